@@ -1,0 +1,29 @@
+package io.lakeferry.it;
+
+import io.lakeferry.cli.servers.PostgresServer;
+
+/** One PostgreSQL server for all tests, started on first use and stopped when the JVM exits. */
+public final class SharedPostgres {
+  /** Neither UTC nor the zone of any JVM in the tests, and not a whole number of hours off. */
+  public static final String TIME_ZONE = "Asia/Kathmandu";
+
+  private static PostgresServer server;
+
+  private SharedPostgres() {}
+
+  /** A test that stops or reconfigures its server starts its own from {@link #likeShared}. */
+  public static synchronized PostgresServer server() {
+    if (server == null) {
+      server = likeShared().start();
+    }
+    return server;
+  }
+
+  public static PostgresServer.Builder likeShared() {
+    return PostgresServer.builder().preferMajor(17).setting("timezone", TIME_ZONE);
+  }
+
+  public static TestDatabase newDatabase() {
+    return TestDatabase.create(server());
+  }
+}
