@@ -1,0 +1,52 @@
+package io.lakeferry.common.chunk;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/**
+ * How one load splits its table. The chunks follow from the boundaries, so they cover every row
+ * once whatever the statistics said.
+ *
+ * @param strategy the strategy that was used, never {@code auto}
+ * @param columns what the boundaries apply to
+ * @param boundaries in the database's ascending order
+ * @param nullChunk whether rows whose split column is NULL need a chunk of their own
+ */
+public record ChunkPlan(
+    String strategy, List<String> columns, List<List<String>> boundaries, boolean nullChunk) {
+
+  public ChunkPlan {
+    columns = List.copyOf(columns);
+    boundaries = boundaries.stream().map(List::copyOf).toList();
+    // A single unbounded chunk has no condition, so it reads the NULLs too.
+    nullChunk = nullChunk && !boundaries.isEmpty();
+  }
+
+  /** One chunk that reads everything. */
+  public static ChunkPlan whole(String strategy) {
+    return new ChunkPlan(strategy, List.of(), List.of(), false);
+  }
+
+  public int size() {
+    return boundaries.size() + (nullChunk ? 2 : 1);
+  }
+
+  public Chunk chunk(int index) {
+    Objects.checkIndex(index, size());
+    if (index > boundaries.size()) {
+      return Chunk.NULLS;
+    }
+    return new Chunk(
+        index == 0 ? List.of() : boundaries.get(index - 1),
+        index == boundaries.size() ? List.of() : boundaries.get(index),
+        false);
+  }
+
+  /** The same coverage with about half as many chunks. */
+  public ChunkPlan halved() {
+    List<List<String>> kept =
+        IntStream.range(0, boundaries.size() / 2).mapToObj(i -> boundaries.get(2 * i + 1)).toList();
+    return new ChunkPlan(strategy, columns, kept, nullChunk);
+  }
+}

@@ -1,0 +1,30 @@
+package io.lakeferry.common.config;
+
+import java.util.List;
+import java.util.Locale;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** Accepts one of a few words, ignoring case and treating {@code -} as {@code _}. */
+public record Choice(List<String> words) implements ConfigDef.Validator {
+  public static Choice of(String... words) {
+    return new Choice(List.of(words));
+  }
+
+  static String normalize(String word) {
+    return word.strip().toLowerCase(Locale.ROOT).replace('-', '_');
+  }
+
+  @Override
+  public void ensureValid(String name, @Nullable Object value) {
+    if (value != null && !words.contains(normalize(value.toString()))) {
+      throw new ConfigException(name, value, "Use one of " + this + ".");
+    }
+  }
+
+  @Override
+  public String toString() {
+    return String.join(", ", words);
+  }
+}

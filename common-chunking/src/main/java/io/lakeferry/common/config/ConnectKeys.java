@@ -1,0 +1,88 @@
+package io.lakeferry.common.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The keys that belong to Kafka Connect itself, and the uses of them that would lose pages. */
+final class ConnectKeys {
+  static final Set<String> NAMES =
+      Set.of(
+          "name",
+          "connector.class",
+          "connector.plugin.version",
+          "task.class",
+          "tasks.max",
+          "tasks.max.enforce",
+          "key.converter",
+          "value.converter",
+          "header.converter",
+          "transforms",
+          "predicates",
+          "config.action.reload",
+          "config.providers",
+          "topics",
+          "topics.regex",
+          "exactly.once.support",
+          "transaction.boundary",
+          "transaction.boundary.interval.ms",
+          "offsets.storage.topic");
+
+  private static final List<String> PREFIXES =
+      List.of(
+          "key.converter.",
+          "value.converter.",
+          "header.converter.",
+          "transforms.",
+          "predicates.",
+          "errors.",
+          "config.providers.",
+          "topic.creation.",
+          "producer.override.",
+          "consumer.override.",
+          "admin.override.",
+          "principal.service.",
+          "confluent.");
+
+  private ConnectKeys() {}
+
+  static boolean contains(String key) {
+    return NAMES.contains(key) || PREFIXES.stream().anyMatch(key::startsWith);
+  }
+
+  static List<Problem> problems(SettingsSpec.Side side, Map<String, String> config) {
+    List<Problem> problems = new ArrayList<>();
+    config.forEach(
+        (key, text) -> {
+          String value = text == null ? "" : text.strip().toLowerCase(Locale.ROOT);
+          if (!value.isEmpty()) {
+            harm(side, key, value)
+                .map(harm -> new Problem(key, key + "=" + text + " " + harm + ". Remove it."))
+                .ifPresent(problems::add);
+          }
+        });
+    return problems;
+  }
+
+  private static Optional<String> harm(SettingsSpec.Side side, String key, String value) {
+    if (key.equals("transforms")) {
+      return Optional.of("could drop or reroute pages, each of which holds many rows");
+    }
+    if (key.equals("errors.tolerance") && value.equals("all") && side == SettingsSpec.Side.SOURCE) {
+      return Optional.of("would drop a page that cannot be sent");
+    }
+    if (key.matches("topic\\.creation\\..+\\.cleanup\\.policy") && value.contains("compact")) {
+      return Optional.of("would compact pages away");
+    }
+    if (key.equals("producer.override.acks") && value.equals("0")) {
+      return Optional.of("would release the database before Kafka has the data");
+    }
+    if (key.equals("consumer.override.auto.offset.reset") && !value.equals("earliest")) {
+      return Optional.of("would keep the sink from reading a topic from its start");
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,149 @@
+package io.lakeferry.common.config;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigValue;
+
+/**
+ * Everything that one connector accepts.
+ *
+ * @param perTable the settings that may also be given as {@code tables.<schema>.<table>.<setting>}
+ * @param passThrough the prefixes of keys that are handed to a library
+ */
+public record SettingsSpec(
+    Side side, ConfigDef definition, Set<String> perTable, List<String> passThrough) {
+  public static final String UNKNOWN_KEYS = "unknown.keys";
+  public static final String RETRY_TIMEOUT_MS = "retry.timeout.ms";
+
+  static final String TABLE_PREFIX = "tables.";
+
+  /** Which half of a pipeline a connector is. */
+  public enum Side {
+    SOURCE,
+    SINK
+  }
+
+  /** A definition that holds the settings which every connector has. */
+  public static ConfigDef baseDefinition() {
+    return new ConfigDef()
+        .define(
+            UNKNOWN_KEYS,
+            ConfigDef.Type.STRING,
+            "fail",
+            Choice.of("fail", "warn"),
+            ConfigDef.Importance.LOW,
+            "Whether a setting that Lakeferry does not know is refused or only logged.")
+        .define(
+            RETRY_TIMEOUT_MS,
+            ConfigDef.Type.LONG,
+            Duration.ofDays(1).toMillis(),
+            ConfigDef.Range.atLeast(0),
+            ConfigDef.Importance.LOW,
+            "How long a database, catalog or store may be away before the task fails.");
+  }
+
+  /**
+   * Answers Connect's validation.
+   *
+   * @param deeperChecks runs only if every setting is well-formed, and may contact servers
+   */
+  public Config validate(
+      Map<String, String> config, Function<Settings, List<Problem>> deeperChecks) {
+    Map<String, ConfigValue> values = new LinkedHashMap<>();
+    for (ConfigDef.ConfigKey key : definition.configKeys().values()) {
+      values.put(key.name, new ConfigValue(key.name));
+    }
+    // Connect hides the values of passwords, and of nothing else, when it answers.
+    definition.validate(config).forEach(v -> values.computeIfPresent(v.name(), (n, e) -> shown(v)));
+    List<Problem> problems = problems(config);
+    if (problems.isEmpty()) {
+      problems = deeperChecks.apply(new Settings(this, config));
+    }
+    for (Problem problem : problems) {
+      values
+          .computeIfAbsent(problem.setting(), ConfigValue::new)
+          .addErrorMessage(problem.toString());
+    }
+    return new Config(List.copyOf(values.values()));
+  }
+
+  private static ConfigValue shown(ConfigValue value) {
+    return new ConfigValue(
+        value.name(), value.value(), value.recommendedValues(), new ArrayList<>());
+  }
+
+  /**
+   * Reads a config.
+   *
+   * @throws ConfigException listing everything that is wrong with it
+   */
+  public Settings parse(Map<String, String> config) {
+    List<Problem> problems = problems(config);
+    if (!problems.isEmpty()) {
+      throw new ConfigException(
+          problems.stream().map(Problem::toString).collect(Collectors.joining(" ")));
+    }
+    return new Settings(this, config);
+  }
+
+  private List<Problem> problems(Map<String, String> config) {
+    List<Problem> problems = new ArrayList<>();
+    for (ConfigDef.ConfigKey key : definition.configKeys().values()) {
+      if (!key.hasDefault() && config.get(key.name) == null) {
+        problems.add(new Problem(key.name, "Set " + key.name + ". " + key.documentation));
+      }
+    }
+    for (Map.Entry<String, String> entry : new TreeMap<>(config).entrySet()) {
+      String name = entry.getKey();
+      Optional<ConfigDef.ConfigKey> key = keyOf(name);
+      if (key.isEmpty()) {
+        UnknownKeys.check(this, name, config).ifPresent(problems::add);
+      } else if (entry.getValue() != null) {
+        try {
+          value(key.get(), name, entry.getValue());
+        } catch (ConfigException e) {
+          problems.add(new Problem(name, String.valueOf(e.getMessage())));
+        }
+      }
+    }
+    problems.addAll(ConnectKeys.problems(side, config));
+    return problems;
+  }
+
+  /** The definition that a key follows, whether it is for all tables or for one. */
+  Optional<ConfigDef.ConfigKey> keyOf(String name) {
+    Optional<String> setting =
+        name.startsWith(TABLE_PREFIX) ? perTableSetting(name) : Optional.of(name);
+    return setting.map(definition.configKeys()::get);
+  }
+
+  private Optional<String> perTableSetting(String name) {
+    return perTable.stream()
+        .filter(setting -> name.matches("(?s)tables\\..+\\..+\\." + Pattern.quote(setting)))
+        .max(Comparator.comparingInt(String::length));
+  }
+
+  static Object value(ConfigDef.ConfigKey key, String name, String text) {
+    Object value = ConfigDef.parseType(name, text, key.type);
+    if (value instanceof List<?> items) {
+      value = items.stream().filter(item -> !"".equals(item)).toList();
+    }
+    if (key.validator != null) {
+      key.validator.ensureValid(name, value);
+    }
+    return key.validator instanceof Choice ? Choice.normalize(text) : value;
+  }
+}

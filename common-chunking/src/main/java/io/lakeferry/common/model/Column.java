@@ -1,0 +1,4 @@
+package io.lakeferry.common.model;
+
+/** A column as the lake sees it. */
+public record Column(String name, LakeType type, boolean optional) {}

@@ -1,0 +1,10 @@
+package io.lakeferry.common.page;
+
+/**
+ * Says which copies of a table a message from the log continues. Ids only ever rise.
+ *
+ * @param epoch log positions compare only within one epoch
+ * @param base the load since which every transaction was sent; an older copy cannot follow
+ * @param load the table's latest load, finished or not
+ */
+public record Lineage(long epoch, long base, long load) {}

@@ -1,0 +1,54 @@
+package io.lakeferry.common.page;
+
+import io.lakeferry.common.model.TableSchema;
+import java.util.List;
+
+/** What a page says. A {@code prev} is the position of the table's last transaction before it. */
+public sealed interface Message {
+  /** A message that the follower of the log sends, in log order. */
+  sealed interface FromLog extends Message {
+    Lineage lineage();
+  }
+
+  /** A message that carries rows, as one part of a unit. */
+  sealed interface WithRows extends Message {
+    Part part();
+
+    Payload payload();
+  }
+
+  /** Load {@code lineage.load()} takes every change after {@code position}. */
+  record LoadBegin(Lineage lineage, long position, long prev, TableSchema schema)
+      implements FromLog {}
+
+  /**
+   * Part of one attempt at a chunk. Only the last part has {@code totalRows} and {@code cut}.
+   *
+   * @param chunks how many chunks the load has
+   * @param cut for a keyless table, the log position of which the rows are an exact snapshot
+   */
+  record ChunkRows(
+      long load, int chunk, int chunks, Part part, Payload payload, long totalRows, long cut)
+      implements WithRows {}
+
+  /** Every chunk was read before {@code position}. */
+  record LoadEnd(Lineage lineage, long position, long prev, int chunks) implements FromLog {}
+
+  /**
+   * Changes. A unit of one page holds whole transactions, and a longer unit holds exactly one. The
+   * last part lists them.
+   */
+  record Changes(
+      Lineage lineage, long prev, Part part, Payload payload, List<Transaction> transactions)
+      implements FromLog, WithRows {}
+
+  /** A transaction's commit position, and how many of its unit's changes it made. */
+  record Transaction(long position, long changes) {}
+
+  /** Nothing changed after {@code prev} up to {@code position}, where the table has this schema. */
+  record Checkpoint(Lineage lineage, long position, long prev, TableSchema schema)
+      implements FromLog {}
+
+  /** The source sends nothing more for this table until a new load. */
+  record SetAside(Lineage lineage, String reason) implements FromLog {}
+}

@@ -1,0 +1,225 @@
+package io.lakeferry.common.page;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Message.Changes;
+import io.lakeferry.common.page.Message.Checkpoint;
+import io.lakeferry.common.page.Message.ChunkRows;
+import io.lakeferry.common.page.Message.LoadBegin;
+import io.lakeferry.common.page.Message.LoadEnd;
+import io.lakeferry.common.page.Message.SetAside;
+import io.lakeferry.common.page.Message.Transaction;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+
+/** A page's bytes: a magic number, the version, the page in Avro's encoding, and a CRC-32C. */
+public final class PageCodec {
+  public static final int VERSION = 1;
+
+  private static final byte[] MAGIC = {'L', 'F', 'P'};
+  private static final int MAX_PAGE_BYTES = 1 << 20;
+
+  private static final int LOAD_BEGIN = 0;
+  private static final int CHUNK_ROWS = 1;
+  private static final int LOAD_END = 2;
+  private static final int CHANGES = 3;
+  private static final int CHECKPOINT = 4;
+  private static final int SET_ASIDE = 5;
+
+  private PageCodec() {}
+
+  public static byte[] encode(Page page) {
+    CellWriter out = new CellWriter();
+    out.writeRaw(MAGIC, 0, MAGIC.length);
+    out.writeInt(VERSION);
+    out.writeString(page.origin());
+    out.writeString(page.table().schema());
+    out.writeString(page.table().table());
+    out.writeLong(page.run());
+    writeMessage(page.message(), out);
+    return ByteBuffer.allocate(out.size() + Integer.BYTES)
+        .put(out.buffer(), 0, out.size())
+        .putInt(crc(out.buffer(), out.size()))
+        .array();
+  }
+
+  /**
+   * Reads a page's header and checks all of its bytes; the rows stay compressed.
+   *
+   * @throws MalformedDataException if it is damaged, or of a newer version
+   */
+  public static Page decode(byte[] bytes) {
+    int end = bytes.length - Integer.BYTES;
+    if (end <= MAGIC.length || !Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
+      throw new MalformedDataException("it does not begin as a page does");
+    }
+    if (bytes.length > MAX_PAGE_BYTES) {
+      throw new MalformedDataException("it is larger than any page");
+    }
+    if (crc(bytes, end) != checksum(bytes)) {
+      throw new MalformedDataException("its checksum does not match");
+    }
+    CellReader in = new CellReader(bytes, MAGIC.length, end);
+    int version = in.readInt();
+    if (version != VERSION) {
+      throw new MalformedDataException(
+          "it has format version %d and this sink reads up to %d, so upgrade the sink plugin"
+              .formatted(version, VERSION));
+    }
+    Page page =
+        new Page(
+            in.readString(),
+            new TableId(in.readString(), in.readString()),
+            in.readLong(),
+            readMessage(in));
+    if (in.remaining() > 0) {
+      throw new MalformedDataException("it has bytes after its end");
+    }
+    return page;
+  }
+
+  /** The checksum that an encoded page ends with, which also tells it from other pages. */
+  public static int checksum(byte[] page) {
+    return ByteBuffer.wrap(page).getInt(page.length - Integer.BYTES);
+  }
+
+  private static int crc(byte[] bytes, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
+  }
+
+  private static void writeMessage(Message message, CellWriter out) {
+    if (message instanceof LoadBegin begin) {
+      writeHead(LOAD_BEGIN, begin.lineage(), out, begin.position(), begin.prev());
+      writeSchema(begin.schema(), out);
+    } else if (message instanceof ChunkRows rows) {
+      writeLongs(out, CHUNK_ROWS, rows.load(), rows.chunk(), rows.chunks());
+      writeRows(rows, out);
+      writeLongs(out, rows.totalRows(), rows.cut());
+    } else if (message instanceof LoadEnd end) {
+      writeHead(LOAD_END, end.lineage(), out, end.position(), end.prev(), end.chunks());
+    } else if (message instanceof Changes changes) {
+      writeHead(CHANGES, changes.lineage(), out, changes.prev());
+      writeRows(changes, out);
+      writeList(changes.transactions(), out, t -> writeLongs(out, t.position(), t.changes()));
+    } else if (message instanceof Checkpoint checkpoint) {
+      writeHead(CHECKPOINT, checkpoint.lineage(), out, checkpoint.position(), checkpoint.prev());
+      writeSchema(checkpoint.schema(), out);
+    } else if (message instanceof SetAside aside) {
+      writeHead(SET_ASIDE, aside.lineage(), out);
+      out.writeString(aside.reason());
+    }
+  }
+
+  private static Message readMessage(CellReader in) {
+    return switch (in.readInt()) {
+      case LOAD_BEGIN ->
+          new LoadBegin(readLineage(in), in.readLong(), in.readLong(), readSchema(in));
+      case CHUNK_ROWS ->
+          new ChunkRows(
+              in.readLong(),
+              in.readInt(),
+              in.readInt(),
+              readPart(in),
+              readPayload(in),
+              in.readLong(),
+              in.readLong());
+      case LOAD_END -> new LoadEnd(readLineage(in), in.readLong(), in.readLong(), in.readInt());
+      case CHANGES ->
+          new Changes(
+              readLineage(in),
+              in.readLong(),
+              readPart(in),
+              readPayload(in),
+              readList(in, () -> new Transaction(in.readLong(), in.readLong())));
+      case CHECKPOINT ->
+          new Checkpoint(readLineage(in), in.readLong(), in.readLong(), readSchema(in));
+      case SET_ASIDE -> new SetAside(readLineage(in), in.readString());
+      default -> throw new MalformedDataException("it is of no known kind");
+    };
+  }
+
+  private static void writeHead(int kind, Lineage lineage, CellWriter out, long... rest) {
+    writeLongs(out, kind, lineage.epoch(), lineage.base(), lineage.load());
+    writeLongs(out, rest);
+  }
+
+  private static void writeLongs(CellWriter out, long... values) {
+    for (long value : values) {
+      out.writeLong(value);
+    }
+  }
+
+  private static Lineage readLineage(CellReader in) {
+    return new Lineage(in.readLong(), in.readLong(), in.readLong());
+  }
+
+  private static void writeRows(Message.WithRows rows, CellWriter out) {
+    writeLongs(out, rows.part().unit(), rows.part().index());
+    out.writeBoolean(rows.part().last());
+    writeSchema(rows.payload().schema(), out);
+    writeLongs(out, rows.payload().count(), rows.payload().size());
+    out.writeBytes(rows.payload().compressed());
+  }
+
+  private static Part readPart(CellReader in) {
+    return new Part(in.readLong(), in.readInt(), in.readBoolean());
+  }
+
+  private static Payload readPayload(CellReader in) {
+    return new Payload(readSchema(in), in.readInt(), in.readInt(), in.readBytes());
+  }
+
+  private static void writeSchema(TableSchema schema, CellWriter out) {
+    writeList(
+        schema.columns(),
+        out,
+        column -> {
+          out.writeString(column.name());
+          out.writeString(column.type().toString());
+          out.writeBoolean(column.optional());
+        });
+    writeList(schema.key(), out, out::writeString);
+  }
+
+  private static TableSchema readSchema(CellReader in) {
+    try {
+      return new TableSchema(
+          readList(
+              in,
+              () -> new Column(in.readString(), LakeType.parse(in.readString()), in.readBoolean())),
+          readList(in, in::readString));
+    } catch (IllegalArgumentException e) {
+      throw new MalformedDataException("its schema is not valid", e);
+    }
+  }
+
+  private static <T> void writeList(List<T> items, CellWriter out, Consumer<T> writeItem) {
+    out.writeInt(items.size());
+    items.forEach(writeItem);
+    if (!items.isEmpty()) {
+      out.writeInt(0);
+    }
+  }
+
+  private static <T> List<T> readList(CellReader in, Supplier<T> readItem) {
+    int size = in.readLength();
+    List<T> items = new ArrayList<>();
+    for (int i = 0; i < size; i++) {
+      items.add(readItem.get());
+    }
+    in.endList(size);
+    return items;
+  }
+}

@@ -1,0 +1,203 @@
+package io.lakeferry.common.row;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what {@link CellWriter} wrote. It exposes its position, which Avro's own decoders hide, so
+ * that text can go to a file without a copy. No length is trusted beyond the bytes at hand.
+ */
+public final class CellReader {
+  static final int NULL = 0;
+  static final int PRESENT = 1;
+  static final int UNCHANGED = 2;
+
+  private final byte[] buffer;
+  private final int end;
+  private int position;
+
+  public CellReader(byte[] buffer) {
+    this(buffer, 0, buffer.length);
+  }
+
+  public CellReader(byte[] buffer, int start, int end) {
+    this.buffer = buffer;
+    this.position = start;
+    this.end = end;
+  }
+
+  public byte[] buffer() {
+    return buffer;
+  }
+
+  public int position() {
+    return position;
+  }
+
+  public int remaining() {
+    return end - position;
+  }
+
+  /** Starts a cell that cannot be unchanged, and returns whether a value follows. */
+  public boolean readPresent() {
+    return isPresent(readInt());
+  }
+
+  public boolean readBoolean() {
+    return buffer[skip(1)] != 0;
+  }
+
+  public int readInt() {
+    long value = readLong();
+    if (value != (int) value) {
+      throw new MalformedDataException("a number is too large for its type");
+    }
+    return (int) value;
+  }
+
+  public long readLong() {
+    long bits = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      byte next = buffer[skip(1)];
+      bits |= (long) (next & 0x7f) << shift;
+      if (next >= 0) {
+        return (bits >>> 1) ^ -(bits & 1);
+      }
+    }
+    throw new MalformedDataException("a number has no end");
+  }
+
+  public float readFloat() {
+    return Float.intBitsToFloat((int) readLittleEndian(Float.BYTES));
+  }
+
+  public double readDouble() {
+    return Double.longBitsToDouble(readLittleEndian(Double.BYTES));
+  }
+
+  /** The length of a text or binary value, or the size of a list. */
+  public int readLength() {
+    int length = readInt();
+    if (length < 0 || length > remaining()) {
+      throw new MalformedDataException("a length of " + length + " does not fit the data");
+    }
+    return length;
+  }
+
+  /** Passes over bytes, and returns where in {@link #buffer} they start. */
+  public int skip(int length) {
+    if (length > end - position) {
+      throw new MalformedDataException("the data ends too early");
+    }
+    int start = position;
+    position += length;
+    return start;
+  }
+
+  public byte[] readBytes() {
+    int length = readLength();
+    int start = skip(length);
+    return Arrays.copyOfRange(buffer, start, start + length);
+  }
+
+  public String readString() {
+    int length = readLength();
+    return new String(buffer, skip(length), length, StandardCharsets.UTF_8);
+  }
+
+  /** The unscaled value of a decimal with at most 18 digits, without allocating. */
+  public long readUnscaled() {
+    int length = readLength();
+    if (length < 1 || length > Long.BYTES) {
+      throw new MalformedDataException("a decimal of " + length + " bytes does not fit its type");
+    }
+    int start = skip(length);
+    long unscaled = buffer[start];
+    for (int i = 1; i < length; i++) {
+      unscaled = unscaled << 8 | (buffer[start + i] & 0xff);
+    }
+    return unscaled;
+  }
+
+  /** Reads the zero that follows the elements of a list, if it had any. */
+  public void endList(int size) {
+    if (size > 0 && readInt() != 0) {
+      throw new MalformedDataException("a list has no end");
+    }
+  }
+
+  public @Nullable Object[] readRow(TableSchema schema) {
+    List<Column> columns = schema.columns();
+    @Nullable Object[] row = new Object[columns.size()];
+    for (int i = 0; i < row.length; i++) {
+      row[i] = readCell(columns.get(i).type());
+    }
+    return row;
+  }
+
+  /** A whole cell: null, {@link Unchanged} or a value of the class that the type's kind names. */
+  public @Nullable Object readCell(LakeType type) {
+    int branch = readInt();
+    if (branch == UNCHANGED) {
+      return Unchanged.VALUE;
+    }
+    return isPresent(branch) ? readValue(type) : null;
+  }
+
+  private Object readValue(LakeType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> readBoolean();
+      case INT, DATE -> readInt();
+      case LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> readLong();
+      case FLOAT -> readFloat();
+      case DOUBLE -> readDouble();
+      case DECIMAL -> readDecimal(type);
+      case STRING -> readString();
+      case BINARY -> readBytes();
+      case LIST -> readList(type.elementType());
+    };
+  }
+
+  private BigDecimal readDecimal(LakeType type) {
+    int length = readLength();
+    if (length < 1 || length > 2 * Long.BYTES) {
+      throw new MalformedDataException("a decimal of " + length + " bytes does not fit its type");
+    }
+    return new BigDecimal(new BigInteger(buffer, skip(length), length), type.scale());
+  }
+
+  private List<@Nullable Object> readList(LakeType elementType) {
+    int size = readLength();
+    List<@Nullable Object> elements = new ArrayList<>(size);
+    for (int i = 0; i < size; i++) {
+      elements.add(readPresent() ? readValue(elementType) : null);
+    }
+    endList(size);
+    return elements;
+  }
+
+  private long readLittleEndian(int length) {
+    int start = skip(length);
+    long bits = 0;
+    for (int i = length - 1; i >= 0; i--) {
+      bits = bits << 8 | (buffer[start + i] & 0xff);
+    }
+    return bits;
+  }
+
+  private static boolean isPresent(int branch) {
+    if (branch != NULL && branch != PRESENT) {
+      throw new MalformedDataException("a cell is neither null nor a value");
+    }
+    return branch == PRESENT;
+  }
+}

@@ -1,0 +1,169 @@
+package io.lakeferry.common.row;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.avro.io.BinaryData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A growing buffer of Avro primitives. A cell is {@link #writeNull}, or {@link #writePresent}
+ * followed by the value. A list is its size, its elements as cells and, unless empty, a zero. A
+ * decimal is its unscaled value as minimal big-endian two's complement bytes.
+ */
+public final class CellWriter {
+  private static final int INITIAL_BYTES = 256;
+  private static final int RETAINED_BYTES = 2 << 20;
+  private static final int LONGEST_NUMBER = 10;
+
+  private byte[] buffer = new byte[INITIAL_BYTES];
+  private int size;
+
+  public void writeNull() {
+    writeInt(CellReader.NULL);
+  }
+
+  public void writePresent() {
+    writeInt(CellReader.PRESENT);
+  }
+
+  public void writeBoolean(boolean value) {
+    reserve(1);
+    size += BinaryData.encodeBoolean(value, buffer, size);
+  }
+
+  public void writeInt(int value) {
+    reserve(LONGEST_NUMBER);
+    size += BinaryData.encodeInt(value, buffer, size);
+  }
+
+  public void writeLong(long value) {
+    reserve(LONGEST_NUMBER);
+    size += BinaryData.encodeLong(value, buffer, size);
+  }
+
+  /** Every NaN is written alike, so that equal rows have equal bytes. */
+  public void writeFloat(float value) {
+    reserve(Float.BYTES);
+    size += BinaryData.encodeFloat(Float.isNaN(value) ? Float.NaN : value, buffer, size);
+  }
+
+  public void writeDouble(double value) {
+    reserve(Double.BYTES);
+    size += BinaryData.encodeDouble(Double.isNaN(value) ? Double.NaN : value, buffer, size);
+  }
+
+  /** Binary, or text that is already UTF-8. */
+  public void writeBytes(byte[] bytes, int offset, int length) {
+    writeInt(length);
+    writeRaw(bytes, offset, length);
+  }
+
+  public void writeBytes(byte[] bytes) {
+    writeBytes(bytes, 0, bytes.length);
+  }
+
+  public void writeString(String value) {
+    writeBytes(value.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** A decimal whose unscaled value fits a long, without allocating. */
+  public void writeUnscaled(long unscaled) {
+    int length = (Long.SIZE - Long.numberOfLeadingZeros(unscaled ^ (unscaled >> 63))) / 8 + 1;
+    writeInt(length);
+    reserve(length);
+    for (int shift = (length - 1) * 8; shift >= 0; shift -= 8) {
+      buffer[size++] = (byte) (unscaled >> shift);
+    }
+  }
+
+  /** Bytes that are already encoded. */
+  public void writeRaw(byte[] bytes, int offset, int length) {
+    reserve(length);
+    System.arraycopy(bytes, offset, buffer, size, length);
+    size += length;
+  }
+
+  public void writeRow(TableSchema schema, @Nullable Object[] row) {
+    List<Column> columns = schema.columns();
+    for (int i = 0; i < columns.size(); i++) {
+      writeCell(columns.get(i).type(), row[i]);
+    }
+  }
+
+  /** A whole cell: null, {@link Unchanged} or a value of the class that the type's kind names. */
+  public void writeCell(LakeType type, @Nullable Object value) {
+    if (value == null) {
+      writeNull();
+    } else if (value == Unchanged.VALUE) {
+      writeInt(CellReader.UNCHANGED);
+    } else {
+      writePresent();
+      writeValue(type, value);
+    }
+  }
+
+  private void writeValue(LakeType type, Object value) {
+    switch (type.kind()) {
+      case BOOLEAN -> writeBoolean((Boolean) value);
+      case INT, DATE -> writeInt((Integer) value);
+      case LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> writeLong(((Number) value).longValue());
+      case FLOAT -> writeFloat((Float) value);
+      case DOUBLE -> writeDouble(((Number) value).doubleValue());
+      case DECIMAL ->
+          writeBytes(((BigDecimal) value).setScale(type.scale()).unscaledValue().toByteArray());
+      case STRING -> writeString((String) value);
+      case BINARY -> writeBytes((byte[]) value);
+      case LIST -> writeList(type.elementType(), (List<?>) value);
+    }
+  }
+
+  private void writeList(LakeType elementType, List<?> elements) {
+    writeInt(elements.size());
+    for (Object element : elements) {
+      writeCell(elementType, element);
+    }
+    if (!elements.isEmpty()) {
+      writeInt(0);
+    }
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** The buffer itself, valid up to {@link #size} and until the next write. */
+  public byte[] buffer() {
+    return buffer;
+  }
+
+  public byte[] toByteArray() {
+    return Arrays.copyOf(buffer, size);
+  }
+
+  /** Drops the first bytes and keeps the rest. */
+  public void discard(int count) {
+    size -= count;
+    // One huge row must not pin its buffer for good.
+    byte[] target = buffer.length > RETAINED_BYTES ? new byte[size + INITIAL_BYTES] : buffer;
+    System.arraycopy(buffer, count, target, 0, size);
+    buffer = target;
+  }
+
+  public void clear() {
+    discard(size);
+  }
+
+  private void reserve(int more) {
+    if (more > buffer.length - size) {
+      // The slack keeps the cells after a huge one from copying it again.
+      int slack = Math.min(buffer.length, RETAINED_BYTES / 2);
+      buffer = Arrays.copyOf(buffer, Math.addExact(size, more) + Math.max(slack, size / 4));
+    }
+  }
+}

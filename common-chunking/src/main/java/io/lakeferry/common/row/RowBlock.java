@@ -1,0 +1,11 @@
+package io.lakeferry.common.row;
+
+import io.lakeferry.common.model.TableSchema;
+
+/** Whole encoded rows, or whole encoded changes, one after another. */
+@SuppressWarnings("ArrayRecordComponent") // A buffer that is passed on, never compared.
+public record RowBlock(TableSchema schema, int count, byte[] bytes) {
+  public CellReader reader() {
+    return new CellReader(bytes);
+  }
+}

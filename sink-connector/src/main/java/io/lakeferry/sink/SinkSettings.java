@@ -1,0 +1,163 @@
+package io.lakeferry.sink;
+
+import io.lakeferry.common.config.Choice;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.lake.LakeName;
+import java.nio.file.Path;
+import java.util.Set;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Range;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/** The settings that every sink has. Each lake format adds its own to {@link #definition}. */
+public record SinkSettings(Settings settings) {
+  public static final String TABLE_NAME = "table.name";
+  public static final String TABLE_TAKEOVER = "table.takeover";
+  public static final String TABLE_ERROR_MODE = "table.error.mode";
+  public static final String TABLE_ERROR_GRACE_MS = "table.error.grace.ms";
+  public static final String WORK_DIR = "work.dir";
+  public static final String WORK_DIR_MAX_MB = "work.dir.max.mb";
+  public static final String COMMIT_INTERVAL_MS = "commit.interval.ms";
+  public static final String BATCH_MAX_BYTES = "batch.max.bytes";
+  public static final String FILE_SIZE_ROWS = "loader.file.size";
+  public static final String FILE_SIZE_MB = "loader.file.size.mb";
+  public static final String LOAD_WORKERS = "load.workers";
+
+  public static final Set<String> PER_TABLE =
+      Set.of(TABLE_NAME, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB);
+
+  public static ConfigDef definition() {
+    return SettingsSpec.baseDefinition()
+        .define(
+            TABLE_NAME,
+            Type.STRING,
+            "${schema}.${table}",
+            NameTemplate::check,
+            Importance.MEDIUM,
+            "The lake table, as namespace.table. It may use ${prefix}, ${schema} and ${table}.")
+        .define(
+            TABLE_TAKEOVER,
+            Type.BOOLEAN,
+            false,
+            Importance.LOW,
+            "Whether a load may replace a lake table that holds someone else's data.")
+        .define(
+            TABLE_ERROR_MODE,
+            Type.STRING,
+            "fail",
+            Choice.of("fail", "isolate"),
+            Importance.MEDIUM,
+            "For a table that is set aside: commit the others and fail the task, or log it and carry on.")
+        .define(
+            TABLE_ERROR_GRACE_MS,
+            Type.LONG,
+            10_000L,
+            Range.atLeast(0),
+            Importance.LOW,
+            "How long a table that is set aside waits for the missing changes or a new load before table.error.mode applies.")
+        .define(
+            WORK_DIR,
+            Type.STRING,
+            null,
+            Importance.MEDIUM,
+            "The folder for the spool and the key index. By default the JVM's temporary folder.")
+        .define(
+            WORK_DIR_MAX_MB,
+            Type.INT,
+            0,
+            Range.atLeast(0),
+            Importance.LOW,
+            "The most that a task keeps in work.dir. 0 leaves the limit to the disk.")
+        .define(
+            COMMIT_INTERVAL_MS,
+            Type.LONG,
+            60_000L,
+            Range.atLeast(0),
+            Importance.HIGH,
+            "The time between a table's commits. A finished load commits at once.")
+        .define(
+            BATCH_MAX_BYTES,
+            Type.LONG,
+            64L << 20,
+            Range.atLeast(1),
+            Importance.LOW,
+            "The size of changes, before compression, at which a table commits early.")
+        .define(
+            FILE_SIZE_ROWS,
+            Type.LONG,
+            0L,
+            Range.atLeast(0),
+            Importance.LOW,
+            "The most rows in a data file. 0 sets no limit.")
+        .define(
+            FILE_SIZE_MB,
+            Type.INT,
+            256,
+            Range.atLeast(1),
+            Importance.LOW,
+            "The target size of a data file.")
+        .define(
+            LOAD_WORKERS,
+            Type.INT,
+            5,
+            Range.between(1, 256),
+            Importance.MEDIUM,
+            "Writer threads in each task.");
+  }
+
+  public LakeName lakeName(String prefix, TableId table) {
+    return NameTemplate.apply(settings.forTable(table).string(TABLE_NAME), prefix, table);
+  }
+
+  public boolean takeover(TableId table) {
+    return settings.forTable(table).bool(TABLE_TAKEOVER);
+  }
+
+  public boolean failsOnTableError() {
+    return settings.string(TABLE_ERROR_MODE).equals("fail");
+  }
+
+  public long tableErrorGraceMs() {
+    return settings.number(TABLE_ERROR_GRACE_MS);
+  }
+
+  public long retryTimeoutMs() {
+    return settings.number(SettingsSpec.RETRY_TIMEOUT_MS);
+  }
+
+  public Path workDir() {
+    return Path.of(settings.optionalString(WORK_DIR).orElse(System.getProperty("java.io.tmpdir")));
+  }
+
+  public long workDirMaxBytes() {
+    return orUnlimited(settings.number(WORK_DIR_MAX_MB) << 20);
+  }
+
+  public long commitIntervalMs() {
+    return settings.number(COMMIT_INTERVAL_MS);
+  }
+
+  public long batchMaxBytes() {
+    return settings.number(BATCH_MAX_BYTES);
+  }
+
+  public long fileMaxRows(TableId table) {
+    return orUnlimited(settings.forTable(table).number(FILE_SIZE_ROWS));
+  }
+
+  public long fileTargetBytes(TableId table) {
+    return settings.forTable(table).number(FILE_SIZE_MB) << 20;
+  }
+
+  /** Also the most appenders, and the most merges, that a task has open at once. */
+  public int loadWorkers() {
+    return settings.integer(LOAD_WORKERS);
+  }
+
+  private static long orUnlimited(long limit) {
+    return limit == 0 ? Long.MAX_VALUE : limit;
+  }
+}

@@ -1,0 +1,23 @@
+package io.lakeferry.sink.lake;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import java.util.List;
+
+/**
+ * The tables of one catalog or folder. It is thread-safe, and connects when first needed.
+ *
+ * <p>Failures come in three kinds. {@link io.lakeferry.common.TableException} sets one table aside.
+ * {@link io.lakeferry.sink.work.WorkDirFullException} fails the task. After any other exception the
+ * sink abandons the table's edits, backs off, and starts again from the progress in the lake.
+ */
+public interface Lake extends AutoCloseable {
+  /** A handle on a table that need not exist yet. This contacts nothing. */
+  LakeTable table(LakeName name, TableId source);
+
+  /** What stands in the way of writing with these settings. It changes nothing in the lake. */
+  List<Problem> validate();
+
+  @Override
+  void close();
+}

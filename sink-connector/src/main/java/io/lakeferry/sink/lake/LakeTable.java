@@ -1,0 +1,25 @@
+package io.lakeferry.sink.lake;
+
+import io.lakeferry.common.model.TableSchema;
+
+/**
+ * One lake table. At any time it has at most one edit from {@link #change}, beside any number from
+ * {@link #replace}; they may run on different threads, but commit one at a time.
+ */
+public interface LakeTable extends AutoCloseable {
+  /** What the lake holds under this name now. */
+  TableState read();
+
+  /**
+   * Begins a version that holds only what the edit adds, with exactly this schema. Nothing shows
+   * before the commit, which creates the namespace and the table if they are missing.
+   */
+  TableEdit replace(TableSchema schema);
+
+  /** Begins a version that builds on the current one. */
+  TableEdit change();
+
+  /** Frees the caches. Edits are closed first. */
+  @Override
+  void close();
+}

@@ -1,0 +1,67 @@
+package io.lakeferry.sink.lake;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Lineage;
+
+/**
+ * What a version of a lake table holds, stored in the commit that made it.
+ *
+ * @param resume the oldest page that is still needed
+ */
+public record Progress(String origin, TableId table, Cursor cursor, Bookmark resume) {
+  private static final int VERSION = 1;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  public String toJson() {
+    return JSON.createObjectNode()
+        .put("version", VERSION)
+        .put("origin", origin)
+        .put("schema", table.schema())
+        .put("table", table.table())
+        .put("epoch", cursor.lineage().epoch())
+        .put("base", cursor.lineage().base())
+        .put("load", cursor.lineage().load())
+        .put("last", cursor.last())
+        .put("lastTransaction", cursor.lastTransaction())
+        .put("offset", resume.offset())
+        .put("checksum", resume.checksum())
+        .toString();
+  }
+
+  /**
+   * Reads what {@link #toJson} wrote.
+   *
+   * @throws TableException if it is damaged or of a newer version
+   */
+  public static Progress fromJson(LakeName holder, String text) {
+    try {
+      JsonNode json = JSON.readTree(text);
+      int version = json.required("version").asInt();
+      if (version != VERSION) {
+        throw new TableException(
+            "Lake table %s has progress of format version %d, and this sink reads up to %d. Upgrade the sink plugin."
+                .formatted(holder, version, VERSION));
+      }
+      Lineage lineage =
+          new Lineage(number(json, "epoch"), number(json, "base"), number(json, "load"));
+      return new Progress(
+          json.required("origin").asText(),
+          new TableId(json.required("schema").asText(), json.required("table").asText()),
+          new Cursor(lineage, number(json, "last"), number(json, "lastTransaction")),
+          new Bookmark(number(json, "offset"), (int) number(json, "checksum")));
+    } catch (JsonProcessingException | IllegalArgumentException e) {
+      throw new TableException(
+          "The progress stored in lake table %s is damaged. Drop that table, and give full.refresh a new value on the source."
+              .formatted(holder),
+          e);
+    }
+  }
+
+  private static long number(JsonNode json, String field) {
+    return Long.parseLong(json.required(field).asText());
+  }
+}

@@ -1,0 +1,88 @@
+package io.lakeferry.sink.work;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One task's scratch folder. Nothing in it is needed after a restart. Whoever writes here reserves
+ * the bytes first. Thread-safe.
+ */
+public final class WorkDir implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkDir.class);
+  private static final String PREFIX = "lakeferry-work-";
+
+  private final Path folder;
+  private final long maxBytes;
+  private final AtomicLong usedBytes = new AtomicLong();
+  private final AtomicLong files = new AtomicLong();
+  private final FolderClaim claim;
+
+  /** Makes a private folder under {@code parent}, and removes those that dead tasks left there. */
+  public WorkDir(Path parent, long maxBytes) {
+    this.maxBytes = maxBytes;
+    try {
+      Files.createDirectories(parent);
+      FolderClaim.removeAbandoned(parent, PREFIX);
+      folder = Files.createTempDirectory(parent, PREFIX);
+      claim = new FolderClaim(folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot write to work.dir %s (%s). Point it at a folder that the worker may write to."
+              .formatted(parent, e),
+          e);
+    }
+  }
+
+  /** A path that no file has yet. */
+  public Path newFile(String kind) {
+    return folder.resolve(kind + "-" + files.incrementAndGet());
+  }
+
+  public void reserve(long bytes) {
+    if (usedBytes.addAndGet(bytes) > maxBytes) {
+      usedBytes.addAndGet(-bytes);
+      throw new WorkDirFullException(
+          ("The spool and the key index in %s need more than the %d MB of work.dir.max.mb. Raise it, then"
+                  + " restart the task. Nothing is lost.")
+              .formatted(folder, maxBytes >> 20),
+          null);
+    }
+  }
+
+  /** Deletes a file, and gives back the bytes that were reserved for it. */
+  public void delete(Path file, long reservedBytes) {
+    usedBytes.addAndGet(-reservedBytes);
+    try {
+      Files.deleteIfExists(file);
+    } catch (IOException e) {
+      LOG.warn("Cannot delete {}", file, e);
+    }
+  }
+
+  /** What to throw when a write in this folder fails. */
+  public WorkDirFullException writeFailed(IOException cause) {
+    return new WorkDirFullException(
+        ("Cannot write to %s (%s). Free space there or point work.dir at a larger disk, then restart the"
+                + " task. Nothing is lost.")
+            .formatted(folder, cause.getMessage()),
+        cause);
+  }
+
+  public long maxBytes() {
+    return maxBytes;
+  }
+
+  @Override
+  public void close() {
+    try {
+      claim.removeFolder();
+    } catch (IOException e) {
+      LOG.warn("Cannot delete {}", folder, e);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.model.TableId;
+
+/** A database's log of changes. */
+public interface ChangeLog {
+  /** The same for a server, its replicas and its restored backups, and for no other database. */
+  String identity();
+
+  /**
+   * Makes the log keep everything from now on, creating or replacing whatever that takes, and
+   * returns a position from which it can be opened. It is called on a first start and after a gap.
+   */
+  LogPosition establish();
+
+  /**
+   * Makes the log cover a table from now on, if it does not already.
+   *
+   * @throws io.lakeferry.common.TableException if it cannot
+   */
+  void include(TableId table);
+
+  /**
+   * Commits a mark to the log, and returns an order that is later than everything visible so far.
+   * The stream will deliver a commit at or after that order, even if no table changes.
+   */
+  long mark();
+
+  /**
+   * Follows the log from the first transaction after a position.
+   *
+   * @throws GapException if the log no longer continues from there
+   */
+  ChangeStream open(LogPosition after);
+}

@@ -1,0 +1,39 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.RowWriter;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Splits tables and reads their chunks. The shape is always the one that the load began with. */
+public interface ChunkSource {
+  /**
+   * The transactions that have written to the table and are not yet visible to queries. Chunks are
+   * read only after each of those found at the start of a load has left this set.
+   */
+  Set<String> openWriters(TableId table);
+
+  /** Splits the table by its chunk settings, in short queries. */
+  ChunkPlan plan(TableId table, TableShape shape);
+
+  /**
+   * Reads one chunk in one query.
+   *
+   * @return for a keyless table, whose plan is one chunk, the log position of which the rows are an
+   *     exact snapshot: they show every commit at or before it, and none after. Otherwise 0.
+   * @throws ShapeChangedException if the table no longer has this shape's columns
+   */
+  long read(TableId table, TableShape shape, ChunkPlan plan, int chunk, RowWriter rows);
+
+  /**
+   * Reads the row with this key, once the given transaction is visible to queries.
+   *
+   * @return a cell for each column of the schema, or empty if there is no such row any more
+   * @throws ShapeChangedException if the table no longer has the schema's columns
+   */
+  Optional<@Nullable Object[]> reread(
+      TableId table, TableSchema schema, @Nullable Object[] key, long transaction);
+}

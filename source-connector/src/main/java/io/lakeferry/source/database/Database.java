@@ -1,0 +1,26 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.config.Problem;
+import java.util.List;
+
+/**
+ * One source database. Methods are called from several threads, each of which may hold one
+ * connection at a time. Nothing connects before it is needed.
+ *
+ * <p>Failures come in three kinds. {@link io.lakeferry.common.TableException} sets one table aside.
+ * {@link UnavailableException} is retried with back-off. Anything else fails the task.
+ */
+public interface Database extends AutoCloseable {
+  TableCatalog catalog();
+
+  ChunkSource chunks();
+
+  ChangeLog log();
+
+  /** What stands in the way of mirroring with these settings. It changes nothing. */
+  List<Problem> validate();
+
+  /** Closes every connection, which also ends the calls that are under way. */
+  @Override
+  void close();
+}

@@ -1,0 +1,48 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a change stream delivers. Events for tables that are not selected may be left out. */
+@SuppressWarnings("ArrayRecordComponent") // Rows are on the hot path, and are never compared whole.
+public sealed interface LogEvent {
+  /** An event about one table. */
+  sealed interface OfTable extends LogEvent {
+    TableId table();
+  }
+
+  /**
+   * An insert (only {@code after}), a delete (only {@code before}) or an update. Cells hold the
+   * classes that {@link io.lakeferry.common.model.LakeType.Kind} names, or {@link
+   * io.lakeferry.common.model.Unchanged}.
+   *
+   * @param layout the table's columns when the change was made; the same instance while they stay
+   *     the same. Whether they are optional is not read.
+   * @param before reliable in the cells of the replica identity. An update may lack it if those
+   *     cells did not change.
+   * @param transaction for {@link ChunkSource#reread}
+   */
+  record RowChanged(
+      TableId table,
+      List<Column> layout,
+      @Nullable Object @Nullable [] before,
+      @Nullable Object @Nullable [] after,
+      long transaction)
+      implements OfTable {}
+
+  /** The whole table was emptied. */
+  record Truncated(TableId table) implements OfTable {}
+
+  /**
+   * A change that cannot be delivered exactly.
+   *
+   * @param reason names the table and the cause, and the remedy if it is not reloadable
+   * @param reloadable whether a new load gets past it, as with a row older than a type change
+   */
+  record Unreadable(TableId table, String reason, boolean reloadable) implements OfTable {}
+
+  /** The events since the previous commit, if any, are one transaction, which ends here. */
+  record Committed(LogPosition position) implements LogEvent {}
+}

@@ -1,0 +1,21 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.model.Column;
+
+/**
+ * A mirrored column.
+ *
+ * @param id stays the same through a rename, and is never reused within the table
+ * @param revision changes whenever the column's definition is altered
+ * @param sourceType the database's own name for its type, with any length or precision
+ * @param family types of one family keep their values when a column moves to a wider one, as from
+ *     {@code integer} to {@code bigint} or from {@code varchar(5)} to {@code text}
+ * @param backfilled whether rows older than the column may read as something other than NULL
+ */
+public record SourceColumn(
+    Column column,
+    long id,
+    String revision,
+    String sourceType,
+    String family,
+    boolean backfilled) {}

@@ -1,0 +1,23 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.model.TableId;
+import java.util.List;
+import java.util.Optional;
+
+/** The selected tables, and what the database's catalog says of them now. */
+public interface TableCatalog {
+  /** Every selected table, in a few queries however many there are. */
+  List<TableStatus> list();
+
+  /** One selected table, or empty if it does not exist. */
+  Optional<TableStatus> describe(TableId table);
+
+  /** The table's size with its large values, without indexes. */
+  long sizeInBytes(TableId table);
+
+  /**
+   * Whether a segment, such as an attached partition, may have joined the table with rows already
+   * in it, which the log never showed.
+   */
+  boolean arrivedWithRows(TableId table, String segment);
+}

@@ -1,0 +1,20 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.model.TableId;
+import java.util.Optional;
+
+/** Whether a selected table can be mirrored. */
+public sealed interface TableStatus {
+  TableId id();
+
+  /**
+   * It can.
+   *
+   * @param logged changes whenever the log may have missed some of its changes, as when it left the
+   *     publication and came back; empty while the log does not cover it
+   */
+  record Usable(TableId id, TableShape shape, Optional<String> logged) implements TableStatus {}
+
+  /** It cannot. The reason names the table, the cause and the remedy. */
+  record Refused(TableId id, String reason) implements TableStatus {}
+}
