@@ -1,0 +1,48 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.sink.SinkSettings;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.NonEmptyString;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/** The Iceberg sink's own settings, named as in Apache's sink. */
+public record IcebergSettings(Settings settings) {
+  public static final String CATALOG = "iceberg.catalog";
+  public static final String CATALOG_PREFIX = "iceberg.catalog.";
+  public static final String HADOOP_PREFIX = "iceberg.hadoop.";
+  public static final String AUTO_CREATE_PREFIX = "iceberg.tables.auto-create-props.";
+
+  public static final SettingsSpec SPEC =
+      new SettingsSpec(
+          SettingsSpec.Side.SINK,
+          SinkSettings.definition()
+              .define(
+                  CATALOG,
+                  Type.STRING,
+                  "iceberg",
+                  new NonEmptyString(),
+                  Importance.MEDIUM,
+                  "The catalog's name. Readers of a JDBC catalog must use the same one."),
+          SinkSettings.PER_TABLE,
+          List.of(CATALOG_PREFIX, HADOOP_PREFIX, AUTO_CREATE_PREFIX));
+
+  public String catalogName() {
+    return settings.string(CATALOG);
+  }
+
+  public Map<String, String> catalogProperties() {
+    return settings.withPrefix(CATALOG_PREFIX);
+  }
+
+  public Map<String, String> hadoopProperties() {
+    return settings.withPrefix(HADOOP_PREFIX);
+  }
+
+  public Map<String, String> autoCreateProperties() {
+    return settings.withPrefix(AUTO_CREATE_PREFIX);
+  }
+}
