@@ -1,0 +1,270 @@
+package io.lakeferry.source.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.UnavailableException;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+import org.postgresql.core.BaseConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A lazy pool. It holds as many connections as threads have lately used at once. */
+public final class Connections implements AutoCloseable {
+  /** What every session sets, so that values read the same whatever the server's defaults are. */
+  public static final Map<String, String> SESSION_SETTINGS =
+      Map.ofEntries(
+          entry("TimeZone", "UTC"),
+          entry("DateStyle", "ISO"),
+          entry("IntervalStyle", "postgres"),
+          entry("extra_float_digits", "3"),
+          entry("bytea_output", "hex"),
+          entry("search_path", "pg_catalog"),
+          entry("standard_conforming_strings", "on"),
+          entry("row_security", "off"),
+          entry("statement_timeout", "0"),
+          entry("idle_in_transaction_session_timeout", "0"),
+          entry("idle_session_timeout", "0"),
+          entry("synchronous_commit", "local"));
+
+  // Going through pg_settings skips what an older server lacks. Waiting behind DDL is retried.
+  private static final String PREPARE_SESSION =
+      """
+      SELECT pg_catalog.set_config(name, wanted, false)
+      FROM (VALUES %s, ('transaction_timeout', '0'), ('lock_timeout', '5s'), ('jit', 'off'),
+          ('default_transaction_isolation', 'read committed'),
+          ('default_transaction_read_only', 'off')) AS s (name, wanted)
+      WHERE pg_catalog.current_setting(name, true) IS NOT NULL"""
+          .formatted(
+              SESSION_SETTINGS.entrySet().stream()
+                  .map(setting -> "('" + setting.getKey() + "', '" + setting.getValue() + "')")
+                  .collect(Collectors.joining(", ")));
+
+  private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+  private static final Duration IDLE_LIFE = Duration.ofSeconds(15);
+  private static final int CONNECT_SECONDS = 10;
+
+  private record Idle(Connection connection, long since) {}
+
+  private final PostgresSettings settings;
+  private final Deque<Idle> idle = new ArrayDeque<>();
+  private final Set<Connection> inUse = new HashSet<>();
+  private final ScheduledThreadPoolExecutor closer =
+      new ScheduledThreadPoolExecutor(1, Connections::daemon);
+  private boolean sweepScheduled;
+  private boolean closed;
+
+  public Connections(PostgresSettings settings) {
+    this.settings = settings;
+    closer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+  }
+
+  /**
+   * Lends a connection in auto-commit mode. If the work turns that off, its transaction is
+   * committed when it returns. After any exception the connection is closed, which also ends a COPY
+   * that is under way.
+   *
+   * @throws UnavailableException if trying again may help
+   */
+  public <T extends @Nullable Object> T with(SqlFunction<Connection, T> work) {
+    return run(borrow(), work, null);
+  }
+
+  /** The same for work on one table, whose lasting failures concern that table alone. */
+  public <T extends @Nullable Object> T with(TableId table, SqlFunction<Connection, T> work) {
+    return run(borrow(), work, table);
+  }
+
+  /** Opens a replication connection. The caller closes it, unless {@link #close} comes first. */
+  public Connection openReplication() {
+    Properties properties = properties();
+    PGProperty.REPLICATION.set(properties, "database");
+    PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+    return track(open(properties));
+  }
+
+  /** The {@code application_name} of every session. */
+  public String applicationName() {
+    return "lakeferry " + settings.source().topicPrefix();
+  }
+
+  private <T extends @Nullable Object> T run(
+      Connection connection, SqlFunction<Connection, T> work, @Nullable TableId table) {
+    boolean reusable = false;
+    try {
+      T result = work.apply(connection);
+      connection.setAutoCommit(true);
+      reusable = true;
+      return result;
+    } catch (SQLException e) {
+      if (Failures.state(e).startsWith("08") || Failures.state(e).startsWith("57P")) {
+        // What ended this connection has most likely ended the idle ones too.
+        closeIdleFor(Duration.ZERO);
+      }
+      throw table == null ? Failures.translate(e) : Failures.translate(table, e);
+    } finally {
+      if (!takeBack(connection, reusable)) {
+        closeQuietly(connection);
+      }
+    }
+  }
+
+  private Connection borrow() {
+    Idle newest;
+    synchronized (this) {
+      checkOpen();
+      newest = idle.pollLast();
+    }
+    return track(newest == null ? open(properties()) : newest.connection());
+  }
+
+  private synchronized Connection track(Connection connection) {
+    if (closed) {
+      closeQuietly(connection);
+    }
+    checkOpen();
+    inUse.removeIf(Connections::isClosed);
+    inUse.add(connection);
+    return connection;
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw new UnavailableException("The connections to PostgreSQL have been closed.");
+    }
+  }
+
+  private synchronized boolean takeBack(Connection connection, boolean reusable) {
+    inUse.remove(connection);
+    if (closed || !reusable) {
+      return false;
+    }
+    idle.addLast(new Idle(connection, System.nanoTime()));
+    if (!sweepScheduled) {
+      sweepScheduled = true;
+      var unused = closer.scheduleWithFixedDelay(() -> closeIdleFor(IDLE_LIFE), 5, 5, TimeUnit.SECONDS);
+    }
+    return true;
+  }
+
+  private void closeIdleFor(Duration age) {
+    List<Connection> expired = new ArrayList<>();
+    synchronized (this) {
+      while (!idle.isEmpty() && System.nanoTime() - idle.getFirst().since() >= age.toNanos()) {
+        expired.add(idle.removeFirst().connection());
+      }
+    }
+    expired.forEach(Connections::closeQuietly);
+  }
+
+  private Properties properties() {
+    Properties properties = new Properties();
+    properties.putAll(settings.ssl());
+    PGProperty.USER.set(properties, settings.user());
+    // Without a password the driver would look for one in the worker's own files.
+    PGProperty.PASSWORD.set(properties, settings.password().orElse(""));
+    PGProperty.APPLICATION_NAME.set(properties, applicationName());
+    PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "10");
+    PGProperty.CONNECT_TIMEOUT.set(properties, CONNECT_SECONDS);
+    PGProperty.SOCKET_TIMEOUT.set(properties, CONNECT_SECONDS);
+    PGProperty.TCP_KEEP_ALIVE.set(properties, true);
+    PGProperty.SOCKET_FACTORY.set(properties, KeepAliveSockets.class.getName());
+    PGProperty.LOG_SERVER_ERROR_DETAIL.set(properties, false);
+    return properties;
+  }
+
+  private Connection open(Properties properties) {
+    String url =
+        "jdbc:postgresql://%s:%d/%s"
+            .formatted(settings.hostname(), settings.port(), URLEncoder.encode(settings.dbname(), UTF_8));
+    try {
+      // DriverManager does not see a driver that a plugin's class loader holds.
+      Connection connection = requireNonNull(new Driver().connect(url, properties), url);
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(PREPARE_SESSION);
+        connection.setNetworkTimeout(Runnable::run, 0);
+        return connection;
+      } catch (SQLException e) {
+        closeQuietly(connection);
+        throw e;
+      }
+    } catch (SQLException e) {
+      throw Failures.translate(e);
+    }
+  }
+
+  /** Closes the idle connections, and makes the calls that are under way fail at once. */
+  @Override
+  public void close() {
+    List<Connection> busy;
+    synchronized (this) {
+      closed = true;
+      busy = List.copyOf(inUse);
+      inUse.clear();
+    }
+    closeIdleFor(Duration.ZERO);
+    busy.stream().filter(connection -> !isClosed(connection)).forEach(Connections::abort);
+    closer.shutdown();
+  }
+
+  private static void abort(Connection connection) {
+    try {
+      BaseConnection session = connection.unwrap(BaseConnection.class);
+      connection.abort(Runnable::run);
+      // A waiting server does not notice the closed socket. Telling it may block, if it is away.
+      daemon(() -> cancel(session)).start();
+    } catch (SQLException e) {
+      LOG.debug("Could not abort a connection", e);
+    }
+  }
+
+  private static void cancel(BaseConnection session) {
+    try {
+      session.getQueryExecutor().sendQueryCancel();
+    } catch (SQLException e) {
+      LOG.debug("Could not cancel a query", e);
+    }
+  }
+
+  private static boolean isClosed(Connection connection) {
+    try {
+      return connection.isClosed();
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  private static void closeQuietly(Connection connection) {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.debug("Could not close a connection", e);
+    }
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "lakeferry-postgres-closer");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

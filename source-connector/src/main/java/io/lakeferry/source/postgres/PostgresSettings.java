@@ -1,0 +1,178 @@
+package io.lakeferry.source.postgres;
+
+import io.lakeferry.common.config.Choice;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.TableFilter;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigException;
+
+/** The settings of the PostgreSQL source. */
+public final class PostgresSettings {
+  public static final String HOSTNAME = "database.hostname";
+  public static final String PORT = "database.port";
+  public static final String USER = "database.user";
+  public static final String PASSWORD = "database.password";
+  public static final String DBNAME = "database.dbname";
+  public static final String SSL_MODE = "database.sslmode";
+  public static final String SSL_ROOT_CERT = "database.sslrootcert";
+  public static final String SSL_CERT = "database.sslcert";
+  public static final String SSL_KEY = "database.sslkey";
+  public static final String SSL_PASSWORD = "database.sslpassword";
+  public static final String SSL_FACTORY = "database.sslfactory";
+  public static final String SLOT_NAME = "slot.name";
+  public static final String PUBLICATION_NAME = "publication.name";
+  public static final String DEBEZIUM_PREFIX = "debezium.";
+
+  public static final SettingsSpec SPEC =
+      new SettingsSpec(
+          SettingsSpec.Side.SOURCE, definition(), SourceSettings.PER_TABLE, List.of(DEBEZIUM_PREFIX));
+
+  private static final int LONGEST_NAME = 63;
+
+  private final Settings settings;
+  private final SourceSettings source;
+  private final TableFilter filter;
+
+  public PostgresSettings(Settings settings) {
+    this.settings = settings;
+    source = new SourceSettings(settings);
+    filter = new TableFilter(settings);
+  }
+
+  private static ConfigDef definition() {
+    Object required = ConfigDef.NO_DEFAULT_VALUE;
+    ConfigDef.Validator notEmpty = new ConfigDef.NonEmptyString();
+    ConfigDef.Validator host =
+        matching(
+            "[\\w.-]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*|\\[[0-9A-Fa-f:.]+]",
+            "Give one host name or IP address, without a port or jdbc: in front.");
+    return TableFilter.define(SourceSettings.definition("ctid", "numeric_range", "next_query"))
+        .define(HOSTNAME, Type.STRING, required, host, Importance.HIGH, "The server's host name or IP address.")
+        .define(PORT, Type.INT, 5432, ConfigDef.Range.between(1, 65_535), Importance.HIGH, "The server's port.")
+        .define(USER, Type.STRING, required, notEmpty, Importance.HIGH, "The user to log in as.")
+        .define(PASSWORD, Type.PASSWORD, null, Importance.HIGH, "The user's password.")
+        .define(DBNAME, Type.STRING, required, notEmpty, Importance.HIGH, "The database to mirror.")
+        .define(
+            SSL_MODE,
+            Type.STRING,
+            "prefer",
+            Choice.of("disable", "allow", "prefer", "require", "verify_ca", "verify_full"),
+            Importance.MEDIUM,
+            "Whether connections are encrypted, and how the server's certificate is checked.")
+        .define(SSL_ROOT_CERT, Type.STRING, null, Importance.LOW, "The file of the certificates that vouch for the server.")
+        .define(SSL_CERT, Type.STRING, null, Importance.LOW, "The file of the client's certificate.")
+        .define(SSL_KEY, Type.STRING, null, Importance.LOW, "The file of the client's private key.")
+        .define(SSL_PASSWORD, Type.PASSWORD, null, Importance.LOW, "The password of the client's private key.")
+        .define(SSL_FACTORY, Type.STRING, null, Importance.LOW, "The class that makes TLS sockets.")
+        .define(
+            SLOT_NAME,
+            Type.STRING,
+            null,
+            matching("[a-z0-9_]{0,63}", "Use up to 63 lower-case letters, digits and underscores."),
+            Importance.MEDIUM,
+            "The replication slot, created if missing. By default lakeferry_<topic.prefix>.")
+        .define(
+            PUBLICATION_NAME,
+            Type.STRING,
+            null,
+            // The replication protocol takes the name unquoted, in a list, and folds its case.
+            matching(
+                "([a-z_][a-z0-9_]{0,62})?",
+                "Use up to 63 lower-case letters, digits and underscores, not starting with a digit."),
+            Importance.MEDIUM,
+            "The publication, created if missing. By default lakeferry_<topic.prefix>.");
+  }
+
+  private static ConfigDef.Validator matching(String pattern, String advice) {
+    return (name, value) -> {
+      if (value != null && !value.toString().matches(pattern)) {
+        // The value is left out, since a pasted URL may hold a password.
+        throw new ConfigException(name + " is not valid. " + advice);
+      }
+    };
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public SourceSettings source() {
+    return source;
+  }
+
+  public TableFilter filter() {
+    return filter;
+  }
+
+  /** The host as it stands in a URL: an IPv6 address is in brackets. */
+  public String hostname() {
+    String host = settings.string(HOSTNAME);
+    return host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+  }
+
+  public int port() {
+    return settings.integer(PORT);
+  }
+
+  public String user() {
+    return settings.string(USER);
+  }
+
+  public Optional<String> password() {
+    return settings.password(PASSWORD);
+  }
+
+  public String dbname() {
+    return settings.string(DBNAME);
+  }
+
+  /** The TLS settings under the driver's names, which are Debezium's without {@code database.}. */
+  public Map<String, String> ssl() {
+    Map<String, String> ssl = new TreeMap<>();
+    ssl.put("sslmode", settings.string(SSL_MODE).replace('_', '-'));
+    settings.password(SSL_PASSWORD).ifPresent(value -> ssl.put("sslpassword", value));
+    for (String key : List.of(SSL_ROOT_CERT, SSL_CERT, SSL_KEY, SSL_FACTORY)) {
+      settings.optionalString(key).ifPresent(v -> ssl.put(key.substring(key.indexOf('.') + 1), v));
+    }
+    return ssl;
+  }
+
+  /** Only lower-case letters, digits and underscores. */
+  public String slotName() {
+    return settings.optionalString(SLOT_NAME).orElseGet(this::defaultName);
+  }
+
+  /** Only lower-case letters, digits and underscores. */
+  public String publicationName() {
+    return settings.optionalString(PUBLICATION_NAME).orElseGet(this::defaultName);
+  }
+
+  /** The keys for Debezium's engine, without their prefix. */
+  public Map<String, String> debezium() {
+    return settings.withPrefix(DEBEZIUM_PREFIX);
+  }
+
+  /** A prefix that has to be changed gets a hash, so that a-b and a.b do not share a slot. */
+  private String defaultName() {
+    String wanted = "lakeferry_" + source.topicPrefix();
+    String legal = wanted.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
+    if (legal.equals(wanted) && legal.length() <= LONGEST_NAME) {
+      return legal;
+    }
+    UUID hash = UUID.nameUUIDFromBytes(wanted.getBytes(StandardCharsets.UTF_8));
+    String suffix = "_" + HexFormat.of().toHexDigits((int) hash.getLeastSignificantBits());
+    return legal.substring(0, Math.min(legal.length(), LONGEST_NAME - suffix.length())) + suffix;
+  }
+}

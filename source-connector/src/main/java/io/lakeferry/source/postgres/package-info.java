@@ -1,0 +1,5 @@
+/** The PostgreSQL source: its Connect classes, settings and connections. */
+@NullMarked
+package io.lakeferry.source.postgres;
+
+import org.jspecify.annotations.NullMarked;
