@@ -1,0 +1,40 @@
+package io.lakeferry.source.postgres.types;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellWriter;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/** One type's two readers, which give equal values for the same cell. Neither is given a NULL. */
+interface Codec {
+  LakeType lakeType();
+
+  /**
+   * Whether {@link #copy} takes the type's binary form, and not the text of its output function.
+   */
+  default boolean copiesBinary() {
+    return true;
+  }
+
+  /** Writes one whole cell from a field of a binary COPY. */
+  void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes);
+
+  /** Reads the text of the type's output function. */
+  @Nullable Object parse(String text, ValueNotes notes);
+
+  /** Text that the type's input function takes. */
+  default String format(Object value) {
+    return value.toString();
+  }
+
+  /** Whether some values become NULL. */
+  default boolean mayReadAsNull() {
+    return false;
+  }
+
+  /** Copies a field that was selected as text by way of {@link #parse}. */
+  default void copyParsed(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+    String text = new String(buffer, offset, length, StandardCharsets.UTF_8);
+    out.writeCell(lakeType(), parse(text, notes));
+  }
+}

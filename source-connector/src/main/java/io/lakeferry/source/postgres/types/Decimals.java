@@ -1,0 +1,31 @@
+package io.lakeferry.source.postgres.types;
+
+import io.lakeferry.common.model.LakeType;
+import java.math.BigDecimal;
+import java.util.stream.LongStream;
+
+/** Fits numbers into a decimal type, never rounding. */
+final class Decimals {
+  /** Every number of this many digits fits a long. */
+  static final int LONG_DIGITS = 18;
+
+  private static final long[] POWERS =
+      LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
+
+  private Decimals() {}
+
+  static long powerOfTen(int exponent) {
+    return POWERS[exponent];
+  }
+
+  static BigDecimal fit(BigDecimal value, LakeType type, ValueNotes notes) {
+    if (value.scale() > type.scale() && value.stripTrailingZeros().scale() > type.scale()) {
+      throw notes.doesNotFit("a number with more decimal places than " + type + " has");
+    }
+    BigDecimal scaled = value.setScale(type.scale());
+    if (scaled.precision() > type.precision()) {
+      throw notes.doesNotFit("a number too large for " + type);
+    }
+    return scaled;
+  }
+}

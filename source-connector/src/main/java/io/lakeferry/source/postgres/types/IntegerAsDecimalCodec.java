@@ -1,0 +1,31 @@
+package io.lakeferry.source.postgres.types;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellWriter;
+import java.math.BigDecimal;
+
+/** A smallint, integer or bigint with a decimal hint. */
+record IntegerAsDecimalCodec(LakeType lakeType) implements Codec {
+  @Override
+  public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+    long value = BigEndian.integer(buffer, offset, length);
+    int wholeDigits = Math.min(lakeType.precision(), Decimals.LONG_DIGITS) - lakeType.scale();
+    long limit = wholeDigits < 0 ? 0 : Decimals.powerOfTen(wholeDigits);
+    if (-limit < value && value < limit) {
+      out.writePresent();
+      out.writeUnscaled(value * Decimals.powerOfTen(lakeType.scale()));
+    } else {
+      out.writeCell(lakeType, Decimals.fit(BigDecimal.valueOf(value), lakeType, notes));
+    }
+  }
+
+  @Override
+  public Object parse(String text, ValueNotes notes) {
+    return Decimals.fit(new BigDecimal(text), lakeType, notes);
+  }
+
+  @Override
+  public String format(Object value) {
+    return ((BigDecimal) value).toBigIntegerExact().toString();
+  }
+}

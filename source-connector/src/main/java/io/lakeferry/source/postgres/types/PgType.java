@@ -1,0 +1,63 @@
+package io.lakeferry.source.postgres.types;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one column's values reach the lake. Both readers give equal values for the same cell, and
+ * throw a {@link io.lakeferry.common.TableException} for one that does not fit. They expect a
+ * session with UTF-8, {@code DateStyle=ISO} and {@code bytea_output=hex}. It is thread-safe.
+ */
+public final class PgType {
+  private final Codec codec;
+  private final String family;
+
+  PgType(Codec codec, String family) {
+    this.codec = codec;
+    this.family = family;
+  }
+
+  Codec codec() {
+    return codec;
+  }
+
+  public LakeType lakeType() {
+    return codec.lakeType();
+  }
+
+  /** See {@link io.lakeferry.source.database.SourceColumn#family}. */
+  public String family() {
+    return family;
+  }
+
+  /** Whether some values become NULL, so that even a NOT NULL column is optional in the lake. */
+  public boolean mayReadAsNull() {
+    return codec.mayReadAsNull();
+  }
+
+  /** What to select in a binary COPY for {@link #copyCell}. */
+  public String selectExpression(String quotedColumn) {
+    // concat calls the output function, as the log does; a cast to text differs for some types.
+    // IS NOT NULL would be false for a composite with a NULL field.
+    return codec.copiesBinary()
+        ? quotedColumn
+        : "CASE WHEN %1$s IS DISTINCT FROM NULL THEN pg_catalog.concat(%1$s) END"
+            .formatted(quotedColumn);
+  }
+
+  /** Writes one whole cell from a field of a binary COPY that is not NULL. */
+  public void copyCell(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+    codec.copy(buffer, offset, length, out, notes);
+  }
+
+  /** The lake value for the text of the type's output function, which is what the log carries. */
+  public @Nullable Object fromText(String text, ValueNotes notes) {
+    return codec.parse(text, notes);
+  }
+
+  /** Text that casts back to the column's type, for a lake value that no rule has altered. */
+  public String toText(Object lakeValue) {
+    return codec.format(lakeValue);
+  }
+}

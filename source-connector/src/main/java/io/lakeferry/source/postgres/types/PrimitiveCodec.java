@@ -1,0 +1,127 @@
+package io.lakeferry.source.postgres.types;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellWriter;
+import java.util.HexFormat;
+
+/** Types that the lake has too. */
+enum PrimitiveCodec implements Codec {
+  BOOLEAN(LakeType.BOOLEAN) {
+    @Override
+    public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+      out.writePresent();
+      out.writeBoolean(buffer[offset] != 0);
+    }
+
+    @Override
+    public Object parse(String text, ValueNotes notes) {
+      return text.equals("t");
+    }
+  },
+
+  /** Smallint too. */
+  INTEGER(LakeType.INT) {
+    @Override
+    public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+      out.writePresent();
+      out.writeInt((int) BigEndian.integer(buffer, offset, length));
+    }
+
+    @Override
+    public Object parse(String text, ValueNotes notes) {
+      return Integer.valueOf(text);
+    }
+  },
+
+  BIGINT(LakeType.LONG) {
+    @Override
+    public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+      out.writePresent();
+      out.writeLong(BigEndian.int64(buffer, offset));
+    }
+
+    @Override
+    public Object parse(String text, ValueNotes notes) {
+      return Long.valueOf(text);
+    }
+  },
+
+  OID(LakeType.LONG) {
+    @Override
+    public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+      out.writePresent();
+      out.writeLong(Integer.toUnsignedLong(BigEndian.int32(buffer, offset)));
+    }
+
+    @Override
+    public Object parse(String text, ValueNotes notes) {
+      return Long.valueOf(text);
+    }
+  },
+
+  REAL(LakeType.FLOAT) {
+    @Override
+    public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+      out.writePresent();
+      out.writeFloat(Float.intBitsToFloat(BigEndian.int32(buffer, offset)));
+    }
+
+    @Override
+    public Object parse(String text, ValueNotes notes) {
+      return Float.valueOf(text);
+    }
+  },
+
+  DOUBLE(LakeType.DOUBLE) {
+    @Override
+    public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+      out.writePresent();
+      out.writeDouble(Double.longBitsToDouble(BigEndian.int64(buffer, offset)));
+    }
+
+    @Override
+    public Object parse(String text, ValueNotes notes) {
+      return Double.valueOf(text);
+    }
+  },
+
+  BYTEA(LakeType.BINARY) {
+    @Override
+    public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
+      out.writePresent();
+      out.writeBytes(buffer, offset, length);
+    }
+
+    @Override
+    public Object parse(String text, ValueNotes notes) {
+      if (!text.startsWith(HEX_PREFIX)) {
+        throw new IllegalStateException("The session's bytea_output is not hex");
+      }
+      // HexFormat's own range method would copy the text, which may be hundreds of megabytes.
+      byte[] bytes = new byte[text.length() / 2 - 1];
+      for (int i = 0; i < bytes.length; i++) {
+        bytes[i] = (byte) HexFormat.fromHexDigits(text, 2 * i + 2, 2 * i + 4);
+      }
+      return bytes;
+    }
+
+    @Override
+    public String format(Object value) {
+      return HEX_PREFIX + HexFormat.of().formatHex((byte[]) value);
+    }
+  };
+
+  private static final String HEX_PREFIX = "\\x";
+
+  @SuppressWarnings("ImmutableEnumChecker") // A record of immutable values.
+  private final LakeType lakeType;
+
+  PrimitiveCodec(LakeType lakeType) {
+    this.lakeType = lakeType;
+  }
+
+  @Override
+  public LakeType lakeType() {
+    return lakeType;
+  }
+}
