@@ -10,7 +10,6 @@ import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 
 /** The settings that every sink has. Each lake format adds its own to {@link #definition}. */
 public record SinkSettings(Settings settings) {
@@ -33,75 +32,75 @@ public record SinkSettings(Settings settings) {
     return SettingsSpec.baseDefinition()
         .define(
             TABLE_NAME,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "${schema}.${table}",
             NameTemplate::check,
             Importance.MEDIUM,
             "The lake table, as namespace.table. It may use ${prefix}, ${schema} and ${table}.")
         .define(
             TABLE_TAKEOVER,
-            Type.BOOLEAN,
+            ConfigDef.Type.BOOLEAN,
             false,
             Importance.LOW,
             "Whether a load may replace a lake table that holds someone else's data.")
         .define(
             TABLE_ERROR_MODE,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "fail",
             Choice.of("fail", "isolate"),
             Importance.MEDIUM,
             "For a table that is set aside: commit the others and fail the task, or log it and carry on.")
         .define(
             TABLE_ERROR_GRACE_MS,
-            Type.LONG,
-            10_000L,
+            ConfigDef.Type.LONG,
+            15_000L,
             Range.atLeast(0),
             Importance.LOW,
             "How long a table that is set aside waits for the missing changes or a new load before table.error.mode applies.")
         .define(
             WORK_DIR,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             null,
             Importance.MEDIUM,
             "The folder for the spool and the key index. By default the JVM's temporary folder.")
         .define(
             WORK_DIR_MAX_MB,
-            Type.INT,
+            ConfigDef.Type.INT,
             0,
             Range.atLeast(0),
             Importance.LOW,
             "The most that a task keeps in work.dir. 0 leaves the limit to the disk.")
         .define(
             COMMIT_INTERVAL_MS,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             60_000L,
             Range.atLeast(0),
             Importance.HIGH,
             "The time between a table's commits. A finished load commits at once.")
         .define(
             BATCH_MAX_BYTES,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             64L << 20,
             Range.atLeast(1),
             Importance.LOW,
             "The size of changes, before compression, at which a table commits early.")
         .define(
             FILE_SIZE_ROWS,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             0L,
             Range.atLeast(0),
             Importance.LOW,
             "The most rows in a data file. 0 sets no limit.")
         .define(
             FILE_SIZE_MB,
-            Type.INT,
+            ConfigDef.Type.INT,
             256,
             Range.atLeast(1),
             Importance.LOW,
             "The target size of a data file.")
         .define(
             LOAD_WORKERS,
-            Type.INT,
+            ConfigDef.Type.INT,
             5,
             Range.between(1, 256),
             Importance.MEDIUM,

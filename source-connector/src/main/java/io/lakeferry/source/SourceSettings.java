@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
@@ -53,102 +52,102 @@ public record SourceSettings(Settings settings) {
     return SettingsSpec.baseDefinition()
         .define(
             TOPIC_PREFIX,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             ConfigDef.NO_DEFAULT_VALUE,
             SourceSettings::checkPrefix,
             Importance.HIGH,
             "The first part of every topic name.")
         .define(
             POLL_INTERVAL_MS,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             100L,
             Range.atLeast(1),
             Importance.LOW,
             "The longest wait before the changes at hand are sent.")
         .define(
             CATALOG_POLL_INTERVAL_MS,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             10_000L,
             Range.atLeast(100),
             Importance.LOW,
             "The time between looks for new tables and for changes that the log omits.")
         .define(
             HEARTBEAT_INTERVAL_MS,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             10_000L,
             Range.atLeast(100),
             Importance.LOW,
             "The time between the marks that let the database discard its log while the mirrored tables are idle.")
         .define(
             CHUNK_STRATEGY,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "auto",
             new Choice(Stream.concat(Stream.of("auto"), Stream.of(strategies)).toList()),
             Importance.MEDIUM,
             "How a load splits a table into chunks.")
         .define(
             CHUNK_COLUMN,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             null,
             Importance.LOW,
             "The column to split on, in place of the key.")
         .define(
             CHUNK_SIZE_ROWS,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             0L,
             Range.atLeast(0),
             Importance.LOW,
             "About how many rows a chunk holds. 0 divides the table by extract.parallelism times chunk.count.factor.")
         .define(
             CHUNK_SIZE_MB,
-            Type.INT,
+            ConfigDef.Type.INT,
             1024,
             Range.atLeast(1),
             Importance.LOW,
             "About the most that a chunk holds.")
         .define(
             CHUNK_COUNT_FACTOR,
-            Type.INT,
+            ConfigDef.Type.INT,
             8,
             Range.atLeast(1),
             Importance.LOW,
             "Chunks for each reader.")
         .define(
             EXTRACT_PARALLELISM,
-            Type.INT,
+            ConfigDef.Type.INT,
             5,
             Range.between(1, 256),
             Importance.MEDIUM,
             "The most chunk queries at once, over all tasks together.")
         .define(
             PAGE_SIZE,
-            Type.INT,
+            ConfigDef.Type.INT,
             50_000,
             Range.atLeast(1),
             Importance.LOW,
             "The most rows in a page.")
         .define(
             PRIMARY_KEY,
-            Type.LIST,
+            ConfigDef.Type.LIST,
             List.of(),
             Importance.LOW,
             "The columns that identify a row, in place of the table's own key.")
         .define(
             TYPE_HINTS,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "",
             TypeHints::check,
             Importance.LOW,
             "Lake types in place of the usual ones, as column:type,column:type.")
         .define(
             FULL_REFRESH,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "",
             Importance.MEDIUM,
             "A token. Each new value reloads the table once.")
         .define(
             RELOAD_AUTO_MAX_MB,
-            Type.INT,
+            ConfigDef.Type.INT,
             10_240,
             Range.atLeast(0),
             Importance.MEDIUM,

@@ -2,6 +2,7 @@ package io.lakeferry.common.page;
 
 import io.lakeferry.common.model.TableSchema;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a page says. A {@code prev} is the position of the table's last transaction before it. */
 public sealed interface Message {
@@ -45,10 +46,18 @@ public sealed interface Message {
   /** A transaction's commit position, and how many of its unit's changes it made. */
   record Transaction(long position, long changes) {}
 
-  /** Nothing changed after {@code prev} up to {@code position}, where the table has this schema. */
-  record Checkpoint(Lineage lineage, long position, long prev, TableSchema schema)
+  /**
+   * Nothing changed after {@code prev} up to {@code position}, which lets a sink notice that an
+   * idle table's last pages are lost.
+   *
+   * @param schema present if the table's schema has evolved
+   */
+  record Checkpoint(Lineage lineage, long position, long prev, @Nullable TableSchema schema)
       implements FromLog {}
 
-  /** The source sends nothing more for this table until a new load. */
-  record SetAside(Lineage lineage, String reason) implements FromLog {}
+  /** The source sends nothing more for this table until a load with a higher id than this. */
+  record SetAside(long id, String reason) implements Message {}
+
+  /** The table was dropped, or is no longer selected. Loads with a lower id will never end. */
+  record Retired(long id) implements Message {}
 }

@@ -8,4 +8,13 @@ import io.lakeferry.common.model.TableId;
  * @param origin names the pipeline and the database, so that a sink can tell whose table it holds
  * @param run the id of the task run that sent it; a later run has a higher id
  */
-public record Page(String origin, TableId table, long run, Message message) {}
+public record Page(String origin, TableId table, long run, Message message) {
+  /** The origin of pages from one database under one {@code topic.prefix}, which has no spaces. */
+  public static String originOf(String topicPrefix, String databaseIdentity) {
+    return topicPrefix + " " + databaseIdentity;
+  }
+
+  public String topicPrefix() {
+    return origin.split(" ", 2)[0];
+  }
+}

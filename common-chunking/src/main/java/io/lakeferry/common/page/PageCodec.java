@@ -9,6 +9,7 @@ import io.lakeferry.common.page.Message.Checkpoint;
 import io.lakeferry.common.page.Message.ChunkRows;
 import io.lakeferry.common.page.Message.LoadBegin;
 import io.lakeferry.common.page.Message.LoadEnd;
+import io.lakeferry.common.page.Message.Retired;
 import io.lakeferry.common.page.Message.SetAside;
 import io.lakeferry.common.page.Message.Transaction;
 import io.lakeferry.common.row.CellReader;
@@ -35,6 +36,7 @@ public final class PageCodec {
   private static final int CHANGES = 3;
   private static final int CHECKPOINT = 4;
   private static final int SET_ASIDE = 5;
+  private static final int RETIRED = 6;
 
   private PageCodec() {}
 
@@ -115,10 +117,18 @@ public final class PageCodec {
       writeList(changes.transactions(), out, t -> writeLongs(out, t.position(), t.changes()));
     } else if (message instanceof Checkpoint checkpoint) {
       writeHead(CHECKPOINT, checkpoint.lineage(), out, checkpoint.position(), checkpoint.prev());
-      writeSchema(checkpoint.schema(), out);
+      TableSchema schema = checkpoint.schema();
+      if (schema == null) {
+        out.writeNull();
+      } else {
+        out.writePresent();
+        writeSchema(schema, out);
+      }
     } else if (message instanceof SetAside aside) {
-      writeHead(SET_ASIDE, aside.lineage(), out);
+      writeLongs(out, SET_ASIDE, aside.id());
       out.writeString(aside.reason());
+    } else if (message instanceof Retired retired) {
+      writeLongs(out, RETIRED, retired.id());
     }
   }
 
@@ -144,8 +154,13 @@ public final class PageCodec {
               readPayload(in),
               readList(in, () -> new Transaction(in.readLong(), in.readLong())));
       case CHECKPOINT ->
-          new Checkpoint(readLineage(in), in.readLong(), in.readLong(), readSchema(in));
-      case SET_ASIDE -> new SetAside(readLineage(in), in.readString());
+          new Checkpoint(
+              readLineage(in),
+              in.readLong(),
+              in.readLong(),
+              in.readPresent() ? readSchema(in) : null);
+      case SET_ASIDE -> new SetAside(in.readLong(), in.readString());
+      case RETIRED -> new Retired(in.readLong());
       default -> throw new MalformedDataException("it is of no known kind");
     };
   }

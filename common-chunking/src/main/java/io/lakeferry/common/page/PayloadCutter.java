@@ -64,12 +64,22 @@ public final class PayloadCutter implements RowWriter {
     return rows;
   }
 
+  /** Moves the rows that are not yet in a payload to the end of a buffer, uncompressed. */
+  public void moveTo(CellWriter target) {
+    target.writeRaw(cells.buffer(), 0, rowsEnd);
+    forgetRows();
+  }
+
   /** Removes the rows that are not yet in a payload, which may be none. */
   public Payload take() {
     Payload payload = Payload.of(schema, rows, cells.buffer(), 0, rowsEnd);
+    forgetRows();
+    return payload;
+  }
+
+  private void forgetRows() {
     cells.discard(rowsEnd);
     rows = 0;
     rowsEnd = 0;
-    return payload;
   }
 }

@@ -1,0 +1,39 @@
+package io.lakeferry.common.page;
+
+import io.lakeferry.common.model.TableId;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.zip.CRC32C;
+
+/** The names of a pipeline's topics. */
+public record Topics(String prefix) {
+  private static final String PAGES = ".pages.";
+  private static final String HEARTBEAT = ".heartbeat";
+  private static final int LONGEST_NAME = 64;
+
+  /** A name that a topic cannot hold as it is gets a hash, so that no two tables share a topic. */
+  public String pages(TableId table) {
+    String schema = legal(table.schema());
+    String name = legal(table.table());
+    String topic = prefix + PAGES + schema + "." + name;
+    if (schema.equals(table.schema()) && name.equals(table.table())) {
+      return topic;
+    }
+    CRC32C hash = new CRC32C();
+    hash.update((table.schema() + "\0" + table.table()).getBytes(StandardCharsets.UTF_8));
+    return topic + "." + HexFormat.of().toHexDigits((int) hash.getValue());
+  }
+
+  public String heartbeat() {
+    return prefix + HEARTBEAT;
+  }
+
+  public static boolean isHeartbeat(String topic) {
+    return topic.endsWith(HEARTBEAT) && !topic.contains(PAGES);
+  }
+
+  private static String legal(String name) {
+    String legal = name.replaceAll("[^A-Za-z0-9_-]", "_");
+    return legal.substring(0, Math.min(legal.length(), LONGEST_NAME));
+  }
+}
