@@ -44,6 +44,19 @@
       <artifactId>connect-runtime</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Makes Maven build the archives first. -->
+    <dependency>
+      <groupId>io.lakeferry</groupId>
+      <artifactId>packaging</artifactId>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -61,6 +74,12 @@
           <forkCount>1</forkCount>
           <reuseForks>true</reuseForks>
           <argLine>-Xmx1g -Duser.timezone=America/St_Johns</argLine>
+          <systemPropertyVariables>
+            <lakeferry.home>${project.basedir}/..</lakeferry.home>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repo.local>${settings.localRepository}</maven.repo.local>
+            <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+          </systemPropertyVariables>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>

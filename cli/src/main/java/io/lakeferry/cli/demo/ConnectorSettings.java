@@ -1,0 +1,59 @@
+package io.lakeferry.cli.demo;
+
+import io.lakeferry.cli.servers.PostgresServer;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The settings of a connector pair on local servers. Callers may add to the maps. */
+public final class ConnectorSettings {
+  /** A JDBC catalog shows only the tables that were stored under its own name. */
+  public static final String CATALOG_NAME = "iceberg";
+
+  private ConnectorSettings() {}
+
+  public static Map<String, String> source(String prefix, PostgresServer server, String database) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("connector.class", "io.lakeferry.source.postgres.PostgresSourceConnector");
+    settings.put("topic.prefix", prefix);
+    settings.put("database.hostname", server.host());
+    settings.put("database.port", Integer.toString(server.port()));
+    settings.put("database.user", server.user());
+    settings.put("database.password", server.password());
+    settings.put("database.dbname", database);
+    settings.put("table.include.list", "public\\..*");
+    settings.put("topic.creation.default.partitions", "1");
+    settings.put("topic.creation.default.replication.factor", "1");
+    return settings;
+  }
+
+  public static Map<String, String> sink(String prefix, Map<String, String> catalog) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("connector.class", "io.lakeferry.sink.iceberg.IcebergSinkConnector");
+    settings.put("topics.regex", prefix + "\\.pages\\..*");
+    settings.put("consumer.override.metadata.max.age.ms", "1000");
+    settings.put(
+        "consumer.override.partition.assignment.strategy",
+        "org.apache.kafka.clients.consumer.CooperativeStickyAssignor");
+    catalog.forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
+    return settings;
+  }
+
+  /** Iceberg's properties for a catalog kept in a PostgreSQL database. */
+  public static Map<String, String> jdbcCatalog(
+      PostgresServer server, String database, Path warehouse) {
+    return Map.of(
+        "type",
+        "jdbc",
+        "uri",
+        server.jdbcUrl(database),
+        "jdbc.user",
+        server.user(),
+        "jdbc.password",
+        server.password(),
+        "jdbc.schema-version",
+        "V1",
+        "warehouse",
+        "file://" + warehouse.toAbsolutePath());
+  }
+}

@@ -1,0 +1,167 @@
+package io.lakeferry.cli.servers;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stock Kafka Connect worker in distributed mode, in a JVM of its own. It sees our code only
+ * through its {@code plugin.path}.
+ */
+public final class ConnectWorker implements AutoCloseable {
+  private static final String MAIN = "org.apache.kafka.connect.cli.ConnectDistributed";
+  private static final String JSON = "org.apache.kafka.connect.json.JsonConverter";
+
+  private final TempFolder home = new TempFolder("connect");
+  private final int port = Ports.free();
+  private final ConnectClient client = new ConnectClient(URI.create("http://" + id()));
+  private final KafkaRelease release;
+  private final List<String> jvmOptions;
+  private final Path config = home.resolve("worker.properties");
+  private final Path log;
+  private @Nullable ChildProcess process;
+
+  private ConnectWorker(Builder builder, Path log) {
+    this.release = builder.release;
+    this.jvmOptions = List.copyOf(builder.jvmOptions);
+    this.log = log.toAbsolutePath();
+    Map<String, String> properties = new HashMap<>(builder.properties);
+    properties.put("listeners", "http://" + id());
+    Jvm.writeProperties(config, properties);
+  }
+
+  public static Builder builder(KafkaBroker broker, Path pluginPath) {
+    return new Builder(broker, pluginPath);
+  }
+
+  /** The {@code worker_id} that Connect shows in a task's status. */
+  public String id() {
+    return Ports.HOST + ":" + port;
+  }
+
+  public ConnectClient client() {
+    return client;
+  }
+
+  public Path logFile() {
+    return log;
+  }
+
+  public boolean isAlive() {
+    return process != null && process.isAlive();
+  }
+
+  public long pid() {
+    return requireNonNull(process).pid();
+  }
+
+  /** Starts a stopped worker again, on the same port, and waits until it has joined its group. */
+  public void start() {
+    process =
+        ChildProcess.start(
+            release.command("connect-runtime", home.path(), jvmOptions, MAIN, config.toString()),
+            log);
+    process.awaitReady("The Connect worker", client::isHealthy);
+  }
+
+  /** Shuts down cleanly: tasks stop and offsets are stored. */
+  public void stop() {
+    requireNonNull(process).stop();
+  }
+
+  /** Ends the worker with SIGKILL. */
+  public void kill() {
+    if (process != null) {
+      process.kill();
+    }
+  }
+
+  public void restart() {
+    stop();
+    start();
+  }
+
+  /** Sends SIGSTOP. */
+  public void freeze() {
+    requireNonNull(process).signal("STOP");
+  }
+
+  /** Sends SIGCONT. */
+  public void thaw() {
+    requireNonNull(process).signal("CONT");
+  }
+
+  @Override
+  public void close() {
+    kill();
+    home.close();
+  }
+
+  /** Describes a Connect cluster: all workers started from one builder join the same group. */
+  public static final class Builder {
+    private final Map<String, String> properties = new HashMap<>();
+    private final List<String> jvmOptions = new ArrayList<>(List.of("-Xmx1g", "-XX:+UseG1GC"));
+    private KafkaRelease release = KafkaRelease.NEWEST;
+
+    private Builder(KafkaBroker broker, Path pluginPath) {
+      String group = "connect-" + UUID.randomUUID();
+      properties.put("bootstrap.servers", broker.bootstrapServers());
+      properties.put("group.id", group);
+      properties.put("plugin.path", pluginPath.toAbsolutePath().toString());
+      properties.put("plugin.discovery", "service_load");
+      properties.put("key.converter", JSON);
+      properties.put("value.converter", JSON);
+      for (String store : List.of("config", "offset", "status")) {
+        properties.put(store + ".storage.topic", group + "-" + store);
+        properties.put(store + ".storage.replication.factor", "1");
+      }
+      properties.put("offset.storage.partitions", "1");
+      properties.put("status.storage.partitions", "1");
+    }
+
+    public Builder release(KafkaRelease chosen) {
+      release = chosen;
+      return this;
+    }
+
+    /** Whether the JsonConverter sends a schema with each record, as it does by default. */
+    public Builder schemas(boolean enabled) {
+      return property("key.converter.schemas.enable", Boolean.toString(enabled))
+          .property("value.converter.schemas.enable", Boolean.toString(enabled));
+    }
+
+    /** The largest heap, as in {@code 512m}. The default is {@code 1g}. */
+    public Builder heap(String size) {
+      jvmOptions.removeIf(option -> option.startsWith("-Xmx"));
+      return jvmOption("-Xmx" + size);
+    }
+
+    public Builder jvmOption(String option) {
+      jvmOptions.add(option);
+      return this;
+    }
+
+    public Builder property(String name, String value) {
+      properties.put(name, value);
+      return this;
+    }
+
+    public ConnectWorker start(Path log) {
+      ConnectWorker worker = new ConnectWorker(this, log);
+      try {
+        worker.start();
+        return worker;
+      } catch (RuntimeException e) {
+        worker.close();
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.lakeferry.cli.servers;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** A single KRaft broker in a JVM of its own, on a free loopback port. */
+public final class KafkaBroker implements AutoCloseable {
+  private static final String ARTIFACT = "kafka_2.13";
+
+  private final TempFolder home = new TempFolder("kafka");
+  private final int port = Ports.free();
+  private final Path config = home.resolve("server.properties");
+  private final Path log;
+  private @Nullable ChildProcess process;
+
+  private KafkaBroker(Path log) {
+    this.log = log.toAbsolutePath();
+  }
+
+  public static KafkaBroker start(Path log, Map<String, String> extraProperties) {
+    KafkaBroker broker = new KafkaBroker(log);
+    try {
+      broker.format(extraProperties);
+      broker.start();
+      return broker;
+    } catch (RuntimeException e) {
+      broker.close();
+      throw e;
+    }
+  }
+
+  /** Starts a stopped broker again, on the same port and data. */
+  public void start() {
+    List<String> options = List.of("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+    process =
+        ChildProcess.start(
+            KafkaRelease.NEWEST.command(
+                ARTIFACT, home.path(), options, "kafka.Kafka", config.toString()),
+            log);
+    process.awaitReady("The Kafka broker", () -> Ports.isOpen(port));
+  }
+
+  public String bootstrapServers() {
+    return Ports.HOST + ":" + port;
+  }
+
+  /** A new client, which the caller closes. */
+  public Admin admin() {
+    return Admin.create(Map.of("bootstrap.servers", bootstrapServers()));
+  }
+
+  /** Shuts down cleanly. */
+  public void stop() {
+    requireNonNull(process).stop();
+  }
+
+  /** Ends the broker with SIGKILL. */
+  public void kill() {
+    if (process != null) {
+      process.kill();
+    }
+  }
+
+  public void restart() {
+    stop();
+    start();
+  }
+
+  @Override
+  public void close() {
+    kill();
+    home.close();
+  }
+
+  private void format(Map<String, String> extraProperties) {
+    String controller = Ports.HOST + ":" + Ports.free();
+    Map<String, String> properties = new HashMap<>();
+    properties.put("process.roles", "broker,controller");
+    properties.put("node.id", "1");
+    properties.put("controller.quorum.voters", "1@" + controller);
+    properties.put("controller.listener.names", "CONTROLLER");
+    properties.put(
+        "listeners", "PLAINTEXT://" + bootstrapServers() + ",CONTROLLER://" + controller);
+    properties.put("log.dirs", home.resolve("data").toString());
+    properties.put("offsets.topic.replication.factor", "1");
+    properties.put("offsets.topic.num.partitions", "1");
+    properties.put("transaction.state.log.replication.factor", "1");
+    properties.put("transaction.state.log.min.isr", "1");
+    properties.put("transaction.state.log.num.partitions", "1");
+    properties.put("group.initial.rebalance.delay.ms", "0");
+    properties.put("log.cleaner.dedupe.buffer.size", "8388608");
+    properties.putAll(extraProperties);
+    Jvm.writeProperties(config, properties);
+    Programs.run(
+        KafkaRelease.NEWEST.command(
+            ARTIFACT,
+            home.path(),
+            List.of("-XX:TieredStopAtLevel=1"),
+            "kafka.tools.StorageTool",
+            "format",
+            "--cluster-id=" + Uuid.randomUuid(),
+            "--config=" + config));
+  }
+}

@@ -1,0 +1,78 @@
+package io.lakeferry.it;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which package may know which. */
+class ArchitectureTest {
+  private static final JavaClasses CODE =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("io.lakeferry");
+
+  @Test
+  void commonKnowsNoDriverAndNoLakeLibrary() {
+    classes()
+        .that()
+        .resideInAPackage("io.lakeferry.common..")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "io.lakeferry.common..",
+            "java..",
+            "javax..",
+            "org.apache.kafka..",
+            "org.apache.avro..",
+            "com.github.luben.zstd..",
+            "com.fasterxml.jackson..",
+            "org.slf4j..",
+            "org.jspecify..")
+        .check(CODE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"source,sink", "sink,source", "source,cli", "sink,cli"})
+  void aConnectorKnowsOnlyCommon(String module, String other) {
+    noClasses()
+        .that()
+        .resideInAPackage("io.lakeferry." + module + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.lakeferry." + other + "..")
+        .check(CODE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "io.debezium..,                  io.lakeferry.source.postgres.debezium..",
+    "org.postgresql..,               io.lakeferry.source.postgres..",
+    "io.lakeferry.source.postgres.., io.lakeferry.source.postgres..",
+    "org.apache.iceberg..,           io.lakeferry.sink.iceberg..",
+    "io.lakeferry.sink.iceberg..,    io.lakeferry.sink.iceberg.."
+  })
+  void aDatabaseOrFormatIsKnownOnlyToItsAdapter(String library, String adapter) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(adapter, "io.lakeferry.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(CODE);
+  }
+
+  @Test
+  void everyPackageIsCheckedForNulls() {
+    assertThat(CODE.stream().map(JavaClass::getPackage).distinct())
+        .allMatch(pkg -> pkg.isAnnotatedWith(NullMarked.class));
+  }
+}

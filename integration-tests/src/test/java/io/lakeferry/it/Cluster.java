@@ -1,0 +1,181 @@
+package io.lakeferry.it;
+
+import io.lakeferry.cli.servers.Archives;
+import io.lakeferry.cli.servers.ConnectClient;
+import io.lakeferry.cli.servers.ConnectWorker;
+import io.lakeferry.cli.servers.KafkaBroker;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+
+/** A Connect cluster that runs the packaged archives. Each has a group and topics of its own. */
+public final class Cluster implements AutoCloseable {
+  private static KafkaBroker sharedBroker;
+  private static Path plugins;
+  private static Cluster shared;
+
+  private final KafkaBroker broker;
+  private final boolean ownsBroker;
+  private final ConnectWorker.Builder template;
+  private final List<ConnectWorker> workers = new ArrayList<>();
+  private final Set<ConnectWorker> frozen = new HashSet<>();
+
+  private Cluster(Builder builder) {
+    ownsBroker = builder.brokerProperties != null;
+    broker = ownsBroker ? startBroker(builder.brokerProperties) : sharedBroker();
+    template =
+        ConnectWorker.builder(broker, plugins()).jvmOption("-Duser.timezone=Pacific/Chatham");
+    if (!builder.defaultSettings) {
+      template
+          .property("offset.flush.interval.ms", "1000")
+          .property("scheduled.rebalance.max.delay.ms", "0")
+          // Tests are too short to repay the optimising compiler.
+          .jvmOption("-XX:TieredStopAtLevel=1");
+    }
+    builder.customisation.accept(template);
+    try {
+      for (int i = 0; i < builder.workers; i++) {
+        addWorker();
+      }
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** One worker for every test that does not stop or reconfigure it. Do not close it. */
+  public static synchronized Cluster shared() {
+    if (shared == null) {
+      shared = builder().start();
+    }
+    return shared;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  public KafkaBroker broker() {
+    return broker;
+  }
+
+  public ConnectWorker worker(int index) {
+    return workers.get(index);
+  }
+
+  public List<ConnectWorker> workers() {
+    return List.copyOf(workers);
+  }
+
+  public ConnectWorker addWorker() {
+    ConnectWorker worker = template.start(TestFiles.log("worker"));
+    workers.add(worker);
+    return worker;
+  }
+
+  /** Sends SIGSTOP to a worker, and keeps requests away from it until {@link #thaw}. */
+  public void freeze(ConnectWorker worker) {
+    frozen.add(worker);
+    worker.freeze();
+  }
+
+  public void thaw(ConnectWorker worker) {
+    worker.thaw();
+    frozen.remove(worker);
+  }
+
+  /** The REST API of a worker that is up. */
+  public ConnectClient client() {
+    return answeringWorker()
+        .orElseThrow(() -> new IllegalStateException("No worker is running: " + logs()))
+        .client();
+  }
+
+  Optional<ConnectWorker> answeringWorker() {
+    return workers.stream()
+        .filter(worker -> worker.isAlive() && !frozen.contains(worker))
+        .findAny();
+  }
+
+  List<Path> logs() {
+    return workers.stream().map(ConnectWorker::logFile).toList();
+  }
+
+  void deleteTopics(String prefix) {
+    if (ownsBroker) {
+      return;
+    }
+    try (Admin admin = broker.admin()) {
+      Set<String> topics =
+          admin.listTopics().names().toCompletionStage().toCompletableFuture().join();
+      admin.deleteTopics(topics.stream().filter(topic -> topic.startsWith(prefix)).toList());
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.forEach(ConnectWorker::close);
+    if (ownsBroker) {
+      broker.close();
+    }
+  }
+
+  private static synchronized KafkaBroker sharedBroker() {
+    if (sharedBroker == null) {
+      sharedBroker = startBroker(Map.of());
+    }
+    return sharedBroker;
+  }
+
+  private static KafkaBroker startBroker(Map<String, String> properties) {
+    return KafkaBroker.start(TestFiles.log("broker"), properties);
+  }
+
+  private static synchronized Path plugins() {
+    if (plugins == null) {
+      plugins = Archives.unzip().path();
+    }
+    return plugins;
+  }
+
+  /** By default: one worker that stores offsets every second, on the shared broker. */
+  public static final class Builder {
+    private int workers = 1;
+    private boolean defaultSettings;
+    private Map<String, String> brokerProperties;
+    private Consumer<ConnectWorker.Builder> customisation = worker -> {};
+
+    public Builder workers(int count) {
+      workers = count;
+      return this;
+    }
+
+    /** Leaves Connect's own intervals, such as the offset flush every 60 seconds. */
+    public Builder defaultSettings() {
+      defaultSettings = true;
+      return this;
+    }
+
+    /** Starts a broker that the test may stop, with these extra properties. */
+    public Builder ownBroker(Map<String, String> properties) {
+      brokerProperties = properties;
+      return this;
+    }
+
+    /** Sets each worker's release, heap, converter schemas or properties. */
+    public Builder worker(Consumer<ConnectWorker.Builder> change) {
+      customisation = customisation.andThen(change);
+      return this;
+    }
+
+    public Cluster start() {
+      return new Cluster(this);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.lakeferry.it;
+
+import io.lakeferry.cli.demo.ConnectorSettings;
+import io.lakeferry.cli.demo.LakeCatalog;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/** A pipeline's Iceberg catalog and warehouse, as readers see them. */
+public final class Lake implements AutoCloseable {
+  private final Map<String, String> properties;
+  private final LakeCatalog catalog;
+  private final Runnable removal;
+
+  private Lake(Map<String, String> properties, Runnable removal) {
+    this.properties = properties;
+    this.catalog = new LakeCatalog(properties);
+    this.removal = removal;
+  }
+
+  /** The catalog is always on the shared server, so a source's outage does not reach it. */
+  static Lake jdbc(Path warehouse) {
+    TestDatabase database = SharedPostgres.newDatabase();
+    return new Lake(
+        ConnectorSettings.jdbcCatalog(database.server(), database.name(), warehouse),
+        database::close);
+  }
+
+  static Lake rest(RestCatalog server) {
+    return new Lake(server.properties(), () -> {});
+  }
+
+  public Map<String, String> properties() {
+    return properties;
+  }
+
+  /** Runs Spark SQL, such as {@code SELECT * FROM public.orders VERSION AS OF 123}. */
+  public List<List<Object>> query(String sql) {
+    return Spark.query(properties, sql);
+  }
+
+  /** Iceberg's view of a table, as it is now; empty if it does not exist. */
+  public Optional<Table> find(String schema, String table) {
+    return catalog.find(schema, table);
+  }
+
+  /** A table that exists in the namespace {@code public}. */
+  public Table table(String table) {
+    return find("public", table).orElseThrow();
+  }
+
+  public List<Snapshot> snapshots(String table) {
+    return snapshots("public", table);
+  }
+
+  /** Oldest first; none if the table does not exist. This reads only metadata, without Spark. */
+  public List<Snapshot> snapshots(String schema, String table) {
+    List<Snapshot> snapshots = new ArrayList<>();
+    find(schema, table).ifPresent(found -> found.snapshots().forEach(snapshots::add));
+    snapshots.sort(Comparator.comparingLong(Snapshot::sequenceNumber));
+    return snapshots;
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+    removal.run();
+  }
+}

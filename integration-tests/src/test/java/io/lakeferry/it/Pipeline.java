@@ -1,0 +1,284 @@
+package io.lakeferry.it;
+
+import static org.awaitility.Awaitility.await;
+
+import io.lakeferry.cli.demo.ConnectorSettings;
+import io.lakeferry.cli.servers.ConnectClient;
+import io.lakeferry.cli.servers.PostgresServer;
+import io.lakeferry.cli.servers.TempFolder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ConditionTimeoutException;
+
+/**
+ * A source database, a connector pair and a lake, all with names of their own. By default it runs
+ * on the shared servers and mirrors the schema {@code public} into a JDBC catalog.
+ *
+ * <pre>{@code
+ * try (Pipeline pipeline = Pipeline.create()) {
+ *   pipeline.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+ *   pipeline.source("chunk.strategy", "ctid").start();
+ *   pipeline.awaitLakeEqualsSource("t");
+ * }
+ * }</pre>
+ */
+public final class Pipeline implements AutoCloseable {
+  private static final AtomicInteger COUNT = new AtomicInteger();
+
+  private final String prefix = "p" + COUNT.incrementAndGet();
+  private final TempFolder folder = new TempFolder("pipeline");
+  private final Cluster cluster;
+  private final TestDatabase database;
+  private final Lake lake;
+  private final Map<String, String> source;
+  private final Map<String, String> sink;
+  private Duration patience = Duration.ofSeconds(Long.getLong("lakeferry.patience.seconds", 180));
+
+  private Pipeline(Builder builder) {
+    cluster = builder.cluster == null ? Cluster.shared() : builder.cluster;
+    database =
+        TestDatabase.create(builder.server == null ? SharedPostgres.server() : builder.server);
+    lake = builder.rest == null ? Lake.jdbc(warehouse()) : Lake.rest(builder.rest);
+    source = ConnectorSettings.source(prefix, database.server(), database.name());
+    source.put("name", sourceName());
+    source.put("catalog.poll.interval.ms", "500");
+    source.put("heartbeat.interval.ms", "500");
+    sink = ConnectorSettings.sink(prefix, lake.properties());
+    sink.put("name", sinkName());
+    sink.put("commit.interval.ms", "500");
+  }
+
+  public static Pipeline create() {
+    return builder().create();
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Changes a source setting, or removes it if null. It takes effect at the next start. */
+  public Pipeline source(String name, Object value) {
+    source.compute(name, (key, old) -> Objects.toString(value, null));
+    return this;
+  }
+
+  /** Changes a sink setting, or removes it if null. It takes effect at the next start. */
+  public Pipeline sink(String name, Object value) {
+    sink.compute(name, (key, old) -> Objects.toString(value, null));
+    return this;
+  }
+
+  /** How long each wait may take. */
+  public Pipeline patience(Duration limit) {
+    patience = limit;
+    return this;
+  }
+
+  public Pipeline start() {
+    return startSource().startSink();
+  }
+
+  /** Creates the source connector, or gives it the current settings. */
+  public Pipeline startSource() {
+    connect().put(sourceName(), source);
+    return this;
+  }
+
+  /** Creates the sink connector, or gives it the current settings. */
+  public Pipeline startSink() {
+    connect().put(sinkName(), sink);
+    return this;
+  }
+
+  /**
+   * Holds each source task's producer to a trickle until the result is closed, so that a test can
+   * act in the middle of a load. Call it after setting {@code tasks.max}, and keep pages small.
+   */
+  public Throttle throttleSource() {
+    int tasks = Integer.parseInt(source.getOrDefault("tasks.max", "1"));
+    return new Throttle(
+        cluster.broker(),
+        IntStream.range(0, tasks)
+            .mapToObj(task -> "connector-producer-" + sourceName() + "-" + task)
+            .toList());
+  }
+
+  /** Runs statements on the source database. */
+  public void execute(String... statements) {
+    database.execute(statements);
+  }
+
+  public TestDatabase database() {
+    return database;
+  }
+
+  public Lake lake() {
+    return lake;
+  }
+
+  /** The folder of the JDBC catalog's tables. */
+  public Path warehouse() {
+    return folder.resolve("warehouse");
+  }
+
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  public ConnectClient connect() {
+    return cluster.client();
+  }
+
+  public String prefix() {
+    return prefix;
+  }
+
+  public String sourceName() {
+    return prefix + "-source";
+  }
+
+  public String sinkName() {
+    return prefix + "-sink";
+  }
+
+  public Map<String, String> sourceSettings() {
+    return Map.copyOf(source);
+  }
+
+  public Map<String, String> sinkSettings() {
+    return Map.copyOf(sink);
+  }
+
+  /** The topic of a table in {@code public} whose name is legal in a topic's. */
+  public Topic topic(String table) {
+    return new Topic(cluster.broker(), prefix + ".pages.public." + table);
+  }
+
+  public void awaitLakeEqualsSource(String table) {
+    awaitLakeEqualsSource("public", table);
+  }
+
+  /** Waits until Spark reads the source's rows, in the source's columns, from the lake. */
+  public void awaitLakeEqualsSource(String schema, String table) {
+    AtomicReference<Optional<String>> difference = new AtomicReference<>();
+    await(
+        () ->
+            "the lake's %s.%s to equal the source. %s"
+                .formatted(schema, table, difference.get().get()),
+        () -> {
+          difference.set(difference(schema, table));
+          return difference.get().isEmpty();
+        });
+  }
+
+  /** What sets the lake's table apart from the source's right now, if anything. */
+  public Optional<String> difference(String schema, String table) {
+    if (lake.find(schema, table).isEmpty()) {
+      return Optional.of("The lake has no such table.");
+    }
+    SourceRows expected = SourceRows.read(database, schema, table);
+    String columns = expected.columns().stream().map(Spark::quote).collect(Collectors.joining(","));
+    String sql = "SELECT %s FROM %s.%s".formatted(columns, Spark.quote(schema), Spark.quote(table));
+    try {
+      return RowDifference.between(expected.rows(), lake.query(sql));
+    } catch (Spark.QueryException e) {
+      return Optional.of("Spark cannot read it: " + e.getMessage());
+    }
+  }
+
+  /** Waits for a condition, and fails at once if a connector or task has failed. */
+  public void await(String what, BooleanSupplier condition) {
+    await(() -> what, condition);
+  }
+
+  /** Waits until the named connector or one of its tasks has failed, and returns the trace. */
+  public String awaitFailure(String connector) {
+    return poll()
+        .alias(connector + " fails; see " + cluster.logs())
+        .until(() -> connect().failure(connector), Optional::isPresent)
+        .orElseThrow();
+  }
+
+  private void await(Supplier<String> what, BooleanSupplier condition) {
+    try {
+      poll()
+          .until(
+              () -> {
+                if (condition.getAsBoolean()) {
+                  return true;
+                }
+                failIfFailed(sourceName());
+                failIfFailed(sinkName());
+                return false;
+              });
+    } catch (ConditionTimeoutException e) {
+      throw new AssertionError("Gave up waiting for " + what.get() + "\nSee " + cluster.logs(), e);
+    }
+  }
+
+  private ConditionFactory poll() {
+    return Awaitility.await()
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(300))
+        .atMost(patience);
+  }
+
+  private void failIfFailed(String connector) {
+    Optional<String> trace = connect().failure(connector);
+    if (trace.isPresent()) {
+      throw new AssertionError(connector + " failed; see " + cluster.logs() + "\n" + trace.get());
+    }
+  }
+
+  @Override
+  public void close() {
+    try (folder;
+        lake;
+        database) {
+      if (cluster.answeringWorker().isPresent()) {
+        connect().delete(sourceName());
+        connect().delete(sinkName());
+      }
+      cluster.deleteTopics(prefix + ".");
+    }
+  }
+
+  /** Puts a pipeline on servers of the test's own, which the test closes after the pipeline. */
+  public static final class Builder {
+    private Cluster cluster;
+    private PostgresServer server;
+    private RestCatalog rest;
+
+    public Builder cluster(Cluster own) {
+      cluster = own;
+      return this;
+    }
+
+    public Builder postgres(PostgresServer own) {
+      server = own;
+      return this;
+    }
+
+    public Builder restCatalog(RestCatalog own) {
+      rest = own;
+      return this;
+    }
+
+    public Pipeline create() {
+      return new Pipeline(this);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.lakeferry.it;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.servers.KafkaBroker;
+import io.lakeferry.common.page.Envelope;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.common.page.PageCodec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Raw access to the first partition of a topic. */
+public record Topic(KafkaBroker broker, String name) {
+  /** Every record so far; none if the topic does not exist. */
+  public List<ConsumerRecord<byte[], byte[]>> records() {
+    Map<String, Object> config =
+        Map.of("bootstrap.servers", broker.bootstrapServers(), "allow.auto.create.topics", false);
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+      if (consumer.partitionsFor(name).isEmpty()) {
+        return records;
+      }
+      TopicPartition partition = new TopicPartition(name, 0);
+      consumer.assign(List.of(partition));
+      consumer.seekToBeginning(List.of(partition));
+      long end = consumer.endOffsets(List.of(partition)).get(partition);
+      while (consumer.position(partition) < end) {
+        consumer.poll(Duration.ofMillis(200)).forEach(records::add);
+      }
+    }
+    return records;
+  }
+
+  /** Every page so far, whether the converter sent schemas or not. */
+  public List<Page> pages() {
+    return records().stream().map(record -> PageCodec.decode(pageBytes(record.value()))).toList();
+  }
+
+  /** The messages of one kind, in topic order. */
+  public <T extends Message> List<T> messages(Class<T> kind) {
+    return pages().stream().map(Page::message).filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  /** The page inside a record's JSON value. */
+  public static byte[] pageBytes(byte[] value) {
+    try {
+      JsonNode json = new ObjectMapper().readTree(value);
+      return (json.has("payload") ? json.get("payload") : json)
+          .get(Envelope.PAGE_FIELD)
+          .binaryValue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Appends a record and returns its offset. */
+  public long send(byte[] key, byte[] value, Headers headers) {
+    Map<String, Object> config = Map.of("bootstrap.servers", broker.bootstrapServers());
+    try (KafkaProducer<byte[], byte[]> producer =
+        new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
+      return producer.send(new ProducerRecord<>(name, 0, key, value, headers)).get().offset();
+    } catch (InterruptedException | ExecutionException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

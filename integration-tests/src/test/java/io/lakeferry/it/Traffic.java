@@ -1,0 +1,66 @@
+package io.lakeferry.it;
+
+import static org.awaitility.Awaitility.await;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+
+/** Runs transactions on a database in the background until it is closed. */
+public final class Traffic implements AutoCloseable {
+  private static final long PAUSE_NANOS = Duration.ofMillis(20).toNanos();
+
+  private final AtomicLong transactions = new AtomicLong();
+  private final CompletableFuture<Void> running;
+  private volatile boolean closing;
+
+  /** Each call of the function gives the statements of one transaction, from a seeded source. */
+  public Traffic(TestDatabase database, Function<Random, List<String>> transaction) {
+    running =
+        CompletableFuture.runAsync(
+            () -> run(database, transaction), task -> new Thread(task, "traffic").start());
+  }
+
+  public long transactions() {
+    return transactions.get();
+  }
+
+  /** Waits until this many more transactions have committed. */
+  public void awaitMore(int count) {
+    long target = transactions() + count;
+    await().atMost(Duration.ofMinutes(2)).until(() -> running.isDone() || transactions() >= target);
+  }
+
+  /** Waits for the last transaction, and throws if any failed. */
+  @Override
+  public void close() {
+    closing = true;
+    running.join();
+  }
+
+  private void run(TestDatabase database, Function<Random, List<String>> transaction) {
+    Random random = new Random(1);
+    try (Connection connection = database.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      while (!closing) {
+        for (String sql : transaction.apply(random)) {
+          statement.execute(sql);
+        }
+        connection.commit();
+        transactions.incrementAndGet();
+        // Leaves the processor to the servers under test.
+        LockSupport.parkNanos(PAUSE_NANOS);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
+  }
+}

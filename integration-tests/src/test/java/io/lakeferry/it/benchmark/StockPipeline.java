@@ -1,0 +1,72 @@
+package io.lakeferry.it.benchmark;
+
+import io.lakeferry.cli.servers.KafkaBroker;
+import io.lakeferry.cli.servers.MavenJars;
+import io.lakeferry.it.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The peer: Debezium's PostgreSQL connector into Apache's Iceberg sink, tuned for a load. */
+final class StockPipeline {
+  private StockPipeline() {}
+
+  static void install(Path pluginPath) throws IOException {
+    copy(pluginPath.resolve("debezium"), "io.debezium:debezium-connector-postgres:3.7.1.Final");
+    copy(
+        pluginPath.resolve("iceberg-kafka-connect"),
+        "org.apache.iceberg:iceberg-kafka-connect:1.12.0",
+        "org.apache.iceberg:iceberg-parquet:1.12.0",
+        "org.apache.iceberg:iceberg-orc:1.12.0",
+        "org.apache.hadoop:hadoop-client-api:3.4.1",
+        "org.apache.hadoop:hadoop-client-runtime:3.4.1",
+        "org.postgresql:postgresql:42.7.15");
+  }
+
+  static Map<String, String> source(TestDatabase database, boolean schemas) {
+    Map<String, String> settings = database.connectionSettings();
+    settings.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
+    settings.put("topic.prefix", "peer");
+    settings.put("plugin.name", "pgoutput");
+    settings.put("table.include.list", "public.trips");
+    settings.put("snapshot.fetch.size", "20000");
+    settings.put("max.batch.size", "8192");
+    settings.put("max.queue.size", "32768");
+    settings.put("poll.interval.ms", "50");
+    // Without a schema the sink could not tell a decimal's bytes from text.
+    settings.put("decimal.handling.mode", schemas ? "precise" : "double");
+    // Unwrapping before Kafka spares the peer from carrying the envelope.
+    settings.put("transforms", "unwrap");
+    settings.put("transforms.unwrap.type", "io.debezium.transforms.ExtractNewRecordState");
+    settings.put("producer.override.compression.type", "lz4");
+    settings.put("producer.override.batch.size", "524288");
+    settings.put("producer.override.linger.ms", "50");
+    settings.put("topic.creation.default.partitions", "1");
+    settings.put("topic.creation.default.replication.factor", "1");
+    return settings;
+  }
+
+  static Map<String, String> sink(KafkaBroker broker, Map<String, String> catalog) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("connector.class", "org.apache.iceberg.connect.IcebergSinkConnector");
+    settings.put("topics", "peer.public.trips");
+    settings.put("iceberg.tables", "public.trips");
+    settings.put("iceberg.tables.auto-create-enabled", "true");
+    settings.put("iceberg.control.commit.interval-ms", "3000");
+    settings.put("iceberg.control.commit.timeout-ms", "3000");
+    settings.put("iceberg.kafka.bootstrap.servers", broker.bootstrapServers());
+    settings.put("consumer.override.max.poll.records", "10000");
+    settings.put("consumer.override.metadata.max.age.ms", "1000");
+    catalog.forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
+    return settings;
+  }
+
+  private static void copy(Path plugin, String... artifacts) throws IOException {
+    Files.createDirectories(plugin);
+    for (Path jar : MavenJars.resolve(artifacts)) {
+      Files.copy(jar, plugin.resolve(jar.getFileName()));
+    }
+  }
+}

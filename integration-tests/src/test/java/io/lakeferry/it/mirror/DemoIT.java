@@ -1,0 +1,67 @@
+package io.lakeferry.it.mirror;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.lakeferry.cli.servers.Archives;
+import io.lakeferry.cli.servers.ChildProcess;
+import io.lakeferry.cli.servers.Folders;
+import io.lakeferry.it.Spark;
+import io.lakeferry.it.TestFiles;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs {@code ./lakeferry} as a user does. */
+class DemoIT {
+  private static final Duration LIMIT = Duration.ofMinutes(10);
+
+  private final Path log = TestFiles.log("demo");
+
+  @TempDir Path output;
+
+  @Test
+  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads() {
+    try (ChildProcess demo = demo("5000")) {
+      assertThat(demo.awaitExit(LIMIT)).as(demo::logTail).isZero();
+    }
+
+    String printed = Folders.read(log);
+    assertThat(printed).contains("100%", "rows a second", "The lake equals the source.");
+    String[] query = printed.lines().filter(line -> line.endsWith(";")).toArray(String[]::new);
+    assertThat(Spark.run(Map.of(), query)).extracting(row -> row.get(0)).contains("card", "cash");
+  }
+
+  @Test
+  void leavesNoProcessBehindWhenItIsEnded() {
+    try (ChildProcess demo = demo("5000000")) {
+      demo.awaitReady("The demo", () -> Folders.read(log).contains("Creating"));
+      List<ProcessHandle> servers =
+          ProcessHandle.of(demo.pid()).orElseThrow().descendants().toList();
+      assertThat(servers).hasSizeGreaterThanOrEqualTo(2);
+
+      // The JVM treats this like Ctrl-C, which a build that runs in the background would ignore.
+      demo.signal("TERM");
+
+      assertThat(demo.awaitExit(LIMIT)).isNotZero();
+      await().untilAsserted(() -> assertThat(servers).noneMatch(ProcessHandle::isAlive));
+    }
+  }
+
+  @Test
+  void refusesARowCountBelowOne() {
+    try (ChildProcess demo = demo("0")) {
+      assertThat(demo.awaitExit(LIMIT)).isEqualTo(2);
+      assertThat(demo.logTail()).contains("--rows must be at least 1");
+    }
+  }
+
+  private ChildProcess demo(String rows) {
+    String script = Archives.projectFolder().resolve("lakeferry").toString();
+    return ChildProcess.start(
+        new ProcessBuilder(script, "demo", "--rows", rows, "--output", output.toString()), log);
+  }
+}

@@ -1,0 +1,152 @@
+package io.lakeferry.it.mirror;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.servers.Archives;
+import io.lakeferry.cli.servers.ConnectClient;
+import io.lakeferry.cli.servers.Folders;
+import io.lakeferry.cli.servers.PostgresServer;
+import io.lakeferry.cli.servers.TempFolder;
+import io.lakeferry.it.Pipeline;
+import io.lakeferry.it.SharedPostgres;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Mistakes in the settings or the database, as Connect's REST API reports them. */
+class ValidationIT {
+  private final Pipeline pipeline = Pipeline.create();
+
+  @BeforeEach
+  void createTable() {
+    pipeline.execute("CREATE TABLE t (id int PRIMARY KEY)");
+  }
+
+  @AfterEach
+  void close() {
+    pipeline.close();
+  }
+
+  @Test
+  void goodSettingsPassAndChangeNothing() {
+    assertThat(pipeline.connect().validate(pipeline.sourceSettings())).isEmpty();
+    assertThat(pipeline.connect().validate(pipeline.sinkSettings())).isEmpty();
+    assertThat(pipeline.database().queryLong("SELECT count(*) FROM pg_publication")).isZero();
+  }
+
+  @Test
+  void theArchivesExamplesUseOnlyValidSettings() throws IOException {
+    try (TempFolder plugins = Archives.unzip()) {
+      List<Path> examples =
+          Folders.list(plugins.path()).stream()
+              .flatMap(root -> Folders.list(root.resolve("etc")).stream())
+              .toList();
+      assertThat(examples).isNotEmpty();
+      for (Path example : examples) {
+        Map<String, String> settings = new HashMap<>();
+        new ObjectMapper()
+            .readTree(example.toFile())
+            .get("config")
+            .properties()
+            .forEach(entry -> settings.put(entry.getKey(), entry.getValue().asText()));
+        // The examples' addresses give way to this test's servers.
+        Map<String, String> own =
+            settings.containsKey("topic.prefix")
+                ? pipeline.sourceSettings()
+                : pipeline.sinkSettings();
+        own.forEach(
+            (name, value) -> {
+              if (name.matches("name|database\\..*|iceberg\\.catalog\\..*")) {
+                settings.put(name, value);
+              }
+            });
+        assertThat(pipeline.connect().validate(settings)).as("%s", example).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aWrongPassword() {
+    pipeline.source("database.password", "not-the-secret");
+    assertThat(refusal(pipeline.sourceSettings(), "database.password"))
+        .doesNotContain("not-the-secret");
+  }
+
+  @Test
+  void anUnreachableServer() {
+    try (PostgresServer server = SharedPostgres.likeShared().start()) {
+      server.stop();
+      pipeline.source("database.port", server.port());
+      assertThat(refusal(pipeline.sourceSettings(), "database.hostname"))
+          .contains(Integer.toString(server.port()));
+    }
+  }
+
+  @Test
+  void aLogThatIsNotLogical() {
+    try (PostgresServer server =
+            SharedPostgres.likeShared().setting("wal_level", "replica").start();
+        Pipeline other = Pipeline.builder().postgres(server).create()) {
+      other.execute("CREATE TABLE t (id int PRIMARY KEY)");
+      assertThat(refusal(other.sourceSettings(), "database.")).contains("wal_level", "logical");
+    }
+  }
+
+  @Test
+  void aUserWhoMayNotReplicate() {
+    String user = createUser("NOREPLICATION");
+    pipeline.execute("ALTER TABLE t OWNER TO " + user);
+    assertThat(refusal(pipeline.sourceSettings(), "database.user"))
+        .contains(user, "ALTER", "REPLICATION");
+  }
+
+  @Test
+  void aUserWhoMayNotReadTheTable() {
+    String user = createUser("REPLICATION");
+    assertThat(refusal(pipeline.sourceSettings(), "database.user"))
+        .contains(user, "public.t", "GRANT SELECT");
+  }
+
+  @Test
+  void anIncludeListThatMatchesNothing() {
+    pipeline.source("table.include.list", "public\\.missing");
+    assertThat(refusal(pipeline.sourceSettings(), "table.include.list")).contains("match");
+  }
+
+  @Test
+  void anUnknownSetting() {
+    pipeline.source("chunk.stratgy", "ctid").sink("commit.intervl.ms", 1);
+    assertThat(refusal(pipeline.sourceSettings(), "chunk.stratgy")).contains("chunk.strategy");
+    assertThat(refusal(pipeline.sinkSettings(), "commit.intervl.ms"))
+        .contains("commit.interval.ms");
+  }
+
+  private String createUser(String option) {
+    String user = pipeline.prefix() + "_user";
+    pipeline.execute(
+        "CREATE USER " + user + " " + option + " PASSWORD 'users-secret'",
+        "GRANT CREATE ON DATABASE " + pipeline.database().name() + " TO " + user);
+    pipeline.source("database.user", user).source("database.password", "users-secret");
+    return user;
+  }
+
+  /** Checks that creating the connector is refused with the setting named, and returns why. */
+  private String refusal(Map<String, String> settings, String setting) {
+    assertThat(pipeline.connect().validate(settings).keySet())
+        .anyMatch(name -> name.startsWith(setting));
+    ConnectClient.Reply reply =
+        pipeline
+            .connect()
+            .request("PUT", "/connectors/" + settings.get("name") + "/config", settings);
+    assertThat(reply.status()).isEqualTo(400);
+    String message = reply.body().get("message").asText();
+    assertThat(message).contains(setting).doesNotContain(pipeline.database().password());
+    return message;
+  }
+}
