@@ -22,6 +22,11 @@ interface Codec {
   /** Reads the text of the type's output function. */
   @Nullable Object parse(String text, ValueNotes notes);
 
+  /** The same from UTF-8. */
+  default @Nullable Object parse(byte[] buffer, int offset, int length, ValueNotes notes) {
+    return parse(new String(buffer, offset, length, StandardCharsets.UTF_8), notes);
+  }
+
   /** Text that the type's input function takes. */
   default String format(Object value) {
     return value.toString();
@@ -34,7 +39,6 @@ interface Codec {
 
   /** Copies a field that was selected as text by way of {@link #parse}. */
   default void copyParsed(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
-    String text = new String(buffer, offset, length, StandardCharsets.UTF_8);
-    out.writeCell(lakeType(), parse(text, notes));
+    out.writeCell(lakeType(), parse(buffer, offset, length, notes));
   }
 }

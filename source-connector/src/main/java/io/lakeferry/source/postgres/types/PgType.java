@@ -56,6 +56,11 @@ public final class PgType {
     return codec.parse(text, notes);
   }
 
+  /** The same from UTF-8. */
+  public @Nullable Object fromText(byte[] buffer, int offset, int length, ValueNotes notes) {
+    return codec.parse(buffer, offset, length, notes);
+  }
+
   /** Text that casts back to the column's type, for a lake value that no rule has altered. */
   public String toText(Object lakeValue) {
     return codec.format(lakeValue);

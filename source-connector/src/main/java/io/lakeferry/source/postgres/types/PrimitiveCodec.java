@@ -2,6 +2,7 @@ package io.lakeferry.source.postgres.types;
 
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellWriter;
+import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 
 /** Types that the lake has too. */
@@ -94,24 +95,30 @@ enum PrimitiveCodec implements Codec {
 
     @Override
     public Object parse(String text, ValueNotes notes) {
-      if (!text.startsWith(HEX_PREFIX)) {
+      return parse(text.getBytes(StandardCharsets.US_ASCII), 0, text.length(), notes);
+    }
+
+    /** Makes no string, as the text may be hundreds of megabytes. */
+    @Override
+    public Object parse(byte[] buffer, int offset, int length, ValueNotes notes) {
+      if (length < 2 || buffer[offset] != '\\' || buffer[offset + 1] != 'x') {
         throw new IllegalStateException("The session's bytea_output is not hex");
       }
-      // HexFormat's own range method would copy the text, which may be hundreds of megabytes.
-      byte[] bytes = new byte[text.length() / 2 - 1];
+      byte[] bytes = new byte[length / 2 - 1];
       for (int i = 0; i < bytes.length; i++) {
-        bytes[i] = (byte) HexFormat.fromHexDigits(text, 2 * i + 2, 2 * i + 4);
+        int at = offset + 2 * (i + 1);
+        bytes[i] =
+            (byte)
+                (HexFormat.fromHexDigit(buffer[at]) << 4 | HexFormat.fromHexDigit(buffer[at + 1]));
       }
       return bytes;
     }
 
     @Override
     public String format(Object value) {
-      return HEX_PREFIX + HexFormat.of().formatHex((byte[]) value);
+      return "\\x" + HexFormat.of().formatHex((byte[]) value);
     }
   };
-
-  private static final String HEX_PREFIX = "\\x";
 
   @SuppressWarnings("ImmutableEnumChecker") // A record of immutable values.
   private final LakeType lakeType;

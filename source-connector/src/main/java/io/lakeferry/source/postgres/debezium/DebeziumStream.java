@@ -1,0 +1,93 @@
+package io.lakeferry.source.postgres.debezium;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.postgres.Connections;
+import io.lakeferry.source.postgres.PostgresSettings;
+import io.lakeferry.source.postgres.types.PgTypes;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the replication slot. It connects in the background, so a failure to do so comes from
+ * {@link #poll}. A commit's order is the LSN of its end, and its token the transaction's id.
+ */
+public final class DebeziumStream implements ChangeStream {
+  private static final long OVERTIME_NANOS = Duration.ofMillis(10).toNanos();
+
+  private final Slot slot;
+  private final Inbox inbox;
+  private final PgOutputReader reader;
+  private final Engine engine;
+  private final Queue<LogEvent> decoded = new ArrayDeque<>();
+
+  /**
+   * @param startLsn the end of the last commit not to deliver, or where the slot was created
+   */
+  public DebeziumStream(
+      PostgresSettings settings, Connections connections, PgTypes types, long startLsn) {
+    slot = new Slot(settings, connections, startLsn);
+    inbox = new Inbox(EngineSettings.bufferBytes(settings));
+    reader = new PgOutputReader(new Relations(settings.source(), settings.filter(), types));
+    engine = new Engine(settings, connections.applicationName(), slot, inbox);
+  }
+
+  /** What is wrong with the {@code debezium.*} settings. */
+  public static List<Problem> problems(PostgresSettings settings) {
+    return EngineSettings.problems(settings);
+  }
+
+  @Override
+  public @Nullable LogEvent poll(Duration wait) {
+    long deadline = System.nanoTime() + wait.toNanos();
+    while (decoded.isEmpty()) {
+      ByteBuffer message = next(deadline);
+      if (message == null) {
+        return null;
+      }
+      reader.read(message, decoded::add);
+      // Otherwise a flood of changes to unselected tables would hold the caller for good.
+      if (decoded.isEmpty() && System.nanoTime() - deadline > OVERTIME_NANOS) {
+        return null;
+      }
+    }
+    return decoded.remove();
+  }
+
+  private @Nullable ByteBuffer next(long deadline) {
+    try {
+      ByteBuffer message = inbox.take(deadline - System.nanoTime());
+      Throwable failure = message == null ? inbox.failure() : null;
+      if (failure != null) {
+        throw slot.explain(failure);
+      }
+      return message;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new UnavailableException("Interrupted while waiting for changes.", e);
+    }
+  }
+
+  @Override
+  public void release(LogPosition stored) {
+    try {
+      slot.release(stored.order());
+    } catch (SQLException e) {
+      throw slot.explain(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    inbox.close();
+    engine.close();
+  }
+}

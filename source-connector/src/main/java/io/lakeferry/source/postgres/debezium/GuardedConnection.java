@@ -1,0 +1,95 @@
+package io.lakeferry.source.postgres.debezium;
+
+import io.debezium.connector.postgresql.connection.Lsn;
+import io.debezium.connector.postgresql.connection.PostgresReplicationConnection;
+import io.debezium.connector.postgresql.connection.ReplicationConnection;
+import io.debezium.connector.postgresql.connection.ReplicationStream;
+import io.debezium.connector.postgresql.connection.WalPositionLocator;
+import io.debezium.connector.postgresql.spi.SlotCreationResult;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.postgres.Connections;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Debezium's replication connection, made to print values as a load does, to pass messages on
+ * undecoded, and to start only on a slot that continues from our position.
+ */
+final class GuardedConnection implements ReplicationConnection {
+  private static final String SET =
+      "SELECT pg_catalog.set_config(name, ?, false) FROM pg_catalog.pg_settings WHERE name = ?";
+
+  private final PostgresReplicationConnection delegate;
+  private final Engine engine;
+
+  GuardedConnection(PostgresReplicationConnection delegate, Engine engine) {
+    this.delegate = delegate;
+    this.engine = engine;
+    RawDecoder.install(delegate, engine.inbox());
+  }
+
+  @Override
+  public ReplicationStream startStreaming(WalPositionLocator locator)
+      throws SQLException, InterruptedException {
+    return startStreaming(Lsn.valueOf(engine.slot().startLsn()), locator);
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // The settings belong to that very connection.
+  public ReplicationStream startStreaming(Lsn start, WalPositionLocator locator)
+      throws SQLException, InterruptedException {
+    Connection session = delegate.connection(false);
+    engine.slot().connectedBy(session);
+    applySettings(session);
+    engine.slot().checkContinues();
+    engine.checkOpen();
+    ReplicationStream stream = delegate.startStreaming(start, locator);
+    if (delegate.connection(false) != session) {
+      throw new UnavailableException("Lost the connection to PostgreSQL as the stream started.");
+    }
+    engine.slot().heldBy(stream);
+    return new ThrottledStream(stream, engine.inbox());
+  }
+
+  private static void applySettings(Connection session) throws SQLException {
+    Map<String, String> settings = new HashMap<>(Connections.SESSION_SETTINGS);
+    settings.put("transaction_timeout", "0");
+    settings.put("lock_timeout", "0");
+    try (PreparedStatement statement = session.prepareStatement(SET)) {
+      for (Map.Entry<String, String> setting : settings.entrySet()) {
+        statement.setString(1, setting.getValue());
+        statement.setString(2, setting.getKey());
+        statement.execute();
+      }
+    }
+  }
+
+  /** A new slot would hide the gap, which {@link #startStreaming} reports. */
+  @Override
+  public Optional<SlotCreationResult> createReplicationSlot() {
+    return Optional.empty();
+  }
+
+  /** Left to {@link #startStreaming}, where the slot is checked first. */
+  @Override
+  public void initConnection() {}
+
+  @Override
+  public boolean isConnected() throws SQLException {
+    return delegate.isConnected();
+  }
+
+  @Override
+  public void reconnect() throws SQLException {
+    delegate.reconnect();
+  }
+
+  @Override
+  public void close() {
+    delegate.close();
+  }
+}

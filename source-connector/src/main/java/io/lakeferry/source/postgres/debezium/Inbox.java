@@ -1,0 +1,81 @@
+package io.lakeferry.source.postgres.debezium;
+
+import io.lakeferry.source.database.UnavailableException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Messages on their way from the engine to the stream's caller. One counts against the limit from
+ * when it is read off the socket until the caller asks for the next, so a row larger than the limit
+ * is in memory alone.
+ */
+final class Inbox {
+  private static final int OVERHEAD_BYTES = 100;
+
+  private final long limitBytes;
+  private final AtomicLong heldBytes = new AtomicLong();
+  private final Queue<ByteBuffer> messages = new ArrayDeque<>();
+  private long takenBytes;
+  private boolean closed;
+  private @Nullable Throwable failure;
+
+  Inbox(long limitBytes) {
+    this.limitBytes = limitBytes;
+  }
+
+  boolean hasRoom() {
+    return heldBytes.get() < limitBytes;
+  }
+
+  /** Counts a message that has entered the engine. */
+  void expect(ByteBuffer message) {
+    heldBytes.addAndGet(cost(message));
+  }
+
+  synchronized void addAll(Collection<ByteBuffer> arrived) {
+    if (!closed) {
+      messages.addAll(arrived);
+      notifyAll();
+    }
+  }
+
+  /** Null if none arrives in time, or if none is left after a failure. */
+  synchronized @Nullable ByteBuffer take(long waitNanos) throws InterruptedException {
+    heldBytes.addAndGet(-takenBytes);
+    takenBytes = 0;
+    long deadline = System.nanoTime() + waitNanos;
+    while (messages.isEmpty() && failure == null && deadline - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+    }
+    ByteBuffer message = messages.poll();
+    takenBytes = message == null ? 0 : cost(message);
+    return message;
+  }
+
+  /** The first failure is kept, as later ones follow from it. */
+  synchronized void fail(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+      notifyAll();
+    }
+  }
+
+  synchronized @Nullable Throwable failure() {
+    return failure;
+  }
+
+  synchronized void close() {
+    closed = true;
+    messages.clear();
+    fail(new UnavailableException("The change stream has been closed."));
+  }
+
+  private static long cost(ByteBuffer message) {
+    return message.remaining() + (long) OVERHEAD_BYTES;
+  }
+}

@@ -1,0 +1,130 @@
+package io.lakeferry.source.postgres.debezium;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the messages of pgoutput's protocol version 1 into events, without Debezium's types. */
+final class PgOutputReader {
+  private final Relations relations;
+  private long transaction;
+
+  PgOutputReader(Relations relations) {
+    this.relations = relations;
+  }
+
+  void read(ByteBuffer message, Consumer<LogEvent> events) {
+    char kind = (char) message.get();
+    switch (kind) {
+      case 'B' -> {
+        skip(message, Long.BYTES + Long.BYTES); // The commit's LSN and time.
+        transaction = Integer.toUnsignedLong(message.getInt());
+      }
+      case 'C' -> {
+        skip(message, Byte.BYTES + Long.BYTES); // Flags, and the LSN of the commit's start.
+        events.accept(
+            new LogEvent.Committed(new LogPosition(message.getLong(), Long.toString(transaction))));
+      }
+      case 'R' -> readRelation(message);
+      case 'I', 'U', 'D' -> {
+        Relation relation = relations.selected(message.getInt());
+        if (relation != null) {
+          events.accept(readChange(relation, message));
+        }
+      }
+      case 'T' -> readTruncate(message, events);
+      case 'M',
+          'O',
+          'Y' -> {} // Marks count by their commit; origins and type names are not needed.
+      default -> throw new IllegalStateException("Unknown pgoutput message " + kind);
+    }
+  }
+
+  private void readRelation(ByteBuffer message) {
+    int oid = message.getInt();
+    String schema = readName(message);
+    TableId table = new TableId(schema, readName(message));
+    skip(message, Byte.BYTES); // The kind of replica identity.
+    List<Relation.Attribute> attributes = new ArrayList<>();
+    for (int remaining = message.getShort(); remaining > 0; remaining--) {
+      skip(message, Byte.BYTES); // Whether the column is in the replica identity.
+      attributes.add(new Relation.Attribute(readName(message), message.getInt(), message.getInt()));
+    }
+    relations.define(oid, table, attributes);
+  }
+
+  private void readTruncate(ByteBuffer message, Consumer<LogEvent> events) {
+    int count = message.getInt();
+    skip(message, Byte.BYTES); // CASCADE and RESTART IDENTITY.
+    for (int i = 0; i < count; i++) {
+      Relation relation = relations.selected(message.getInt());
+      if (relation != null) {
+        events.accept(new LogEvent.Truncated(relation.table()));
+      }
+    }
+  }
+
+  private LogEvent readChange(Relation relation, ByteBuffer message) {
+    String unsuitable = relation.unsuitableHint();
+    if (unsuitable != null) {
+      return new LogEvent.Unreadable(relation.table(), unsuitable, false);
+    }
+    @Nullable Object[] before = null;
+    @Nullable Object[] after = null;
+    try {
+      // The old key (K) or the old row (O), the new row (N), or one of each.
+      while (message.hasRemaining()) {
+        if (message.get() == 'N') {
+          after = readRow(relation, message, before);
+        } else {
+          before = readRow(relation, message, null);
+        }
+      }
+    } catch (TableException e) {
+      return new LogEvent.Unreadable(relation.table(), String.valueOf(e.getMessage()), false);
+    }
+    return new LogEvent.RowChanged(relation.table(), relation.layout(), before, after, transaction);
+  }
+
+  private static @Nullable Object[] readRow(
+      Relation relation, ByteBuffer message, @Nullable Object @Nullable [] before) {
+    @Nullable Object[] row = new Object[message.getShort()];
+    for (int i = 0; i < row.length; i++) {
+      char kind = (char) message.get();
+      switch (kind) {
+        case 'n' -> row[i] = null;
+        // A TOASTed value is never NULL, so a NULL in the old row is a cell that the log left out.
+        case 'u' -> row[i] = before == null || before[i] == null ? Unchanged.VALUE : before[i];
+        case 't' -> {
+          int length = message.getInt();
+          row[i] = relation.readCell(i, message.array(), skip(message, length), length);
+        }
+        default -> throw new IllegalStateException("Unknown pgoutput cell " + kind);
+      }
+    }
+    return row;
+  }
+
+  private static String readName(ByteBuffer message) {
+    int length = 0;
+    while (message.get(message.position() + length) != 0) {
+      length++;
+    }
+    return new String(message.array(), skip(message, length + 1), length, StandardCharsets.UTF_8);
+  }
+
+  /** Returns where the skipped bytes start in the buffer's array. */
+  private static int skip(ByteBuffer message, int length) {
+    int start = message.position();
+    message.position(start + length);
+    return message.arrayOffset() + start;
+  }
+}

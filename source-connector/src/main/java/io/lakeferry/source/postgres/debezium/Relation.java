@@ -1,0 +1,26 @@
+package io.lakeferry.source.postgres.debezium;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.postgres.types.PgType;
+import io.lakeferry.source.postgres.types.ValueNotes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as the log last described it.
+ *
+ * @param unsuitableHint why its rows cannot be read, if a type hint does not suit its column
+ */
+record Relation(
+    TableId table,
+    List<Column> layout,
+    List<PgType> types,
+    List<ValueNotes> notes,
+    @Nullable String unsuitableHint) {
+  record Attribute(String name, int typeOid, int typmod) {}
+
+  @Nullable Object readCell(int column, byte[] buffer, int offset, int length) {
+    return types.get(column).fromText(buffer, offset, length, notes.get(column));
+  }
+}
