@@ -14,13 +14,17 @@ import io.debezium.connector.postgresql.connection.PostgresReplicationConnection
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's task, with a {@link GuardedConnection} and with no say over the slot's position. */
 public final class EngineTask extends PostgresConnectorTask {
+  private @Nullable String run;
+
   @Override
   public ChangeEventSourceCoordinator<PostgresPartition, PostgresOffsetContext> start(
       Configuration config) {
-    Engine engine = Engine.of(config.getString(Engine.RUN));
+    run = config.getString(Engine.RUN);
+    Engine engine = Engine.of(run);
     try {
       engine.checkOpen();
       engine.slot().checkContinues();
@@ -43,7 +47,7 @@ public final class EngineTask extends PostgresConnectorTask {
     return new GuardedConnection(
         (PostgresReplicationConnection)
             super.buildReplicationConnection(connection, schema, config),
-        Engine.of(config.getConfig().getString(Engine.RUN)));
+        Engine.of(run));
   }
 
   /** Debezium's check of the host name refuses IPv6 addresses. */
