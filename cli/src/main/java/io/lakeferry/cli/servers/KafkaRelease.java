@@ -29,6 +29,8 @@ public record KafkaRelease(String version) {
       logger.clients.level=WARN
       logger.common.name=org.apache.kafka.common
       logger.common.level=WARN
+      logger.requests.name=org.apache.kafka.connect.runtime.rest.RestServer
+      logger.requests.level=WARN
       """;
 
   ProcessBuilder command(

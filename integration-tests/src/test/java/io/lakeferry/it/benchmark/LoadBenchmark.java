@@ -55,6 +55,8 @@ class LoadBenchmark {
               .release(RELEASE)
               .heap("1g")
               .schemas(SCHEMAS)
+              // Once idle, the peer's sink hands over its files only this often (default: 60 s).
+              .property("offset.flush.interval.ms", "1000")
               .property("plugin.discovery", "hybrid_warn")
               .start(TestFiles.log("worker"))) {
         // Lakeferry goes first, so that it is the one that meets a cold JVM.

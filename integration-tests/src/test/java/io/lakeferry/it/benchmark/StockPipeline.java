@@ -55,7 +55,6 @@ final class StockPipeline {
     settings.put("iceberg.tables", "public.trips");
     settings.put("iceberg.tables.auto-create-enabled", "true");
     settings.put("iceberg.control.commit.interval-ms", "3000");
-    settings.put("iceberg.control.commit.timeout-ms", "3000");
     settings.put("iceberg.kafka.bootstrap.servers", broker.bootstrapServers());
     settings.put("consumer.override.max.poll.records", "10000");
     settings.put("consumer.override.metadata.max.age.ms", "1000");
