@@ -11,14 +11,13 @@ import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.UnavailableException;
 import java.util.Map;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Which failures are retried, which are gaps, and which stop the task. */
+/** Which failures are retried, and which are gaps. */
 class StreamFailuresIT {
   private static PostgresServer server;
 
@@ -143,7 +142,7 @@ class StreamFailuresIT {
   }
 
   @Test
-  void aRowThatTheServerCannotSendStopsTheTaskWithARemedy() {
+  void aRowThatTheServerCannotSendIsAGap() {
     TestDatabase unchecked = TestDatabase.create(server);
     database.execute(
         "DROP DATABASE " + unchecked.name(),
@@ -154,8 +153,8 @@ class StreamFailuresIT {
       unchecked.execute("CREATE TABLE t (v text)", "INSERT INTO t VALUES (E'\\xff')");
 
       assertThatFailure(other.open())
-          .isInstanceOf(ConnectException.class)
-          .hasMessageContaining("pg_drop_replication_slot");
+          .isInstanceOf(GapException.class)
+          .hasMessageContainingAll("cannot send", "UTF8");
     }
   }
 

@@ -37,7 +37,7 @@ public final class DebeziumStream implements ChangeStream {
     slot = new Slot(settings, connections, startLsn);
     inbox = new Inbox(EngineSettings.bufferBytes(settings));
     reader = new PgOutputReader(new Relations(settings.source(), settings.filter(), types));
-    engine = new Engine(settings, connections.applicationName(), slot, inbox);
+    engine = new Engine(settings, slot, inbox);
   }
 
   /** What is wrong with the {@code debezium.*} settings. */

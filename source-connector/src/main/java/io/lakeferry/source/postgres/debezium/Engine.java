@@ -46,10 +46,10 @@ final class Engine implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile @Nullable DebeziumEngine<?> embedded;
 
-  Engine(PostgresSettings settings, String applicationName, Slot slot, Inbox inbox) {
+  Engine(PostgresSettings settings, Slot slot, Inbox inbox) {
     this.slot = slot;
     this.inbox = inbox;
-    Properties properties = EngineSettings.properties(settings, applicationName, run);
+    Properties properties = EngineSettings.properties(settings, run);
     threads.execute(() -> runToEnd(properties));
   }
 

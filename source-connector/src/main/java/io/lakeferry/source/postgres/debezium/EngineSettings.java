@@ -40,7 +40,7 @@ final class EngineSettings {
           new Refusal(
               ".*\\.(handling|precision|adjustment)\\.mode|.*converters?(\\..*)?|money\\..*"
                   + "|include\\..*|unavailable\\..*|datatype\\..*|schema\\..*|provide\\..*"
-                  + "|topic\\..*|transaction\\..*|sourceinfo\\..*",
+                  + "|topic\\..*|transaction\\..*|sourceinfo\\..*|extended\\..*",
               "Lakeferry decodes the changes itself. Remove it; type.hints changes a column's type"),
           new Refusal(
               "(slot|publication|publish|replica|lsn|flush|offset|snapshot|incremental|signal"
@@ -49,14 +49,14 @@ final class EngineSettings {
               "Lakeferry manages the slot, the position, loads and retries itself. Remove it"),
           new Refusal(
               "(database|driver)\\.(initial\\.statements|connection\\.factory\\.class|options|url"
-                  + "|replication|preferQueryMode|logServerErrorDetail|PG[A-Z]+)",
+                  + "|replication|preferQueryMode|ApplicationName|logServerErrorDetail|PG[A-Z]+)",
               "Lakeferry sets up the session itself. Remove it"));
 
   private EngineSettings() {}
 
   static List<Problem> problems(PostgresSettings settings) {
     List<Problem> problems = new ArrayList<>();
-    Configuration config = Configuration.from(properties(settings, "lakeferry", "0"));
+    Configuration config = Configuration.from(properties(settings, "0"));
     settings
         .debezium()
         .forEach(
@@ -103,13 +103,14 @@ final class EngineSettings {
     return given == null ? DEFAULT_BUFFER_BYTES : Long.parseLong(given.strip());
   }
 
-  static Properties properties(PostgresSettings settings, String applicationName, String run) {
+  static Properties properties(PostgresSettings settings, String run) {
     Map<String, String> config = new HashMap<>();
     long pauseMs = Math.min(settings.source().pollIntervalMs(), LONGEST_PAUSE_MS);
     config.put("poll.interval.ms", Long.toString(pauseMs));
     // Also how soon the engine notices a shutdown, which the server holds back until then.
     config.put(STATUS_INTERVAL_MS, "2000");
-    config.put("database.ApplicationName", applicationName);
+    // Their collector logs a warning for each event that it cannot keep up with.
+    config.put("statistics.metrics.enabled", "false");
     config.put("database.connectTimeout", "10");
     config.put("database.socketFactory", KeepAliveSockets.class.getName());
     config.putAll(settings.debezium());

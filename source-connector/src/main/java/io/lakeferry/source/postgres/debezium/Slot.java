@@ -151,13 +151,10 @@ final class Slot {
       return gap(Failures.message(e));
     }
     if (UNSENDABLE.contains(state)) {
-      return new ConnectException(
-          ("PostgreSQL cannot send a change in replication slot %1$s, and does not say of which"
-                  + " table: %2$s. Correct or delete the row, run SELECT"
-                  + " pg_drop_replication_slot('%1$s') and restart the task, which loads the"
-                  + " tables again.")
-              .formatted(settings.slotName(), Failures.message(e)),
-          e);
+      // Every replay would fail there. The error names no table, but the loads after a gap will.
+      return gap(
+          "the server cannot send one of its changes (%s). Correct the row in the table whose load fails alike"
+              .formatted(Failures.message(e)));
     }
     if (state.equals(UNUSABLE)) {
       checkUsable();
