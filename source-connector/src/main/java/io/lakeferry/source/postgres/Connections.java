@@ -162,7 +162,8 @@ public final class Connections implements AutoCloseable {
     idle.addLast(new Idle(connection, System.nanoTime()));
     if (!sweepScheduled) {
       sweepScheduled = true;
-      var unused = closer.scheduleWithFixedDelay(() -> closeIdleFor(IDLE_LIFE), 5, 5, TimeUnit.SECONDS);
+      var unused =
+          closer.scheduleWithFixedDelay(() -> closeIdleFor(IDLE_LIFE), 5, 5, TimeUnit.SECONDS);
     }
     return true;
   }
@@ -195,8 +196,9 @@ public final class Connections implements AutoCloseable {
 
   private Connection open(Properties properties) {
     String url =
-        "jdbc:postgresql://%s:%d/%s"
-            .formatted(settings.hostname(), settings.port(), URLEncoder.encode(settings.dbname(), UTF_8));
+        "jdbc:postgresql://%s:%s/%s"
+            .formatted(
+                settings.hostname(), settings.port(), URLEncoder.encode(settings.dbname(), UTF_8));
     try {
       // DriverManager does not see a driver that a plugin's class loader holds.
       Connection connection = requireNonNull(new Driver().connect(url, properties), url);

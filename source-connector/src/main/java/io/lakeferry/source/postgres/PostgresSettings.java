@@ -15,7 +15,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 
 /** The settings of the PostgreSQL source. */
@@ -37,7 +36,10 @@ public final class PostgresSettings {
 
   public static final SettingsSpec SPEC =
       new SettingsSpec(
-          SettingsSpec.Side.SOURCE, definition(), SourceSettings.PER_TABLE, List.of(DEBEZIUM_PREFIX));
+          SettingsSpec.Side.SOURCE,
+          definition(),
+          SourceSettings.PER_TABLE,
+          List.of(DEBEZIUM_PREFIX));
 
   private static final int LONGEST_NAME = 63;
 
@@ -59,33 +61,82 @@ public final class PostgresSettings {
             "[\\w.-]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*|\\[[0-9A-Fa-f:.]+]",
             "Give one host name or IP address, without a port or jdbc: in front.");
     return TableFilter.define(SourceSettings.definition("ctid", "numeric_range", "next_query"))
-        .define(HOSTNAME, Type.STRING, required, host, Importance.HIGH, "The server's host name or IP address.")
-        .define(PORT, Type.INT, 5432, ConfigDef.Range.between(1, 65_535), Importance.HIGH, "The server's port.")
-        .define(USER, Type.STRING, required, notEmpty, Importance.HIGH, "The user to log in as.")
-        .define(PASSWORD, Type.PASSWORD, null, Importance.HIGH, "The user's password.")
-        .define(DBNAME, Type.STRING, required, notEmpty, Importance.HIGH, "The database to mirror.")
+        .define(
+            HOSTNAME,
+            ConfigDef.Type.STRING,
+            required,
+            host,
+            Importance.HIGH,
+            "The server's host name or IP address.")
+        .define(
+            PORT,
+            ConfigDef.Type.INT,
+            5432,
+            ConfigDef.Range.between(1, 65_535),
+            Importance.HIGH,
+            "The server's port.")
+        .define(
+            USER,
+            ConfigDef.Type.STRING,
+            required,
+            notEmpty,
+            Importance.HIGH,
+            "The user to log in as.")
+        .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "The user's password.")
+        .define(
+            DBNAME,
+            ConfigDef.Type.STRING,
+            required,
+            notEmpty,
+            Importance.HIGH,
+            "The database to mirror.")
         .define(
             SSL_MODE,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "prefer",
             Choice.of("disable", "allow", "prefer", "require", "verify_ca", "verify_full"),
             Importance.MEDIUM,
             "Whether connections are encrypted, and how the server's certificate is checked.")
-        .define(SSL_ROOT_CERT, Type.STRING, null, Importance.LOW, "The file of the certificates that vouch for the server.")
-        .define(SSL_CERT, Type.STRING, null, Importance.LOW, "The file of the client's certificate.")
-        .define(SSL_KEY, Type.STRING, null, Importance.LOW, "The file of the client's private key.")
-        .define(SSL_PASSWORD, Type.PASSWORD, null, Importance.LOW, "The password of the client's private key.")
-        .define(SSL_FACTORY, Type.STRING, null, Importance.LOW, "The class that makes TLS sockets.")
+        .define(
+            SSL_ROOT_CERT,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The file of the certificates that vouch for the server.")
+        .define(
+            SSL_CERT,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The file of the client's certificate.")
+        .define(
+            SSL_KEY,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The file of the client's private key.")
+        .define(
+            SSL_PASSWORD,
+            ConfigDef.Type.PASSWORD,
+            null,
+            Importance.LOW,
+            "The password of the client's private key.")
+        .define(
+            SSL_FACTORY,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The class that makes TLS sockets.")
         .define(
             SLOT_NAME,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             null,
             matching("[a-z0-9_]{0,63}", "Use up to 63 lower-case letters, digits and underscores."),
             Importance.MEDIUM,
             "The replication slot, created if missing. By default lakeferry_<topic.prefix>.")
         .define(
             PUBLICATION_NAME,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             null,
             // The replication protocol takes the name unquoted, in a list, and folds its case.
             matching(

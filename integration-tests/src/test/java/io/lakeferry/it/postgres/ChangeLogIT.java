@@ -1,0 +1,312 @@
+package io.lakeferry.it.postgres;
+
+import static io.lakeferry.it.postgres.SourceFixture.T;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.lakeferry.cli.servers.PostgresServer;
+import io.lakeferry.common.TableException;
+import io.lakeferry.it.SharedPostgres;
+import io.lakeferry.it.TestDatabase;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.UnavailableException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ChangeLogIT {
+  private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY)";
+
+  /** The ids that a stream inserted, and its last commit. */
+  private record Followed(List<Object> ids, LogPosition end) {}
+
+  private final SourceFixture source = new SourceFixture();
+
+  @BeforeEach
+  void createTable() {
+    source.sql.execute(TABLE);
+  }
+
+  @AfterEach
+  void close() {
+    source.close();
+  }
+
+  private ChangeLog log() {
+    return source.database().log();
+  }
+
+  private static LogPosition start(SourceFixture on) {
+    LogPosition start = on.database().log().establish();
+    on.database().log().include(T);
+    return start;
+  }
+
+  /** Reads from a position up to a new mark, and releases nothing. */
+  private static Followed follow(SourceFixture on, LogPosition after) {
+    ChangeLog log = on.database().log();
+    try (ChangeStream stream = log.open(after)) {
+      return readUpTo(stream, log.mark());
+    } finally {
+      await()
+          .until(
+              () ->
+                  on.sql
+                      .query(
+                          "SELECT FROM pg_replication_slots WHERE active AND slot_name = ?",
+                          on.name())
+                      .isEmpty());
+    }
+  }
+
+  private static Followed readUpTo(ChangeStream stream, long mark) {
+    List<Object> ids = new ArrayList<>();
+    for (Instant end = Instant.now().plusSeconds(60); Instant.now().isBefore(end); ) {
+      LogEvent event = stream.poll(Duration.ofMillis(100));
+      if (event instanceof LogEvent.RowChanged change) {
+        ids.add(change.after()[0]);
+      } else if (event instanceof LogEvent.Committed commit && commit.position().order() >= mark) {
+        return new Followed(ids, commit.position());
+      }
+    }
+    throw new AssertionError("The stream did not reach the mark");
+  }
+
+  private static void assertGap(SourceFixture on, LogPosition after, String cause) {
+    assertThatThrownBy(() -> follow(on, after))
+        .isInstanceOf(GapException.class)
+        .hasMessageContaining(cause);
+  }
+
+  /** After a gap, establishing the log again leads to a stream that works. */
+  private static void assertRecovers(SourceFixture on) {
+    LogPosition fresh = start(on);
+    on.sql.execute("INSERT INTO t VALUES (99)");
+    assertThat(follow(on, fresh).ids()).endsWith(99);
+  }
+
+  @Test
+  void establishingTwiceKeepsTheSlot() {
+    LogPosition first = start(source);
+    source.sql.execute("INSERT INTO t VALUES (1)");
+    assertThat(log().establish()).isEqualTo(first);
+    assertThat(follow(source, first).ids()).containsExactly(1);
+    if (source.sql.server().major() >= 17) {
+      assertThat(
+              source.sql.queryString(
+                  "SELECT failover FROM pg_replication_slots WHERE slot_name = ?", source.name()))
+          .isEqualTo("true");
+    }
+  }
+
+  @Test
+  void resumesAtAStoredPositionThatTheSlotHasNotReached() {
+    LogPosition start = start(source);
+    source.sql.execute("INSERT INTO t SELECT generate_series(1, 5000)");
+    LogPosition stored = follow(source, start).end();
+    source.sql.execute("INSERT INTO t VALUES (-1)");
+    assertThat(follow(source, stored).ids()).containsExactly(-1);
+    assertGap(
+        source, new LogPosition(stored.order(), "3"), "does not hold the last mirrored commit");
+  }
+
+  @Test
+  void aSlotInUseIsWaitedFor() {
+    LogPosition start = start(source);
+    try (ChangeStream stream = log().open(start)) {
+      readUpTo(stream, log().mark());
+      assertThatThrownBy(() -> log().open(new LogPosition(1, "")))
+          .isInstanceOf(UnavailableException.class)
+          .hasMessageContaining("in use");
+      assertThatThrownBy(log()::establish).isInstanceOf(UnavailableException.class);
+    }
+  }
+
+  @Test
+  void aDroppedOrAdvancedSlotIsAGap() {
+    LogPosition start = start(source);
+    source.sql.query("SELECT pg_replication_slot_advance(?, pg_current_wal_lsn())", source.name());
+    assertGap(source, start, "ahead of the stored position");
+    source.sql.query("SELECT pg_drop_replication_slot(?)", source.name());
+    assertGap(source, start, "does not exist");
+    assertRecovers(source);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aChangeMadeWithoutThePublicationIsAGap(boolean createdAgain) {
+    assumeTrue(source.sql.server().major() < 18 || !createdAgain);
+    LogPosition start = start(source);
+    source.sql.execute("DROP PUBLICATION " + source.name(), "INSERT INTO t VALUES (1)");
+    if (createdAgain) {
+      log().include(T);
+    }
+    assertGap(source, start, "does not exist");
+    assertRecovers(source);
+  }
+
+  @Test
+  void anInvalidatedSlotIsAGapAndIsReplaced() {
+    try (PostgresServer server =
+            SharedPostgres.likeShared().setting("max_slot_wal_keep_size", "0").start();
+        SourceFixture own = new SourceFixture(TestDatabase.create(server))) {
+      own.sql.execute(TABLE);
+      LogPosition start = start(own);
+      own.sql.execute(
+          "SELECT pg_switch_wal()",
+          "INSERT INTO t VALUES (1)",
+          "SELECT pg_switch_wal()",
+          "CHECKPOINT");
+      assertGap(own, start, "invalidated");
+      assertRecovers(own);
+    }
+  }
+
+  @Test
+  void aRestoredServerIsAGapEvenOnceItsLogHasGrown() {
+    try (PostgresServer server = SharedPostgres.likeShared().start();
+        SourceFixture own = new SourceFixture(TestDatabase.create(server))) {
+      own.sql.execute(TABLE);
+      LogPosition start = start(own);
+      // The server has never seen this commit, as after a restore to before it.
+      LogPosition lost = new LogPosition(own.database().log().mark() + 1_000_001, "12345");
+      assertGap(own, lost, "restored to an earlier point");
+
+      own.sql.execute("INSERT INTO t SELECT generate_series(100, 20000)");
+      try (ChangeStream stream = own.database().log().open(lost)) {
+        stream.release(lost);
+        assertThat(catchThrowable(() -> readUpTo(stream, Long.MAX_VALUE)))
+            .isInstanceOf(GapException.class);
+      }
+      await()
+          .ignoreException(UnavailableException.class)
+          .untilAsserted(() -> assertThat(own.database().log().establish()).isEqualTo(start));
+    }
+  }
+
+  @Test
+  void aPromotedStandbyThatHasEverythingIsNoGap() {
+    try (PostgresServer primary = SharedPostgres.likeShared().start()) {
+      assumeTrue(primary.isLocal() && primary.major() >= 17);
+      SourceFixture own = new SourceFixture(TestDatabase.create(primary));
+      own.sql.execute(TABLE);
+      Path copy = primary.newFolder("standby");
+      primary.runTool(
+          "pg_basebackup",
+          "-D",
+          copy.toString(),
+          "-R",
+          "-C",
+          "-S",
+          "standby",
+          "-d",
+          "dbname=postgres",
+          "-c",
+          "fast",
+          "--no-sync");
+      try (PostgresServer standby =
+          SharedPostgres.likeShared()
+              .setting("hot_standby_feedback", "on")
+              .dataFolder(copy)
+              .start()) {
+        SourceFixture promoted = new SourceFixture(own.sql.on(standby));
+        await().until(() -> own.sql.queryLong("SELECT count(xmin) FROM pg_replication_slots") == 1);
+        start(own);
+        // A standby keeps its copy of a slot only once the original has moved past its own start.
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .ignoreException(IllegalStateException.class)
+            .until(
+                () -> {
+                  own.sql.execute(
+                      "SELECT pg_current_xact_id()", "SELECT pg_log_standby_snapshot()");
+                  own.sql.query(
+                      "SELECT pg_replication_slot_advance(?, pg_current_wal_lsn())", own.name());
+                  promoted.sql.execute("SELECT pg_sync_replication_slots()");
+                  return promoted.sql.queryLong(
+                          "SELECT count(*) FROM pg_replication_slots WHERE NOT temporary")
+                      == 1;
+                });
+        LogPosition start = start(own);
+        own.sql.execute("INSERT INTO t VALUES (1)");
+        LogPosition stored = follow(own, start).end();
+        own.sql.execute("INSERT INTO t VALUES (2)");
+        await().until(() -> promoted.sql.queryLong("SELECT count(*) FROM t") == 2);
+
+        assertThat(promoted.database().validate()).singleElement().asString().contains("standby");
+        assertThatThrownBy(() -> promoted.database().log().open(stored))
+            .isInstanceOf(UnavailableException.class);
+        promoted.sql.execute("SELECT pg_promote()", "INSERT INTO t VALUES (3)");
+        assertThat(promoted.database().log().identity()).isEqualTo(own.database().log().identity());
+        assertThat(follow(promoted, stored).ids()).containsExactly(2, 3);
+        promoted.disconnect();
+      }
+      own.disconnect();
+    }
+  }
+
+  @Test
+  void aPreparedTransactionStaysAnOpenWriter() throws SQLException {
+    try (PostgresServer server =
+            SharedPostgres.likeShared().setting("max_prepared_transactions", "1").start();
+        SourceFixture own = new SourceFixture(TestDatabase.create(server))) {
+      own.sql.execute(TABLE);
+      try (Connection writer = own.begin("INSERT INTO t VALUES (1)")) {
+        Set<String> open = own.database().chunks().openWriters(T);
+        writer.createStatement().execute("PREPARE TRANSACTION 'x'");
+        assertThat(own.database().chunks().openWriters(T)).hasSize(1).isEqualTo(open);
+      }
+      own.sql.execute("COMMIT PREPARED 'x'");
+      assertThat(own.database().chunks().openWriters(T)).isEmpty();
+    }
+  }
+
+  @Test
+  void aPlainReplicationUserWorksWithAnAdministratorsPublication() {
+    String identity = log().identity();
+    source.sql.execute(
+        "CREATE PUBLICATION " + source.name(),
+        "GRANT SELECT ON t TO " + source.loginAs("REPLICATION"));
+    assertThat(log().identity()).isEqualTo(identity).endsWith(source.sql.name());
+    Throwable refusal = catchThrowable(() -> log().include(T));
+    assertThat(refusal).isInstanceOf(TableException.class).hasMessageContaining("public.t");
+    source.follow(refusal.getMessage());
+    assertRecovers(source);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ALL TABLES", "TABLES IN SCHEMA public"})
+  void widerPublicationsCoverTheTable(String scope) {
+    assumeTrue(source.sql.server().major() >= 15 || scope.startsWith("ALL"));
+    source.sql.execute("CREATE PUBLICATION " + source.name() + " FOR " + scope);
+    assertThat(source.usable(T).logged()).isPresent();
+    log().include(T);
+    assertThat(source.sql.query("SELECT FROM pg_publication_rel")).isEmpty();
+  }
+
+  @Test
+  void includingATableLeavesItsHeirsOut() {
+    source.sql.execute("CREATE TABLE heir () INHERITS (t)", "INSERT INTO heir VALUES (1)");
+    start(source);
+    assertThat(source.sql.queryStrings("SELECT tablename FROM pg_publication_tables"))
+        .containsExactly("t");
+    source.sql.execute("DELETE FROM heir");
+  }
+}

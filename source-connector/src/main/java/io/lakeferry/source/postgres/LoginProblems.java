@@ -1,0 +1,81 @@
+package io.lakeferry.source.postgres;
+
+import static io.lakeferry.source.postgres.PostgresSettings.DBNAME;
+import static io.lakeferry.source.postgres.PostgresSettings.HOSTNAME;
+import static io.lakeferry.source.postgres.PostgresSettings.PASSWORD;
+import static io.lakeferry.source.postgres.PostgresSettings.PORT;
+import static io.lakeferry.source.postgres.PostgresSettings.SSL_MODE;
+import static io.lakeferry.source.postgres.PostgresSettings.USER;
+
+import io.lakeferry.common.config.Problem;
+import java.net.UnknownHostException;
+import java.sql.SQLException;
+import java.util.Locale;
+
+/** Finds the setting that is to blame when the database cannot be reached or refuses a login. */
+record LoginProblems(PostgresSettings settings) {
+  Problem explain(SQLException e) {
+    String said = Failures.message(e);
+    return switch (Failures.state(e)) {
+      case "28P01" ->
+          problem(
+              PASSWORD,
+              "The server refused the password of user %s. Check %s and %s.",
+              settings.user(),
+              PASSWORD,
+              USER);
+      case "28000" ->
+          problem(
+              USER,
+              "The server does not let user %s in (%s). Check %s, %s and the server's pg_hba.conf.",
+              settings.user(),
+              said,
+              USER,
+              SSL_MODE);
+      case "3D000" ->
+          problem(DBNAME, "The server has no database %s. Check %s.", settings.dbname(), DBNAME);
+      case Failures.NOT_PERMITTED ->
+          problem(
+              USER,
+              "User %s lacks a right (%s). It needs at least `GRANT CONNECT ON DATABASE %s TO %s`.",
+              settings.user(),
+              said,
+              Sql.quote(settings.dbname()),
+              Sql.quote(settings.user()));
+      default -> explainConnection(e, said);
+    };
+  }
+
+  /** The driver gives its own failures few states, so their text has to tell them apart. */
+  private Problem explainConnection(SQLException e, String said) {
+    String words = said.toLowerCase(Locale.ROOT);
+    if (e.getCause() instanceof UnknownHostException) {
+      return problem(
+          HOSTNAME, "The worker knows no host %s. Check %s.", settings.hostname(), HOSTNAME);
+    }
+    if (words.contains("ssl") || words.contains("hostnameverifier")) {
+      return problem(
+          SSL_MODE,
+          "Cannot set up TLS (%s). Check %s and the other database.ssl settings.",
+          said,
+          SSL_MODE);
+    }
+    if (words.contains("password") && settings.password().orElse("").isEmpty()) {
+      return problem(
+          PASSWORD, "The server asks user %s for a password. Set %s.", settings.user(), PASSWORD);
+    }
+    return problem(
+        HOSTNAME,
+        "Cannot use the server at %s:%s (%s). Check %s and %s, and that the worker can reach it.",
+        settings.hostname(),
+        settings.port(),
+        said,
+        HOSTNAME,
+        PORT);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // Error Prone's annotations are not a dependency.
+  private static Problem problem(String setting, String format, Object... values) {
+    return new Problem(setting, format.formatted(values));
+  }
+}

@@ -1,0 +1,65 @@
+package io.lakeferry.source.postgres;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.postgres.catalog.PostgresCatalog;
+import io.lakeferry.source.postgres.debezium.DebeziumStream;
+import io.lakeferry.source.postgres.load.PostgresChunks;
+import io.lakeferry.source.postgres.log.PostgresLog;
+import io.lakeferry.source.postgres.types.PgTypes;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A PostgreSQL database, version 14 or later. */
+public final class PostgresDatabase implements Database {
+  private final PostgresSettings settings;
+  private final Connections connections;
+  private final PostgresCatalog catalog;
+  private final PostgresChunks chunks;
+  private final PostgresLog log;
+
+  public PostgresDatabase(Settings config) {
+    settings = new PostgresSettings(config);
+    connections = new Connections(settings);
+    PgTypes types = new PgTypes(connections);
+    catalog = new PostgresCatalog(settings, connections, types);
+    chunks = new PostgresChunks(settings.source(), connections, types);
+    log =
+        new PostgresLog(
+            settings,
+            connections,
+            catalog,
+            lsn -> new DebeziumStream(settings, connections, types, lsn));
+  }
+
+  @Override
+  public TableCatalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public ChunkSource chunks() {
+    return chunks;
+  }
+
+  @Override
+  public ChangeLog log() {
+    return log;
+  }
+
+  @Override
+  public List<Problem> validate() {
+    List<Problem> problems = new ArrayList<>(DebeziumStream.problems(settings));
+    problems.addAll(new Validation(settings, connections, catalog).problems());
+    return problems;
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+}

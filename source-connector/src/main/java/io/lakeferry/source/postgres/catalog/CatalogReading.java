@@ -1,0 +1,78 @@
+package io.lakeferry.source.postgres.catalog;
+
+import io.lakeferry.source.postgres.PostgresSettings;
+import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.postgres.SqlFunction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the catalog said of some selected tables at one moment.
+ *
+ * @param filledIn the columns of any leaf whose older rows were given a default without a rewrite
+ */
+record CatalogReading(
+    int majorVersion,
+    List<TableTree> trees,
+    Map<Long, List<Attribute>> columns,
+    Map<Long, List<UniqueIndex>> indexes,
+    Set<LeafColumn> filledIn,
+    Optional<Publication> publication) {
+
+  record LeafColumn(long leaf, String name) {}
+
+  private static final String FILLED_IN =
+      "SELECT attrelid, attname FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND atthasmissing";
+
+  /** Reads the selected tables among the candidates, in the same few queries for any number. */
+  static CatalogReading read(
+      Connection connection,
+      PostgresSettings settings,
+      SqlFunction<Connection, List<TableTree>> candidates)
+      throws SQLException {
+    connection.setAutoCommit(false);
+    Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    List<TableTree> trees =
+        candidates.apply(connection).stream()
+            .filter(tree -> settings.filter().test(tree.id()))
+            .filter(
+                tree -> tree.ancestors().stream().map(Relation::id).noneMatch(settings.filter()))
+            .toList();
+    List<Relation> all = trees.stream().flatMap(tree -> tree.tableAndLeaves().stream()).toList();
+    return new CatalogReading(
+        Sql.majorVersion(connection),
+        trees,
+        Attribute.of(connection, trees.stream().map(TableTree::table).toList()),
+        UniqueIndex.of(connection, all),
+        Set.copyOf(
+            Sql.list(
+                connection,
+                FILLED_IN,
+                row -> new LeafColumn(row.getLong(1), row.getString(2)),
+                Relation.oids(all))),
+        Publication.find(connection, settings.publicationName()));
+  }
+
+  List<Attribute> columnsOf(TableTree tree) {
+    return columns.getOrDefault(tree.table().oid(), List.of());
+  }
+
+  boolean backfilled(TableTree tree, Attribute column) {
+    return column.hasDefault()
+        || tree.leaves().stream()
+            .anyMatch(leaf -> filledIn.contains(new LeafColumn(leaf.oid(), column.name())));
+  }
+
+  /**
+   * The log omits generated columns, unless a publication on PostgreSQL 18 asks for stored ones.
+   */
+  boolean logs(Attribute column) {
+    return column.generated().isEmpty()
+        || (column.generated().equals("s")
+            && publication.filter(Publication::generatedColumns).isPresent());
+  }
+}

@@ -1,0 +1,90 @@
+package io.lakeferry.source.postgres.catalog;
+
+import static io.lakeferry.source.SourceSettings.CHUNK_COLUMN;
+import static io.lakeferry.source.SourceSettings.CHUNK_STRATEGY;
+
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
+import java.util.List;
+import java.util.Optional;
+
+/** Whether the chunk settings suit a table. */
+public record ChunkRules(SourceSettings settings, TableId table) {
+  public static final String AUTO = "auto";
+  public static final String CTID = "ctid";
+  public static final String NUMERIC_RANGE = "numeric_range";
+  public static final String NEXT_QUERY = "next_query";
+
+  void check(List<Attribute> columns, List<String> key) throws Refusal {
+    String strategy = settings.chunkStrategy(table);
+    Optional<String> chosen = settings.chunkColumn(table);
+    if (key.isEmpty()) {
+      checkKeyless(!strategy.equals(AUTO), CHUNK_STRATEGY);
+      checkKeyless(chosen.isPresent(), CHUNK_COLUMN);
+    } else if (strategy.equals(CTID)) {
+      // The table's own strategy outranks a column that was chosen for all tables.
+      if (chosen.isPresent() && (isOwn(CHUNK_COLUMN) || !isOwn(CHUNK_STRATEGY))) {
+        throw refusal(CHUNK_COLUMN, "has no use with the ctid strategy. Remove one of the two.");
+      }
+    } else {
+      String name = chosen.orElse(key.get(0));
+      Optional<Attribute> column = Attribute.named(columns, name);
+      if (column.isEmpty()) {
+        throw refusal(
+            CHUNK_COLUMN,
+            "names %s, which is none of its columns. Set %s to one of them."
+                .formatted(name, Settings.keyFor(table, CHUNK_COLUMN)));
+      }
+      checkType(strategy, column.get(), chosen.isPresent());
+    }
+  }
+
+  private void checkKeyless(boolean chosen, String setting) throws Refusal {
+    if (chosen && isOwn(setting)) {
+      throw refusal(
+          setting,
+          "has no use, since a table without a key is read as one chunk. Remove it, or give the table a key.");
+    }
+  }
+
+  private void checkType(String strategy, Attribute column, boolean chosen) throws Refusal {
+    String described = "column %s of type %s".formatted(column.name(), column.typeName());
+    if (strategy.equals(NUMERIC_RANGE) && !column.numeric()) {
+      throw refusal(
+          CHUNK_STRATEGY,
+          "is numeric_range, which cannot split %s. Set %s=auto, or name a numeric column in %s."
+              .formatted(
+                  described,
+                  Settings.keyFor(table, CHUNK_STRATEGY),
+                  Settings.keyFor(table, CHUNK_COLUMN)));
+    }
+    if (!column.ordered() && (chosen || strategy.equals(NEXT_QUERY))) {
+      throw refusal(
+          chosen ? CHUNK_COLUMN : CHUNK_STRATEGY,
+          "would split on %s, which has no order. Name another column in %s."
+              .formatted(described, Settings.keyFor(table, CHUNK_COLUMN)));
+    }
+  }
+
+  /** Whether the user chose to split on something that an update can change under the same key. */
+  boolean splitsOutside(List<String> key) {
+    return settings.chunkStrategy(table).equals(CTID)
+        || settings.chunkColumn(table).filter(column -> !key.contains(column)).isPresent();
+  }
+
+  private boolean isOwn(String setting) {
+    return !keyInUse(settings, table, setting).equals(setting);
+  }
+
+  private Refusal refusal(String setting, String causeAndRemedy) {
+    String key = keyInUse(settings, table, setting);
+    return new Refusal(table, key, key + " " + causeAndRemedy);
+  }
+
+  /** The table's own key for a setting if the user gave it, else the key for all tables. */
+  static String keyInUse(SourceSettings settings, TableId table, String setting) {
+    String own = Settings.keyFor(table, setting);
+    return settings.settings().raw(own).isPresent() ? own : setting;
+  }
+}

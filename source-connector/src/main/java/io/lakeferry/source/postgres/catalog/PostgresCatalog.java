@@ -1,0 +1,85 @@
+package io.lakeferry.source.postgres.catalog;
+
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.postgres.Connections;
+import io.lakeferry.source.postgres.PostgresSettings;
+import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.postgres.SqlFunction;
+import io.lakeferry.source.postgres.types.PgTypes;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Optional;
+
+/** The selected tables. A partition is listed only if none of the tables above it is selected. */
+public final class PostgresCatalog implements TableCatalog {
+  private static final String SIZE =
+      "SELECT sum(pg_table_size(leaf)) FROM unnest(?::oid[]) AS leaf";
+
+  private final PostgresSettings settings;
+  private final Connections connections;
+  private final Shapes shapes;
+
+  public PostgresCatalog(PostgresSettings settings, Connections connections, PgTypes types) {
+    this.settings = settings;
+    this.connections = connections;
+    shapes = new Shapes(settings, types);
+  }
+
+  @Override
+  public List<TableStatus> list() {
+    return findAll().stream().map(Finding::status).toList();
+  }
+
+  @Override
+  public Optional<TableStatus> describe(TableId table) {
+    return find(table).map(Finding::status);
+  }
+
+  public List<Finding> findAll() {
+    return examine(connection -> TableTree.of(Relation.all(connection), settings.filter()));
+  }
+
+  public Optional<Finding> find(TableId table) {
+    return examine(connection -> TableTree.find(connection, table).stream().toList()).stream()
+        .findFirst();
+  }
+
+  private List<Finding> examine(SqlFunction<Connection, List<TableTree>> candidates) {
+    CatalogReading reading =
+        connections.with(connection -> CatalogReading.read(connection, settings, candidates));
+    // Resolving a type may need a connection, so the one above is given back first.
+    return reading.trees().stream().map(tree -> examine(tree, reading)).toList();
+  }
+
+  private Finding examine(TableTree tree, CatalogReading reading) {
+    try {
+      TableShape shape = shapes.of(tree, reading);
+      Optional<String> logged =
+          reading.publication().flatMap(found -> found.coverage(tree.table()));
+      return new Finding(
+          tree.table(), new TableStatus.Usable(tree.id(), shape, logged), Optional.empty());
+    } catch (Refusal refusal) {
+      TableStatus status = new TableStatus.Refused(tree.id(), refusal.problem().message());
+      return new Finding(tree.table(), status, Optional.of(refusal.problem()));
+    }
+  }
+
+  @Override
+  public long sizeInBytes(TableId table) {
+    return connections.with(
+        connection -> {
+          List<Relation> leaves =
+              TableTree.find(connection, table).map(TableTree::leaves).orElse(List.of());
+          return Sql.one(connection, SIZE, row -> row.getLong(1), Relation.oids(leaves));
+        });
+  }
+
+  @Override
+  public boolean arrivedWithRows(TableId table, String segment) {
+    return connections.with(
+        connection -> Arrivals.withRows(connection, table, Long.parseLong(segment)));
+  }
+}

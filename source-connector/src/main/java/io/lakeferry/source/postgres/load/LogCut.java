@@ -1,0 +1,41 @@
+package io.lakeferry.source.postgres.load;
+
+import io.lakeferry.source.postgres.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.UUID;
+import org.postgresql.replication.LogSequenceNumber;
+
+/**
+ * A snapshot that shows exactly the commits up to a position in the log. Only the creation of a
+ * logical slot gives one.
+ */
+record LogCut(String slot, long position, String snapshot) {
+  /**
+   * Waits for the transactions that are writing now. The slot ends with its connection at the
+   * latest.
+   */
+  static LogCut create(Connection replication) throws SQLException {
+    String slot = "lakeferry_cut_" + UUID.randomUUID().toString().replace("-", "");
+    // Giving up on a long transaction would only mean waiting for it again.
+    Sql.execute(replication, "SET lock_timeout = 0");
+    return Sql.one(
+        replication,
+        "CREATE_REPLICATION_SLOT " + slot + " TEMPORARY LOGICAL pgoutput EXPORT_SNAPSHOT",
+        row ->
+            new LogCut(
+                slot,
+                LogSequenceNumber.valueOf(row.getString("consistent_point")).asLong(),
+                row.getString("snapshot_name")));
+  }
+
+  /** Begins a transaction in the snapshot, and drops the slot so that it holds no log back. */
+  void enter(Connection reader, Connection replication) throws SQLException {
+    reader.setAutoCommit(false);
+    Sql.execute(
+        reader,
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT "
+            + Sql.literal(snapshot));
+    Sql.execute(replication, "DROP_REPLICATION_SLOT " + slot);
+  }
+}

@@ -1,0 +1,202 @@
+package io.lakeferry.source.postgres.load;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.postgres.Connections;
+import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.postgres.catalog.Attribute;
+import io.lakeferry.source.postgres.catalog.ChunkRules;
+import io.lakeferry.source.postgres.types.PgType;
+import io.lakeferry.source.postgres.types.PgTypes;
+import io.lakeferry.source.postgres.types.ValueNotes;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads chunks. Each read looks at the catalog twice: once to resolve types, which may need a
+ * connection of its own, and again under the table's lock, when nothing can change any more.
+ */
+public final class PostgresChunks implements ChunkSource {
+  private record TableColumn(TableId table, String name) {}
+
+  private final SourceSettings settings;
+  private final Connections connections;
+  private final PgTypes types;
+  private final Map<TableColumn, ValueNotes> notes = new ConcurrentHashMap<>();
+
+  public PostgresChunks(SourceSettings settings, Connections connections, PgTypes types) {
+    this.settings = settings;
+    this.connections = connections;
+    this.types = types;
+  }
+
+  @Override
+  public Set<String> openWriters(TableId table) {
+    return connections.with(connection -> Transactions.writingTo(connection, table));
+  }
+
+  @Override
+  public ChunkPlan plan(TableId table, TableShape shape) {
+    return connections.with(
+        table, connection -> new Planner(settings).plan(connection, table, shape));
+  }
+
+  @Override
+  public long read(TableId id, TableShape shape, ChunkPlan plan, int chunk, RowWriter rows) {
+    LiveTable table = connections.with(id, connection -> LiveTable.read(connection, id));
+    table.requireShape(shape);
+    TableSchema schema = shape.schema();
+    RowCopier copier = copier(table, schema);
+    return connections.with(
+        id,
+        connection -> {
+          long cut = 0;
+          if (schema.keyless()) {
+            cut = lockAtCut(connection, table, shape);
+          } else {
+            lockForChunk(connection, table, shape, plan);
+          }
+          copier.copy(connection, Conditions.ofChunk(table, plan, chunk), rows);
+          return cut;
+        });
+  }
+
+  private static void lockForChunk(
+      Connection connection, LiveTable table, TableShape shape, ChunkPlan plan)
+      throws SQLException {
+    LiveTable locked = lock(connection, table, shape.schema());
+    if (plan.size() > 1) {
+      if (plan.strategy().equals(ChunkRules.CTID)) {
+        locked.requireSameStorage(shape);
+      }
+      locked.requireUnaltered(shape, plan.columns());
+      // With poor statistics the planner would read the whole table for every chunk.
+      Sql.execute(connection, "SET LOCAL enable_seqscan = off");
+    }
+  }
+
+  /** The lock follows the cut, which waits for transactions that may want the table themselves. */
+  private long lockAtCut(Connection connection, LiveTable table, TableShape shape)
+      throws SQLException {
+    try (Connection replication = connections.openReplication()) {
+      LogCut cut = LogCut.create(replication);
+      cut.enter(connection, replication);
+      table.lock(connection);
+      // The reader's own snapshot would show the catalog as it was at the cut.
+      LiveTable locked = LiveTable.read(replication, table.tree().id());
+      locked.requireSame(table, shape.schema().columns());
+      locked.requireSameStorage(shape);
+      return cut.position();
+    }
+  }
+
+  private static LiveTable lock(Connection connection, LiveTable table, TableSchema schema)
+      throws SQLException {
+    table.lock(connection);
+    LiveTable locked = LiveTable.read(connection, table.tree().id());
+    locked.requireSame(table, schema.columns());
+    return locked;
+  }
+
+  @Override
+  public Optional<@Nullable Object[]> reread(
+      TableId id, TableSchema schema, @Nullable Object[] key, long transaction) {
+    LiveTable table =
+        connections.with(
+            id,
+            connection -> {
+              Transactions.awaitVisible(connection, transaction);
+              return LiveTable.read(connection, id);
+            });
+    RowCopier copier = copier(table, schema);
+    List<String> terms = new ArrayList<>();
+    int[] places = schema.identity();
+    for (int i = 0; i < places.length; i++) {
+      Object value = key[i];
+      Attribute column = table.column(schema.columns().get(places[i]).name());
+      terms.add(
+          Conditions.equal(column, value == null ? null : copier.type(places[i]).toText(value)));
+    }
+    OneRow row = new OneRow(id);
+    return connections.with(
+        id,
+        connection -> {
+          lock(connection, table, schema);
+          copier.copy(connection, String.join(" AND ", terms), row);
+          return row.decode(schema);
+        });
+  }
+
+  private RowCopier copier(LiveTable table, TableSchema schema) {
+    TableId id = table.tree().id();
+    Map<String, LakeType> hints = settings.typeHints(id);
+    List<RowCopier.Field> fields = new ArrayList<>();
+    for (Column column : schema.columns()) {
+      Attribute attribute = table.column(column.name());
+      PgType type;
+      try {
+        type =
+            types.resolve(attribute.typeOid(), attribute.typeModifier(), hints.get(column.name()));
+      } catch (IllegalArgumentException e) {
+        throw new ShapeChangedException(
+            "Column " + column.name() + " of table " + id + " no longer suits its hint.");
+      }
+      table.requireColumn(attribute, type.lakeType().equals(column.type()));
+      ValueNotes shared =
+          notes.computeIfAbsent(
+              new TableColumn(id, column.name()), of -> new ValueNotes(id, of.name()));
+      fields.add(new RowCopier.Field(attribute, type, shared));
+    }
+    return new RowCopier(table.tree().from(), fields);
+  }
+
+  private static final class OneRow implements RowWriter {
+    private final TableId table;
+    private final CellWriter cells = new CellWriter();
+    private boolean found;
+
+    OneRow(TableId table) {
+      this.table = table;
+    }
+
+    @Override
+    public CellWriter cells() {
+      return cells;
+    }
+
+    @Override
+    public void endRow() {
+      if (found) {
+        throw new TableException(
+            "Cannot mirror table "
+                + table
+                + ": two of its rows have the same key. Set primary.key to columns that are unique.");
+      }
+      found = true;
+    }
+
+    Optional<@Nullable Object[]> decode(TableSchema schema) {
+      return found
+          ? Optional.of(new CellReader(cells.buffer(), 0, cells.size()).readRow(schema))
+          : Optional.empty();
+    }
+  }
+}

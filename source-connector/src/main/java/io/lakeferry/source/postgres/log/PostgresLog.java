@@ -1,0 +1,235 @@
+package io.lakeferry.source.postgres.log;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.postgres.Connections;
+import io.lakeferry.source.postgres.Failures;
+import io.lakeferry.source.postgres.PostgresSettings;
+import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.postgres.catalog.Finding;
+import io.lakeferry.source.postgres.catalog.PostgresCatalog;
+import io.lakeferry.source.postgres.catalog.Publication;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongFunction;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.postgresql.replication.LogSequenceNumber;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The write-ahead log, as one slot and one publication show it. Orders are end LSNs of commits. */
+public final class PostgresLog implements ChangeLog {
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresLog.class);
+
+  /** Another task made the same object, earlier or at the same moment. */
+  private static final Set<String> ALREADY_THERE = Set.of("42710", "23505");
+
+  private static final String IDENTITY =
+      "SELECT system_identifier || '/' || current_database() FROM pg_control_system()";
+  private static final String MARK =
+      "SELECT (pg_logical_emit_message(true, 'lakeferry', ''::text) - '0/0')::bigint";
+  private static final String END = "SELECT (pg_current_wal_lsn() - '0/0')::bigint";
+
+  private final PostgresSettings settings;
+  private final Connections connections;
+  private final PostgresCatalog catalog;
+  private final LongFunction<ChangeStream> streams;
+
+  /**
+   * The slot may hold a change from a time without the publication. Decoding would fail on it at
+   * every attempt, even after the publication has been created again.
+   */
+  private volatile boolean undecodable;
+
+  /** The last argument opens the slot's stream after an LSN. */
+  public PostgresLog(
+      PostgresSettings settings,
+      Connections connections,
+      PostgresCatalog catalog,
+      LongFunction<ChangeStream> streams) {
+    this.settings = settings;
+    this.connections = connections;
+    this.catalog = catalog;
+    this.streams = streams;
+  }
+
+  static String lsn(long order) {
+    return LogSequenceNumber.valueOf(order).asString();
+  }
+
+  @Override
+  public String identity() {
+    return connections.with(connection -> Sql.one(connection, IDENTITY, row -> row.getString(1)));
+  }
+
+  @Override
+  public LogPosition establish() {
+    long position = connections.with(this::establish);
+    undecodable = false;
+    return new LogPosition(position, "");
+  }
+
+  private long establish(Connection connection) throws SQLException {
+    Optional<Slot> slot = idleSlot(connection);
+    // Decoding sees the catalog as it was at each change, so the publication has to come first.
+    if (ensurePublication(connection)) {
+      undecodable = true;
+    }
+    if (slot.isPresent() && !slot.get().invalidated()) {
+      return undecodable ? slot.get().skipToEnd(connection) : slot.get().confirmed();
+    }
+    try {
+      if (slot.isPresent()) {
+        LOG.warn(
+            "Replacing replication slot {}, which the server has invalidated.",
+            settings.slotName());
+        slot.get().drop(connection);
+      }
+      LOG.info(
+          "Creating replication slot {}, once the open transactions have ended.",
+          settings.slotName());
+      return Slot.create(connection, settings.slotName());
+    } catch (SQLException e) {
+      if (ALREADY_THERE.contains(Failures.state(e))) {
+        throw new UnavailableException(
+            "Another task is creating slot " + settings.slotName() + ".", e);
+      }
+      throw e;
+    }
+  }
+
+  /** The slot, if it exists. Throws if it cannot be used now. */
+  private Optional<Slot> idleSlot(Connection connection) throws SQLException {
+    if (Sql.one(connection, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
+      // This also closes the connection, so that the next attempt can reach a new primary.
+      throw new UnavailableException("The server at " + settings.hostname() + " is a standby.");
+    }
+    Optional<Slot> found = Slot.find(connection, settings.slotName());
+    if (found.isPresent() && !found.get().suitable()) {
+      throw new ConnectException(found.get().unsuitable());
+    }
+    if (found.isPresent() && found.get().activePid() != 0) {
+      throw new UnavailableException(
+          "Replication slot %s is in use by server process %s. If that is another connector's, give each its own %s."
+              .formatted(settings.slotName(), found.get().activePid(), PostgresSettings.SLOT_NAME));
+    }
+    return found;
+  }
+
+  /** Returns whether it was missing. */
+  private boolean ensurePublication(Connection connection) throws SQLException {
+    String name = settings.publicationName();
+    if (Publication.find(connection, name).isPresent()) {
+      return false;
+    }
+    try {
+      Sql.execute(connection, Publication.createStatement(name));
+      LOG.info("Created publication {}.", name);
+    } catch (SQLException e) {
+      if (Failures.state(e).equals(Failures.NOT_PERMITTED)) {
+        throw new ConnectException(Publication.cannotCreate(settings), e);
+      }
+      if (!ALREADY_THERE.contains(Failures.state(e))) {
+        throw e;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public void include(TableId table) {
+    Finding found =
+        catalog
+            .find(table)
+            .orElseThrow(
+                () ->
+                    new TableException(
+                        "Cannot mirror table "
+                            + table
+                            + ": it does not exist or is not selected."));
+    if (found.refusal().isPresent()) {
+      throw new TableException(found.refusal().get().message());
+    }
+    if (found.unpublished()) {
+      connections.with(connection -> publish(connection, found));
+    }
+  }
+
+  /** Returns whether this call added the table. */
+  private boolean publish(Connection connection, Finding found) throws SQLException {
+    ensurePublication(connection);
+    try {
+      Sql.execute(connection, Publication.addStatement(settings.publicationName(), found.table()));
+      LOG.info("Added table {} to publication {}.", found.table().id(), settings.publicationName());
+      return true;
+    } catch (SQLException e) {
+      if (ALREADY_THERE.contains(Failures.state(e))) {
+        return false;
+      }
+      if (Failures.state(e).equals(Failures.NOT_PERMITTED)) {
+        throw new TableException(found.cannotPublish(settings), e);
+      }
+      // Whatever DDL got in the way, the next look at the catalog will show it.
+      throw new UnavailableException(
+          "Cannot add table %s to publication %s for now: %s"
+              .formatted(found.table().id(), settings.publicationName(), Failures.message(e)),
+          e);
+    }
+  }
+
+  @Override
+  public long mark() {
+    return connections.with(connection -> Sql.one(connection, MARK, row -> row.getLong(1)));
+  }
+
+  @Override
+  public ChangeStream open(LogPosition after) {
+    long confirmed = connections.with(connection -> checkContinues(connection, after.order()));
+    if (confirmed == after.order()) {
+      return streamAfter(confirmed);
+    }
+    // On a server with another history, some commit has to pass the stored position to show it.
+    mark();
+    return new ResumingStream(streamAfter(confirmed), after);
+  }
+
+  private ChangeStream streamAfter(long position) {
+    return new WatchedStream(streams.apply(position), () -> undecodable = true);
+  }
+
+  /** Returns the slot's position, which is not past the given one. */
+  private long checkContinues(Connection connection, long after) throws SQLException {
+    String name = "Replication slot " + settings.slotName();
+    Slot slot =
+        idleSlot(connection)
+            .orElseThrow(() -> new GapException(name + " does not exist any more."));
+    if (slot.invalidated()) {
+      throw new GapException(
+          name
+              + " was invalidated by the server, as happens when it falls more than max_slot_wal_keep_size behind.");
+    }
+    if (slot.confirmed() > after) {
+      throw new GapException(
+          "%s is at %s, ahead of the stored position %s: it was made anew, or something else has read from it."
+              .formatted(name, lsn(slot.confirmed()), lsn(after)));
+    }
+    if (Publication.find(connection, settings.publicationName()).isEmpty()) {
+      throw new GapException(
+          "Publication " + settings.publicationName() + " does not exist any more.");
+    }
+    long end = Sql.one(connection, END, row -> row.getLong(1));
+    if (end < after) {
+      throw new GapException(
+          "The server's log ends at %s, before the stored position %s: the server was restored to an earlier point."
+              .formatted(lsn(end), lsn(after)));
+    }
+    return slot.confirmed();
+  }
+}

@@ -1,0 +1,31 @@
+package io.lakeferry.source.postgres.log;
+
+import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Tells its owner when a stream runs into a gap. */
+record WatchedStream(ChangeStream stream, Runnable onGap) implements ChangeStream {
+  @Override
+  public @Nullable LogEvent poll(Duration wait) {
+    try {
+      return stream.poll(wait);
+    } catch (GapException e) {
+      onGap.run();
+      throw e;
+    }
+  }
+
+  @Override
+  public void release(LogPosition stored) {
+    stream.release(stored);
+  }
+
+  @Override
+  public void close() {
+    stream.close();
+  }
+}
