@@ -103,6 +103,20 @@ class RefusalsIT {
   }
 
   @Test
+  void aGeneratedColumnInTheIdentityNeverBreaksTheApplicationsUpdates() {
+    create(
+        "KEYED; ALTER TABLE t ADD twice int GENERATED ALWAYS AS (id * 2) STORED, REPLICA IDENTITY FULL");
+    if (source.sql.server().major() >= 18) {
+      assertThat(source.refusal(T)).contains("generated column twice");
+      create("PUBLISH WITH (publish_generated_columns = stored)");
+    }
+    source.database().log().include(T);
+    assertThat(source.shape(T).column("twice").isPresent())
+        .isEqualTo(source.sql.server().major() >= 18);
+    source.sql.execute("INSERT INTO t VALUES (1)", "UPDATE t SET id = 2");
+  }
+
+  @Test
   void aKeyOutsideTheReplicaIdentity() {
     create("KEYED");
     source.set("tables.public.t.primary.key", "v");
