@@ -1,0 +1,240 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
+import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableState;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CleanableFailure;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes a draft as one snapshot. Each attempt checks its conditions against one version of the
+ * table, and asks the catalog to swap exactly that version. REST catalogs compare only the current
+ * snapshot, which is why every commit makes one, even if no row has changed.
+ */
+final class Commit {
+  private static final int ATTEMPTS = 5;
+
+  private final LakeCatalog catalog;
+  private final Draft draft;
+  private final LakeName name;
+  private final EditFiles files;
+  private final DeleteWriter deleteWriter;
+  private final int formatVersion;
+  private boolean mayHaveLanded;
+  private boolean rebased;
+
+  Commit(LakeCatalog catalog, Draft draft, EditFiles files, DeleteWriter deleteWriter) {
+    this.catalog = catalog;
+    this.draft = draft;
+    this.name = draft.layout().table();
+    this.files = files;
+    this.deleteWriter = deleteWriter;
+    this.formatVersion = Math.max(2, draft.start().current().formatVersion());
+  }
+
+  /** Whether the table refers, or may yet come to refer, to the edit's files. */
+  boolean mayHaveLanded() {
+    return mayHaveLanded;
+  }
+
+  /** Whether the snapshot follows one that the edit did not know. */
+  boolean wasRebased() {
+    return rebased;
+  }
+
+  /** Returns the table as the commit left it. */
+  StagedTable publish(TableState expected, Progress next) {
+    List<DeleteFile> deletes = deleteWriter.write(formatVersion, draft.thinnedFiles());
+    for (int attempt = 1; ; attempt++) {
+      Optional<TableOperations> existing = catalog.load(name);
+      TableState found =
+          existing.map(t -> MirrorProperties.state(name, t)).orElseGet(TableState.Vacant::new);
+      if (!found.equals(expected)) {
+        throw Refusals.conflict(name, "another writer has moved its progress");
+      }
+      TableMetadata base = existing.map(TableOperations::current).orElse(null);
+      StagedTable staged = existing.isPresent() ? onTopOf(existing.get()) : asNewTable();
+      try {
+        addSnapshot(staged, deletes, next);
+        swap(base, staged);
+        return staged;
+      } catch (CommitFailedException | AlreadyExistsException e) {
+        if (mayHaveLanded) {
+          throw e;
+        }
+        if (attempt == ATTEMPTS || base == null) {
+          throw new ConflictException("Another writer got to lake table " + name + " first.", e);
+        }
+      } finally {
+        if (!mayHaveLanded) {
+          staged.metadataFiles().forEach(files::delete);
+        }
+      }
+    }
+  }
+
+  private StagedTable asNewTable() {
+    if (draft.kind() != Draft.Kind.CREATE) {
+      throw Refusals.conflict(name, "someone dropped it");
+    }
+    catalog.createNamespace(name);
+    return new StagedTable(draft.start().real(), withLayout(draft.start().current()));
+  }
+
+  private StagedTable onTopOf(TableOperations table) {
+    TableMetadata start = draft.start().current();
+    TableMetadata base = table.current();
+    boolean sameTable =
+        draft.kind() == Draft.Kind.CREATE
+            ? base.location().equals(start.location())
+            : Objects.equals(base.uuid(), start.uuid());
+    if (!sameTable || Math.max(2, base.formatVersion()) != formatVersion) {
+      throw Refusals.conflict(name, "someone recreated or upgraded it");
+    }
+    if (draft.kind() == Draft.Kind.CHANGE) {
+      checkStillApplies(start, new StagedTable(table, base));
+    } else if (draft.layout().clashesWith(base)) {
+      throw Refusals.conflict(name, "its columns changed while the new version was being written");
+    }
+    TableMetadata next = withLayout(base);
+    if (!draft.addedFiles().isEmpty() && next.defaultSpecId() != deleteWriter.spec().specId()) {
+      throw Refusals.conflict(name, "someone changed its partitioning");
+    }
+    return new StagedTable(table, next);
+  }
+
+  private void checkStillApplies(TableMetadata start, StagedTable table) {
+    TableMetadata base = table.current();
+    if (!base.property(MirrorProperties.SEQUENCE, "")
+            .equals(start.property(MirrorProperties.SEQUENCE, ""))
+        || base.currentSchemaId() != start.currentSchemaId()) {
+      throw Refusals.conflict(name, "it is no longer the version that these changes build on");
+    }
+    MirrorProperties.checkChangeable(name, base);
+    rebased = base.currentSnapshot().snapshotId() != start.currentSnapshot().snapshotId();
+    if (rebased && !draft.dropsOldRows()) {
+      Map<String, LiveFile> unconfirmed = new HashMap<>();
+      draft.touchedOldFiles().forEach(file -> unconfirmed.put(file.location(), file));
+      Snapshots.plan(
+          name,
+          table,
+          (data, deleteFiles) ->
+              unconfirmed.computeIfPresent(
+                  data.location(), (at, file) -> file.hasDeleteFiles(deleteFiles) ? null : file));
+      if (!unconfirmed.isEmpty()) {
+        throw Refusals.conflict(name, "someone rewrote a file that these changes delete from");
+      }
+    }
+  }
+
+  private TableMetadata withLayout(TableMetadata base) {
+    Schema schema = draft.layout().schema();
+    TableMetadata.Builder next = TableMetadata.buildFrom(base);
+    if (draft.kind() != Draft.Kind.CHANGE) {
+      Map<String, String> missing = new HashMap<>(MirrorProperties.DEFAULTS);
+      missing.keySet().removeAll(base.properties().keySet());
+      next = TableMetadata.buildFrom(unpartitioned(base));
+      next.upgradeFormatVersion(formatVersion).setProperties(missing);
+      if (base.sortOrder().fields().stream()
+          .anyMatch(by -> schema.findField(by.sourceId()) == null)) {
+        next.setDefaultSortOrder(SortOrder.unsorted());
+      }
+    }
+    if (!schema.sameSchema(base.schema())) {
+      next.setCurrentSchema(schema, Math.max(base.lastColumnId(), schema.highestFieldId()));
+    }
+    return next.build();
+  }
+
+  /** The same table, with a default partition spec that has no fields. */
+  static TableMetadata unpartitioned(TableMetadata base) {
+    return base.spec().fields().isEmpty()
+        ? base
+        : TableMetadata.buildFrom(base)
+            .upgradeFormatVersion(Math.max(2, base.formatVersion()))
+            .setDefaultPartitionSpec(PartitionSpec.builderFor(base.schema()).build())
+            .build();
+  }
+
+  private void addSnapshot(StagedTable staged, List<DeleteFile> deletes, Progress next) {
+    RowDelta delta = staged.asTable(name).newRowDelta();
+    Snapshot parent = staged.current().currentSnapshot();
+    if (parent != null) {
+      // What came before has been checked already, and may have expired.
+      delta.validateFromSnapshot(parent.snapshotId()).validateDeletedFiles();
+    }
+    if (draft.dropsOldRows()) {
+      Snapshots.forEachFile(
+          staged,
+          manifest -> true,
+          file -> delta.removeRows(file.copyWithoutStats()),
+          file -> delta.removeDeletes(file.copyWithoutStats()));
+    }
+    for (LiveFile file : draft.touchedOldFiles()) {
+      file.deleteFiles().stream()
+          .filter(ContentFileUtil::isFileScoped)
+          .forEach(delta::removeDeletes);
+      if (file.liveRows() == 0) {
+        delta.removeRows(file.data());
+      }
+    }
+    draft.addedFiles().forEach(delta::addRows);
+    deletes.forEach(delta::addDeletes);
+    delta.set(MirrorProperties.PROGRESS, next.toJson()).commit();
+
+    TableMetadata made = staged.current();
+    Map<String, String> properties =
+        MirrorProperties.of(next, made.currentSnapshot().sequenceNumber(), draft.layout().keyIds());
+    staged.commit(made, TableMetadata.buildFrom(made).setProperties(properties).build());
+  }
+
+  private void swap(@Nullable TableMetadata base, StagedTable staged) {
+    mayHaveLanded = true;
+    try {
+      staged.real().commit(base, staged.current());
+    } catch (RuntimeException failure) {
+      // Even a refusal can be the answer to a repeat, by a client or proxy, of a request that won.
+      boolean landed;
+      try {
+        long ours = staged.current().currentSnapshot().snapshotId();
+        landed = catalog.load(name).map(table -> table.current().snapshot(ours)).isPresent();
+      } catch (RuntimeException lookFailed) {
+        failure.addSuppressed(lookFailed);
+        throw failure;
+      }
+      if (!landed) {
+        mayHaveLanded = !isFinal(failure, staged.real());
+        throw failure;
+      }
+    }
+  }
+
+  /** Whether a failure rules out that the request is still on its way to the catalog. */
+  private static boolean isFinal(RuntimeException failure, TableOperations table) {
+    boolean metadataNotWritten =
+        table instanceof BaseMetastoreTableOperations && failure instanceof UncheckedIOException;
+    return metadataNotWritten
+        || failure instanceof CleanableFailure
+        || failure instanceof AlreadyExistsException;
+  }
+}

@@ -1,0 +1,117 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.parquet.ParquetRowWriter;
+import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows of one schema to as many data files as the limits call for. */
+final class DataWriter implements AutoCloseable {
+  private final EditFiles files;
+  private final List<FileColumn> columns;
+  private final WriteOptions options;
+  private final FileLimits limits;
+  private final PartitionSpec spec;
+  private final List<DataFile> finished = new ArrayList<>();
+  private @Nullable ParquetRowWriter open;
+
+  DataWriter(
+      EditFiles files,
+      List<FileColumn> columns,
+      WriteOptions options,
+      FileLimits limits,
+      PartitionSpec spec) {
+    this.files = files;
+    this.columns = columns;
+    this.options = options;
+    this.limits = limits;
+    this.spec = spec;
+  }
+
+  void write(RowBlock rows) {
+    CellReader in = rows.reader();
+    try {
+      for (int i = 0; i < rows.count(); i++) {
+        ParquetRowWriter file = file();
+        file.write(in);
+        finishIfFull(file);
+      }
+    } catch (IOException e) {
+      throw failed(e);
+    }
+    if (in.remaining() > 0 || rows.count() < 0) {
+      throw new MalformedDataException("a block does not hold the number of rows that it states");
+    }
+  }
+
+  void write(@Nullable Object[] row) {
+    try {
+      ParquetRowWriter file = file();
+      file.write(row);
+      finishIfFull(file);
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  List<DataFile> finish() {
+    try {
+      if (open != null) {
+        finishFile(open);
+      }
+      return finished;
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  private ParquetRowWriter file() throws IOException {
+    if (open == null) {
+      open = new ParquetRowWriter(files.create(".parquet"), columns, options);
+    }
+    return open;
+  }
+
+  private void finishIfFull(ParquetRowWriter file) throws IOException {
+    if (file.rows() >= limits.rows() || file.bytes() >= limits.bytes()) {
+      finishFile(file);
+    }
+  }
+
+  private void finishFile(ParquetRowWriter file) throws IOException {
+    ParquetRowWriter.Written written = file.finish();
+    close();
+    finished.add(
+        DataFiles.builder(spec)
+            .withFormat(FileFormat.PARQUET)
+            .withPath(written.location())
+            .withFileSizeInBytes(written.bytes())
+            .withMetrics(written.metrics())
+            .withSplitOffsets(written.splitOffsets())
+            .build());
+  }
+
+  private UncheckedIOException failed(IOException cause) {
+    return new UncheckedIOException(
+        "Cannot write to lake table %s: %s".formatted(options.table(), cause.getMessage()), cause);
+  }
+
+  @Override
+  public void close() {
+    if (open != null) {
+      open.close();
+      open = null;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.parquet.ParquetRowWriter;
+import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.deletes.DVFileWriter;
+import org.apache.iceberg.deletes.Deletes;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.io.OutputFile;
+
+/** Writes, for each data file, one delete file or deletion vector with all of its deleted rows. */
+record DeleteWriter(EditFiles files, WriteOptions options, PartitionSpec spec) {
+  private static final List<FileColumn> COLUMNS =
+      List.of(
+          new FileColumn(MetadataColumns.DELETE_FILE_PATH, LakeType.STRING),
+          new FileColumn(MetadataColumns.DELETE_FILE_POS, LakeType.LONG));
+
+  List<DeleteFile> write(int formatVersion, List<LiveFile> dataFiles) {
+    try {
+      if (formatVersion > 2 && !dataFiles.isEmpty()) {
+        return writeVectors(dataFiles);
+      }
+      List<DeleteFile> written = new ArrayList<>();
+      for (LiveFile file : dataFiles) {
+        written.add(writePositions(file));
+      }
+      return written;
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot write to lake table %s: %s".formatted(options.table(), e.getMessage()), e);
+    }
+  }
+
+  private List<DeleteFile> writeVectors(List<LiveFile> dataFiles) throws IOException {
+    OutputFile output = files.create("-deletes.puffin");
+    DVFileWriter writer =
+        Deletes.writeDVs(EncryptedFiles.plainAsEncryptedOutput(output), location -> null);
+    try (writer) {
+      for (LiveFile file : dataFiles) {
+        String location = file.location();
+        file.deleted().forEach((int position) -> writer.delete(location, position, spec, null));
+      }
+    }
+    return writer.result().deleteFiles();
+  }
+
+  private DeleteFile writePositions(LiveFile file) throws IOException {
+    byte[] location = file.location().getBytes(StandardCharsets.UTF_8);
+    CellWriter row = new CellWriter();
+    ParquetRowWriter.Written written;
+    try (ParquetRowWriter writer =
+        new ParquetRowWriter(files.create("-deletes.parquet"), COLUMNS, options)) {
+      for (var positions = file.deleted().getIntIterator(); positions.hasNext(); ) {
+        row.clear();
+        row.writePresent();
+        row.writeBytes(location);
+        row.writePresent();
+        row.writeLong(positions.next());
+        writer.write(new CellReader(row.buffer(), 0, row.size()));
+      }
+      written = writer.finish();
+    }
+    // Older readers tell which data file this is for by its bounds being equal.
+    Map<Integer, ByteBuffer> bounds =
+        Map.of(MetadataColumns.DELETE_FILE_PATH.fieldId(), ByteBuffer.wrap(location));
+    return FileMetadata.deleteFileBuilder(spec)
+        .ofPositionDeletes()
+        .withFormat(FileFormat.PARQUET)
+        .withPath(written.location())
+        .withFileSizeInBytes(written.bytes())
+        .withMetrics(
+            new Metrics(written.metrics().recordCount(), null, null, null, null, bounds, bounds))
+        .withSplitOffsets(written.splitOffsets())
+        .withReferencedDataFile(file.location())
+        .build();
+  }
+}

@@ -1,0 +1,313 @@
+package io.lakeferry.sink.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes an edit's data files as it goes, and its deletes when it commits. */
+final class IcebergEdit implements TableEdit {
+  private static final Logger LOG = LoggerFactory.getLogger(IcebergEdit.class);
+
+  private final IcebergTable table;
+  private final Draft draft;
+  private final LiveFiles live;
+  private final EditFiles files;
+  private final FileIO io;
+  private final PartitionSpec spec;
+  private final Set<LoadAppender> appenders = ConcurrentHashMap.newKeySet();
+  private volatile boolean unusable;
+  private boolean closed;
+  private boolean keepsFiles;
+  private boolean handedOverLiveFiles;
+
+  IcebergEdit(IcebergTable table, Draft draft, LiveFiles live) {
+    this.table = table;
+    this.draft = draft;
+    this.live = live;
+    this.files = new EditFiles(draft.start());
+    this.io = draft.start().io();
+    this.spec = Commit.unpartitioned(draft.start().current()).spec();
+  }
+
+  @Override
+  public Appender appender() {
+    checkUsable();
+    LoadAppender appender = new LoadAppender();
+    appenders.add(appender);
+    return appender;
+  }
+
+  @Override
+  public void evolve(TableSchema schema) {
+    checkUsable();
+    draft.setLayout(draft.layout().evolve(schema, table.newFieldIds(draft.start().current())));
+  }
+
+  @Override
+  public void truncate() {
+    checkUsable();
+    draft.addedFiles().forEach(file -> files.delete(file.location()));
+    draft.dropAllRows();
+    live.clear();
+  }
+
+  @Override
+  public void merge(NetChanges changes) {
+    TableSchema schema = changes.schema();
+    evolve(schema);
+    List<FileColumn> columns = draft.layout().fileColumns(schema);
+    List<FileColumn> identity = Arrays.stream(schema.identity()).mapToObj(columns::get).toList();
+    step(
+        () -> {
+          try (DataWriter writer = dataWriter(schema)) {
+            changes.forEachRow(
+                (keys, found) -> readRows(schema, identity, keys, found), writer::write);
+            List<DataFile> written = writer.finish();
+            remove(identity, changes.removals());
+            add(written);
+          }
+        });
+  }
+
+  private void readRows(
+      TableSchema schema,
+      List<FileColumn> identity,
+      Set<RowKey> keys,
+      BiConsumer<RowKey, @Nullable Object[]> found) {
+    Map<LiveFile, Map<Integer, RowKey>> places = new LinkedHashMap<>();
+    live.find(
+        io,
+        draft.layout(),
+        identity,
+        keys,
+        (key, file, position) -> {
+          places.computeIfAbsent(file, any -> new HashMap<>()).put(position, key);
+          return false;
+        });
+    List<FileColumn> columns = draft.layout().fileColumns(schema);
+    places.forEach(
+        (file, keyAt) -> {
+          RoaringBitmap positions = new RoaringBitmap();
+          keyAt.keySet().forEach(positions::add);
+          live.read(
+              io,
+              file,
+              columns,
+              positions,
+              (position, cells) ->
+                  found.accept(requireNonNull(keyAt.get(position)), decode(schema, cells)));
+        });
+  }
+
+  /** A column may be wider in the lake than in the changes, and so may a stored value. */
+  private @Nullable Object[] decode(TableSchema schema, CellWriter cells) {
+    try {
+      @Nullable Object[] row = new CellReader(cells.buffer(), 0, cells.size()).readRow(schema);
+      if (!Unchanged.isIn(row)) {
+        return row;
+      }
+    } catch (MalformedDataException e) {
+      LOG.debug("A row of {} does not fit {}", table.name(), schema, e);
+    }
+    throw Refusals.needsReload(table.name(), "it holds a value too wide for the source's column");
+  }
+
+  private void remove(List<FileColumn> identity, Map<RowKey, Integer> removals) {
+    Map<RowKey, Integer> removed = new HashMap<>();
+    Set<LiveFile> touched = new LinkedHashSet<>();
+    live.find(
+        io,
+        draft.layout(),
+        identity,
+        removals.keySet(),
+        (key, file, position) -> {
+          int wanted = removals.getOrDefault(key, 0);
+          if (wanted > 0) {
+            live.delete(file, position);
+            touched.add(file);
+          }
+          return wanted == NetChanges.EVERY_COPY
+              || (wanted > 1 && removed.merge(key, 1, Integer::sum) < wanted);
+        });
+    for (LiveFile file : touched) {
+      draft.deleteFrom(file);
+      if (file.liveRows() == 0) {
+        live.remove(file);
+        if (draft.withdraw(file)) {
+          files.delete(file.location());
+        }
+      }
+    }
+  }
+
+  private synchronized void add(List<DataFile> written) {
+    for (DataFile file : written) {
+      draft.add(live.add(file, List.of()), file);
+    }
+  }
+
+  @Override
+  public void commit(TableState expected, Progress next) {
+    checkUsable();
+    if (!appenders.isEmpty()) {
+      throw new IllegalStateException("An appender of " + table.name() + " is still open");
+    }
+    unusable = true;
+    Commit commit =
+        new Commit(table.catalog(), draft, files, new DeleteWriter(files, writeOptions(), spec));
+    StagedTable published;
+    try {
+      published = commit.publish(expected, next);
+    } finally {
+      keepsFiles = commit.mayHaveLanded();
+    }
+    try {
+      draft.touchedOldFiles().forEach(file -> file.setDeleteFiles(shared(file.deleteFiles())));
+      live.committed(published);
+      if (commit.wasRebased()) {
+        live.markOutdated();
+      }
+      table.keep(live);
+      handedOverLiveFiles = true;
+    } catch (RuntimeException e) {
+      LOG.warn("Committed to {}, but its files will have to be listed again", table.name(), e);
+    }
+  }
+
+  /** Another engine's delete file that covers several data files stays in the table. */
+  private static List<DeleteFile> shared(List<DeleteFile> deleteFiles) {
+    return deleteFiles.stream().filter(file -> !ContentFileUtil.isFileScoped(file)).toList();
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    boolean untouched = !unusable && !draft.changesRows();
+    unusable = true;
+    appenders.forEach(LoadAppender::close);
+    if (!keepsFiles) {
+      files.deleteAll();
+    }
+    if (untouched) {
+      table.keep(live);
+    } else if (!handedOverLiveFiles) {
+      live.close();
+    }
+  }
+
+  private DataWriter dataWriter(TableSchema schema) {
+    return new DataWriter(
+        files, draft.layout().fileColumns(schema), writeOptions(), table.limits(), spec);
+  }
+
+  private WriteOptions writeOptions() {
+    Map<String, String> properties = draft.start().current().properties();
+    try {
+      if (properties.containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
+        throw new IllegalArgumentException(
+            TableProperties.ENCRYPTION_TABLE_KEY + " asks for encryption, which Lakeferry lacks");
+      }
+      return WriteOptions.of(
+          table.name().toString(),
+          properties,
+          draft.layout().schema(),
+          table.limits().rowGroupBytes());
+    } catch (IllegalArgumentException e) {
+      throw new TableException(
+          "Cannot write to lake table %s: %s. Correct that table property, then restart the task."
+              .formatted(table.name(), e.getMessage()),
+          e);
+    }
+  }
+
+  /** A step that fails halfway leaves an edit that must never be committed. */
+  private void step(Runnable work) {
+    checkUsable();
+    boolean done = false;
+    try {
+      work.run();
+      done = true;
+    } finally {
+      if (!done) {
+        unusable = true;
+      }
+    }
+  }
+
+  private void checkUsable() {
+    if (unusable) {
+      throw new IllegalStateException("This edit of " + table.name() + " has failed or ended");
+    }
+  }
+
+  /** Synchronized because closing the edit closes it, perhaps from another thread. */
+  private final class LoadAppender implements Appender {
+    private @Nullable DataWriter writer;
+    private @Nullable TableSchema schema;
+
+    @Override
+    public synchronized void append(RowBlock rows) {
+      if (!appenders.contains(this)) {
+        throw new IllegalStateException("This appender of " + table.name() + " has been closed");
+      }
+      step(
+          () -> {
+            if (writer == null) {
+              writer = dataWriter(rows.schema());
+              schema = rows.schema();
+            } else if (!rows.schema().equals(schema)) {
+              throw new MalformedDataException("the rows of one load differ in their schema");
+            }
+            writer.write(rows);
+          });
+    }
+
+    @Override
+    public synchronized void close() {
+      try (DataWriter open = writer) {
+        if (open != null && !unusable) {
+          step(() -> add(open.finish()));
+        }
+      } finally {
+        writer = null;
+        appenders.remove(this);
+      }
+    }
+  }
+}

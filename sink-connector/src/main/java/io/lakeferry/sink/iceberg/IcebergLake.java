@@ -1,0 +1,69 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.iceberg.catalog.CatalogCheck;
+import io.lakeferry.sink.iceberg.catalog.CatalogConfig;
+import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
+import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.work.WorkDir;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The tables of one Iceberg catalog. */
+public final class IcebergLake implements Lake {
+  private static final long SMALLEST_ROW_GROUP = 1 << 20;
+  private static final long LARGEST_ROW_GROUP = 128 << 20;
+
+  private final SinkSettings settings;
+  private final WorkDir workDir;
+  private final CatalogConfig config;
+  private final LakeCatalog catalog;
+  private final Map<String, String> createProperties;
+
+  public IcebergLake(SinkSettings settings, WorkDir workDir) {
+    IcebergSettings iceberg = new IcebergSettings(settings.settings());
+    this.settings = settings;
+    this.workDir = workDir;
+    this.config =
+        new CatalogConfig(
+            iceberg.catalogName(), iceberg.catalogProperties(), iceberg.hadoopProperties());
+    this.catalog = new LakeCatalog(config::open);
+    this.createProperties = iceberg.autoCreateProperties();
+  }
+
+  @Override
+  public LakeTable table(LakeName name, TableId source) {
+    // Writers hold up to twice their row group, and there may be a merge beside every appender.
+    long heapShare = Runtime.getRuntime().maxMemory() / 10 / settings.loadWorkers();
+    long rowGroupBytes = Math.max(SMALLEST_ROW_GROUP, Math.min(LARGEST_ROW_GROUP, heapShare));
+    long fileBytes = settings.fileTargetBytes(source);
+    FileLimits limits =
+        new FileLimits(
+            Math.min(settings.fileMaxRows(source), Integer.MAX_VALUE),
+            fileBytes,
+            Math.min(rowGroupBytes, fileBytes));
+    return new IcebergTable(name, catalog, workDir, limits, createProperties);
+  }
+
+  @Override
+  public List<Problem> validate() {
+    List<Problem> problems = new ArrayList<>();
+    createProperties.forEach(
+        (property, value) ->
+            MirrorProperties.objection(property, value)
+                .map(text -> new Problem(IcebergSettings.AUTO_CREATE_PREFIX + property, text))
+                .ifPresent(problems::add));
+    problems.addAll(CatalogCheck.problems(config, IcebergSettings.CATALOG_PREFIX));
+    return problems;
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+}

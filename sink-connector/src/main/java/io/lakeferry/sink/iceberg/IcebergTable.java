@@ -1,0 +1,143 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
+import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.work.WorkDir;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+import org.apache.iceberg.BaseTransaction;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.jspecify.annotations.Nullable;
+
+/** One Iceberg table. Between edits it keeps only the list of its files and their key index. */
+final class IcebergTable implements LakeTable {
+  private final LakeName name;
+  private final LakeCatalog catalog;
+  private final WorkDir workDir;
+  private final FileLimits limits;
+  private final Map<String, String> createProperties;
+  private final AtomicInteger lastFieldId = new AtomicInteger();
+  private @Nullable LiveFiles cache;
+  private boolean closed;
+
+  IcebergTable(
+      LakeName name,
+      LakeCatalog catalog,
+      WorkDir workDir,
+      FileLimits limits,
+      Map<String, String> createProperties) {
+    this.name = name;
+    this.catalog = catalog;
+    this.workDir = workDir;
+    this.limits = limits;
+    this.createProperties = createProperties;
+  }
+
+  @Override
+  public TableState read() {
+    return catalog
+        .load(name)
+        .map(table -> MirrorProperties.state(name, table))
+        .orElseGet(TableState.Vacant::new);
+  }
+
+  @Override
+  public TableEdit replace(TableSchema schema) {
+    Optional<TableOperations> existing = catalog.load(name);
+    StagedTable start =
+        existing.isPresent()
+            ? new StagedTable(existing.get(), existing.get().current())
+            : stage(schema);
+    TableMetadata metadata = start.current();
+    Layout layout = Layout.replacing(name, metadata.schema(), schema, newFieldIds(metadata));
+    Draft.Kind kind = existing.isPresent() ? Draft.Kind.REPLACE : Draft.Kind.CREATE;
+    return new IcebergEdit(this, new Draft(kind, start, layout), new LiveFiles(name, workDir));
+  }
+
+  private StagedTable stage(TableSchema schema) {
+    Map<String, String> properties = new HashMap<>(MirrorProperties.DEFAULTS);
+    properties.put(TableProperties.FORMAT_VERSION, "2");
+    properties.putAll(createProperties);
+    Layout proposed =
+        Layout.replacing(name, new Schema(), schema, new AtomicInteger()::incrementAndGet);
+    try {
+      BaseTransaction creation = catalog.stage(name, proposed.schema(), properties);
+      return new StagedTable(creation.underlyingOps(), creation.currentMetadata());
+    } catch (AlreadyExistsException e) {
+      throw new ConflictException("Someone else has just created " + name + ".", e);
+    }
+  }
+
+  @Override
+  public TableEdit change() {
+    TableOperations table =
+        catalog
+            .load(name)
+            .filter(found -> found.current().properties().containsKey(MirrorProperties.PROGRESS))
+            .orElseThrow(() -> Refusals.conflict(name, "it is not a mirror any more"));
+    StagedTable start = new StagedTable(table, table.current());
+    MirrorProperties.checkChangeable(name, start.current());
+    LiveFiles live = takeCache();
+    try {
+      live.follow(start);
+      return new IcebergEdit(
+          this, new Draft(Draft.Kind.CHANGE, start, Layout.of(name, start.current())), live);
+    } catch (RuntimeException e) {
+      live.close();
+      throw e;
+    }
+  }
+
+  /** Edits that run side by side draw from one counter, so that their new fields never clash. */
+  IntSupplier newFieldIds(TableMetadata metadata) {
+    lastFieldId.accumulateAndGet(metadata.lastColumnId(), Math::max);
+    return lastFieldId::incrementAndGet;
+  }
+
+  LakeName name() {
+    return name;
+  }
+
+  LakeCatalog catalog() {
+    return catalog;
+  }
+
+  FileLimits limits() {
+    return limits;
+  }
+
+  private synchronized LiveFiles takeCache() {
+    LiveFiles taken = cache == null ? new LiveFiles(name, workDir) : cache;
+    cache = null;
+    return taken;
+  }
+
+  /** Keeps the files for the next edit, which checks that they are still the table's. */
+  synchronized void keep(LiveFiles live) {
+    if (cache != null) {
+      cache.close();
+    }
+    cache = live;
+    if (closed) {
+      close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    takeCache().close();
+  }
+}

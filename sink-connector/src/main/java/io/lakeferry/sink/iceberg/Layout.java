@@ -1,0 +1,164 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.parquet.IcebergTypes;
+import io.lakeferry.sink.lake.LakeName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** A table's Iceberg schema, with the ids of its key's fields in the key's order. */
+record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
+  private static final int MOST_BOUNDED_COLUMNS = 3;
+
+  static Layout of(LakeName table, TableMetadata metadata) {
+    return new Layout(table, metadata.schema(), MirrorProperties.keyIds(metadata));
+  }
+
+  /** Exactly these columns. Those of the old schema that carry over keep their ids and comments. */
+  static Layout replacing(LakeName table, Schema old, TableSchema wanted, IntSupplier newIds) {
+    List<NestedField> fields = new ArrayList<>();
+    for (Column column : wanted.columns()) {
+      NestedField known = old.asStruct().field(column.name());
+      fields.add(
+          known != null && widens(known.type(), column.type())
+              ? retyped(known, column.type(), column.optional())
+              : added(column, column.optional(), newIds));
+    }
+    return build(table, fields, wanted.key());
+  }
+
+  /** The narrowest layout that holds this one's rows and those of the schema. */
+  Layout evolve(TableSchema wanted, IntSupplier newIds) {
+    if (!wanted.key().equals(keyIds.stream().map(schema::findColumnName).toList())) {
+      throw Refusals.needsReload(table, "its key is not " + wanted.key());
+    }
+    Map<String, Column> remaining = new LinkedHashMap<>();
+    wanted.columns().forEach(column -> remaining.put(column.name(), column));
+    List<NestedField> fields = new ArrayList<>();
+    for (NestedField field : schema.columns()) {
+      Column column = remaining.remove(field.name());
+      fields.add(column == null ? field.asOptional() : widened(field, column));
+    }
+    remaining.values().forEach(column -> fields.add(added(column, true, newIds)));
+    return fields.equals(schema.columns()) ? this : build(table, fields, wanted.key());
+  }
+
+  private NestedField widened(NestedField field, Column column) {
+    boolean optional = field.isOptional() || column.optional();
+    if (widens(field.type(), column.type())) {
+      return retyped(field, column.type(), optional);
+    }
+    if (IcebergTypes.toLake(field.type()).filter(column.type()::widensTo).isPresent()) {
+      return optional ? field.asOptional() : field;
+    }
+    throw Refusals.needsReload(
+        table,
+        "its column %s is of type %s, and the source's is %s"
+            .formatted(field.name(), field.type(), column.type()));
+  }
+
+  /** The fields for these columns, which the layout must already have room for. */
+  List<FileColumn> fileColumns(TableSchema rows) {
+    List<FileColumn> columns = new ArrayList<>();
+    for (Column column : rows.columns()) {
+      NestedField field = schema.asStruct().field(column.name());
+      if (field == null
+          || IcebergTypes.toLake(field.type()).filter(column.type()::widensTo).isEmpty()) {
+        throw Refusals.needsReload(
+            table, "it has no column %s of type %s".formatted(column.name(), column.type()));
+      }
+      columns.add(new FileColumn(field, column.type()));
+    }
+    return columns;
+  }
+
+  /** The fields whose bounds are worth keeping in memory, to tell which files may hold a key. */
+  Set<Integer> boundedIds() {
+    Stream<Integer> ids =
+        keyIds.isEmpty() ? schema.columns().stream().map(NestedField::fieldId) : keyIds.stream();
+    return ids.limit(MOST_BOUNDED_COLUMNS).collect(Collectors.toSet());
+  }
+
+  /** Whether one of this layout's field ids has come to mean something else in the table. */
+  boolean clashesWith(TableMetadata metadata) {
+    Set<Integer> used = new HashSet<>();
+    metadata.schemas().forEach(past -> used.addAll(past.idToName().keySet()));
+    for (NestedField ours : schema.columns()) {
+      NestedField theirs = metadata.schema().asStruct().field(ours.fieldId());
+      boolean carriesOver =
+          theirs != null
+              && theirs.name().equals(ours.name())
+              && IcebergTypes.toLake(ours.type()).filter(t -> widens(theirs.type(), t)).isPresent()
+              && ids(theirs).equals(ids(ours));
+      if (!carriesOver && ids(ours).stream().anyMatch(used::contains)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Set<Integer> ids(NestedField field) {
+    return TypeUtil.indexById(Types.StructType.of(field)).keySet();
+  }
+
+  private static boolean widens(Type from, LakeType to) {
+    return IcebergTypes.toLake(from).filter(type -> type.widensTo(to)).isPresent();
+  }
+
+  private static NestedField retyped(NestedField field, LakeType type, boolean optional) {
+    return NestedField.from(field)
+        .ofType(IcebergTypes.toIceberg(type, field))
+        .isOptional(optional)
+        .build();
+  }
+
+  private static NestedField added(Column column, boolean optional, IntSupplier newIds) {
+    return NestedField.builder()
+        .withId(newIds.getAsInt())
+        .withName(column.name())
+        .ofType(IcebergTypes.toIceberg(column.type(), newIds))
+        .isOptional(optional)
+        .build();
+  }
+
+  private static Layout build(LakeName table, List<NestedField> fields, List<String> key) {
+    List<NestedField> keyFields = key.stream().map(Types.StructType.of(fields)::field).toList();
+    List<Integer> keyIds = keyFields.stream().map(NestedField::fieldId).toList();
+    // Part of a key identifies nothing, so it is all of its fields or none.
+    boolean identifies = keyFields.stream().allMatch(Layout::canIdentify);
+    try {
+      return new Layout(
+          table, new Schema(fields, identifies ? Set.copyOf(keyIds) : Set.of()), keyIds);
+    } catch (ValidationException e) {
+      throw new TableException(
+          ("Iceberg cannot hold the columns of lake table %s (%s). Rename the column at the source,"
+                  + " then give full.refresh a new value.")
+              .formatted(table, e.getMessage()),
+          e);
+    }
+  }
+
+  private static boolean canIdentify(NestedField field) {
+    return field.isRequired()
+        && field.type().isPrimitiveType()
+        && !(field.type() instanceof Types.FloatType || field.type() instanceof Types.DoubleType);
+  }
+}

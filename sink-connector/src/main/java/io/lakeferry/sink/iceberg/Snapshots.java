@@ -1,0 +1,95 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.lake.LakeName;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
+
+/** Lists the files of a table's current snapshot. */
+final class Snapshots {
+  private Snapshots() {}
+
+  /** Hands over each data file with its delete files, and refuses what changes cannot build on. */
+  static void plan(
+      LakeName name, StagedTable table, BiConsumer<DataFile, List<DeleteFile>> dataFiles) {
+    Layout layout = Layout.of(name, table.current());
+    List<String> bounded =
+        layout.boundedIds().stream()
+            .map(layout.schema()::findColumnName)
+            .filter(Objects::nonNull)
+            .toList();
+    try (CloseableIterable<FileScanTask> tasks =
+        table.asTable(name).newScan().includeColumnStats(bounded).planFiles()) {
+      for (FileScanTask task : tasks) {
+        check(name, task);
+        dataFiles.accept(task.file(), task.deletes());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot list the files of lake table " + name, e);
+    }
+  }
+
+  private static void check(LakeName name, FileScanTask task) {
+    DataFile file = task.file();
+    if (task.deletes().stream().anyMatch(d -> d.content() == FileContent.EQUALITY_DELETES)) {
+      throw Refusals.needsReload(name, "someone wrote equality deletes to it");
+    }
+    if (!task.spec().fields().isEmpty()) {
+      throw Refusals.needsReload(name, "someone partitioned it");
+    }
+    if (Stream.concat(Stream.of(file), task.deletes().stream())
+        .anyMatch(any -> any.format() != FileFormat.PARQUET && any.format() != FileFormat.PUFFIN)) {
+      throw Refusals.needsReload(name, "someone wrote files to it that are not Parquet");
+    }
+    if (file.recordCount() > Integer.MAX_VALUE) {
+      throw Refusals.needsReload(name, "someone wrote a file of over two billion rows to it");
+    }
+  }
+
+  /** Hands over the live files of the chosen manifests, whatever they are. */
+  static void forEachFile(
+      TableOperations table,
+      Predicate<ManifestFile> chosen,
+      Consumer<DataFile> dataFiles,
+      Consumer<DeleteFile> deleteFiles) {
+    Snapshot head = table.current().currentSnapshot();
+    if (head == null) {
+      return;
+    }
+    FileIO io = table.io();
+    Map<Integer, PartitionSpec> specs = table.current().specsById();
+    head.dataManifests(io).stream()
+        .filter(chosen)
+        .forEach(manifest -> drain(ManifestFiles.read(manifest, io, specs), dataFiles));
+    head.deleteManifests(io).stream()
+        .filter(chosen)
+        .forEach(
+            manifest -> drain(ManifestFiles.readDeleteManifest(manifest, io, specs), deleteFiles));
+  }
+
+  private static <F> void drain(CloseableIterable<F> files, Consumer<F> taker) {
+    try (files) {
+      files.forEach(taker);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.lake.LakeName;
+import java.util.Collection;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/**
+ * A table whose commits only change the metadata held here. Iceberg's operations run against it, so
+ * that the one real swap, with its condition and its retries, stays in our hands.
+ */
+final class StagedTable implements TableOperations {
+  private final TableOperations real;
+  private final Queue<String> metadataFiles = new ConcurrentLinkedQueue<>();
+  private final TableOperations storage;
+  private volatile TableMetadata metadata;
+
+  StagedTable(TableOperations real, TableMetadata metadata) {
+    this.real = real;
+    this.metadata = metadata;
+    this.storage = real.temp(metadata);
+  }
+
+  Table asTable(LakeName name) {
+    return new BaseTable(this, name.toString(), report -> {});
+  }
+
+  /** Every manifest and manifest list that was begun. */
+  Collection<String> metadataFiles() {
+    return metadataFiles;
+  }
+
+  TableOperations real() {
+    return real;
+  }
+
+  @Override
+  public TableMetadata current() {
+    return metadata;
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return metadata;
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata next) {
+    metadata = next;
+  }
+
+  @Override
+  public FileIO io() {
+    return storage.io();
+  }
+
+  @Override
+  public EncryptionManager encryption() {
+    return storage.encryption();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    String location = storage.metadataFileLocation(fileName);
+    metadataFiles.add(location);
+    return location;
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return storage.locationProvider();
+  }
+}

@@ -1,0 +1,229 @@
+package io.lakeferry.sink.iceberg.catalog;
+
+import io.lakeferry.common.config.Problem;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchWarehouseException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
+
+/** Finds what is wrong with a catalog's settings, without changing anything in it. */
+public final class CatalogCheck {
+  private static final Pattern SECRET_KEY =
+      Pattern.compile("(?i).*(password|secret|token|credential|authorization|key).*");
+  private static final Pattern SECRET_IN_URI =
+      Pattern.compile("(?i)password=([^&;]+)|//[^/:@]*:([^/]+)@");
+  private static final String MAY_KEEP_CATALOG =
+      "SELECT to_regclass('iceberg_tables') IS NOT NULL"
+          + " OR coalesce(has_schema_privilege(current_schema(), 'CREATE'), false)";
+
+  private final CatalogConfig config;
+  private final String prefix;
+  private final List<Problem> problems = new ArrayList<>();
+
+  private CatalogCheck(CatalogConfig config, String prefix) {
+    this.config = config;
+    this.prefix = prefix;
+  }
+
+  /** The prefix is what stands before a catalog property in a connector's settings. */
+  public static List<Problem> problems(CatalogConfig config, String prefix) {
+    CatalogCheck check = new CatalogCheck(config, prefix);
+    check.checkSettings();
+    if (check.problems.isEmpty()) {
+      if (config.isJdbc()) {
+        check.checkDatabase();
+      } else {
+        check.checkService();
+      }
+    }
+    return check.problems;
+  }
+
+  private void checkSettings() {
+    boolean custom = !value(CatalogProperties.CATALOG_IMPL).isEmpty();
+    String uri = value("uri");
+    if (custom && !value("type").isEmpty()) {
+      report("type", "Set either %stype or %scatalog-impl, not both.".formatted(prefix, prefix));
+    } else if (config.isJdbc()) {
+      if (!uri.startsWith("jdbc:")) {
+        report("uri", "Set it to the catalog's database: jdbc:postgresql://host:port/database.");
+      }
+      if (!value(CatalogProperties.CLIENT_POOL_SIZE).matches("|[1-9]\\d{0,3}")) {
+        report(CatalogProperties.CLIENT_POOL_SIZE, "Set it to a number of connections, from 1.");
+      }
+      checkWarehouse(value("warehouse"));
+    } else if (config.isRest()) {
+      if (!uri.matches("(?i)https?://.+")) {
+        report("uri", "Set it to the catalog's address: https://host:port.");
+      }
+    } else if (!custom) {
+      report(
+          "type",
+          "Set it to jdbc or rest, or name a catalog class in %scatalog-impl.".formatted(prefix));
+    }
+  }
+
+  private void checkWarehouse(String warehouse) {
+    Optional<LocalFile> local = LocalFile.at(warehouse);
+    if (local.isPresent()) {
+      Path existing = local.get().path();
+      while (!Files.exists(existing) && existing.getParent() != null) {
+        existing = existing.getParent();
+      }
+      if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+        report(
+            "warehouse",
+            "%s is not a folder that the worker may write to. Allow that, or choose another."
+                .formatted(existing));
+      }
+    } else if (warehouse.startsWith("file:") || !warehouse.matches("[A-Za-z][\\w+.-]*://.+")) {
+      report("warehouse", "Set it to the folder for the tables, as an absolute path or a URL.");
+    } else {
+      checkStorage(warehouse);
+    }
+  }
+
+  /** Looks only for the classes, since a table's own credentials may be needed for more. */
+  private void checkStorage(String warehouse) {
+    if (!value(CatalogProperties.FILE_IO_IMPL).isEmpty()) {
+      return;
+    }
+    try (LakeFileIO io = new LakeFileIO()) {
+      if (io.ioClass(warehouse) == org.apache.iceberg.hadoop.HadoopFileIO.class) {
+        Configuration hadoop = new Configuration();
+        config.hadoop().forEach(hadoop::set);
+        org.apache.hadoop.fs.FileSystem.getFileSystemClass(warehouse.split(":", 2)[0], hadoop);
+      }
+    } catch (IOException | RuntimeException | LinkageError e) {
+      report(
+          "warehouse",
+          "The plugin has no library for this storage (%s). Add it to the plugin's folder, or use a local path."
+              .formatted(reason(e)));
+    }
+  }
+
+  private void checkDatabase() {
+    try (CatalogConnections connections = new CatalogConnections(config.properties());
+        Connection connection = connections.connect()) {
+      if (value("uri").startsWith(CatalogConnections.POSTGRES) && !mayKeepCatalog(connection)) {
+        report(
+            "jdbc.user",
+            "This user may not create the catalog's tables. Run GRANT CREATE ON SCHEMA public TO the"
+                + " user, in the catalog's database.");
+      }
+    } catch (SQLException e) {
+      // pgjdbc reports a missing password as a rejected connection.
+      String state = String.valueOf(e.getSQLState());
+      if (state.startsWith("28") || state.equals("08004")) {
+        report(
+            "jdbc.password",
+            "The catalog's database refused the login (%s). Check %sjdbc.user and %sjdbc.password."
+                .formatted(reason(e), prefix, prefix));
+      } else {
+        unreachable(e);
+      }
+    }
+  }
+
+  private static boolean mayKeepCatalog(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet answer = statement.executeQuery(MAY_KEEP_CATALOG)) {
+      return answer.next() && answer.getBoolean(1);
+    }
+  }
+
+  private void checkService() {
+    Map<String, String> impatient = new HashMap<>(config.properties());
+    impatient.put(CatalogConfig.CONNECT_TIMEOUT, "5000");
+    impatient.put(CatalogConfig.SOCKET_TIMEOUT, "10000");
+    impatient.put("rest.client.max-retries", "1");
+    try {
+      if (new CatalogConfig(config.name(), impatient, config.hadoop()).open()
+          instanceof Closeable opened) {
+        opened.close();
+      }
+    } catch (NotAuthorizedException | ForbiddenException e) {
+      refusedLogin(e);
+    } catch (NoSuchWarehouseException e) {
+      report(
+          "warehouse",
+          "The catalog has no such warehouse (%s). Check its name and %suri."
+              .formatted(reason(e), prefix));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      if (String.valueOf(e.getMessage()).contains("invalid_client")) {
+        refusedLogin(e);
+      } else if (config.isRest()) {
+        unreachable(e);
+      } else {
+        report(
+            CatalogProperties.CATALOG_IMPL,
+            "Cannot open this catalog (%s). Check that its classes are in the plugin's folder, and its settings."
+                .formatted(reason(e)));
+      }
+    }
+  }
+
+  private void refusedLogin(Throwable failure) {
+    report(
+        value("token").isEmpty() ? "credential" : "token",
+        "The catalog refused the login (%s). Check %scredential or %stoken."
+            .formatted(reason(failure), prefix, prefix));
+  }
+
+  private void unreachable(Throwable failure) {
+    report(
+        "uri",
+        "Cannot reach the catalog (%s). Check the address, and that the server is running."
+            .formatted(reason(failure)));
+  }
+
+  /** What a failure says, without the secrets that servers and drivers like to repeat. */
+  private String reason(Throwable failure) {
+    Throwable told =
+        failure.getCause() instanceof IOException cause && !(failure instanceof SQLException)
+            ? cause
+            : failure;
+    String text = told.getMessage() == null ? told.toString() : told.getMessage();
+    List<String> secrets = new ArrayList<>();
+    config
+        .properties()
+        .forEach(
+            (key, secret) -> {
+              if (SECRET_KEY.matcher(key).matches()) {
+                secrets.add(secret);
+                secrets.add(secret.substring(secret.indexOf(':') + 1));
+              }
+            });
+    for (Matcher found = SECRET_IN_URI.matcher(value("uri")); found.find(); ) {
+      secrets.add(found.group(1) == null ? found.group(2) : found.group(1));
+    }
+    for (String secret : secrets) {
+      text = secret.isEmpty() ? text : text.replace(secret, "[hidden]");
+    }
+    return text;
+  }
+
+  private String value(String property) {
+    return config.properties().getOrDefault(property, "");
+  }
+
+  private void report(String property, String message) {
+    problems.add(new Problem(prefix + property, message));
+  }
+}

@@ -1,0 +1,106 @@
+package io.lakeferry.sink.iceberg.catalog;
+
+import io.lakeferry.sink.lake.LakeName;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.BaseTransaction;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A catalog that connects when first needed, and again after a failed attempt. Thread-safe. */
+public final class LakeCatalog implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LakeCatalog.class);
+
+  private final Supplier<Catalog> opener;
+  private @Nullable Catalog catalog;
+  private boolean closed;
+
+  public LakeCatalog(Supplier<Catalog> opener) {
+    this.opener = opener;
+  }
+
+  /** The table as it is now. Nothing is cached, as metadata grows with a table's history. */
+  public Optional<TableOperations> load(LakeName name) {
+    try {
+      // A missing table named "files" or "history" can come back as a view of another's metadata.
+      return catalog().loadTable(identifier(name)) instanceof BaseTable table
+          ? Optional.of(table.operations())
+          : Optional.empty();
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Has the catalog choose a new table's location and field ids, without creating it. */
+  public BaseTransaction stage(LakeName name, Schema schema, Map<String, String> properties) {
+    Catalog.TableBuilder builder =
+        catalog().buildTable(identifier(name), schema).withProperties(properties);
+    try {
+      return (BaseTransaction) builder.createTransaction();
+    } catch (NoSuchNamespaceException e) {
+      // Some REST catalogs choose a location only inside a namespace that exists.
+      createNamespace(name);
+      return (BaseTransaction) builder.createTransaction();
+    }
+  }
+
+  /** Creates the table's namespace and those above it, where they are missing. */
+  public void createNamespace(LakeName name) {
+    if (!(catalog() instanceof SupportsNamespaces namespaces)) {
+      return;
+    }
+    for (int depth = 1; depth <= name.namespace().size(); depth++) {
+      Namespace namespace = Namespace.of(name.namespace().subList(0, depth).toArray(String[]::new));
+      if (!namespaces.namespaceExists(namespace)) {
+        try {
+          namespaces.createNamespace(namespace);
+        } catch (RuntimeException e) {
+          // Catalogs differ in what they throw at the loser of a race.
+          if (!namespaces.namespaceExists(namespace)) {
+            throw e;
+          }
+        }
+      }
+    }
+  }
+
+  private static TableIdentifier identifier(LakeName name) {
+    return TableIdentifier.of(Namespace.of(name.namespace().toArray(String[]::new)), name.table());
+  }
+
+  private synchronized Catalog catalog() {
+    if (closed) {
+      throw new IllegalStateException("The catalog has been closed");
+    }
+    if (catalog == null) {
+      catalog = opener.get();
+    }
+    return catalog;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (catalog instanceof Closeable open) {
+      try {
+        open.close();
+      } catch (IOException | RuntimeException e) {
+        LOG.warn("Cannot close the Iceberg catalog", e);
+      }
+    }
+    catalog = null;
+  }
+}

@@ -1,0 +1,86 @@
+package io.lakeferry.sink.iceberg.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SeekableInputStream;
+
+/** A file on this machine, under the location that the table's metadata gives it. */
+record LocalFile(String location, Path path) implements InputFile, OutputFile {
+  /** Empty for a location on other storage. As in Hadoop, a location has no URL escapes. */
+  static Optional<LocalFile> at(String location) {
+    String path = location.replaceFirst("^file:(//(localhost)?(?=/))?", "");
+    return path.startsWith("/")
+        ? Optional.of(new LocalFile(location, Path.of(path)))
+        : Optional.empty();
+  }
+
+  @Override
+  public PositionOutputStream create() {
+    if (exists()) {
+      throw new AlreadyExistsException("File already exists: %s", location);
+    }
+    return createOrOverwrite();
+  }
+
+  @Override
+  public PositionOutputStream createOrOverwrite() {
+    try {
+      createFolder(requireNonNull(path.getParent()));
+      return new DurableOutputStream(path, new FileOutputStream(path.toFile()));
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot create %s: %s".formatted(location, e), e);
+    }
+  }
+
+  private static void createFolder(Path folder) throws IOException {
+    Path parent = folder.getParent();
+    if (parent != null && !Files.isDirectory(folder)) {
+      createFolder(parent);
+      Files.createDirectories(folder);
+      DurableOutputStream.syncFolder(parent);
+    }
+  }
+
+  @Override
+  public InputFile toInputFile() {
+    return this;
+  }
+
+  @Override
+  public boolean exists() {
+    return Files.exists(path);
+  }
+
+  @Override
+  public long getLength() {
+    try {
+      return Files.size(path);
+    } catch (IOException e) {
+      throw new NotFoundException(e, "Cannot read %s", location);
+    }
+  }
+
+  @Override
+  public SeekableInputStream newStream() {
+    return org.apache.iceberg.Files.localInput(path.toFile()).newStream();
+  }
+
+  void delete() {
+    try {
+      Files.deleteIfExists(path);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot delete " + location, e);
+    }
+  }
+}

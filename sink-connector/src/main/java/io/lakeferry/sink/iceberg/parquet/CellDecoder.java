@@ -1,0 +1,122 @@
+package io.lakeferry.sink.iceberg.parquet;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellWriter;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.PrimitiveType;
+
+/** Turns one column of a row group back into cells, of the type that the reader wants. */
+final class CellDecoder {
+  private final ColumnReader reader;
+  private final PrimitiveType.PrimitiveTypeName stored;
+  private final LakeType.Kind kind;
+  private final boolean list;
+  private final int presentLevel;
+  private final int elementLevel;
+  private final CellWriter elements = new CellWriter();
+
+  CellDecoder(ColumnReader reader, LakeType type) {
+    PrimitiveType leaf = reader.getDescriptor().getPrimitiveType();
+    this.reader = reader;
+    this.stored = leaf.getPrimitiveTypeName();
+    this.list = type.kind() == LakeType.Kind.LIST;
+    this.kind = list ? type.elementType().kind() : type.kind();
+    this.presentLevel = reader.getDescriptor().getMaxDefinitionLevel();
+    boolean nullable = leaf.isRepetition(org.apache.parquet.schema.Type.Repetition.OPTIONAL);
+    this.elementLevel = nullable ? presentLevel - 1 : presentLevel;
+  }
+
+  void read(CellWriter out) {
+    if (!list) {
+      readValue(out);
+    } else if (reader.getCurrentDefinitionLevel() >= elementLevel) {
+      readElements(out);
+    } else {
+      if (reader.getCurrentDefinitionLevel() == elementLevel - 1) {
+        out.writePresent();
+        out.writeInt(0);
+      } else {
+        out.writeNull();
+      }
+      reader.consume();
+    }
+  }
+
+  void skip() {
+    do {
+      if (reader.getCurrentDefinitionLevel() == presentLevel) {
+        reader.skip();
+      }
+      reader.consume();
+    } while (list && reader.getCurrentRepetitionLevel() > 0);
+  }
+
+  private void readElements(CellWriter out) {
+    int size = 0;
+    do {
+      readValue(elements);
+      size++;
+    } while (reader.getCurrentRepetitionLevel() > 0);
+    out.writePresent();
+    out.writeInt(size);
+    out.writeRaw(elements.buffer(), 0, elements.size());
+    out.writeInt(0);
+    elements.clear();
+  }
+
+  private void readValue(CellWriter out) {
+    if (reader.getCurrentDefinitionLevel() < presentLevel) {
+      out.writeNull();
+    } else if (kind == LakeType.Kind.FLOAT && stored == PrimitiveType.PrimitiveTypeName.DOUBLE) {
+      double wide = reader.getDouble();
+      // A double that is no float must not pass for the nearest one, and no key holds this marker.
+      boolean exact = Double.compare((float) wide, wide) == 0;
+      out.writeCell(LakeType.FLOAT, exact ? Float.valueOf((float) wide) : Unchanged.VALUE);
+    } else {
+      out.writePresent();
+      readPresentValue(out);
+    }
+    reader.consume();
+  }
+
+  private void readPresentValue(CellWriter out) {
+    switch (stored) {
+      case BOOLEAN -> out.writeBoolean(reader.getBoolean());
+      case INT32 -> writeNumber(reader.getInteger(), out);
+      case INT64 -> writeNumber(reader.getLong(), out);
+      case DOUBLE -> out.writeDouble(reader.getDouble());
+      case FLOAT -> {
+        if (kind == LakeType.Kind.FLOAT) {
+          out.writeFloat(reader.getFloat());
+        } else {
+          out.writeDouble(reader.getFloat());
+        }
+      }
+      default -> writeBinary(reader.getBinary(), out);
+    }
+  }
+
+  private void writeNumber(long value, CellWriter out) {
+    if (kind == LakeType.Kind.DECIMAL) {
+      out.writeUnscaled(value);
+    } else {
+      out.writeLong(value);
+    }
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Checked, and offset, below.
+  private void writeBinary(Binary value, CellWriter out) {
+    ByteBuffer bytes = value.toByteBuffer();
+    if (kind == LakeType.Kind.DECIMAL) {
+      out.writeBytes(new BigInteger(value.getBytesUnsafe()).toByteArray());
+    } else if (bytes.hasArray()) {
+      out.writeBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+    } else {
+      out.writeBytes(value.getBytesUnsafe());
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package io.lakeferry.sink.iceberg.parquet;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.apache.parquet.io.api.Binary;
+import org.jspecify.annotations.Nullable;
+
+/** Moves one column's cells into its pages, and refuses those that the column cannot hold. */
+final class CellEncoder {
+  private static final long MICROS_PER_DAY = 86_400_000_000L;
+  private static final int MOST_INT_DIGITS = 9;
+  private static final int MOST_LONG_DIGITS = 18;
+
+  private final String table;
+  private final FileColumn column;
+  private final ColumnPages pages;
+  private final boolean list;
+  private final boolean optional;
+  private final LakeType valueType;
+  private final LakeType.Kind kind;
+  private final BigInteger decimalLimit;
+  private final long smallDecimalLimit;
+  private final byte[] fixed;
+
+  CellEncoder(String table, FileColumn column, ColumnPages pages) {
+    this.table = table;
+    this.column = column;
+    this.pages = pages;
+    this.list = column.type().kind() == LakeType.Kind.LIST;
+    this.optional = column.field().isOptional();
+    this.valueType = list ? column.type().elementType() : column.type();
+    this.kind = valueType.kind();
+    this.decimalLimit = BigInteger.TEN.pow(valueType.precision());
+    this.smallDecimalLimit = decimalLimit.longValue();
+    this.fixed = new byte[pages.type().getTypeLength()];
+  }
+
+  void write(CellReader in) throws IOException {
+    pages.startRow();
+    if (!in.readPresent()) {
+      writeNull();
+    } else if (list) {
+      writeList(in);
+    } else {
+      writeValue(in);
+    }
+  }
+
+  void write(@Nullable Object cell, CellWriter scratch) throws IOException {
+    // Text and binary can be huge, so they skip the copy in the scratch buffer.
+    if (!list && kind == LakeType.Kind.STRING && cell instanceof String text) {
+      writeBytes(text.getBytes(StandardCharsets.UTF_8));
+    } else if (!list && kind == LakeType.Kind.BINARY && cell instanceof byte[] bytes) {
+      writeBytes(bytes);
+    } else if (cell == Unchanged.VALUE) {
+      throw refused("a value that the source left out and the lake does not have");
+    } else {
+      scratch.clear();
+      try {
+        scratch.writeCell(column.type(), cell);
+      } catch (ClassCastException | ArithmeticException e) {
+        throw refused("a value of another type or scale");
+      }
+      write(new CellReader(scratch.buffer(), 0, scratch.size()));
+    }
+  }
+
+  private void writeBytes(byte[] bytes) throws IOException {
+    pages.startRow();
+    pages.writeBytes(bytes, 0, bytes.length);
+  }
+
+  private void writeNull() {
+    if (!optional) {
+      throw refused("NULL, as it is required");
+    }
+    if (list) {
+      pages.repeat(true);
+    }
+    pages.writeNull(0);
+  }
+
+  private void writeList(CellReader in) throws IOException {
+    int size = in.readLength();
+    if (size == 0) {
+      pages.repeat(true);
+      pages.writeNull(pages.presentLevel() - 2);
+    }
+    for (int i = 0; i < size; i++) {
+      pages.repeat(i == 0);
+      if (in.readPresent()) {
+        writeValue(in);
+      } else {
+        pages.writeNull(pages.presentLevel() - 1);
+      }
+    }
+    in.endList(size);
+  }
+
+  private void writeValue(CellReader in) throws IOException {
+    switch (kind) {
+      case BOOLEAN -> pages.writeBoolean(in.readBoolean());
+      case INT, DATE -> writeInt(in.readLong());
+      case LONG, TIMESTAMP, TIMESTAMPTZ -> pages.writeLong(in.readLong());
+      case TIME -> writeTime(in.readLong());
+      case FLOAT -> pages.writeFloat(in.readFloat());
+      case DOUBLE -> pages.writeDouble(in.readDouble());
+      case DECIMAL -> writeDecimal(in);
+      case STRING, BINARY -> {
+        int length = in.readLength();
+        pages.writeBytes(in.buffer(), in.skip(length), length);
+      }
+      case LIST -> throw new IllegalStateException("Lists do not nest");
+    }
+  }
+
+  private void writeInt(long value) {
+    if (value != (int) value) {
+      throw refused("a number of more than 32 bits");
+    }
+    pages.writeInt((int) value);
+  }
+
+  private void writeTime(long micros) {
+    if (micros < 0 || micros >= MICROS_PER_DAY) {
+      throw refused("a time outside 00:00:00 to 23:59:59.999999");
+    }
+    pages.writeLong(micros);
+  }
+
+  private void writeDecimal(CellReader in) {
+    int length = in.readLength();
+    if (length == 0) {
+      throw new MalformedDataException("a decimal has no bytes");
+    }
+    byte[] bytes = in.buffer();
+    int start = in.skip(length);
+    if (valueType.precision() > MOST_LONG_DIGITS) {
+      writeWideDecimal(bytes, start, length);
+      return;
+    }
+    if (length > Long.BYTES) {
+      throw tooManyDigits();
+    }
+    long unscaled = bytes[start];
+    for (int i = 1; i < length; i++) {
+      unscaled = unscaled << 8 | (bytes[start + i] & 0xff);
+    }
+    if (unscaled >= smallDecimalLimit || unscaled <= -smallDecimalLimit) {
+      throw tooManyDigits();
+    }
+    if (valueType.precision() > MOST_INT_DIGITS) {
+      pages.writeLong(unscaled);
+    } else {
+      pages.writeInt((int) unscaled);
+    }
+  }
+
+  private void writeWideDecimal(byte[] bytes, int start, int length) {
+    // The width is the least that holds the precision, so anything shorter fits.
+    int padding = fixed.length - length;
+    if (padding < 0
+        || (padding == 0
+            && new BigInteger(bytes, start, length).abs().compareTo(decimalLimit) >= 0)) {
+      throw tooManyDigits();
+    }
+    Arrays.fill(fixed, 0, padding, (byte) (bytes[start] >> 7));
+    System.arraycopy(bytes, start, fixed, padding, length);
+    pages.writeFixed(Binary.fromReusedByteArray(fixed));
+  }
+
+  private TableException tooManyDigits() {
+    return refused("a number with more digits");
+  }
+
+  private TableException refused(String what) {
+    return new TableException(
+        ("Column %s (%s) of lake table %s cannot hold %s. Correct the row or choose another type"
+                + " with type.hints, then give full.refresh a new value on the source.")
+            .formatted(column.field().name(), column.type(), table, what));
+  }
+}

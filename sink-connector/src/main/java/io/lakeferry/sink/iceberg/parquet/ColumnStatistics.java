@@ -1,0 +1,163 @@
+package io.lakeferry.sink.iceberg.parquet;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+
+/** One column's bounds and counts: by page for Parquet, and for the whole file for Iceberg. */
+final class ColumnStatistics {
+  private static final int LONGEST_BOUND = 256;
+  private static final byte[] LAST_CHARACTER =
+      Character.toString(Character.MAX_CODE_POINT).getBytes(StandardCharsets.UTF_8);
+  private static final byte[] LAST_BYTE = {(byte) 0xff};
+
+  private final PrimitiveType type;
+  private final boolean text;
+  private final Statistics<?> file;
+  private Statistics<?> page;
+  private long nans;
+  private long fileNulls;
+
+  private long pageNulls;
+  private boolean pageHasNan;
+  private long leastLong = Long.MAX_VALUE;
+  private long mostLong = Long.MIN_VALUE;
+  private double leastDouble = Double.POSITIVE_INFINITY;
+  private double mostDouble = Double.NEGATIVE_INFINITY;
+  private byte @Nullable [] leastBytes;
+  private byte @Nullable [] mostBytes;
+
+  ColumnStatistics(PrimitiveType type) {
+    this.type = type;
+    this.text = LogicalTypeAnnotation.stringType().equals(type.getLogicalTypeAnnotation());
+    this.file = Statistics.createStats(type);
+    this.page = Statistics.createStats(type);
+  }
+
+  void addNull() {
+    pageNulls++;
+  }
+
+  void addLong(long value) {
+    leastLong = Math.min(leastLong, value);
+    mostLong = Math.max(mostLong, value);
+  }
+
+  void addDouble(double value) {
+    if (Double.isNaN(value)) {
+      nans++;
+      pageHasNan = true;
+    } else {
+      leastDouble = Math.min(leastDouble, value);
+      mostDouble = Math.max(mostDouble, value);
+    }
+  }
+
+  void addFixed(Binary value) {
+    page.updateStats(value);
+  }
+
+  void addBytes(byte[] bytes, int from, int to) {
+    if (leastBytes == null
+        || Arrays.compareUnsigned(bytes, from, to, leastBytes, 0, leastBytes.length) < 0) {
+      leastBytes = Arrays.copyOfRange(bytes, from, cut(bytes, from, to));
+    }
+    if (mostBytes == null
+        || Arrays.compareUnsigned(bytes, from, to, mostBytes, 0, mostBytes.length) > 0) {
+      mostBytes = upperBound(bytes, from, to);
+    }
+  }
+
+  /** Where a long value's bound ends: bounds stay in memory until the file is finished. */
+  private int cut(byte[] bytes, int from, int to) {
+    int end = to - from > LONGEST_BOUND ? from + LONGEST_BOUND : to;
+    while (text && end < to && (bytes[end] & 0xc0) == 0x80) {
+      end++;
+    }
+    return end;
+  }
+
+  /** The value's start, followed by something greater than what follows it in the value. */
+  private byte[] upperBound(byte[] bytes, int from, int to) {
+    byte[] greatest = text ? LAST_CHARACTER : LAST_BYTE;
+    int end = cut(bytes, from, to);
+    while (end < to && bytes[end] == greatest[0]) {
+      end += greatest.length;
+    }
+    if (end >= to) {
+      return Arrays.copyOfRange(bytes, from, to);
+    }
+    return ByteBuffer.allocate(end - from + greatest.length)
+        .put(bytes, from, end - from)
+        .put(greatest)
+        .array();
+  }
+
+  /** The statistics of the values added since the last call. */
+  Statistics<?> endPage() {
+    if (leastLong <= mostLong) {
+      includeLong(leastLong);
+      includeLong(mostLong);
+    }
+    if (leastDouble <= mostDouble) {
+      includeDouble(leastDouble);
+      includeDouble(mostDouble);
+    }
+    if (leastBytes != null && mostBytes != null) {
+      page.updateStats(Binary.fromConstantByteArray(leastBytes));
+      page.updateStats(Binary.fromConstantByteArray(mostBytes));
+    }
+    page.incrementNumNulls(pageNulls);
+    fileNulls += pageNulls;
+    file.mergeStatistics(page);
+    // Iceberg's bounds leave NaN out. In Parquet's it tells readers not to trust them.
+    if (pageHasNan) {
+      includeDouble(Double.NaN);
+    }
+    Statistics<?> ended = page;
+    page = Statistics.createStats(type);
+    pageNulls = 0;
+    pageHasNan = false;
+    leastLong = Long.MAX_VALUE;
+    mostLong = Long.MIN_VALUE;
+    leastDouble = Double.POSITIVE_INFINITY;
+    mostDouble = Double.NEGATIVE_INFINITY;
+    leastBytes = null;
+    mostBytes = null;
+    return ended;
+  }
+
+  private void includeLong(long value) {
+    switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> page.updateStats(value != 0);
+      case INT32 -> page.updateStats((int) value);
+      default -> page.updateStats(value);
+    }
+  }
+
+  private void includeDouble(double value) {
+    if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.FLOAT) {
+      page.updateStats((float) value);
+    } else {
+      page.updateStats(value);
+    }
+  }
+
+  long nulls() {
+    return fileNulls;
+  }
+
+  long nans() {
+    return nans;
+  }
+
+  /** The bounds of the ended pages, without NaN. */
+  Statistics<?> ofFile() {
+    return file;
+  }
+}

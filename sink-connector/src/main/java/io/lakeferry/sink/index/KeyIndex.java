@@ -1,0 +1,221 @@
+package io.lakeferry.sink.index;
+
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.work.WorkDir;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the rows that have a key. A row is a file number and a position, both of the caller's
+ * choosing, and a key may belong to any number of rows.
+ *
+ * <p>The entries lie in a few sorted files in the work folder, 24 bytes a row. Between calls the
+ * index holds no buffer and no open file. Nothing is removed from it: the caller says which rows
+ * are still live, and the others are left out when files are merged. After an exception it is only
+ * fit to be closed. Not thread-safe.
+ */
+public final class KeyIndex implements AutoCloseable {
+  private static final int MOST_BUFFERED = 1 << Run.UNRANKED_BITS;
+  private static final int RUNS_PER_TIER = 8;
+  private static final int SMALLEST_TIER_BITS = 12;
+  private static final int SEARCH_WINDOW = 128;
+  private static final int MERGE_WINDOW = 2048;
+
+  /** Says whether a row still counts. One that does not must never count again. */
+  @FunctionalInterface
+  public interface Liveness {
+    boolean isLive(int file, int position);
+  }
+
+  /** Takes a live row that has a key, and returns whether to look for more with that key. */
+  @FunctionalInterface
+  public interface Matches {
+    boolean accept(RowKey key, int file, int position);
+  }
+
+  /** Takes a row whose key is the first {@code length} bytes of a buffer that is then reused. */
+  @FunctionalInterface
+  public interface Entries {
+    void add(byte[] key, int length, int file, int position);
+  }
+
+  private record Probe(RowKey key, long high, long low) {}
+
+  private final WorkDir workDir;
+  private final Liveness liveness;
+  private final List<Run> runs = new ArrayList<>();
+  private long deadEntries;
+
+  public KeyIndex(WorkDir workDir, Liveness liveness) {
+    this.workDir = workDir;
+    this.liveness = liveness;
+  }
+
+  /** Adds the rows that the source hands over, from any number of files. */
+  public void add(Consumer<Entries> source) {
+    Buffer buffer = new Buffer();
+    source.accept(buffer);
+    buffer.flush();
+  }
+
+  /** Notes that so many indexed rows are no longer live, so that their space is won back. */
+  public void retire(long rows) {
+    deadEntries += rows;
+  }
+
+  public void find(Collection<RowKey> keys, Matches matches) {
+    if (runs.isEmpty()) {
+      return;
+    }
+    KeyHasher hasher = new KeyHasher();
+    List<Probe> probes = new ArrayList<>(keys.size());
+    for (RowKey key : keys) {
+      hasher.hash(key.bytes(), key.bytes().length);
+      probes.add(new Probe(key, hasher.high(), hasher.low()));
+    }
+    probes.sort(Comparator.comparingLong(probe -> Run.rank(probe.high())));
+    for (int i = runs.size() - 1; i >= 0 && !probes.isEmpty(); i--) {
+      List<Probe> unsatisfied = new ArrayList<>();
+      try (RunCursor cursor = new RunCursor(runs.get(i), SEARCH_WINDOW)) {
+        for (Probe probe : probes) {
+          if (search(cursor, probe, matches)) {
+            unsatisfied.add(probe);
+          }
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException("Cannot read the key index in work.dir", e);
+      }
+      probes = unsatisfied;
+    }
+  }
+
+  private boolean search(RunCursor cursor, Probe probe, Matches matches) throws IOException {
+    long rank = Run.rank(probe.high());
+    cursor.seek(rank);
+    while (cursor.next() && cursor.rank() == rank) {
+      if (cursor.high() == probe.high()
+          && cursor.low() == probe.low()
+          && liveness.isLive(cursor.file(), cursor.position())
+          && !matches.accept(probe.key(), cursor.file(), cursor.position())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Merges runs of like size, so that there are few and each entry is rewritten seldom. */
+  private void tidy() throws IOException {
+    long entries = runs.stream().mapToLong(Run::entries).sum();
+    if (entries > MOST_BUFFERED && deadEntries > entries / 2) {
+      merge(List.copyOf(runs));
+      deadEntries = 0;
+    }
+    while (true) {
+      Optional<List<Run>> fullTier =
+          runs.stream().collect(Collectors.groupingBy(KeyIndex::tier)).values().stream()
+              .filter(tier -> tier.size() >= RUNS_PER_TIER)
+              .findAny();
+      if (fullTier.isEmpty()) {
+        return;
+      }
+      merge(fullTier.get());
+    }
+  }
+
+  private static int tier(Run run) {
+    return (Long.SIZE + 2 - Long.numberOfLeadingZeros(run.entries() >> SMALLEST_TIER_BITS)) / 3;
+  }
+
+  private void merge(List<Run> inputs) throws IOException {
+    Queue<RunCursor> heads = new PriorityQueue<>(Comparator.comparingLong(RunCursor::rank));
+    List<RunCursor> opened = new ArrayList<>();
+    try (RunWriter out = new RunWriter(workDir)) {
+      for (Run input : inputs) {
+        RunCursor cursor = new RunCursor(input, MERGE_WINDOW);
+        opened.add(cursor);
+        if (cursor.next()) {
+          heads.add(cursor);
+        }
+      }
+      for (RunCursor head = heads.poll(); head != null; head = heads.poll()) {
+        if (liveness.isLive(head.file(), head.position())) {
+          out.add(head.high(), head.low(), Run.place(head.file(), head.position()));
+        } else {
+          deadEntries--;
+        }
+        if (head.next()) {
+          heads.add(head);
+        }
+      }
+      runs.add(out.finish());
+    } finally {
+      for (RunCursor cursor : opened) {
+        cursor.close();
+      }
+    }
+    runs.removeAll(inputs);
+    inputs.forEach(run -> run.delete(workDir));
+  }
+
+  /** Empties the index, which can then be filled again. */
+  public void clear() {
+    runs.forEach(run -> run.delete(workDir));
+    runs.clear();
+    deadEntries = 0;
+  }
+
+  @Override
+  public void close() {
+    clear();
+  }
+
+  private final class Buffer implements Entries {
+    private final KeyHasher hasher = new KeyHasher();
+    private long[] words = new long[3 * 256];
+    private int count;
+
+    @Override
+    public void add(byte[] key, int length, int file, int position) {
+      if (count == MOST_BUFFERED) {
+        flush();
+      } else if (3 * count == words.length) {
+        words = Arrays.copyOf(words, 2 * words.length);
+      }
+      hasher.hash(key, length);
+      words[3 * count] = hasher.high();
+      words[3 * count + 1] = hasher.low();
+      words[3 * count + 2] = Run.place(file, position);
+      count++;
+    }
+
+    void flush() {
+      if (count == 0) {
+        return;
+      }
+      long[] order = new long[count];
+      Arrays.setAll(order, i -> Run.rank(words[3 * i]) << Run.UNRANKED_BITS | i);
+      Arrays.sort(order);
+      count = 0;
+      try (RunWriter out = new RunWriter(workDir)) {
+        for (long sorted : order) {
+          int at = 3 * (int) (sorted & (MOST_BUFFERED - 1));
+          out.add(words[at], words[at + 1], words[at + 2]);
+        }
+        runs.add(out.finish());
+        tidy();
+      } catch (IOException e) {
+        throw workDir.writeFailed(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.lakeferry.sink.index;
+
+import io.lakeferry.sink.work.WorkDir;
+import java.nio.file.Path;
+
+/**
+ * A file of entries in the order of their {@link #rank}, which never changes once written. An entry
+ * is three longs: the two halves of a key's hash, and the row's file and position.
+ */
+record Run(Path path, long entries) {
+  static final int ENTRY_BYTES = 3 * Long.BYTES;
+
+  /** The low bits that the order ignores, which leaves room to sort a number along with a hash. */
+  static final int UNRANKED_BITS = 18;
+
+  static final long RANKS = 1L << (Long.SIZE - 1 - UNRANKED_BITS);
+
+  static long rank(long high) {
+    return high >>> (UNRANKED_BITS + 1);
+  }
+
+  static long place(int file, int position) {
+    return (long) file << Integer.SIZE | position;
+  }
+
+  void delete(WorkDir workDir) {
+    workDir.delete(path, entries * ENTRY_BYTES);
+  }
+}
