@@ -5,9 +5,9 @@ import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.sink.SinkSettings;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.NonEmptyString;
-import org.apache.kafka.common.config.ConfigDef.Type;
 
 /** The Iceberg sink's own settings, named as in Apache's sink. */
 public record IcebergSettings(Settings settings) {
@@ -22,7 +22,7 @@ public record IcebergSettings(Settings settings) {
           SinkSettings.definition()
               .define(
                   CATALOG,
-                  Type.STRING,
+                  ConfigDef.Type.STRING,
                   "iceberg",
                   new NonEmptyString(),
                   Importance.MEDIUM,
