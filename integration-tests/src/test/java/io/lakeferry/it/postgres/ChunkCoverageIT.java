@@ -1,6 +1,7 @@
 package io.lakeferry.it.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
@@ -66,18 +67,23 @@ class ChunkCoverageIT {
           new Values("feeling", false, "(ARRAY['sad', 'ok', 'glad'])[1 + floor(random() * 3)]"));
 
   private static SourceFixture source;
+  private static boolean icu;
 
   @BeforeAll
   static void createTypes() {
     source = new SourceFixture();
     source.sql.execute(
         "CREATE EXTENSION citext",
-        "CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
         "CREATE DOMAIN amount AS int CHECK (VALUE >= 0)",
         "CREATE TYPE pair AS (a int, b int)",
         "CREATE TYPE mood AS ENUM ('sad', 'ok', 'glad')",
         "CREATE DOMAIN feeling AS mood",
         "CREATE SCHEMA \"Odd.\"\"schema\"");
+    icu = source.sql.queryLong("SELECT count(*) FROM pg_collation WHERE collprovider = 'i'") > 0;
+    if (icu) {
+      source.sql.execute(
+          "CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
+    }
   }
 
   @AfterAll
@@ -95,6 +101,7 @@ class ChunkCoverageIT {
   @ParameterizedTest(name = "seed {0}: {1}")
   @MethodSource("cases")
   void everyRowIsInExactlyOneChunk(long seed, Values values) {
+    assumeTrue(icu || !values.type().matches(".*(icu|caseless).*"), "the server has no ICU");
     Random random = new Random(new Random(seed).nextLong());
     TableId id = new TableId("Odd.\"schema", "it's a {table}? %s " + seed);
     String table = Sql.quote(id);

@@ -93,7 +93,7 @@ class ChunkReadingIT {
   @Test
   void noticesANewCollationOfTheSplitColumn() {
     plan = source.set("chunk.column", "note").plan(T);
-    source.sql.execute("ALTER TABLE t ALTER note TYPE varchar(9) COLLATE \"und-x-icu\"");
+    source.sql.execute("ALTER TABLE t ALTER note TYPE varchar(9) COLLATE \"POSIX\"");
     assertThatThrownBy(this::readFirstChunk).isInstanceOf(ShapeChangedException.class);
   }
 
