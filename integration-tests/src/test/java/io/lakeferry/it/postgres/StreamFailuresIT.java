@@ -8,8 +8,11 @@ import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.it.SharedPostgres;
 import io.lakeferry.it.TestDatabase;
 import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.source.database.Database;
 import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.postgres.PostgresDatabase;
 import java.util.Map;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.AfterAll;
@@ -142,19 +145,27 @@ class StreamFailuresIT {
   }
 
   @Test
-  void aRowThatTheServerCannotSendIsAGap() {
+  void aRowThatTheServerCannotSendIsAGapThatCanBePassed() {
     TestDatabase unchecked = TestDatabase.create(server);
     database.execute(
         "DROP DATABASE " + unchecked.name(),
         "CREATE DATABASE %s ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0"
             .formatted(unchecked.name()));
     try (unchecked;
-        StreamRig other = new StreamRig(unchecked)) {
+        StreamRig other = new StreamRig(unchecked);
+        Database source = new PostgresDatabase(other.settings().settings())) {
+      LogPosition start = source.log().establish();
       unchecked.execute("CREATE TABLE t (v text)", "INSERT INTO t VALUES (E'\\xff')");
 
-      assertThatFailure(other.open())
+      assertThatFailure(source.log().open(start))
           .isInstanceOf(GapException.class)
           .hasMessageContainingAll("cannot send", "UTF8");
+
+      eventually().until(() -> other.slot("active").equals("false"));
+      try (ChangeStream afterGap = source.log().open(source.log().establish())) {
+        unchecked.execute("INSERT INTO t VALUES ('fine')");
+        assertThat(other.changes(afterGap)).containsExactly("t null -> [fine]");
+      }
     }
   }
 

@@ -18,7 +18,7 @@ public record TypeCase(
   /**
    * @param sql an expression of the column's type
    * @param expected of the class that the lake type's kind names
-   * @param exact false if a documented rule alters the value
+   * @param exact false if the lake's value does not give back the source's text
    */
   public record Value(String sql, Object expected, boolean exact) {}
 

@@ -252,7 +252,7 @@ public final class TypeCatalogue {
             text("hinted_instants", "timestamptz", "294276-12-31 23:59:59.999999+00"),
             text("hinted_chars", "char(2)", "a "),
             decimals("hinted_numerics", "numeric", decimal(6, 2), "-9999.99", "0.00")
-                .with("1.50000000", new BigDecimal("1.50"))
+                .altering("1.50000000", new BigDecimal("1.50"))
                 .altering("NaN", null),
             of("hinted_smallints", "smallint", decimal(5, 2))
                 .with("-999", new BigDecimal("-999.00")),

@@ -118,7 +118,7 @@ final class Engine implements AutoCloseable {
   }
 
   private void deliver(List<ChangeEvent<SourceRecord, SourceRecord>> records) {
-    inbox.addAll(records.stream().map(event -> RawDecoder.unwrap(event.value())).toList());
+    records.forEach(event -> inbox.addAll(RawDecoder.unwrap(event.value())));
   }
 
   /** A stop that takes too long goes on in the background, without the slot. */

@@ -109,8 +109,6 @@ final class EngineSettings {
     config.put("poll.interval.ms", Long.toString(pauseMs));
     // Also how soon the engine notices a shutdown, which the server holds back until then.
     config.put(STATUS_INTERVAL_MS, "2000");
-    // Their collector logs a warning for each event that it cannot keep up with.
-    config.put("statistics.metrics.enabled", "false");
     config.put("database.connectTimeout", "10");
     config.put("database.socketFactory", KeepAliveSockets.class.getName());
     config.putAll(settings.debezium());

@@ -25,11 +25,12 @@ final class GuardedConnection implements ReplicationConnection {
 
   private final PostgresReplicationConnection delegate;
   private final Engine engine;
+  private final RawDecoder decoder;
 
   GuardedConnection(PostgresReplicationConnection delegate, Engine engine) {
     this.delegate = delegate;
     this.engine = engine;
-    RawDecoder.install(delegate, engine.inbox());
+    decoder = RawDecoder.install(delegate, engine.inbox());
   }
 
   @Override
@@ -52,7 +53,7 @@ final class GuardedConnection implements ReplicationConnection {
       throw new UnavailableException("Lost the connection to PostgreSQL as the stream started.");
     }
     engine.slot().heldBy(stream);
-    return new ThrottledStream(stream, engine.inbox());
+    return new ThrottledStream(stream, decoder, engine.inbox());
   }
 
   private static void applySettings(Connection session) throws SQLException {

@@ -105,7 +105,8 @@ final class PgOutputReader {
         case 'u' -> row[i] = before == null || before[i] == null ? Unchanged.VALUE : before[i];
         case 't' -> {
           int length = message.getInt();
-          row[i] = relation.readCell(i, message.array(), skip(message, length), length);
+          int start = message.arrayOffset() + skip(message, length);
+          row[i] = relation.readCell(i, message.array(), start, length);
         }
         default -> throw new IllegalStateException("Unknown pgoutput cell " + kind);
       }
@@ -118,13 +119,14 @@ final class PgOutputReader {
     while (message.get(message.position() + length) != 0) {
       length++;
     }
-    return new String(message.array(), skip(message, length + 1), length, StandardCharsets.UTF_8);
+    int start = message.arrayOffset() + skip(message, length + 1);
+    return new String(message.array(), start, length, StandardCharsets.UTF_8);
   }
 
-  /** Returns where the skipped bytes start in the buffer's array. */
+  /** Returns the position of the skipped bytes. */
   private static int skip(ByteBuffer message, int length) {
     int start = message.position();
     message.position(start + length);
-    return message.arrayOffset() + start;
+    return start;
   }
 }

@@ -9,17 +9,27 @@ import java.util.concurrent.ExecutorService;
  * Looks idle while the inbox is full. An engine that blocked instead would not notice a server's
  * shutdown, which in turn waits for this connection to close.
  */
-record ThrottledStream(ReplicationStream delegate, Inbox inbox) implements ReplicationStream {
+record ThrottledStream(ReplicationStream delegate, RawDecoder decoder, Inbox inbox)
+    implements ReplicationStream {
+  /** Bounds how long a steady trickle of messages can hold back the first of them. */
+  private static final int MOST_AT_ONCE = 100;
+
   @Override
   public boolean readPending(ReplicationMessageProcessor processor)
       throws SQLException, InterruptedException {
-    return inbox.hasRoom() && delegate.readPending(processor);
+    int count = 0;
+    while (count < MOST_AT_ONCE && inbox.hasRoom() && delegate.readPending(processor)) {
+      count++;
+    }
+    decoder.flush(processor);
+    return count > 0;
   }
 
   @Override
   public void read(ReplicationMessageProcessor processor)
       throws SQLException, InterruptedException {
     delegate.read(processor);
+    decoder.flush(processor);
   }
 
   @Override

@@ -48,7 +48,6 @@ class EngineSettingsTest {
         Set.of(
             "poll.interval.ms",
             "status.update.interval.ms",
-            "statistics.metrics.enabled",
             "database.connectTimeout",
             "database.socketFactory");
     Map<String, String> fixed = new HashMap<>();
