@@ -1,5 +1,7 @@
 package io.lakeferry.common;
 
+import java.util.concurrent.ThreadFactory;
+
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -10,17 +12,19 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Threads {
   private Threads() {}
 
-  /** Daemon threads that keep the plugin's class loader, through which libraries find classes. */
   public static ExecutorService pool(String name, int size) {
+    return Executors.newFixedThreadPool(size, factory(name));
+  }
+
+  /** Daemon threads that keep the plugin's class loader, through which libraries find classes. */
+  public static ThreadFactory factory(String name) {
     AtomicInteger count = new AtomicInteger();
-    return Executors.newFixedThreadPool(
-        size,
-        work -> {
-          Thread thread = new Thread(work, "lakeferry-" + name + "-" + count.incrementAndGet());
-          thread.setDaemon(true);
-          thread.setContextClassLoader(Threads.class.getClassLoader());
-          return thread;
-        });
+    return work -> {
+      Thread thread = new Thread(work, "lakeferry-" + name + "-" + count.incrementAndGet());
+      thread.setDaemon(true);
+      thread.setContextClassLoader(Threads.class.getClassLoader());
+      return thread;
+    };
   }
 
   /** Waits for a pool that was shut down, and returns whether its threads have ended. */

@@ -14,7 +14,7 @@ public record Page(String origin, TableId table, long run, Message message) {
     return topicPrefix + " " + databaseIdentity;
   }
 
-  public String topicPrefix() {
+  public static String topicPrefixOf(String origin) {
     return origin.split(" ", 2)[0];
   }
 }

@@ -18,4 +18,9 @@ public record SourceColumn(
     String revision,
     String sourceType,
     String family,
-    boolean backfilled) {}
+    boolean backfilled) {
+
+  SourceColumn asOptional() {
+    return new SourceColumn(new Column(column.name(), column.type(), true), id, revision, sourceType, family, backfilled);
+  }
+}

@@ -1,5 +1,7 @@
 package io.lakeferry.source.database;
 
+import java.util.function.Predicate;
+
 import io.lakeferry.common.model.TableSchema;
 import java.util.Collections;
 import java.util.List;
@@ -34,6 +36,12 @@ public record TableShape(
 
   public TableSchema schema() {
     return new TableSchema(columns.stream().map(SourceColumn::column).toList(), key);
+  }
+
+  /** The same shape, in which the chosen columns are optional as well. */
+  public TableShape withOptional(Predicate<String> chosen) {
+    List<SourceColumn> loosened = columns.stream().map(c -> chosen.test(c.column().name()) ? c.asOptional() : c).toList();
+    return new TableShape(identity, loosened, key, segments, truncationLogged, rowsMayEscapeChunks);
   }
 
   public Optional<SourceColumn> column(String name) {

@@ -1,0 +1,88 @@
+package io.lakeferry.sink;
+
+import java.util.Collections;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.HashMap;
+import io.lakeferry.sink.lake.Lake;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import io.lakeferry.common.config.Problem;
+import org.apache.kafka.common.TopicPartition;
+import java.io.UncheckedIOException;
+import io.lakeferry.common.Version;
+import io.lakeferry.sink.work.WorkDir;
+
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** A sink connector for any lake format. */
+public abstract class LakeSinkConnector extends SinkConnector {
+  private static final Logger LOG = LoggerFactory.getLogger(LakeSinkConnector.class);
+  private static final String ASSIGNOR = "consumer.override.partition.assignment.strategy";
+  private static final String METADATA_AGE = "consumer.override.metadata.max.age.ms";
+
+  private final LakeFormat format;
+  private Map<String, String> config = Map.of();
+
+  protected LakeSinkConnector(LakeFormat format) {
+    this.format = format;
+  }
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public ConfigDef config() {
+    return format.spec().definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> candidate) {
+    return format.spec().validate(candidate, settings -> check(new SinkSettings(settings)));
+  }
+
+  private List<Problem> check(SinkSettings settings) {
+    WorkDir workDir;
+    try {
+      workDir = new WorkDir(settings.workDir(), settings.workDirMaxBytes());
+    } catch (UncheckedIOException | java.nio.file.InvalidPathException e) {
+      return List.of(new Problem(SinkSettings.WORK_DIR, String.valueOf(e.getMessage())));
+    }
+    try (workDir; Lake lake = format.open().apply(settings, workDir)) {
+      return lake.validate();
+    }
+  }
+
+  @Override
+  public void start(Map<String, String> accepted) {
+    config = new HashMap<>(accepted);
+    if (config.containsKey("topics.regex") && !config.containsKey(METADATA_AGE)) {
+      LOG.warn("A new table's topic may go unnoticed for five minutes. Set {}=5000.", METADATA_AGE);
+    }
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    if (maxTasks > 1 && !config.containsKey(ASSIGNOR)) {
+      LOG.warn(
+          "Kafka's default assignor gives every table to the same task. Set {}=org.apache.kafka.clients.consumer.CooperativeStickyAssignor.",
+          ASSIGNOR);
+    }
+    return Collections.nCopies(maxTasks, config);
+  }
+
+  @Override
+  public boolean alterOffsets(Map<String, String> connectorConfig, Map<TopicPartition, Long> offsets) {
+    throw new ConnectException(
+        "This sink keeps its progress in the lake tables, so changing its offsets would do nothing. To rebuild a"
+            + " table, give tables.<schema>.<table>.full.refresh a new value on the source.");
+  }
+
+  @Override
+  public void stop() {}
+}

@@ -1,0 +1,102 @@
+package io.lakeferry.sink;
+
+import java.util.Collection;
+import io.lakeferry.sink.mirror.Delivery;
+import java.util.HashMap;
+import java.util.Map;
+import io.lakeferry.sink.mirror.Mirrors;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.lakeferry.sink.mirror.Partitions;
+import org.apache.kafka.common.TopicPartition;
+import io.lakeferry.common.Version;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTask;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+
+/** A sink task for any lake format. */
+public abstract class LakeSinkTask extends SinkTask {
+  /** Timers and finished writes are seen only in {@link #put}, so idle polls have to be short. */
+  private static final long POLL_MS = 50;
+
+  private final LakeFormat format;
+  private @Nullable SinkResources resources;
+  private @Nullable Mirrors mirrors;
+
+  protected LakeSinkTask(LakeFormat format) {
+    this.format = format;
+  }
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public void start(Map<String, String> config) {
+    resources = new SinkResources(format, new SinkSettings(format.spec().parse(config)));
+    mirrors = new Mirrors(resources.context(new ConnectPartitions(context)));
+    context.timeout(POLL_MS);
+  }
+
+  @Override
+  public void open(Collection<TopicPartition> partitions) {
+    requireNonNull(mirrors).open(partitions);
+  }
+
+  @Override
+  public void put(Collection<SinkRecord> records) {
+    context.timeout(POLL_MS);
+    requireNonNull(mirrors).put(records.stream().map(LakeSinkTask::toDelivery).toList());
+  }
+
+  private static Delivery toDelivery(SinkRecord record) {
+    return new Delivery(
+        new TopicPartition(record.originalTopic(), record.originalKafkaPartition()),
+        record.originalKafkaOffset(),
+        Objects.requireNonNullElse(record.timestamp(), 0L),
+        record.value());
+  }
+
+  @Override
+  public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
+    Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
+    delivered.forEach(
+        (partition, current) ->
+            requireNonNull(mirrors).settledOffset(partition, current.offset()).ifPresent(offset -> settled.put(partition, new OffsetAndMetadata(offset))));
+    return settled;
+  }
+
+  @Override
+  public void close(Collection<TopicPartition> partitions) {
+    requireNonNull(resources).outlast(requireNonNull(mirrors).close(partitions));
+  }
+
+  @Override
+  public void stop() {
+    if (resources != null && mirrors != null) {
+      resources.outlast(mirrors.closeAll());
+      resources.close();
+    }
+  }
+
+  private record ConnectPartitions(SinkTaskContext context) implements Partitions {
+    @Override
+    public void seek(TopicPartition partition, long offset) {
+      context.offset(partition, offset);
+    }
+
+    @Override
+    public void pause(TopicPartition partition) {
+      context.pause(partition);
+    }
+
+    @Override
+    public void resume(TopicPartition partition) {
+      context.resume(partition);
+    }
+  }
+}

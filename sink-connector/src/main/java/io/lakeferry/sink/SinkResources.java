@@ -1,0 +1,65 @@
+package io.lakeferry.sink;
+
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.time.InstantSource;
+import io.lakeferry.sink.lake.Lake;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.lakeferry.sink.mirror.Partitions;
+import io.lakeferry.sink.mirror.SinkContext;
+import io.lakeferry.sink.work.Spool;
+import io.lakeferry.common.Threads;
+import io.lakeferry.sink.work.WorkDir;
+import io.lakeferry.sink.write.Writers;
+
+/** What a sink task holds from start to stop: its scratch folder, its lake and its threads. */
+final class SinkResources {
+  private static final Logger LOG = LoggerFactory.getLogger(SinkResources.class);
+  private static final long SPOOL_MEMORY_BYTES = 16L << 20;
+
+  /** Connect gives all the tasks that it stops five seconds together. */
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+  private final SinkSettings settings;
+  private final WorkDir workDir;
+  private final Lake lake;
+  private final ExecutorService threads;
+  private CompletableFuture<?> cleanUps = CompletableFuture.completedFuture(true);
+
+  SinkResources(LakeFormat format, SinkSettings settings) {
+    this.settings = settings;
+    this.workDir = new WorkDir(settings.workDir(), settings.workDirMaxBytes());
+    this.lake = format.open().apply(settings, workDir);
+    this.threads = Threads.pool(settings.settings().raw("name").orElse("sink") + "-writer", settings.loadWorkers());
+  }
+
+  SinkContext context(Partitions partitions) {
+    Writers writers = Writers.of(threads, settings.loadWorkers());
+    return new SinkContext(settings, lake, new Spool(workDir, SPOOL_MEMORY_BYTES), writers, partitions, InstantSource.system());
+  }
+
+  /** Keeps everything open until this has completed. */
+  void outlast(CompletableFuture<?> cleanUp) {
+    cleanUps = CompletableFuture.allOf(cleanUps, cleanUp);
+  }
+
+  /** A commit that is under way is never interrupted, so this may finish in the background. */
+  void close() {
+    cleanUps =
+        cleanUps.whenComplete(
+            (result, failure) -> {
+              try (workDir) {
+                lake.close();
+              } catch (RuntimeException e) {
+                LOG.warn("Cannot close the lake", e);
+              } finally {
+                threads.shutdown();
+              }
+            });
+    if (!Threads.awaitEnd(threads, PATIENCE)) {
+      LOG.info("The task has stopped; its last writes are ending in the background");
+    }
+  }
+}

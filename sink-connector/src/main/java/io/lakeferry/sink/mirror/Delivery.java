@@ -1,0 +1,7 @@
+package io.lakeferry.sink.mirror;
+
+import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.TopicPartition;
+
+/** A Kafka record after its converter. The timestamp is 0 if it has none. */
+public record Delivery(TopicPartition partition, long offset, long timestamp, @Nullable Object value) {}

@@ -1,0 +1,191 @@
+package io.lakeferry.sink.mirror;
+
+import io.lakeferry.common.Backoff;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import io.lakeferry.sink.lake.ConflictException;
+import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.common.page.Envelope;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.lakeferry.common.row.MalformedDataException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.OptionalLong;
+import io.lakeferry.sink.sequence.Ownership;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.lake.TableState;
+import org.apache.kafka.common.TopicPartition;
+import io.lakeferry.sink.work.WorkDirFullException;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * One topic partition's table. It learns the table's name from any page, reads the lake's progress,
+ * and makes a pass from there. Whatever fails in the lake, it backs off and starts a new pass.
+ */
+final class Mirror {
+  private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
+
+  private final SinkContext context;
+  private final TopicPartition partition;
+  private final Backoff backoff;
+  private final Alarm alarm;
+  private @Nullable Name name;
+  private @Nullable CompletableFuture<Opened> opening;
+  private @Nullable Pass pass;
+  private @Nullable TableState stateAtStart;
+  private @Nullable String unreadable;
+  private CompletableFuture<?> stopping = CompletableFuture.completedFuture(true);
+  private boolean paused;
+
+  // That the lake can be read again ends a back-off only if reading was what failed.
+  private boolean writeFailed;
+
+  private record Name(String topicPrefix, TableId table) {}
+
+  private record Opened(LakeTable table, Ownership ownership) {}
+
+  Mirror(SinkContext context, TopicPartition partition) {
+    this.context = context;
+    this.partition = partition;
+    this.backoff = new Backoff(context.clock(), context.settings().retryTimeoutMs());
+    this.alarm = new Alarm(context.clock(), context.settings().tableErrorGraceMs());
+    // The group's offset may be at the end, where no page would come to name the table.
+    context.partitions().seek(partition, 0);
+  }
+
+  void accept(Delivery record) {
+    alarm.received(record);
+    if (pass != null) {
+      pass.accept(record);
+    } else if (name == null) {
+      learnName(record);
+    }
+  }
+
+  private void learnName(Delivery record) {
+    try {
+      Page page = PageCodec.decode(Envelope.page(record.value()));
+      name = new Name(Page.topicPrefixOf(page.origin()), page.table());
+      unreadable = null;
+    } catch (MalformedDataException e) {
+      if (unreadable == null) {
+        unreadable =
+            "The record at offset %d of topic %s is not a valid page: %s. Subscribe the sink only to the topics of a Lakeferry source."
+                .formatted(record.offset(), partition.topic(), e.getMessage());
+      }
+    }
+  }
+
+  /** Runs after each poll's records. Returns why the table is set aside, once that is final. */
+  Optional<String> tick(boolean draining) {
+    if (pass != null) {
+      if (!pass.committed().equals(stateAtStart) ) {
+        backoff.succeeded();
+      }
+      pass.tick().ifPresent(this::failed);
+    } else if (opening != null && opening.isDone()) {
+      opened(opening);
+    } else if (opening == null && name != null && backoff.mayTry() && stopping.isDone()) {
+      Name known = name;
+      opening = CompletableFuture.supplyAsync(() -> open(known), context.writers().threads());
+    }
+    if (draining && pass != null) {
+      pass.cutBatch();
+    }
+    setPaused(draining || (pass == null ? name != null : pass.congested()));
+    if (paused && unreadable == null) {
+      alarm.busy();
+    }
+    return alarm.check(pass == null ? Optional.ofNullable(unreadable) : pass.standingTrouble());
+  }
+
+  private Opened open(Name source) {
+    SinkSettings settings = context.settings();
+    LakeName lakeName = settings.lakeName(source.topicPrefix, source.table);
+    LakeTable table = context.lake().table(lakeName, source.table);
+    try {
+      return new Opened(table, new Ownership(lakeName, table.read(), source.topicPrefix, source.table, settings.takeover(source.table)));
+    } catch (RuntimeException e) {
+      table.close();
+      throw e;
+    }
+  }
+
+  private void opened(CompletableFuture<Opened> result) {
+    opening = null;
+    try {
+      Opened opened = result.join();
+      if (!writeFailed || !opened.ownership.found().equals(stateAtStart)) {
+        backoff.succeeded();
+      }
+      writeFailed = false;
+      unreadable = null;
+      stateAtStart = opened.ownership.found();
+      pass = new Pass(context, partition, opened.table, opened.ownership);
+    } catch (CompletionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      if (cause instanceof TableException) {
+        unreadable = cause.getMessage();
+        backoff.failed();
+      } else {
+        failed(cause);
+      }
+    }
+  }
+
+  private void failed(Throwable cause) {
+    TableId table = requireNonNull(name).table;
+    if (cause instanceof Error || cause instanceof WorkDirFullException) {
+      throw new ConnectException("Cannot write table " + table + ": " + cause, cause);
+    }
+    if (backoff.exhausted()) {
+      throw new ConnectException(
+          "Cannot write table %s, and retry.timeout.ms has passed: %s. Restart the task once that is fixed.".formatted(table, cause), cause);
+    }
+    long delay = backoff.failed();
+    if (cause instanceof ConflictException) {
+      LOG.info("Another writer changed table {}; going on from its progress in {} ms: {}", table, delay, cause.getMessage());
+    } else {
+      LOG.warn("Cannot write table {}; going on from the lake's progress in {} ms", table, delay, cause);
+    }
+    writeFailed |= pass != null;
+ stopping = stop();
+  }
+
+  private void setPaused(boolean pause) {
+    if (pause && !paused) {
+      context.partitions().pause(partition);
+    } else if (paused && !pause) {
+      context.partitions().resume(partition);
+    }
+    paused = pause;
+  }
+
+  boolean committing() {
+    return pass != null && pass.committing();
+  }
+
+  OptionalLong settledOffset() {
+    return pass == null ? OptionalLong.empty() : pass.settledOffset();
+  }
+
+  /** Ends the pass. The result completes once its files are cleaned up. */
+  CompletableFuture<?> stop() {
+    CompletableFuture<?> stopped = stopping;
+    if (pass != null) {
+      stopped = pass.stop();
+    } else if (opening != null) {
+      stopped = opening.thenAccept(opened -> opened.table.close());
+    }
+    pass = null;
+    opening = null;
+    return stopped;
+  }
+}

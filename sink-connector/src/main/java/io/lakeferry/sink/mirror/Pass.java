@@ -1,0 +1,142 @@
+package io.lakeferry.sink.mirror;
+
+import io.lakeferry.sink.sequence.Arrival;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.sequence.Complaints;
+import java.util.concurrent.CompletableFuture;
+import io.lakeferry.common.page.Envelope;
+import io.lakeferry.sink.lake.LakeTable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.lakeferry.common.row.MalformedDataException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.OptionalLong;
+import io.lakeferry.sink.sequence.Ownership;
+import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.sequence.Sequencer;
+import io.lakeferry.common.TableException;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.write.TableWriter;
+import org.apache.kafka.common.TopicPartition;
+
+/** One pass over a table's topic, from the progress in the lake until something fails. */
+final class Pass {
+  private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
+
+  /** Enough to keep the writers busy, and little enough for other tables' commits to get a turn. */
+  private static final long MAX_QUEUED_CHUNK_BYTES = 64L << 20;
+
+  private final SinkContext context;
+  private final TopicPartition partition;
+  private final Complaints complaints;
+  private final TableWriter writer;
+  private final Sequencer sequencer;
+  private final long commitIntervalMs;
+  private final long batchMaxBytes;
+  private @Nullable Bookmark expected;
+  private boolean rewound;
+  private long nextOffset = -1;
+  private long lastCutAt;
+
+  Pass(SinkContext context, TopicPartition partition, LakeTable table, Ownership ownership) {
+    this.context = context;
+    this.partition = partition;
+    this.complaints = new Complaints(partition.topic(), ownership.table());
+    this.writer = new TableWriter(table, ownership.found(), complaints, context.writers());
+    this.sequencer = new Sequencer(context.spool(), ownership, complaints, writer);
+    this.commitIntervalMs = context.settings().commitIntervalMs();
+    this.batchMaxBytes = context.settings().batchMaxBytes();
+    this.expected = ownership.progress().map(Progress::resume).orElse(null);
+    this.lastCutAt = context.clock().millis();
+    context.partitions().seek(partition, expected == null ? 0 : expected.offset());
+  }
+
+  void accept(Delivery record) {
+    if (rewound) {
+      return;
+    }
+    Bookmark first = expected;
+    expected = null;
+    boolean mustMatch = first != null && first.offset() == record.offset() && first.offset() > 0;
+    try {
+      byte[] bytes = Envelope.page(record.value());
+      Arrival arrival = new Arrival(PageCodec.decode(bytes), bytes, record.offset());
+      if (mustMatch && !arrival.bookmark().equals(first)) {
+        rewind();
+        return;
+      }
+      sequencer.accept(arrival);
+    } catch (MalformedDataException e) {
+      sequencer.corrupt(record.offset(), String.valueOf(e.getMessage()));
+    }
+    nextOffset = record.offset() + 1;
+    if (sequencer.batchBytes() >= batchMaxBytes) {
+      cutBatch();
+    }
+  }
+
+  /** Positions, not offsets, say what is new, so reading a topic from its start is always safe. */
+  private void rewind() {
+    LOG.warn("Topic {} is not the one that table {} was read from, so it is read from its start", partition.topic(), complaints.table());
+    context.partitions().seek(partition, 0);
+    rewound = true;
+  }
+
+  /** Runs after each poll's records. Returns a failure that ends this pass, if there is one. */
+  Optional<Throwable> tick() {
+    rewound = false;
+    for (var next = writer.nextFailure(); next.isPresent(); next = writer.nextFailure()) {
+      Throwable cause = next.get().cause();
+      if (cause instanceof TableException) {
+        sequencer.loadFailed(next.get().load(), String.valueOf(cause.getMessage()));
+      } else if (cause instanceof MalformedDataException) {
+        sequencer.loadFailed(next.get().load(), complaints.needsReload(
+                "a page before offset %d of topic %s is not valid: %s".formatted(nextOffset, partition.topic(), cause.getMessage())));
+      } else {
+        return Optional.of(cause);
+      }
+    }
+    if (sequencer.hasBatch() && writer.commits() == 0 && context.clock().millis() - lastCutAt >= commitIntervalMs) {
+      cutBatch();
+    }
+    return Optional.empty();
+  }
+
+  void cutBatch() {
+    sequencer.cutBatch();
+    lastCutAt = context.clock().millis();
+  }
+
+  boolean congested() {
+    return writer.commits() > 1 || writer.chunkBytes() > MAX_QUEUED_CHUNK_BYTES;
+  }
+
+  boolean committing() {
+    return writer.commits() > 0;
+  }
+
+  TableState committed() {
+    return writer.committed();
+  }
+
+  Optional<String> standingTrouble() {
+    return sequencer.standingTrouble();
+  }
+
+  /** The offset before which everything is in the lake, where that is known. */
+  OptionalLong settledOffset() {
+    if (nextOffset >= 0 && !sequencer.hasBatch() && !committing() && sequencer.oldestNeeded().isEmpty()) {
+      return OptionalLong.of(nextOffset);
+    }
+    return committed() instanceof TableState.Mirrored lake && lake.progress().resume().offset() < nextOffset
+        ? OptionalLong.of(lake.progress().resume().offset())
+        : OptionalLong.empty();
+  }
+
+  CompletableFuture<?> stop() {
+    sequencer.close();
+    return writer.stop();
+  }
+}

@@ -1,0 +1,13 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.common.page.PageCodec;
+
+/** A page as it came from the topic. */
+@SuppressWarnings("ArrayRecordComponent") // A buffer that is passed on, never compared.
+public record Arrival(Page page, byte[] bytes, long offset) {
+  public Bookmark bookmark() {
+    return new Bookmark(offset, PageCodec.checksum(bytes));
+  }
+}

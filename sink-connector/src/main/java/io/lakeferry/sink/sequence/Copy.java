@@ -1,0 +1,120 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.page.Message;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.sink.work.Spool;
+
+/** One copy of a table, the visible one or a load's, with the transactions that it has yet to write. */
+final class Copy implements AutoCloseable {
+  private final Spool spool;
+  private final Lineage lineage;
+  private long last;
+  private long lastTransaction;
+  private Backlog backlog;
+
+  /** How a message from the log relates to a copy. */
+  enum Fit {
+    FOLLOWS,
+    REPEAT,
+    /** Transactions before it are missing. */
+    GAP,
+    /** It does not know of a transaction that the copy has, so the log's history was replaced. */
+    FORK
+  }
+
+  Copy(Spool spool, Cursor cursor) {
+    this.spool = spool;
+    this.lineage = cursor.lineage();
+    this.last = cursor.last();
+    this.lastTransaction = cursor.lastTransaction();
+    this.backlog = new Backlog(spool, last);
+  }
+
+  Cursor cursor() {
+    return new Cursor(lineage, last, lastTransaction);
+  }
+
+  long load() {
+    return lineage.load();
+  }
+
+  /** Whether messages of this lineage say all that happened to the table since this copy's load. */
+  boolean isContinuedBy(Lineage other) {
+    return other.epoch() == lineage.epoch() && other.base() <= lineage.load();
+  }
+
+  /** Whether it already has the transaction that follows {@code prev} in this lineage. */
+  boolean isPast(Lineage other, long prev) {
+    return other.base() == lineage.base() && lastTransaction > prev;
+  }
+
+  /** Takes the transactions that it lacks. A long one comes with its unit. */
+  Fit offer(Message.Changes changes, byte[] page, @Nullable Unit unit) {
+    long prev = changes.prev();
+    long newest = prev;
+    for (Message.Transaction transaction : changes.transactions()) {
+      newest = transaction.position();
+      if (newest <= last) {
+        prev = newest;
+      }
+    }
+    if (newest <= last) {
+      return Fit.REPEAT;
+    }
+    Fit fit = fit(changes.lineage(), prev);
+    if (fit == Fit.FOLLOWS) {
+      if (unit == null) {
+        backlog.addPage(page, changes.payload().size());
+      } else {
+        backlog.addLongTransaction(unit, newest);
+      }
+      last = newest;
+      lastTransaction = newest;
+    }
+    return fit;
+  }
+
+  Fit offer(Message.Checkpoint checkpoint, byte[] page) {
+    if (checkpoint.position() < last) {
+      return Fit.REPEAT;
+    }
+    Fit fit = fit(checkpoint.lineage(), checkpoint.prev());
+    if (fit == Fit.FOLLOWS && checkpoint.schema() != null) {
+      backlog.addPage(page, 0);
+    }
+    return fit;
+  }
+
+  /** Moves to a load's end, if it has every transaction before that. */
+  boolean reach(Message.LoadEnd end) {
+    if (end.prev() > last) {
+      return false;
+    }
+    last = Math.max(last, end.position());
+    return true;
+  }
+
+  private Fit fit(Lineage other, long prev) {
+    if (prev > last) {
+      return Fit.GAP;
+    }
+    return isPast(other, prev) ? Fit.FORK : Fit.FOLLOWS;
+  }
+
+  Backlog backlog() {
+    return backlog;
+  }
+
+  Backlog takeBacklog() {
+    Backlog taken = backlog;
+    backlog = new Backlog(spool, last);
+    return taken;
+  }
+
+  @Override
+  public void close() {
+    backlog.close();
+  }
+}

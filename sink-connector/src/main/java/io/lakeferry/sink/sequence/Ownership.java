@@ -1,0 +1,39 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.sink.lake.LakeName;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.lake.TableState;
+
+/**
+ * Keeps a load from replacing someone else's data.
+ *
+ * @param found what the lake held when the sequencer started
+ */
+public record Ownership(LakeName lakeTable, TableState found, String topicPrefix, TableId table, boolean takeover) {
+  /** The lake's progress, if it was read from this table's topic. */
+  public Optional<Progress> progress() {
+    return found instanceof TableState.Mirrored mirrored
+            && mirrored.progress().table().equals(table)
+            && Page.topicPrefixOf(mirrored.progress().origin()).equals(topicPrefix)
+        ? Optional.of(mirrored.progress())
+        : Optional.empty();
+  }
+
+  /** Whose data is in the way of a load from this origin, given the origin of our own copy, if any. */
+  Optional<String> obstacle(String origin, @Nullable String visibleOrigin) {
+    if (takeover || origin.equals(visibleOrigin)) {
+      return Optional.empty();
+    }
+    if (visibleOrigin != null) {
+      return Optional.of("a mirror of another database (" + visibleOrigin + ")");
+    }
+    if (found instanceof TableState.Mirrored other) {
+      return Optional.of("a mirror of " + other.progress().table() + " from " + other.progress().origin());
+    }
+    return found instanceof TableState.Foreign ? Optional.of("rows that Lakeferry did not write") : Optional.empty();
+  }
+}

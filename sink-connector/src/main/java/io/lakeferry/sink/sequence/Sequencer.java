@@ -1,0 +1,286 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.sink.lake.Bookmark;
+import java.util.Comparator;
+import io.lakeferry.sink.lake.Cursor;
+import java.util.function.Function;
+import io.lakeferry.common.page.Lineage;
+import java.util.List;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.page.Message;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Predicate;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.work.Spool;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Puts one table's pages in order. Reading again from any progress that it gave out leads to the
+ * same versions. One thread uses it.
+ */
+public final class Sequencer implements AutoCloseable {
+  private final Spool spool;
+  private final Ownership ownership;
+  private final Complaints complaints;
+  private final Writes writes;
+  private final OpenUnits transactions;
+  private final NavigableMap<Long, OpenLoad> loads = new TreeMap<>();
+  private @Nullable Copy visible;
+  private @Nullable String origin;
+  private @Nullable Trouble trouble;
+  private @Nullable Bookmark latest;
+  private long newestLoad;
+
+  public Sequencer(Spool spool, Ownership ownership, Complaints complaints, Writes writes) {
+    this.spool = spool;
+    this.ownership = ownership;
+    this.complaints = complaints;
+    this.writes = writes;
+    this.transactions = new OpenUnits(spool);
+    Optional<Progress> stored = ownership.progress();
+    if (stored.isPresent()) {
+      visible = new Copy(spool, stored.get().cursor());
+      origin = stored.get().origin();
+      newestLoad = visible.load();
+    }
+  }
+
+  /**
+   * Takes the topic's next page.
+   *
+   * @throws MalformedDataException if it contradicts itself or its unit
+   */
+  public void accept(Arrival arrival) {
+    Message message = arrival.page().message();
+    if (!arrival.page().table().equals(complaints.table())) {
+      throw new MalformedDataException("it belongs to table " + arrival.page().table());
+    }
+    latest = arrival.bookmark();
+    if (message instanceof Message.ChunkRows rows) {
+      OpenLoad load = loads.get(rows.load());
+      if (load != null) {
+        load.add(arrival, rows).ifPresent(pages -> writes.chunk(rows.load(), load.schema(), pages));
+      }
+    } else if (message instanceof Message.Changes changes) {
+      changes(arrival, changes);
+    } else if (message instanceof Message.Checkpoint checkpoint) {
+      offer(arrival, checkpoint.lineage(), checkpoint.prev(), copy -> copy.offer(checkpoint, arrival.bytes()));
+    } else if (message instanceof Message.LoadBegin begin) {
+      begin(arrival, begin);
+    } else if (message instanceof Message.LoadEnd end) {
+      end(arrival, end);
+    } else if (message instanceof Message.SetAside aside && aside.id() > visibleLoad()) {
+      // Any later transaction shows that a zombie said it, and that the live run got past it.
+      raise(new Trouble(aside.reason(), latest, aside.id(), 0));
+    } else if (message instanceof Message.Retired retired && retired.id() > visibleLoad()) {
+      abandonIf(load -> load.copy().load() < retired.id() && !load.ended());
+      trouble = null;
+    }
+    publishIfDue();
+    transactions.discardIf(unit -> !isWanted((Message.Changes) unit.first()));
+  }
+
+  private void changes(Arrival arrival, Message.Changes changes) {
+    List<Message.Transaction> listed = changes.transactions();
+    if (changes.part().whole()) {
+      offer(arrival, changes, changes.payload().count(), null);
+    } else if (isWanted(changes)) {
+      transactions.add(arrival, changes).ifPresent(unit -> offerLong(arrival, changes, unit));
+    }
+    if (!changes.part().whole() && !listed.isEmpty()) {
+      // If a part was lost, this finds the gap now and not only at the table's next transaction.
+      long position = listed.get(0).position();
+      Message.Checkpoint after = new Message.Checkpoint(changes.lineage(), position, position, null);
+      offer(arrival, changes.lineage(), position, copy -> copy.offer(after, arrival.bytes()));
+    }
+  }
+
+  private void offerLong(Arrival arrival, Message.Changes changes, Unit unit) {
+    try {
+      offer(arrival, changes, unit.rows(), unit);
+    } finally {
+      unit.pages().close();
+    }
+  }
+
+  private void offer(Arrival arrival, Message.Changes changes, long count, @Nullable Unit unit) {
+    List<Message.Transaction> listed = changes.transactions();
+    if (listed.isEmpty() || listed.stream().mapToLong(Message.Transaction::changes).sum() != count) {
+      throw new MalformedDataException("its transactions do not add up to its changes");
+    }
+    long newest = listed.get(listed.size() - 1).position();
+    Copy.Fit fit = offer(arrival, changes.lineage(), newest, copy -> copy.offer(changes, arrival.bytes(), unit));
+    if (fit == Copy.Fit.FOLLOWS && trouble != null && newest >= trouble.awaitedPosition()) {
+      trouble = null;
+    }
+  }
+
+  /** Offers a message to the copies that it concerns, and returns how it fits the visible one. */
+  private Copy.Fit offer(Arrival arrival, Lineage lineage, long newest, Function<Copy, Copy.Fit> offer) {
+    OpenLoad load = loads.get(lineage.load());
+    if (load != null) {
+      // What a load misses shows at its end.
+      Copy.Fit unused = offer.apply(load.copy());
+    }
+    if (visible == null || lineage.base() > visible.load()) {
+      if (loads.ceilingKey(lineage.base()) == null) {
+        raise(new Trouble(complaints.noLoad(arrival.offset()), latest, lineage.base(), 0));
+      }
+      return Copy.Fit.GAP;
+    }
+    if (halted() || !visible.isContinuedBy(lineage)) {
+      return Copy.Fit.REPEAT;
+    }
+    Copy.Fit fit = offer.apply(visible);
+    if (fit == Copy.Fit.GAP) {
+      raise(new Trouble(complaints.gap(arrival.offset()), latest, nextLoad(lineage), newest));
+    } else if (fit == Copy.Fit.FORK) {
+      raise(new Trouble(complaints.fork(arrival.offset()), latest, nextLoad(lineage), Trouble.NO_POSITION));
+    }
+    return fit;
+  }
+
+  private long nextLoad(Lineage lineage) {
+    return Math.max(lineage.load(), visibleLoad() + 1);
+  }
+
+  private boolean isWanted(Message.Changes changes) {
+    Lineage lineage = changes.lineage();
+    OpenLoad load = loads.get(lineage.load());
+    return (load != null && !load.copy().isPast(lineage, changes.prev()))
+        || (visible != null && !halted() && visible.isContinuedBy(lineage) && !visible.isPast(lineage, changes.prev()));
+  }
+
+  /** It cancels no other load, as it may be a zombie's. */
+  private void begin(Arrival arrival, Message.LoadBegin begin) {
+    long id = begin.lineage().load();
+    if (id <= visibleLoad() || loads.containsKey(id)) {
+      return;
+    }
+    newestLoad = Math.max(newestLoad, id);
+    Optional<String> owner = ownership.obstacle(arrival.page().origin(), origin);
+    if (owner.isPresent()) {
+      raise(new Trouble(complaints.notOurs(ownership.lakeTable(), owner.get()), latest, id + 1, Trouble.NO_POSITION));
+    } else {
+      loads.put(id, new OpenLoad(spool, arrival, begin));
+    }
+  }
+
+  private void end(Arrival arrival, Message.LoadEnd end) {
+    long id = end.lineage().load();
+    OpenLoad load = loads.get(id);
+    if (id > visibleLoad() && (load == null || !load.end(end))) {
+      loadFailed(id, complaints.incompleteLoad(arrival.offset()));
+    }
+  }
+
+  /** A load waits until it has caught up with the visible table, which a zombie may have advanced. */
+  private void publishIfDue() {
+    loads.descendingMap().values().stream().filter(load -> load.ended() && !isBehindVisible(load.copy().cursor())).findFirst().ifPresent(this::publish);
+  }
+
+  private boolean isBehindVisible(Cursor loaded) {
+    if (visible == null || halted()) {
+      return false;
+    }
+    Cursor shown = visible.cursor();
+    return shown.lineage().epoch() == loaded.lineage().epoch() && shown.lastTransaction() > loaded.last();
+  }
+
+  private void publish(OpenLoad load) {
+    long id = load.copy().load();
+    loads.remove(id);
+    abandonIf(earlier -> earlier.copy().load() < id);
+    transactions.discardIf(unit -> ((Message.Changes) unit.first()).lineage().base() < load.copy().cursor().lineage().base());
+    if (visible != null) {
+      visible.close();
+    }
+    visible = new Copy(spool, load.copy().cursor());
+    origin = load.origin();
+    if (trouble != null && id >= trouble.awaitedLoad()) {
+      trouble = null;
+    }
+    writes.publish(id, load.schema(), load.copy().takeBacklog(), load.cut(), progress());
+    load.close();
+  }
+
+  /** Sends the transactions at hand, if any, to be committed. */
+  public void cutBatch() {
+    if (visible != null && hasBatch()) {
+      writes.commit(visible.takeBacklog(), progress());
+    }
+  }
+
+  public boolean hasBatch() {
+    return visible != null && !visible.backlog().isEmpty();
+  }
+
+  public long batchBytes() {
+    return visible == null ? 0 : visible.backlog().rawBytes();
+  }
+
+  private Progress progress() {
+    Bookmark resume = oldestNeeded().orElse(requireNonNull(latest));
+    return new Progress(requireNonNull(origin), complaints.table(), requireNonNull(visible).cursor(), resume);
+  }
+
+  /** The oldest page that waits for others, if any does. */
+  public Optional<Bookmark> oldestNeeded() {
+    return Stream.of(transactions.starts(), loads.values().stream().map(OpenLoad::begin), Stream.ofNullable(trouble == null ? null : trouble.since()))
+        .flatMap(Function.identity())
+        .min(Comparator.comparingLong(Bookmark::offset));
+  }
+
+  /** Takes a record that is no page. It may have been anything, so only a later load clears it. */
+  public void corrupt(long offset, String fault) {
+    abandonIf(load -> true);
+    raise(new Trouble(complaints.corrupt(offset, fault), latest, newestLoad + 1, Trouble.NO_POSITION));
+  }
+
+  /** Hears that a load, or the table that it became, cannot be written. */
+  public void loadFailed(long id, String message) {
+    if (id >= visibleLoad()) {
+      Bookmark since = oldestNeeded().orElse(latest);
+      abandonIf(load -> load.copy().load() == id);
+      raise(new Trouble(message, since, id + 1, Trouble.NO_POSITION));
+    }
+  }
+
+  /** Why the table cannot go on, unless a load that will clear it has begun. */
+  public Optional<String> standingTrouble() {
+    return Optional.ofNullable(trouble).filter(found -> loads.ceilingKey(found.awaitedLoad()) == null).map(Trouble::message);
+  }
+
+  private void raise(Trouble found) {
+    trouble = trouble == null ? found : trouble.and(found);
+  }
+
+  private boolean halted() {
+    return trouble != null && trouble.halts();
+  }
+
+  private long visibleLoad() {
+    return visible == null ? 0 : visible.load();
+  }
+
+  private void abandonIf(Predicate<OpenLoad> useless) {
+    for (OpenLoad load : loads.values().stream().filter(useless).toList()) {
+      loads.remove(load.copy().load());
+      load.close();
+      writes.abandon(load.copy().load());
+    }
+  }
+
+  @Override
+  public void close() {
+    abandonIf(load -> true);
+    transactions.close();
+    if (visible != null) {
+      visible.close();
+    }
+  }
+}

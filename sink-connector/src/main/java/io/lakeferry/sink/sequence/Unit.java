@@ -1,0 +1,53 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.sink.work.PageLog;
+
+/** The pages so far of one chunk attempt, or of one long transaction. */
+final class Unit {
+  private final Message.WithRows first;
+  private final Bookmark start;
+  private final PageLog pages;
+  private int parts;
+  private long rows;
+  private long rawBytes;
+
+  Unit(Message.WithRows first, Bookmark start, PageLog pages) {
+    this.first = first;
+    this.start = start;
+    this.pages = pages;
+  }
+
+  /** Takes the next part. A repeated one, or one after a missing part, is ignored. */
+  boolean add(Message.WithRows message, byte[] page) {
+    if (message.part().index() != parts) {
+      return false;
+    }
+    pages.append(page);
+    parts++;
+    rows += message.payload().count();
+    rawBytes += message.payload().size();
+    return true;
+  }
+
+  Message.WithRows first() {
+    return first;
+  }
+
+  Bookmark start() {
+    return start;
+  }
+
+  PageLog pages() {
+    return pages;
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  long rawBytes() {
+    return rawBytes;
+  }
+}

@@ -1,0 +1,20 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.sink.work.PageLog;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.common.model.TableSchema;
+
+/** Takes what a sequencer has decided, in order. It owns the pages that it is given. */
+public interface Writes {
+  /** Each chunk of a load comes once, whole. */
+  void chunk(long load, TableSchema schema, PageLog pages);
+
+  /** The load will never be published. */
+  void abandon(long load);
+
+  /** The chunks, with the backlog's transactions after the cut, replace the table. */
+  void publish(long load, TableSchema schema, Backlog backlog, long cut, Progress progress);
+
+  /** The backlog is the table's next version. */
+  void commit(Backlog backlog, Progress progress);
+}

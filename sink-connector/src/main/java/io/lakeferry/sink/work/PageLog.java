@@ -1,0 +1,98 @@
+package io.lakeferry.sink.work;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.io.BufferedInputStream;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import java.io.DataInputStream;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.common.page.PageCodec;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.io.UncheckedIOException;
+
+/**
+ * Encoded pages in order. One thread appends; after that any may read. It holds no file open, so a
+ * task can have thousands.
+ */
+public final class PageLog implements AutoCloseable {
+  /** Leaves the spool's memory to the many small logs. */
+  private static final long MAX_MEMORY_BYTES = 2 << 20;
+
+  private final Spool spool;
+  private final WorkDir dir;
+  private final List<byte[]> head = new ArrayList<>();
+  private final AtomicInteger owners = new AtomicInteger(1);
+  private long headBytes;
+  private @Nullable Path tail;
+  private long tailBytes;
+  private int tailPages;
+
+  PageLog(Spool spool, WorkDir dir) {
+    this.spool = spool;
+    this.dir = dir;
+  }
+
+  public void append(byte[] page) {
+    if (tail == null && headBytes + page.length <= MAX_MEMORY_BYTES && spool.takeMemory(page.length)) {
+      head.add(page);
+      headBytes += page.length;
+      return;
+    }
+    if (tail == null) {
+      tail = dir.newFile("spool");
+    }
+    dir.reserve(Integer.BYTES + page.length);
+    tailBytes += Integer.BYTES + page.length;
+    try (OutputStream out = Files.newOutputStream(tail, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+      out.write(ByteBuffer.allocate(Integer.BYTES).putInt(page.length).array());
+      out.write(page);
+      tailPages++;
+    } catch (IOException e) {
+      throw dir.writeFailed(e);
+    }
+  }
+
+  public void forEach(Consumer<Page> reader) {
+    head.forEach(page -> reader.accept(PageCodec.decode(page)));
+    if (tail == null) {
+      return;
+    }
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(tail)))) {
+      for (int i = 0; i < tailPages; i++) {
+        byte[] page = new byte[in.readInt()];
+        in.readFully(page);
+        reader.accept(PageCodec.decode(page));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the spool file " + tail, e);
+    }
+  }
+
+  public long bytes() {
+    return headBytes + tailBytes;
+  }
+
+  /** Adds an owner. The pages go when every owner has closed it. */
+  public PageLog share() {
+    owners.incrementAndGet();
+    return this;
+  }
+
+  @Override
+  public void close() {
+    if (owners.decrementAndGet() == 0) {
+      spool.returnMemory(headBytes);
+      head.clear();
+      if (tail != null) {
+        dir.delete(tail, tailBytes);
+      }
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package io.lakeferry.sink.write;
+
+import java.util.concurrent.CancellationException;
+
+import java.util.function.BooleanSupplier;
+
+import io.lakeferry.sink.sequence.Backlog;
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.sink.sequence.Complaints;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableSchema;
+
+/**
+ * Applies a backlog to an edit in rounds of bounded memory.
+ *
+ * <p>A load's chunks may lack a row that was updated and then deleted while they were read. An
+ * update whose unchanged values are not found therefore waits for the later rounds, and is a fault
+ * only if it outlasts them.
+ */
+final class Folder implements Backlog.Reader {
+  private static final int BYTES_PER_ROW = 200;
+  private static final int BYTES_PER_CELL = 36;
+
+  private final TableEdit edit;
+  private final Complaints complaints;
+  private final boolean loading;
+  private final long maxBytes;
+  private final BooleanSupplier stopped;
+  private @Nullable ChangeCodec codec;
+  private @Nullable Round round;
+  private Map<RowKey, PendingRow> unresolved = Map.of();
+  private long bytes;
+
+  Folder(TableEdit edit, Complaints complaints, boolean loading, long maxBytes, BooleanSupplier stopped) {
+ this.stopped = stopped;
+    this.edit = edit;
+    this.complaints = complaints;
+    this.loading = loading;
+    this.maxBytes = maxBytes;
+  }
+
+  @Override
+  public void evolve(TableSchema schema) {
+    edit.evolve(schema);
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // A replay keeps one codec while the schema lasts.
+  public void change(ChangeCodec changeCodec, Change change, int encodedBytes) {
+    if (change instanceof Change.Truncate) {
+      round = null;
+      unresolved = Map.of();
+      edit.truncate();
+      return;
+    }
+    if (changeCodec != codec) {
+      finish();
+      codec = changeCodec;
+    }
+    if (round == null) {
+      round = changeCodec.schema().keyless() ? new KeylessRound(changeCodec) : new KeyedRound(changeCodec, loading, unresolved);
+      bytes = 0;
+    }
+    round.add(change);
+    bytes += 2L * encodedBytes + rowOverhead(changeCodec.schema());
+    if (bytes >= maxBytes) {
+      merge();
+    }
+  }
+
+  /** Writes what is left. */
+  void finish() {
+    merge();
+    if (!unresolved.isEmpty()) {
+      throw missingRows();
+    }
+  }
+
+  private void merge() {
+ if (stopped.getAsBoolean()) { throw new CancellationException(); }
+    if (round != null) {
+      edit.merge(round);
+      unresolved = round.unresolved();
+      long held = unresolved.size() * rowOverhead(round.schema());
+      round = null;
+      if (held > 2 * maxBytes) {
+        throw missingRows();
+      }
+    }
+  }
+
+  private static long rowOverhead(TableSchema schema) {
+    return BYTES_PER_ROW + (long) BYTES_PER_CELL * schema.columns().size();
+  }
+
+  private TableException missingRows() {
+    return new TableException(
+        complaints.needsReload(unresolved.size() + " updates left out large values of rows that the lake does not have"));
+  }
+}

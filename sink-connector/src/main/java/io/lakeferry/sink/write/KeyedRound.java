@@ -1,0 +1,114 @@
+package io.lakeferry.sink.write;
+
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.row.ChangeCodec;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import static java.util.Objects.requireNonNull;
+
+/** With a key, only each key's last state counts, and every stored copy of a touched key goes. */
+final class KeyedRound implements Round {
+  private final ChangeCodec codec;
+  private final boolean loading;
+  private final Map<RowKey, Integer> removals = new HashMap<>();
+  private final Map<RowKey, PendingRow> rows;
+
+  /** It starts with the rows that the round before could not resolve. */
+  KeyedRound(ChangeCodec codec, boolean loading, Map<RowKey, PendingRow> unresolved) {
+    this.codec = codec;
+    this.loading = loading;
+    this.rows = new LinkedHashMap<>(unresolved);
+  }
+
+  @Override
+  public void add(Change change) {
+    if (change instanceof Change.Insert insert) {
+      put(codec.keyOf(insert.row()), new PendingRow(insert.row(), null));
+    } else if (change instanceof Change.Delete delete) {
+      remove(codec.key(delete.key()));
+    } else if (change instanceof Change.Update update) {
+      RowKey key = codec.keyOf(update.row());
+      @Nullable Object[] oldCells = update.oldKey();
+      RowKey oldKey = oldCells == null ? key : codec.key(oldCells);
+      PendingRow updated = updated(update, oldKey);
+      if (oldCells != null) {
+        remove(oldKey);
+      }
+      put(key, updated);
+    }
+  }
+
+  private PendingRow updated(Change.Update update, RowKey oldKey) {
+    @Nullable Object[] cells = update.row();
+    if (!Unchanged.isIn(cells)) {
+      return new PendingRow(cells, null);
+    }
+    @Nullable Object[] reread = update.reread();
+    if (loading && reread != null) {
+      // An unchanged value is never NULL, so one that was read back as NULL has a later change.
+      for (int i = 0; i < cells.length; i++) {
+        cells[i] = cells[i] == Unchanged.VALUE && reread[i] != null ? reread[i] : cells[i];
+      }
+      return new PendingRow(cells, null);
+    }
+    PendingRow earlier = rows.get(oldKey);
+    if (earlier != null) {
+      return new PendingRow(PendingRow.filled(cells, earlier.cells()), earlier.source());
+    }
+    return new PendingRow(cells, removals.containsKey(oldKey) ? null : oldKey);
+  }
+
+  private void put(RowKey key, PendingRow row) {
+    removals.put(key, EVERY_COPY);
+    rows.put(key, row);
+  }
+
+  private void remove(RowKey key) {
+    removals.put(key, EVERY_COPY);
+    rows.remove(key);
+  }
+
+  @Override
+  public TableSchema schema() {
+    return codec.schema();
+  }
+
+  @Override
+  public Map<RowKey, Integer> removals() {
+    return removals;
+  }
+
+  @Override
+  public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
+    Map<RowKey, RowKey> waitingBySource = new HashMap<>();
+    for (Iterator<Map.Entry<RowKey, PendingRow>> all = rows.entrySet().iterator(); all.hasNext(); ) {
+      Map.Entry<RowKey, PendingRow> entry = all.next();
+      PendingRow row = entry.getValue();
+      if (!Unchanged.isIn(row.cells())) {
+        newRow.accept(row.cells());
+        all.remove();
+      } else if (row.source() != null) {
+        waitingBySource.put(row.source(), entry.getKey());
+      }
+    }
+    if (!waitingBySource.isEmpty()) {
+      oldRows.read(
+          waitingBySource.keySet(),
+          (source, old) -> newRow.accept(PendingRow.filled(requireNonNull(rows.remove(waitingBySource.get(source))).cells(), old)));
+    }
+    // The round removes whatever the sources still are.
+    rows.replaceAll((key, row) -> new PendingRow(row.cells(), null));
+  }
+
+  @Override
+  public Map<RowKey, PendingRow> unresolved() {
+    return rows;
+  }
+}

@@ -1,0 +1,90 @@
+package io.lakeferry.sink.write;
+
+import io.lakeferry.sink.lake.Appender;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.common.page.Message;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.sink.work.PageLog;
+import io.lakeferry.common.page.PayloadJoiner;
+import java.util.Queue;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.common.model.TableSchema;
+
+/** A load's files before they are committed. Several threads write its chunks. */
+final class StagedLoad implements AutoCloseable {
+  private final LakeTable table;
+  private final TableSchema schema;
+  private final Writers writers;
+  private final Queue<Appender> kept = new ConcurrentLinkedQueue<>();
+  private @Nullable TableEdit edit;
+  private volatile boolean abandoned;
+
+  StagedLoad(LakeTable table, TableSchema schema, Writers writers) {
+    this.table = table;
+    this.schema = schema;
+    this.writers = writers;
+  }
+
+  private synchronized TableEdit edit() {
+    if (edit == null) {
+      edit = table.replace(schema);
+    }
+    return edit;
+  }
+
+  void write(PageLog chunk) {
+    if (abandoned) {
+      return;
+    }
+    Appender reused = kept.poll();
+    Appender appender = reused != null ? reused : edit().appender();
+    if (reused != null || writers.openFiles().tryAcquire()) {
+      try {
+        append(chunk, appender);
+      } finally {
+        kept.add(appender);
+      }
+    } else {
+      try (appender) {
+        append(chunk, appender);
+      }
+    }
+  }
+
+  private void append(PageLog chunk, Appender appender) {
+    PayloadJoiner joiner = new PayloadJoiner();
+    chunk.forEach(
+        page -> {
+          if (abandoned) {
+            throw new CancellationException();
+          }
+          joiner.add(((Message.ChunkRows) page.message()).payload()).ifPresent(appender::append);
+        });
+  }
+
+  /** Finishes the files, once every chunk is written. */
+  TableEdit finish() {
+    for (Appender appender = kept.poll(); appender != null; appender = kept.poll()) {
+      writers.openFiles().release();
+      appender.close();
+    }
+    return edit();
+  }
+
+  /** Stops the chunks that are being written, at their next page. */
+  void abandon() {
+    abandoned = true;
+  }
+
+  @Override
+  public synchronized void close() {
+    // Closing the edit discards the files that are still open.
+    writers.openFiles().release(kept.size());
+    kept.clear();
+    if (edit != null) {
+      edit.close();
+    }
+  }
+}

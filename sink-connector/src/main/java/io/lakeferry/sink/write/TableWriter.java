@@ -1,0 +1,183 @@
+package io.lakeferry.sink.write;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import io.lakeferry.sink.sequence.Backlog;
+import java.util.concurrent.CancellationException;
+import io.lakeferry.sink.sequence.Complaints;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.HashMap;
+import io.lakeferry.sink.lake.LakeTable;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.lakeferry.common.row.MalformedDataException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.lakeferry.sink.work.PageLog;
+import io.lakeferry.sink.lake.Progress;
+import java.util.Queue;
+import java.util.Set;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.sequence.Writes;
+
+/**
+ * Carries out one table's writes: chunks side by side, commits one after another. The polling
+ * thread calls it and never waits. After a failure nothing that builds on it is committed.
+ */
+public final class TableWriter implements Writes {
+  private static final Logger LOG = LoggerFactory.getLogger(TableWriter.class);
+  private static final CompletableFuture<@Nullable Void> DONE = CompletableFuture.completedFuture(null);
+
+  private final LakeTable table;
+  private final Complaints complaints;
+  private final Writers writers;
+  private final Map<Long, Staging> staging = new HashMap<>();
+  private final Set<Long> failedLoads = ConcurrentHashMap.newKeySet();
+  private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
+  private final AtomicLong chunkBytes = new AtomicLong();
+  private final AtomicInteger commits = new AtomicInteger();
+  private CompletableFuture<?> lastCommit = DONE;
+  private CompletableFuture<?> cleanUp = DONE;
+  private volatile TableState committed;
+  private volatile boolean stopped;
+
+  /** What went wrong with a load, or with the table that it became. */
+  public record Failure(long load, Throwable cause) {}
+
+  private record Staging(StagedLoad load, CompletableFuture<?> chunks) {}
+
+  public TableWriter(LakeTable table, TableState found, Complaints complaints, Writers writers) {
+    this.table = table;
+    this.committed = found;
+    this.complaints = complaints;
+    this.writers = writers;
+  }
+
+  @Override
+  public void chunk(long load, TableSchema schema, PageLog pages) {
+    Staging before = takeStaging(load, schema);
+    long bytes = pages.bytes();
+    chunkBytes.addAndGet(bytes);
+    CompletableFuture<?> written =
+        after(DONE, () -> {
+              attempt(load, () -> before.load.write(pages));
+              pages.close();
+              chunkBytes.addAndGet(-bytes);
+            });
+    staging.put(load, new Staging(before.load, CompletableFuture.allOf(before.chunks, written)));
+  }
+
+  private Staging takeStaging(long load, TableSchema schema) {
+    return Objects.requireNonNullElseGet(staging.remove(load), () -> new Staging(new StagedLoad(table, schema, writers), DONE));
+  }
+
+  @Override
+  public void abandon(long load) {
+    Staging abandoned = staging.remove(load);
+    if (abandoned != null) {
+      abandoned.load.abandon();
+      cleanUp = CompletableFuture.allOf(cleanUp, after(abandoned.chunks, () -> quietly(abandoned.load::close)));
+    }
+  }
+
+  @Override
+  public void publish(long load, TableSchema schema, Backlog backlog, long cut, Progress progress) {
+    Staging staged = takeStaging(load, schema);
+    enqueue(staged.chunks, backlog, () -> {
+          attempt(load, () -> {
+                apply(staged.load.finish(), backlog, cut, true, progress);
+                LOG.info("The load of {} is committed", progress.table());
+              });
+          quietly(staged.load::close);
+        });
+  }
+
+  @Override
+  public void commit(Backlog backlog, Progress progress) {
+    enqueue(DONE, backlog, () -> attempt(progress.cursor().lineage().load(), () -> {
+                  try (TableEdit edit = table.change()) {
+                    apply(edit, backlog, 0, false, progress);
+                  }
+                }));
+  }
+
+  private void enqueue(CompletableFuture<?> chunks, Backlog backlog, Runnable commit) {
+    commits.incrementAndGet();
+    lastCommit = after(CompletableFuture.allOf(lastCommit, chunks), () -> {
+              commit.run();
+              backlog.close();
+              commits.decrementAndGet();
+            });
+  }
+
+  private void apply(TableEdit edit, Backlog backlog, long cut, boolean loading, Progress progress) {
+    Folder folder = new Folder(edit, complaints, loading, writers.roundBytes(), () -> stopped);
+    backlog.replay(cut, folder);
+    folder.finish();
+    
+    edit.commit(committed, progress);
+    committed = new TableState.Mirrored(progress);
+  }
+
+  private void attempt(long load, Runnable write) {
+    try {
+      if (!stopped && !failedLoads.contains(load)) {
+        write.run();
+      }
+    } catch (CancellationException e) {
+      failedLoads.add(load);
+    } catch (TableException | MalformedDataException e) {
+      failedLoads.add(load);
+      failures.add(new Failure(load, e));
+    } catch (RuntimeException | Error e) {
+      stopped = true;
+      failures.add(new Failure(load, e));
+    }
+  }
+
+  private CompletableFuture<?> after(CompletableFuture<?> first, Runnable next) {
+    return first.thenRunAsync(next, writers.threads());
+  }
+
+  private void quietly(Runnable closing) {
+    try {
+      closing.run();
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot clean up after table {}", complaints.table(), e);
+    }
+  }
+
+  public Optional<Failure> nextFailure() {
+    return Optional.ofNullable(failures.poll());
+  }
+
+  /** What the lake holds, as far as this writer knows. */
+  public TableState committed() {
+    return committed;
+  }
+
+  /** The commits that are queued or under way. */
+  public int commits() {
+    return commits.get();
+  }
+
+  /** The size of the chunks that are queued or being written. */
+  public long chunkBytes() {
+    return chunkBytes.get();
+  }
+
+  /** Drops the writes that have not begun to commit. The result completes once all is cleaned up. */
+  public CompletableFuture<?> stop() {
+    stopped = true;
+    List.copyOf(staging.keySet()).forEach(this::abandon);
+    return after(CompletableFuture.allOf(lastCommit, cleanUp), () -> quietly(table::close));
+  }
+}

@@ -1,0 +1,79 @@
+package io.lakeferry.source;
+
+import java.util.ArrayList;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.source.database.Database;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import io.lakeferry.common.Version;
+
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** A source connector for any database. */
+public abstract class DatabaseSourceConnector extends SourceConnector {
+  private final DatabaseKind kind;
+  private Map<String, String> config = Map.of();
+  private int readers;
+
+  protected DatabaseSourceConnector(DatabaseKind kind) {
+    this.kind = kind;
+  }
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public ConfigDef config() {
+    return kind.spec().definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> candidate) {
+    return kind.spec()
+        .validate(
+            candidate,
+            settings -> {
+              try (Database database = kind.open().apply(settings)) {
+                return database.validate();
+              }
+            });
+  }
+
+  @Override
+  public void start(Map<String, String> accepted) {
+    readers = new SourceSettings(kind.spec().parse(accepted)).extractParallelism();
+    config = new HashMap<>(accepted);
+  }
+
+  /** A task without a reader would have nothing to do. */
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    int tasks = Math.min(maxTasks, readers);
+    List<Map<String, String>> configs = new ArrayList<>();
+    for (int task = 0; task < tasks; task++) {
+      Map<String, String> taskConfig = new HashMap<>(config);
+      taskConfig.put(DatabaseSourceTask.PLACE, task + "/" + tasks);
+      configs.add(taskConfig);
+    }
+    return configs;
+  }
+
+  @Override
+  public boolean alterOffsets(Map<String, String> connectorConfig, Map<Map<String, ?>, Map<String, ?>> offsets) {
+    if (offsets.values().stream().anyMatch(Objects::nonNull)) {
+      throw new ConnectException(
+          "Lakeferry's offsets cannot be edited, as the lake would miss changes. Reset them to reload every"
+              + " table, or give tables.<schema>.<table>.full.refresh a new value to reload one.");
+    }
+    return true;
+  }
+
+  @Override
+  public void stop() {}
+}

@@ -1,0 +1,78 @@
+package io.lakeferry.source;
+
+import io.lakeferry.source.database.Database;
+import java.time.Duration;
+import java.util.HashMap;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.run.Outbox;
+import io.lakeferry.source.load.Share;
+import io.lakeferry.source.run.TaskContext;
+import io.lakeferry.common.Version;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+
+/** A source task for any database. */
+public abstract class DatabaseSourceTask extends SourceTask {
+  /** The connector's note to a task of its place among the tasks, as {@code index/count}. */
+  static final String PLACE = "lakeferry.task";
+
+  // Connect collects acknowledgements between polls, so a long wait would hold offsets back.
+  private static final Duration WAIT = Duration.ofMillis(50);
+
+  private final DatabaseKind kind;
+  private final Outbox outbox = new Outbox();
+  private @Nullable Deliveries deliveries;
+  private @Nullable SourceThreads threads;
+
+  protected DatabaseSourceTask(DatabaseKind kind) {
+    this.kind = kind;
+  }
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public void start(Map<String, String> taskConfig) {
+    Map<String, String> config = new HashMap<>(taskConfig);
+    String[] place = requireNonNull(config.remove(PLACE)).split("/", -1);
+    SourceSettings settings = new SourceSettings(kind.spec().parse(config));
+    Share share = new Share(Integer.parseInt(place[0]), Integer.parseInt(place[1]), settings.extractParallelism());
+    Offsets offsets = new Offsets(context.offsetStorageReader()::offsets);
+    Database database = kind.open().apply(settings.settings());
+    deliveries = new Deliveries();
+    threads = new SourceThreads(new TaskContext(settings, database, offsets, outbox, InstantSource.system()), share);
+  }
+
+  @Override
+  public List<SourceRecord> poll() throws InterruptedException {
+    requireNonNull(threads).checkAlive();
+    return outbox.take(WAIT).stream().map(requireNonNull(deliveries)::toRecord).toList();
+  }
+
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    if (metadata != null && deliveries != null) {
+      deliveries.acknowledged(record);
+    }
+  }
+
+  @Override
+  public void stop() {
+    outbox.close();
+    if (threads != null) {
+      threads.close();
+    }
+    if (deliveries != null) {
+      deliveries.close();
+    }
+  }
+}

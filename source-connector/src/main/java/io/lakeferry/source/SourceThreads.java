@@ -1,0 +1,69 @@
+package io.lakeferry.source;
+
+import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.source.database.Database;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.lakeferry.source.load.Share;
+import io.lakeferry.source.run.TaskContext;
+import io.lakeferry.common.Threads;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** Drives a task's work on threads of its own, so that Connect's poll never waits for the database. */
+final class SourceThreads implements AutoCloseable {
+  private static final long PAUSE_NANOS = Duration.ofMillis(10).toNanos();
+
+  /** Connect gives all the tasks that it stops five seconds together. */
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+  private final Database database;
+  private final ExecutorService driver;
+  private final ExecutorService control;
+  private final ExecutorService readers;
+  private volatile boolean stopping;
+  private volatile @Nullable Throwable failure;
+
+  SourceThreads(TaskContext context, Share share) {
+    String name = context.settings().topicPrefix() + "-" + share.task();
+    this.database = context.database();
+    this.driver = Threads.pool(name + "-driver", 1);
+    this.control = Threads.pool(name + "-control", 1);
+    this.readers = Threads.pool(name + "-reader", share.ownReaders());
+    driver.execute(() -> drive(context, share));
+  }
+
+  private void drive(TaskContext context, Share share) {
+    try (SourceWork work = new SourceWork(context, share, control, readers)) {
+      while (!stopping) {
+        if (!work.step()) {
+          LockSupport.parkNanos(PAUSE_NANOS);
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      failure = e;
+    }
+  }
+
+  /** Throws what ended the work, if anything has. */
+  void checkAlive() {
+    Throwable cause = failure;
+    if (cause != null) {
+      throw new ConnectException(Objects.toString(cause.getMessage(), cause.toString()), cause);
+    }
+  }
+
+  @Override
+  public void close() {
+    stopping = true;
+    control.shutdownNow();
+    readers.shutdownNow();
+    driver.shutdown();
+    database.close();
+    if (!Threads.awaitEnd(driver, PATIENCE)) {
+      driver.shutdownNow();
+    }
+  }
+}

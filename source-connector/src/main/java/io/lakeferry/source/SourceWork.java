@@ -1,0 +1,69 @@
+package io.lakeferry.source;
+
+import io.lakeferry.source.load.ChunkScheduler;
+import java.util.concurrent.Executor;
+import io.lakeferry.source.load.LoadWatcher;
+import io.lakeferry.source.stream.LogFollower;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.source.run.Retry;
+import io.lakeferry.source.run.Run;
+import io.lakeferry.source.load.Share;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.run.TaskContext;
+import io.lakeferry.source.database.UnavailableException;
+
+/** All that one source task does, apart from Connect and from threads. One thread drives it. */
+public final class SourceWork implements AutoCloseable {
+  private final TaskContext context;
+  private final Share share;
+  private final Executor control;
+  private final Optional<StreamOffset> stored;
+  private final Run run;
+  private final ChunkScheduler scheduler;
+  private final LoadWatcher watcher;
+  private final Retry retry;
+  private @Nullable LogFollower follower;
+
+  /**
+   * Reads the stored offsets, and contacts nothing else yet.
+   *
+   * @param control runs short database calls, one at a time
+   * @param readers runs as many queries at once as the share allows
+   */
+  public SourceWork(TaskContext context, Share share, Executor control, Executor readers) {
+    this.context = context;
+    this.share = share;
+    this.control = control;
+    this.stored = context.offsets().stream();
+    this.run = new Run(context.clock(), stored.map(StreamOffset::run).orElse(0L), share.task());
+    this.scheduler = new ChunkScheduler(context, run, share, readers);
+    this.watcher = new LoadWatcher(context, scheduler);
+    this.retry = new Retry(context, "reach the database");
+  }
+
+  /** Does what is due. Returns false if the caller should pause before the next step. */
+  public boolean step() {
+    boolean waited = false;
+    if (!share.leads()) {
+      watcher.step();
+    } else if (follower != null) {
+      waited = follower.step();
+    } else if (retry.mayTry()) {
+      try {
+        follower = new LogFollower(context, run, stored, scheduler, control);
+      } catch (UnavailableException e) {
+        retry.failed(e);
+      }
+    }
+    scheduler.step();
+    return waited;
+  }
+
+  @Override
+  public void close() {
+    if (follower != null) {
+      follower.close();
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.lakeferry.source.load;
+
+import java.util.ArrayList;
+import io.lakeferry.common.chunk.ChunkPlan;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import java.util.concurrent.Executor;
+import io.lakeferry.source.run.Interval;
+import io.lakeferry.source.run.Jobs;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import io.lakeferry.source.offset.Offsets;
+import java.util.Optional;
+import io.lakeferry.source.run.Retry;
+import io.lakeferry.source.run.Run;
+import java.util.function.Supplier;
+import io.lakeferry.source.run.TaskContext;
+
+/** Keeps a task's readers busy with the loads that it knows of. One thread drives it. */
+public final class ChunkScheduler {
+  private static final Logger LOG = LoggerFactory.getLogger(ChunkScheduler.class);
+  private static final long STORE_POLL_MS = 1000;
+
+  private final TaskContext context;
+  private final Run run;
+  private final Share share;
+  private final Jobs readers;
+  private final Interval storePoll;
+  private final List<ChunkedLoad> loads = new ArrayList<>();
+  private final Map<ChunkedLoad, Planner> unplanned = new LinkedHashMap<>();
+  private int busy;
+
+  public ChunkScheduler(TaskContext context, Run run, Share share, Executor readers) {
+    this.context = context;
+    this.run = run;
+    this.share = share;
+    this.readers = new Jobs(readers);
+    this.storePoll = new Interval(context.clock(), STORE_POLL_MS);
+  }
+
+  /** Plans a load whose beginning has been sent, stores the plan, and reads its chunks. */
+  public ChunkedLoad begin(LoadOrder order) {
+    ChunkedLoad load = add(order);
+    unplanned.put(load, new Planner(context, order));
+    return load;
+  }
+
+  /** Reads the chunks of a stored plan that are not stored as done. */
+  public ChunkedLoad join(LoadOrder order, ChunkPlan plan) {
+    ChunkedLoad load = add(order);
+    load.planned(plan);
+    readDoneChunks(load);
+    LOG.info("Task {} joins the load of {}, with {} of its {} chunks to read", share.task(), order.table(), load.queued(), plan.size());
+    return load;
+  }
+
+  private ChunkedLoad add(LoadOrder order) {
+    ChunkedLoad load = new ChunkedLoad(order, share, new Retry(context, "load table " + order.table()));
+    loads.add(load);
+    return load;
+  }
+
+  public void step() {
+    readers.collect();
+    loads.removeIf(load -> load.cancelled() || load.done());
+    unplanned.keySet().removeIf(ChunkedLoad::cancelled);
+    if (share.tasks() > 1 && storePoll.elapsed()) {
+      // Other tasks cannot finish the only chunk of a small table, which is the leader's.
+      loads.stream().filter(load -> load.queued() > 0 && load.plan().size() > 1).forEach(this::readDoneChunks);
+    }
+    while (busy < share.ownReaders() && startNext()) {
+      busy++;
+    }
+  }
+
+  private void readDoneChunks(ChunkedLoad load) {
+    context.offsets().doneChunks(load.order().table(), load.order().id(), load.unfinished()).forEach(load::finished);
+  }
+
+  private boolean startNext() {
+    for (Map.Entry<ChunkedLoad, Planner> entry : unplanned.entrySet()) {
+      if (entry.getKey().retry().mayTry() && entry.getValue().due()) {
+        plan(entry.getKey(), entry.getValue());
+        return true;
+      }
+    }
+    // The shortest queue first, so that a small table never waits for a large one.
+    Optional<ChunkedLoad> next =
+        loads.stream().filter(load -> load.queued() > 0 && load.retry().mayTry()).min(Comparator.comparingInt(ChunkedLoad::queued));
+    next.ifPresent(this::read);
+    return next.isPresent();
+  }
+
+  private void plan(ChunkedLoad load, Planner planner) {
+    unplanned.remove(load);
+    submit(load, planner::tryPlan,
+        plan -> plan.ifPresentOrElse(chunks -> planned(load, chunks), () -> unplanned.put(load, planner)),
+        () -> unplanned.put(load, planner));
+  }
+
+  private void planned(ChunkedLoad load, ChunkPlan plan) {
+    if (!load.cancelled()) {
+      LoadOrder order = load.order();
+      LOG.info("Loading {} in {} chunks by {}", order.table(), plan.size(), plan.strategy());
+      context.store(Offsets.ofPlan(order.table(), order.id(), plan));
+      load.planned(plan);
+    }
+  }
+
+  private void read(ChunkedLoad load) {
+    int chunk = load.takeChunk();
+    ChunkAttempt attempt = new ChunkAttempt(context, run, load, chunk, () -> readers.post(() -> load.finished(chunk)));
+    submit(load, attempt::read,
+        rows -> LOG.debug("Read {} rows in chunk {} of {}", rows, chunk, load.order().table()),
+        () -> load.putBack(chunk));
+  }
+
+  private <T> void submit(ChunkedLoad load, Supplier<T> query, Consumer<T> then, Runnable requeue) {
+    readers.submit(
+        query,
+        result -> {
+          busy--;
+          load.retry().succeeded();
+          then.accept(result);
+        },
+        failure -> {
+          busy--;
+          requeue.run();
+          load.failed(failure);
+        });
+  }
+}

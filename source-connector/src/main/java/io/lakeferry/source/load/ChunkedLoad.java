@@ -1,0 +1,111 @@
+package io.lakeferry.source.load;
+
+import java.util.ArrayDeque;
+import io.lakeferry.common.chunk.ChunkPlan;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.source.run.Retry;
+import java.util.Set;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.common.TableException;
+import java.util.TreeSet;
+import static java.util.Objects.requireNonNull;
+
+/** How far one task knows a load to be. Only the task's own thread changes it. */
+public final class ChunkedLoad {
+  private final LoadOrder order;
+  private final Share share;
+  private final Retry retry;
+  private final Deque<Integer> queue = new ArrayDeque<>();
+  private final Set<Integer> unfinished = new TreeSet<>();
+  private @Nullable ChunkPlan plan;
+  private @Nullable RuntimeException failure;
+  private volatile boolean cancelled;
+
+  ChunkedLoad(LoadOrder order, Share share, Retry retry) {
+    this.order = order;
+    this.share = share;
+    this.retry = retry;
+  }
+
+  public LoadOrder order() {
+    return order;
+  }
+
+  /** Whether Kafka has every chunk. */
+  public boolean done() {
+    return plan != null && unfinished.isEmpty();
+  }
+
+  public ChunkPlan plan() {
+    return requireNonNull(plan, "not planned yet");
+  }
+
+  /** A {@link TableException} or a {@link ShapeChangedException}, if one ended the load. */
+  public Optional<RuntimeException> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  /** Stops its reads at their next page. */
+  public void cancel() {
+    cancelled = true;
+  }
+
+  boolean cancelled() {
+    return cancelled;
+  }
+
+  Retry retry() {
+    return retry;
+  }
+
+  /** The leader ends with the other tasks' chunks, from the back, so that it meets them once. */
+  void planned(ChunkPlan chunks) {
+    plan = chunks;
+    List<Integer> all = IntStream.range(0, chunks.size()).boxed().toList();
+    all.stream().filter(share::owns).forEach(queue::add);
+    if (share.leads()) {
+      all.stream().filter(chunk -> !share.owns(chunk)).sorted(Comparator.reverseOrder()).forEach(queue::add);
+    }
+    unfinished.addAll(queue);
+  }
+
+  int queued() {
+    return queue.size();
+  }
+
+  List<Integer> unfinished() {
+    return List.copyOf(unfinished);
+  }
+
+  int takeChunk() {
+    return queue.remove();
+  }
+
+  void putBack(int chunk) {
+    if (unfinished.contains(chunk)) {
+      queue.addFirst(chunk);
+    }
+  }
+
+  void finished(Integer chunk) {
+    unfinished.remove(chunk);
+    queue.remove(chunk);
+  }
+
+  void failed(RuntimeException cause) {
+    if (cancelled) {
+      return;
+    }
+    if (cause instanceof TableException || cause instanceof ShapeChangedException) {
+      failure = cause;
+      cancel();
+    } else {
+      retry.failed(cause);
+    }
+  }
+}

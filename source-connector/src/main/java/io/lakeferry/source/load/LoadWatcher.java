@@ -1,0 +1,73 @@
+package io.lakeferry.source.load;
+
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.common.chunk.ChunkPlan;
+import java.util.HashMap;
+import java.util.HashSet;
+import io.lakeferry.source.run.Interval;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.source.run.Retry;
+import java.util.Set;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.run.TaskContext;
+import io.lakeferry.source.database.UnavailableException;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Finds, on a task that does not lead, the loads that the leader has stored. A chunk that cannot be
+ * read is left to the leader, which meets the same fault and can act on it.
+ */
+public final class LoadWatcher {
+  private static final long STORE_POLL_MS = 500;
+
+  private final TaskContext context;
+  private final ChunkScheduler scheduler;
+  private final Interval storePoll;
+  private final Retry retry;
+  private final Map<Long, ChunkedLoad> joined = new HashMap<>();
+
+  public LoadWatcher(TaskContext context, ChunkScheduler scheduler) {
+    this.context = context;
+    this.scheduler = scheduler;
+    this.storePoll = new Interval(context.clock(), STORE_POLL_MS);
+    this.retry = new Retry(context, "reach the database");
+  }
+
+  public void step() {
+    if (retry.mayTry() && storePoll.elapsed()) {
+      try {
+        context.offsets().stream().ifPresent(this::follow);
+        retry.succeeded();
+      } catch (UnavailableException e) {
+        retry.failed(e);
+      }
+    }
+  }
+
+  private void follow(StreamOffset stream) {
+    List<TableOffset> loading = stream.tables().stream().filter(table -> table.phase() == TableOffset.Phase.LOADING).toList();
+    Set<Long> over = new HashSet<>(joined.keySet());
+    loading.forEach(table -> over.remove(table.load()));
+    over.forEach(id -> requireNonNull(joined.remove(id)).cancel());
+
+    List<TableOffset> unknown = loading.stream().filter(table -> !joined.containsKey(table.load())).toList();
+    Map<TableId, ChunkPlan> plans = context.offsets().plans(unknown);
+    if (plans.isEmpty()) {
+      return;
+    }
+    String origin = Page.originOf(context.settings().topicPrefix(), context.checkIdentity(Optional.of(stream.database())));
+    Map<TableId, Baseline> baselines = context.offsets().baselines(unknown);
+    for (TableOffset table : unknown) {
+      ChunkPlan plan = plans.get(table.id());
+      Baseline baseline = baselines.get(table.id());
+      if (plan != null && baseline != null) {
+        joined.put(table.load(), scheduler.join(new LoadOrder(origin, table.id(), table.load(), baseline.shape()), plan));
+      }
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.lakeferry.source.offset;
+
+import io.lakeferry.common.model.Column;
+import java.util.List;
+import io.lakeferry.source.database.TableShape;
+
+/**
+ * What a table looked like when it was last known to match what was sent. It has a partition of its
+ * own, as all tables' shapes would not fit into one offset.
+ *
+ * @param id its lowest bit picks one of two partitions, so that a new baseline never replaces the
+ *     one that the stored stream offset still names
+ * @param logged see {@link io.lakeferry.source.database.TableStatus.Usable}
+ * @param dropped the columns that were dropped since the load, and that the lake still has
+ */
+public record Baseline(long id, TableShape shape, String logged, List<Column> dropped, List<String> refreshTokens) {}

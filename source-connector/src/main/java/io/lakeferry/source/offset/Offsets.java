@@ -1,0 +1,204 @@
+package io.lakeferry.source.offset;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import io.lakeferry.common.chunk.ChunkPlan;
+import java.util.Collection;
+import java.util.Collections;
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.lakeferry.source.database.LogPosition;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.lakeferry.common.model.TableId;
+import java.util.TreeMap;
+import java.io.UncheckedIOException;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/** Turns a source's state into Connect's flat offsets, and reads it back. */
+public final class Offsets {
+  /** The stream's offset lists every table, and has to fit into one Kafka record. */
+  public static final int MAX_TABLES = 2000;
+
+  private static final long VERSION = 1;
+  private static final int MAX_PLAN_CHARS = 200_000;
+  private static final String TABLE_KEY = "table.";
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Map<String, Object> STREAM = Map.of("stream", "log");
+
+  private final OffsetStore store;
+  private Map<TableOffset, String> encodedTables = Map.of();
+
+  public Offsets(OffsetStore store) {
+    this.store = store;
+  }
+
+  /** The offset for the stream's partition; null before there is any. */
+  public Offset ofStream(@Nullable StreamOffset stream) {
+    if (stream == null) {
+      return new Offset(STREAM, null);
+    }
+    Map<String, Object> value = new LinkedHashMap<>();
+    value.put("version", VERSION);
+    value.put("run", stream.run());
+    value.put("database", stream.database());
+    value.put("epoch", stream.epoch());
+    value.put("position", stream.position().order());
+    value.put("token", stream.position().token());
+    // Most tables have not moved since the last flush.
+    Map<TableOffset, String> encoded = new HashMap<>();
+    for (TableOffset table : stream.tables()) {
+      String json = Objects.requireNonNullElseGet(encodedTables.get(table), () -> toJson(table));
+      value.put(TABLE_KEY + encoded.size(), json);
+      encoded.put(table, json);
+    }
+    encodedTables = encoded;
+    return new Offset(STREAM, value);
+  }
+
+  public Optional<StreamOffset> stream() {
+    return read(STREAM).map(Offsets::toStream);
+  }
+
+  private static StreamOffset toStream(Map<String, Object> value) {
+    List<TableOffset> tables = new ArrayList<>();
+    while (value.containsKey(TABLE_KEY + tables.size())) {
+      tables.add(fromJson(text(value, TABLE_KEY + tables.size()), TableOffset.class));
+    }
+    LogPosition position = new LogPosition(number(value, "position"), text(value, "token"));
+    return new StreamOffset(number(value, "run"), text(value, "database"), number(value, "epoch"), position, tables);
+  }
+
+  public static Offset ofBaseline(TableId table, Baseline baseline) {
+    return new Offset(partition(table, "baseline", baseline.id() & 1), Map.of("version", VERSION, "baseline", toJson(baseline)));
+  }
+
+  /** The baselines that these offsets name, where they are still stored. */
+  public Map<TableId, Baseline> baselines(Collection<TableOffset> tables) {
+    Map<TableId, Baseline> found = new HashMap<>();
+    readEach(tables, table -> partition(table.id(), "baseline", table.baseline() & 1), (table, value) -> {
+          Baseline baseline = fromJson(text(value, "baseline"), Baseline.class);
+          if (baseline.id() == table.baseline()) {
+            found.put(table.id(), baseline);
+          }
+        });
+    return found;
+  }
+
+  /** The plan with as many of its boundaries as an offset can hold. */
+  public static ChunkPlan storable(ChunkPlan plan) {
+    ChunkPlan smaller = plan;
+    while (smaller.size() > 1 && toJson(smaller).length() > MAX_PLAN_CHARS) {
+      smaller = smaller.halved();
+    }
+    return smaller;
+  }
+
+  public static Offset ofPlan(TableId table, long load, ChunkPlan plan) {
+    return new Offset(partition(table, "plan", 0), Map.of("version", VERSION, "load", load, "chunks", (long) plan.size(), "plan", toJson(plan)));
+  }
+
+  /** The plans of these tables' current loads, where they are stored. */
+  public Map<TableId, ChunkPlan> plans(Collection<TableOffset> tables) {
+    Map<TableId, ChunkPlan> found = new HashMap<>();
+    readEach(tables, table -> partition(table.id(), "plan", 0), (table, value) -> {
+          if (number(value, "load") == table.load()) {
+            found.put(table.id(), fromJson(text(value, "plan"), ChunkPlan.class));
+          }
+        });
+    return found;
+  }
+
+  /** For a chunk's pages before its last. They share its partition, so none can be overtaken. */
+  public static Offset ofUnfinishedChunk(TableId table, int chunk) {
+    return new Offset(partition(table, "chunk", chunk), null);
+  }
+
+  public static Offset ofChunk(TableId table, long load, int chunk, long rows) {
+    return new Offset(partition(table, "chunk", chunk), Map.of("version", VERSION, "load", load, "rows", rows));
+  }
+
+  /** Those of the chunks that are stored as done for this load. */
+  public List<Integer> doneChunks(TableId table, long load, Collection<Integer> chunks) {
+    List<Integer> done = new ArrayList<>();
+    readEach(chunks, chunk -> partition(table, "chunk", chunk), (chunk, value) -> {
+          if (number(value, "load") == load) {
+            done.add(chunk);
+          }
+        });
+    return done;
+  }
+
+  private static Map<String, Object> partition(TableId table, String kind, long index) {
+    // Connect stores a partition under its serialized form, so the order has to be the same in every JVM.
+    return Collections.unmodifiableMap(new TreeMap<>(Map.of("schema", table.schema(), "table", table.table(), kind, index)));
+  }
+
+  private Optional<Map<String, Object>> read(Map<String, Object> partition) {
+    return Optional.ofNullable(store.read(List.of(partition)).get(partition)).map(Offsets::checked);
+  }
+
+  private <T> void readEach(Collection<T> items, Function<T, Map<String, Object>> partitionOf, BiConsumer<T, Map<String, Object>> found) {
+    if (items.isEmpty()) {
+      return;
+    }
+    var stored = store.read(items.stream().map(partitionOf).toList());
+    for (T item : items) {
+      Map<String, Object> value = stored.get(partitionOf.apply(item));
+      if (value != null) {
+        found.accept(item, checked(value));
+      }
+    }
+  }
+
+  private static Map<String, Object> checked(Map<String, Object> value) {
+    long version = number(value, "version");
+    if (version != VERSION) {
+      throw new ConnectException(
+          "The stored offsets have format version %d, and this source reads up to %d. Upgrade the source plugin.".formatted(version, VERSION));
+    }
+    return value;
+  }
+
+  private static long number(Map<String, Object> value, String key) {
+    if (value.get(key) instanceof Number number) {
+      return number.longValue();
+    }
+    throw unreadable("no number " + key, null);
+  }
+
+  private static String text(Map<String, Object> value, String key) {
+    if (value.get(key) instanceof String text) {
+      return text;
+    }
+    throw unreadable("no text " + key, null);
+  }
+
+  private static String toJson(Object value) {
+    try {
+      return JSON.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static <T> T fromJson(String json, Class<T> type) {
+    try {
+      return JSON.readValue(json, type);
+    } catch (JsonProcessingException e) {
+      throw unreadable("a damaged " + type.getSimpleName(), e);
+    }
+  }
+
+  private static ConnectException unreadable(String fault, @Nullable Throwable cause) {
+    return new ConnectException(
+        "The stored offsets have " + fault + ". Stop the connector and reset its offsets, which reloads every table.", cause);
+  }
+}

@@ -1,0 +1,12 @@
+package io.lakeferry.source.offset;
+
+import java.util.List;
+import io.lakeferry.source.database.LogPosition;
+
+/**
+ * Everything up to a log position is in Kafka, and the tables stood like this there.
+ *
+ * @param run the task run that wrote it
+ * @param database the identity of the database
+ */
+public record StreamOffset(long run, String database, long epoch, LogPosition position, List<TableOffset> tables) {}

@@ -1,0 +1,28 @@
+package io.lakeferry.source.run;
+
+import java.time.InstantSource;
+
+/** Says when something that recurs is due. It is due at once. */
+public final class Interval {
+  private final InstantSource clock;
+  private final long periodMs;
+  private long dueAt;
+
+  public Interval(InstantSource clock, long periodMs) {
+    this.clock = clock;
+    this.periodMs = periodMs;
+  }
+
+  /** Whether it is due, in which case the next period starts. */
+  public boolean elapsed() {
+    if (clock.millis() < dueAt) {
+      return false;
+    }
+    restart();
+    return true;
+  }
+
+  public void restart() {
+    dueAt = clock.millis() + periodMs;
+  }
+}

@@ -1,0 +1,43 @@
+package io.lakeferry.source.run;
+
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.concurrent.Executor;
+import java.util.Queue;
+import java.util.function.Supplier;
+
+/** Runs blocking calls elsewhere, and hands their outcomes back to the one thread that owns the state. */
+public final class Jobs {
+  private final Executor executor;
+  private final Queue<Runnable> outcomes = new ConcurrentLinkedQueue<>();
+
+  public Jobs(Executor executor) {
+    this.executor = executor;
+  }
+
+  public <T> void submit(Supplier<T> call, Consumer<T> succeeded, Consumer<RuntimeException> failed) {
+    executor.execute(
+        () -> {
+          try {
+            T result = call.get();
+            outcomes.add(() -> succeeded.accept(result));
+          } catch (RuntimeException e) {
+            outcomes.add(() -> failed.accept(e));
+          } catch (Error e) {
+            outcomes.add(() -> { throw e; });
+          }
+        });
+  }
+
+  /** Queues an action from any thread. */
+  public void post(Runnable action) {
+    outcomes.add(action);
+  }
+
+  /** Handles the outcomes that have arrived. */
+  public void collect() {
+    for (Runnable next = outcomes.poll(); next != null; next = outcomes.poll()) {
+      next.run();
+    }
+  }
+}

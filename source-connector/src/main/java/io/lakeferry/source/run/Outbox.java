@@ -1,0 +1,63 @@
+package io.lakeferry.source.run;
+
+import java.util.ArrayList;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+
+/** Holds a task's records, in order and up to a number of bytes, until Connect polls for them. */
+public final class Outbox implements Consumer<Outgoing> {
+  private static final int MAX_BYTES = 4 << 20;
+  private static final int MAX_BYTES_PER_POLL = 2 << 20;
+
+  private final BlockingQueue<Outgoing> queue = new LinkedBlockingQueue<>();
+
+  // Fair, so that busy chunk readers cannot starve the log.
+  private final Semaphore room = new Semaphore(MAX_BYTES, true);
+  private volatile boolean closed;
+
+  /**
+   * Waits for room.
+   *
+   * @throws CancellationException if the task stops meanwhile
+   */
+  @Override
+  public void accept(Outgoing record) {
+    try {
+      room.acquire(record.weight());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The task is stopping");
+    }
+    if (closed) {
+      room.release(record.weight());
+      throw new CancellationException("The task is stopping");
+    }
+    queue.add(record);
+  }
+
+  /** The records at hand, or none if none arrives in time. */
+  public List<Outgoing> take(Duration wait) throws InterruptedException {
+    List<Outgoing> records = new ArrayList<>();
+    int bytes = 0;
+    Outgoing next = queue.poll(wait.toMillis(), TimeUnit.MILLISECONDS);
+    while (next != null) {
+      records.add(next);
+      bytes += next.weight();
+      next = bytes < MAX_BYTES_PER_POLL ? queue.poll() : null;
+    }
+    room.release(bytes);
+    return records;
+  }
+
+  public void close() {
+    closed = true;
+    room.release(MAX_BYTES);
+  }
+}

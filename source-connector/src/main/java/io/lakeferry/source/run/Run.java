@@ -1,0 +1,36 @@
+package io.lakeferry.source.run;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.time.InstantSource;
+
+/** One life of a task, and the ids that it hands out. */
+public final class Run {
+  private static final int ID_BITS = 20;
+  private static final int TASK_BITS = 8;
+
+  private final long id;
+  private final int task;
+  private final AtomicLong units = new AtomicLong();
+  private long lastId;
+
+  /** The clock orders runs that never stored an offset; the stored run guards against skew. */
+  public Run(InstantSource clock, long storedRun, int task) {
+    this.id = Math.max(clock.millis(), storedRun + 1);
+    this.task = task;
+    this.lastId = id << ID_BITS;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  /** For an epoch, a load or a baseline: above every id of this run, and below any later run's. */
+  public long nextId() {
+    return ++lastId;
+  }
+
+  /** Unique even among tasks that started in the same millisecond. Thread-safe. */
+  public long nextUnit() {
+    return units.incrementAndGet() << TASK_BITS | task;
+  }
+}

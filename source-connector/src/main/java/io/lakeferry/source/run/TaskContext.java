@@ -1,0 +1,41 @@
+package io.lakeferry.source.run;
+
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.function.Consumer;
+import io.lakeferry.source.database.Database;
+import java.time.InstantSource;
+import io.lakeferry.source.offset.Offset;
+import io.lakeferry.source.offset.Offsets;
+import java.util.Optional;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.common.page.Topics;
+
+/** A task's surroundings. A simulation supplies its own. */
+public record TaskContext(
+    SourceSettings settings, Database database, Offsets offsets, Consumer<Outgoing> outbox, InstantSource clock) {
+
+  public Topics topics() {
+    return new Topics(settings.topicPrefix());
+  }
+
+  /** Stores an offset that no page carries. */
+  public void store(Offset offset) {
+    outbox.accept(new Outgoing(topics().heartbeat(), null, offset));
+  }
+
+  /**
+   * The identity of the database.
+   *
+   * @throws ConnectException if it is not the one that the pipeline began with
+   */
+  public String checkIdentity(Optional<String> expected) {
+    String found = database.log().identity();
+    if (expected.isPresent() && !expected.get().equals(found)) {
+      throw new ConnectException(
+          ("This connector has been mirroring database %s, but its connection settings now lead to %s."
+                  + " Correct them. To mirror the other database instead, reset the connector's offsets and"
+                  + " set table.takeover=true on the sink.").formatted(expected.get(), found));
+    }
+    return found;
+  }
+}

@@ -1,0 +1,104 @@
+package io.lakeferry.source.stream;
+
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.source.load.ChunkedLoad;
+import io.lakeferry.source.database.Database;
+import java.util.HashSet;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.source.run.Retry;
+import io.lakeferry.common.row.RowKey;
+import java.util.Set;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.common.model.Unchanged;
+
+/**
+ * A load as the stream sees it: it reads back values that no chunk may have seen, and finds the
+ * position at which the load ends, later than every read.
+ */
+final class ActiveLoad {
+  private static final int MAX_TRACKED_KEYS = 100_000;
+
+  private final Leader leader;
+  private final ChunkedLoad chunks;
+  private final TableId table;
+  private final Retry retry;
+  private final Set<RowKey> lateRereads = new HashSet<>();
+  private long rereads;
+  private long chunksReadBy = Long.MAX_VALUE;
+  private boolean marking;
+  private @Nullable Ending ending;
+
+  /** The catalog's view after every read, and a mark after that. */
+  record Ending(Optional<TableStatus> status, long mark, long rereads) {}
+
+  ActiveLoad(Leader leader, ChunkedLoad chunks) {
+    this.leader = leader;
+    this.chunks = chunks;
+    this.table = chunks.order().table();
+    this.retry = new Retry(leader.context(), "end the load of " + table);
+  }
+
+  ChunkedLoad chunks() {
+    return chunks;
+  }
+
+  /** Adds the row as it is now to an update that left out values of a row which may have moved. */
+  Change complete(Change change, ChangeCodec codec, long transaction) {
+    if (!(change instanceof Change.Update update) || !Unchanged.isIn(update.row()) || !mayBeUnseen(update, codec)) {
+      return change;
+    }
+    @Nullable Object[] key = codec.keyCells(update.row());
+    @Nullable Object[] gone = new Object[update.row().length];
+    @Nullable Object[] now = leader.database().chunks().reread(table, codec.schema(), key, transaction).orElse(gone);
+    for (int i = 0; i < now.length; i++) {
+      now[i] = update.row()[i] == Unchanged.VALUE ? now[i] : null;
+    }
+    rereads++;
+    if (chunks.done() && lateRereads.size() < MAX_TRACKED_KEYS) {
+      lateRereads.add(codec.key(key));
+    }
+    return new Change.Update(update.oldKey(), update.row(), now);
+  }
+
+  private boolean mayBeUnseen(Change.Update update, ChangeCodec codec) {
+    @Nullable Object[] oldKey = update.oldKey();
+    if (leader.position() < chunksReadBy) {
+      return oldKey != null || chunks.order().shape().rowsMayEscapeChunks();
+    }
+    // No chunk can miss a later move, so a steady flow of them does not hold the load up. A late
+    // reread can, as it sees the table ahead of the stream.
+    return oldKey != null && (lateRereads.size() == MAX_TRACKED_KEYS || lateRereads.contains(codec.key(oldKey)));
+  }
+
+  /** Present once the load may end at the stream's position. */
+  Optional<Ending> advance() {
+    if (ending != null && leader.position() >= ending.mark) {
+      if (ending.rereads == rereads) {
+        return Optional.of(ending);
+      }
+      ending = null;
+    }
+    if (ending == null && !marking && chunks.done() && retry.mayTry()) {
+      marking = true;
+      long rereadsBefore = rereads;
+      Database database = leader.database();
+      leader.control().submit(() -> new Ending(database.catalog().describe(table), database.log().mark(), rereadsBefore), this::marked, this::failed);
+    }
+    return Optional.empty();
+  }
+
+  private void marked(Ending result) {
+    marking = false;
+    ending = result;
+    chunksReadBy = Math.min(chunksReadBy, result.mark);
+    retry.succeeded();
+  }
+
+  private void failed(RuntimeException failure) {
+    marking = false;
+    retry.failed(failure);
+  }
+}

@@ -1,0 +1,95 @@
+package io.lakeferry.source.stream;
+
+import java.util.ArrayList;
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.common.model.Column;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.source.offset.Offsets;
+import java.util.Optional;
+import io.lakeferry.source.run.Run;
+import java.util.Set;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.run.TaskContext;
+import static java.util.Objects.requireNonNull;
+
+/** Makes and stores one table's baselines. */
+final class Baselines {
+  private final TaskContext context;
+  private final Run run;
+  private final TableId table;
+  private @Nullable Baseline current;
+
+  Baselines(TaskContext context, Run run, TableId table, @Nullable Baseline stored) {
+    this.context = context;
+    this.run = run;
+    this.table = table;
+    this.current = stored;
+  }
+
+  Baseline current() {
+    return requireNonNull(current, "no load has begun");
+  }
+
+  long id() {
+    return current == null ? 0 : current.id();
+  }
+
+  /** Whether full.refresh has a value that no load has answered. Removing a value asks for nothing. */
+  boolean refreshAsked() {
+    List<String> tokens = context.settings().refreshTokens(table);
+    List<String> answered = current().refreshTokens();
+    if (IntStream.range(0, tokens.size()).anyMatch(i -> !tokens.get(i).isEmpty() && !tokens.get(i).equals(answered.get(i)))) {
+      return true;
+    }
+    if (!tokens.equals(answered)) {
+      store(current().shape(), current().logged(), current().dropped(), tokens);
+    }
+    return false;
+  }
+
+  void startOver(TableStatus.Usable loaded) {
+    store(loaded.shape(), loaded.logged().orElseThrow(), List.of(), context.settings().refreshTokens(table));
+  }
+
+  /** Whether a reading of the catalog holds nothing new. */
+  boolean covers(TableStatus status) {
+    return status instanceof TableStatus.Usable usable
+        && usable.logged().equals(Optional.of(current().logged()))
+        && asEvolved(usable.shape(), Set.of()).equals(current().shape());
+  }
+
+  /** Follows a change that needs no load, and lets the named columns be NULL. */
+  void evolve(TableShape shape, Set<String> nowOptional) {
+    Baseline old = current();
+    List<Column> dropped = new ArrayList<>(old.dropped());
+    for (Column column : old.shape().schema().columns()) {
+      if (shape.column(column.name()).isEmpty()) {
+        dropped.add(new Column(column.name(), column.type(), true));
+      }
+    }
+    store(asEvolved(shape, nowOptional), old.logged(), dropped, old.refreshTokens());
+  }
+
+  /** Until the next load a column is required only if it always was, since old rows may be NULL. */
+  private TableShape asEvolved(TableShape shape, Set<String> nowOptional) {
+    Set<String> required = new HashSet<>();
+    current().shape().columns().stream().map(SourceColumn::column).filter(c -> !c.optional()).forEach(c -> required.add(c.name()));
+    required.removeAll(nowOptional);
+    return shape.withOptional(name -> !required.contains(name));
+  }
+
+  private void store(TableShape shape, String logged, List<Column> dropped, List<String> tokens) {
+    long id = run.nextId();
+    if (((id ^ id()) & 1) == 0) {
+      id = run.nextId();
+    }
+    current = new Baseline(id, shape, logged, dropped, tokens);
+    context.store(Offsets.ofBaseline(table, current));
+  }
+}

@@ -1,0 +1,168 @@
+package io.lakeferry.source.stream;
+
+import java.util.ArrayList;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.page.Lineage;
+import java.util.List;
+import io.lakeferry.common.page.Message;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.common.page.Part;
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.PayloadCutter;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+
+/**
+ * Turns one table's transactions into pages. Small ones share a page. One that outgrows a page is
+ * sent as it comes, in a unit of its own, so no transaction is ever held whole.
+ */
+final class ChangePager {
+  /** Keeps the list of transactions within the room that a page has for its header. */
+  private static final int MAX_TRANSACTIONS = 1500;
+
+  private final TableId table;
+  private final int maxRows;
+  private final LogOutput output;
+  private final Lineage lineage;
+  private long prev;
+  private @Nullable Finished finished;
+  private @Nullable Open open;
+
+  ChangePager(TableId table, int maxRows, LogOutput output, Lineage lineage, long prev) {
+    this.table = table;
+    this.maxRows = maxRows;
+    this.output = output;
+    this.lineage = lineage;
+    this.prev = prev;
+  }
+
+  Lineage lineage() {
+    return lineage;
+  }
+
+  /** The position of the last committed transaction. */
+  long prev() {
+    return prev;
+  }
+
+  /** Adds a change to the open transaction, and returns about how many bytes it took. */
+  int add(ChangeCodec codec, Change change) {
+    if (open == null) {
+      open = new Open(codec);
+    }
+    return open.add(codec, change);
+  }
+
+  void commit(long position) {
+    if (open != null) {
+      open.commit(position);
+      open = null;
+      prev = position;
+    }
+  }
+
+  /** Forgets the open transaction. Any pages of it that were sent never get their last part. */
+  void rollback() {
+    open = null;
+  }
+
+  /** Sends all that is buffered, of the open transaction too. */
+  void flush() {
+    sendFinished();
+    if (open != null) {
+      open.spill();
+    }
+  }
+
+  private void sendFinished() {
+    if (finished != null) {
+      Payload payload = Payload.of(finished.schema, finished.changes, finished.bytes.buffer(), 0, finished.bytes.size());
+      Part part = new Part(output.run().nextUnit(), 0, true);
+      output.send(table, new Message.Changes(lineage, finished.prev, part, payload, finished.transactions));
+      finished = null;
+    }
+  }
+
+  /** Whole transactions that wait to share a page. */
+  private static final class Finished {
+    private final TableSchema schema;
+    private final long prev;
+    private final CellWriter bytes = new CellWriter();
+    private final List<Message.Transaction> transactions = new ArrayList<>();
+    private int changes;
+
+    Finished(TableSchema schema, long prev) {
+      this.schema = schema;
+      this.prev = prev;
+    }
+  }
+
+  /** The transaction that is being read. */
+  private final class Open {
+    private ChangeCodec codec;
+    private PayloadCutter cutter;
+    private long changes;
+    private long unit;
+    private int parts;
+
+    Open(ChangeCodec codec) {
+      this.codec = codec;
+      this.cutter = new PayloadCutter(table, codec.schema(), maxRows, this::sendPart);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A table keeps one codec while its schema lasts.
+    int add(ChangeCodec changeCodec, Change change) {
+      if (changeCodec != codec) {
+        codec = changeCodec;
+        spill();
+      }
+      int before = cutter.cells().size();
+      codec.write(change, cutter.cells());
+      int size = cutter.cells().size() - before;
+      cutter.endRow();
+      changes++;
+      return size;
+    }
+
+    void spill() {
+      if (cutter.rows() > 0) {
+        sendPart(cutter.take());
+      }
+      cutter = new PayloadCutter(table, codec.schema(), maxRows, this::sendPart);
+    }
+
+    private void sendPart(Payload payload) {
+      if (parts == 0) {
+        sendFinished();
+        unit = output.run().nextUnit();
+      }
+      output.send(table, new Message.Changes(lineage, prev, new Part(unit, parts++, false), payload, List.of()));
+    }
+
+    void commit(long position) {
+      Message.Transaction transaction = new Message.Transaction(position, changes);
+      if (parts > 0) {
+        output.send(table, new Message.Changes(lineage, prev, new Part(unit, parts, true), cutter.take(), List.of(transaction)));
+        return;
+      }
+      if (finished != null && !fitsInto(finished)) {
+        sendFinished();
+      }
+      if (finished == null) {
+        finished = new Finished(codec.schema(), prev);
+      }
+      finished.changes += cutter.rows();
+      finished.transactions.add(transaction);
+      cutter.moveTo(finished.bytes);
+    }
+
+    private boolean fitsInto(Finished page) {
+      return page.transactions.size() < MAX_TRANSACTIONS
+          && page.changes + cutter.rows() <= maxRows
+          && page.bytes.size() + cutter.cells().size() <= Payload.MAX_BYTES
+          && page.schema.equals(codec.schema());
+    }
+  }
+}

@@ -1,0 +1,285 @@
+package io.lakeferry.source.stream;
+
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.chunk.ChunkPlan;
+import java.time.Duration;
+import io.lakeferry.source.run.Interval;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.source.load.LoadOrder;
+import io.lakeferry.source.database.LogEvent;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+
+import io.lakeferry.source.offset.TableOffset.Phase;
+
+/** One table's life: waiting for a load, loading, streaming, or set aside. */
+final class FollowedTable {
+  private static final Logger LOG = LoggerFactory.getLogger(FollowedTable.class);
+  private static final long REMINDER_MS = Duration.ofMinutes(10).toMillis();
+
+  private final Leader leader;
+  private final TableId id;
+  private final TableFeed feed;
+  private final Baselines baselines;
+  private final Interval reminder;
+  private boolean asked;
+  private @Nullable RowForm form;
+  private @Nullable TableStatus lastSeen;
+  private boolean schemaUnsent;
+
+  // At most one of these three is set. With none, the table is streaming.
+  private @Nullable Preparation preparation;
+  private @Nullable ActiveLoad load;
+  private @Nullable String setAsideReason;
+
+  private FollowedTable(Leader leader, TableOffset stored, @Nullable Baseline baseline) {
+    this.leader = leader;
+    this.id = stored.id();
+    this.asked = stored.asked();
+    this.feed = new TableFeed(leader, stored);
+    this.baselines = new Baselines(leader.context(), leader.output().run(), id, baseline);
+    this.reminder = new Interval(leader.context().clock(), REMINDER_MS);
+  }
+
+  static FollowedTable selected(Leader leader, TableId id) {
+    FollowedTable table = new FollowedTable(leader, new TableOffset(id, Phase.WAITING, false, true, 0, 0, 0, 0), null);
+    table.reload("it is newly selected");
+    return table;
+  }
+
+  /** Goes on from a stored offset. A table that was set aside gets another try. */
+  static FollowedTable restored(Leader leader, TableOffset stored, @Nullable Baseline baseline, @Nullable ChunkPlan plan) {
+    FollowedTable table = new FollowedTable(leader, stored, baseline);
+    if (baseline == null) {
+      // Without the stored tokens, any full.refresh may be a new one.
+      table.asked |= leader.context().settings().refreshTokens(stored.id()).stream().anyMatch(token -> !token.isEmpty());
+      table.interruptAndReload("its shape is not in the stored offsets");
+    } else if (table.baselines.refreshAsked()) {
+      table.asked = true;
+      table.reload("full.refresh has a new value");
+    } else if (stored.phase() == Phase.LOADING && plan != null) {
+      table.load = new ActiveLoad(leader, leader.scheduler().join(table.order(stored.load()), plan));
+    } else if (stored.phase() != Phase.STREAMING) {
+      table.reload("it needed one before the task restarted");
+    }
+    return table;
+  }
+
+  TableOffset offset() {
+    Phase phase = preparation != null ? Phase.WAITING : load != null ? Phase.LOADING : setAsideReason != null ? Phase.SET_ASIDE : Phase.STREAMING;
+    Lineage lineage = pager().lineage();
+    return new TableOffset(id, phase, feed.flowing(), asked, lineage.base(), lineage.load(), pager().prev(), baselines.id());
+  }
+
+  ChangePager pager() {
+    return feed.pager();
+  }
+
+  /** Takes an event of the open transaction, and returns about how many bytes it buffered. */
+  int accept(LogEvent.OfTable event) {
+    try {
+      return feed.flowing() ? page(event) : 0;
+    } catch (TableException | ShapeChangedException e) {
+      failed(e);
+      return 0;
+    }
+  }
+
+  private int page(LogEvent.OfTable event) {
+    if (event instanceof LogEvent.Unreadable unreadable) {
+      throw unreadable.reloadable() ? new ShapeChangedException(unreadable.reason()) : new TableException(unreadable.reason());
+    }
+    if (event instanceof LogEvent.RowChanged row) {
+      RowForm rowForm = form != null && form.fits(row) ? form : formFor(row);
+      if (rowForm == null) {
+        return 0;
+      }
+      Change change = rowForm.toChange(row);
+      return pager().add(rowForm.codec(), load == null ? change : load.complete(change, rowForm.codec(), row.transaction()));
+    }
+    return pager().add(form != null ? form.codec() : new ChangeCodec(baselines.current().shape().schema()), new Change.Truncate());
+  }
+
+  /** Null if the row shows a change that stops the flow. */
+  private @Nullable RowForm formFor(LogEvent.RowChanged row) {
+    if (!RowForm.matches(row.layout(), baselines.current())) {
+      reconcile();
+    }
+    while (feed.flowing()) {
+      RowForm found = RowForm.of(row.layout(), baselines.current())
+              .orElseThrow(() -> new ShapeChangedException("its columns in the log differ from those that were loaded"));
+      Set<String> nulls = found.requiredButNull(row);
+      if (nulls.isEmpty()) {
+        form = found;
+        return found;
+      }
+      evolve(baselines.current().shape(), nulls, new ShapeChange(ShapeChange.Effect.EVOLVED, nulls + " may now be NULL"));
+    }
+    return null;
+  }
+
+  /** Takes a reading of the catalog, which may be older than what the table has seen since. */
+  void observe(TableStatus status) {
+    boolean changed = !status.equals(lastSeen);
+    lastSeen = status;
+    if (setAsideReason != null && changed) {
+      reload("it has changed since it was set aside");
+    } else if (feed.flowing() && !baselines.covers(status)) {
+      reconcile();
+    }
+  }
+
+  private void reconcile() {
+    TableCatalog catalog = leader.database().catalog();
+    TableStatus status = catalog.describe(id).orElse(null);
+    lastSeen = status;
+    if (status instanceof TableStatus.Refused refused) {
+      setAside(refused.reason());
+    } else if (!(status instanceof TableStatus.Usable usable)) {
+      interruptAndReload("it was dropped");
+    } else if (!baselines.covers(usable)) {
+      follow(usable, ShapeChange.between(baselines.current(), usable, catalog));
+    }
+  }
+
+  private void follow(TableStatus.Usable now, ShapeChange change) {
+    switch (change.effect()) {
+      case NONE, REWRITTEN, EVOLVED -> evolve(now.shape(), Set.of(), change);
+      case BACKFILLED -> {
+        if (asked || leader.database().catalog().sizeInBytes(id) <= leader.context().settings().autoReloadMaxBytes(id)) {
+          interruptAndReload(change.reason());
+        } else {
+          LOG.warn("Table {} is too large to reload unasked, but {}. Its old rows are NULL there in the lake until {} gets a new value.",
+              id, change.reason(), Settings.keyFor(id, SourceSettings.FULL_REFRESH));
+          evolve(now.shape(), Set.of(), change);
+        }
+      }
+      case RELOAD, REPLACED -> {
+        asked |= change.effect() == ShapeChange.Effect.REPLACED;
+        interruptAndReload(change.reason());
+      }
+    }
+  }
+
+  private void evolve(TableShape shape, Set<String> nowOptional, ShapeChange change) {
+    TableSchema before = baselines.current().shape().schema();
+    baselines.evolve(shape, nowOptional);
+    form = null;
+    schemaUnsent |= !before.equals(baselines.current().shape().schema());
+    if (change.effect() != ShapeChange.Effect.NONE && (load != null || preparation != null)) {
+      reload(change.reason());
+    }
+  }
+
+  /** Takes the next step of a load, if one is due. Called between transactions. */
+  void advance() {
+    try {
+      if (preparation != null) {
+        preparation.advance().ifPresent(this::beginLoad);
+      } else if (load != null) {
+        advance(load);
+      } else if (setAsideReason != null && reminder.elapsed()) {
+        feed.setAside(setAsideReason);
+      }
+    } catch (TableException | ShapeChangedException e) {
+      failed(e);
+    }
+    if (feed.flowing() && (schemaUnsent || reminder.elapsed())) {
+      feed.checkpoint(schemaUnsent ? baselines.current().shape().schema() : null);
+      schemaUnsent = false;
+    }
+  }
+
+  private void beginLoad(TableStatus.Usable table) {
+    if (feed.flowing()
+        && ShapeChange.between(baselines.current(), table, leader.database().catalog()).effect().compareTo(ShapeChange.Effect.REWRITTEN) > 0) {
+      feed.interrupt();
+    }
+    leavePhase();
+    lastSeen = table;
+    form = null;
+    schemaUnsent = false;
+    reminder.restart();
+    baselines.startOver(table);
+    load = new ActiveLoad(leader, leader.scheduler().begin(order(feed.beginLoad(table.shape().schema()))));
+  }
+
+  private LoadOrder order(long loadId) {
+    return new LoadOrder(leader.output().origin(), id, loadId, baselines.current().shape());
+  }
+
+  private void advance(ActiveLoad active) {
+    Optional<RuntimeException> failure = active.chunks().failure();
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+    Optional<ActiveLoad.Ending> ending = active.advance();
+    if (ending.isPresent() && ending.get().status().filter(baselines::covers).isEmpty()) {
+      reconcile();
+    }
+    if (ending.isPresent() && load != null) {
+      feed.endLoad(active.chunks().plan().size());
+      LOG.info("Table {} is loaded, and follows the log", id);
+      leavePhase();
+      asked = false;
+    }
+  }
+
+  private void failed(RuntimeException failure) {
+    String reason = String.valueOf(failure.getMessage());
+    if (failure instanceof TableException) {
+      setAside(reason);
+    } else {
+      interruptAndReload(reason);
+    }
+  }
+
+  void interruptAndReload(String reason) {
+    feed.interrupt();
+    reload(reason);
+  }
+
+  private void reload(String reason) {
+    LOG.info("Table {} needs a load because {}", id, reason);
+    leavePhase();
+    preparation = new Preparation(leader, id, asked ? Optional.empty() : Optional.of(reason));
+  }
+
+  private void setAside(String reason) {
+    LOG.error("Table {} is set aside while the others go on. {}", id, reason);
+    leavePhase();
+    setAsideReason = reason;
+    feed.setAside(reason);
+    reminder.restart();
+  }
+
+  void retire() {
+    LOG.warn("Table {} was dropped or is no longer selected. Its lake table stays as it is.", id);
+    leavePhase();
+    feed.retire();
+  }
+
+  private void leavePhase() {
+    if (load != null) {
+      load.chunks().cancel();
+    }
+    load = null;
+    preparation = null;
+    setAsideReason = null;
+  }
+}

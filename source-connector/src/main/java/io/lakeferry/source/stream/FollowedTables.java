@@ -1,0 +1,89 @@
+package io.lakeferry.source.stream;
+
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.common.chunk.ChunkPlan;
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import io.lakeferry.source.database.LogEvent;
+import java.util.Map;
+import io.lakeferry.source.offset.Offsets;
+import java.util.Set;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.database.TableStatus;
+import static java.util.Objects.requireNonNull;
+
+/** The selected tables: which they are, and which of them the open transaction has touched. */
+final class FollowedTables {
+  private static final long MAX_BUFFERED_BYTES = 8L << 20;
+
+  private final Leader leader;
+  private final Map<TableId, FollowedTable> tables = new LinkedHashMap<>();
+  private final Set<FollowedTable> touched = new LinkedHashSet<>();
+  private long bufferedBytes;
+
+  FollowedTables(Leader leader, List<TableOffset> stored) {
+    this.leader = leader;
+    Offsets offsets = leader.context().offsets();
+    Map<TableId, Baseline> baselines = offsets.baselines(stored);
+    Map<TableId, ChunkPlan> plans = offsets.plans(stored.stream().filter(table -> table.phase() == TableOffset.Phase.LOADING).toList());
+    for (TableOffset table : stored) {
+      tables.put(table.id(), FollowedTable.restored(leader, table, baselines.get(table.id()), plans.get(table.id())));
+    }
+  }
+
+  /** Takes a reading of the whole catalog. */
+  void observe(List<TableStatus> selected) {
+    if (selected.size() > Offsets.MAX_TABLES) {
+      throw new ConnectException(
+          "The include list selects %d tables, and one connector mirrors at most %d. Spread them over several connectors."
+              .formatted(selected.size(), Offsets.MAX_TABLES));
+    }
+    Set<TableId> gone = new LinkedHashSet<>(tables.keySet());
+    selected.forEach(status -> gone.remove(status.id()));
+    gone.forEach(id -> requireNonNull(tables.remove(id)).retire());
+    for (TableStatus status : selected) {
+      tables.computeIfAbsent(status.id(), id -> FollowedTable.selected(leader, id)).observe(status);
+    }
+  }
+
+  void accept(LogEvent.OfTable event) {
+    FollowedTable table = tables.get(event.table());
+    if (table != null) {
+      touched.add(table);
+      bufferedBytes += table.accept(event);
+      if (bufferedBytes > MAX_BUFFERED_BYTES) {
+        flush();
+      }
+    }
+  }
+
+  void commit(long position) {
+    touched.forEach(table -> table.pager().commit(position));
+    touched.clear();
+  }
+
+  void rollback() {
+    touched.forEach(table -> table.pager().rollback());
+    touched.clear();
+  }
+
+  void advance() {
+    tables.values().forEach(FollowedTable::advance);
+  }
+
+  void flush() {
+    tables.values().forEach(table -> table.pager().flush());
+    bufferedBytes = 0;
+  }
+
+  void reloadAll(String reason) {
+    tables.values().forEach(table -> table.interruptAndReload(reason));
+  }
+
+  List<TableOffset> offsets() {
+    return tables.values().stream().map(FollowedTable::offset).toList();
+  }
+}

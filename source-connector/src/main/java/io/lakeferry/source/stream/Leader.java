@@ -1,0 +1,17 @@
+package io.lakeferry.source.stream;
+
+import io.lakeferry.source.load.ChunkScheduler;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.run.Jobs;
+import io.lakeferry.source.run.TaskContext;
+
+/** What the leading task gives each of its tables. Control jobs run one at a time, in order. */
+record Leader(TaskContext context, LogOutput output, Jobs control, ChunkScheduler scheduler) {
+  Database database() {
+    return context.database();
+  }
+
+  long position() {
+    return output.position().order();
+  }
+}

@@ -1,0 +1,96 @@
+package io.lakeferry.source.stream;
+
+import java.util.List;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.common.page.Message;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.source.offset.Offset;
+import io.lakeferry.source.run.Outgoing;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.source.run.Run;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.run.TaskContext;
+
+/** What the followed tables share: the log position, and the pages and offsets that go with it. */
+final class LogOutput {
+  private final TaskContext context;
+  private final Run run;
+  private final String database;
+  private long epoch;
+  private LogPosition position;
+  private @Nullable StreamOffset sealed;
+  private Offset offset;
+  private @Nullable Outgoing held;
+
+  LogOutput(TaskContext context, Run run, StreamOffset start, boolean stored) {
+    this.context = context;
+    this.run = run;
+    this.database = start.database();
+    this.epoch = start.epoch();
+    this.position = start.position();
+    this.offset = context.offsets().ofStream(stored ? start : null);
+  }
+
+  Run run() {
+    return run;
+  }
+
+  String database() {
+    return database;
+  }
+
+  String origin() {
+    return Page.originOf(context.settings().topicPrefix(), database);
+  }
+
+  long epoch() {
+    return epoch;
+  }
+
+  /** The end of the last whole transaction. */
+  LogPosition position() {
+    return position;
+  }
+
+  void moveTo(LogPosition committed) {
+    position = committed;
+  }
+
+  void beginEpoch(LogPosition start) {
+    epoch = run.nextId();
+    position = start;
+  }
+
+  /** Sends a page under the old offset. The newest is held back, as it may carry the next one. */
+  void send(TableId table, Message message) {
+    release();
+    byte[] page = PageCodec.encode(new Page(origin(), table, run.id(), message));
+    held = new Outgoing(context.topics().pages(table), page, offset);
+  }
+
+  /** Moves the offset. Every transaction up to the position must have been sent. */
+  void seal(List<TableOffset> tables, boolean evenIfIdle) {
+    boolean idle = held == null && sealed != null && sealed.epoch() == epoch && sealed.tables().equals(tables);
+    if (idle && !evenIfIdle) {
+      return;
+    }
+    sealed = new StreamOffset(run.id(), database, epoch, position, tables);
+    offset = context.offsets().ofStream(sealed);
+    if (held == null) {
+      context.store(offset);
+    } else {
+      held = new Outgoing(held.topic(), held.page(), offset);
+      release();
+    }
+  }
+
+  private void release() {
+    if (held != null) {
+      context.outbox().accept(held);
+      held = null;
+    }
+  }
+}

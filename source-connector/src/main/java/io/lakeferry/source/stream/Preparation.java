@@ -1,0 +1,94 @@
+package io.lakeferry.source.stream;
+
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.source.run.Retry;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
+
+/**
+ * Gets a table ready for a load: has the log cover it, reads its shape, and marks the log. The load
+ * begins past that mark, so none of its changes is older than the shape or missing from the log.
+ */
+final class Preparation {
+  private final Leader leader;
+  private final TableId table;
+  private final Retry retry;
+  private final Optional<String> unaskedBecause;
+  private boolean running;
+  private @Nullable Prepared prepared;
+  private @Nullable TableException refusal;
+
+  private record Prepared(TableStatus.Usable table, long mark) {}
+
+  /** A load that nobody asked for comes with its reason, and is refused for a large table. */
+  Preparation(Leader leader, TableId table, Optional<String> unaskedBecause) {
+    this.leader = leader;
+    this.table = table;
+    this.unaskedBecause = unaskedBecause;
+    this.retry = new Retry(leader.context(), "prepare the load of " + table);
+  }
+
+  /**
+   * The table as it is to be loaded, once the load may begin at the stream's position.
+   *
+   * @throws TableException if it may not be loaded
+   */
+  Optional<TableStatus.Usable> advance() {
+    if (refusal != null) {
+      throw refusal;
+    }
+    if (prepared != null) {
+      return leader.position() >= prepared.mark ? Optional.of(prepared.table) : Optional.empty();
+    }
+    if (!running && retry.mayTry()) {
+      running = true;
+      leader.control().submit(this::prepare, result -> prepared = result, this::failed);
+    }
+    return Optional.empty();
+  }
+
+  private Prepared prepare() {
+    TableStatus.Usable usable = describe();
+    unaskedBecause.ifPresent(this::checkSize);
+    if (usable.logged().isEmpty()) {
+      leader.database().log().include(table);
+      usable = describe();
+    }
+    if (usable.logged().isEmpty()) {
+      throw new UnavailableException("The log does not cover it yet.");
+    }
+    return new Prepared(usable, leader.database().log().mark());
+  }
+
+  private TableStatus.Usable describe() {
+    TableStatus status = leader.database().catalog().describe(table).orElseThrow(() -> new UnavailableException("It no longer exists."));
+    if (status instanceof TableStatus.Refused refused) {
+      throw new TableException(refused.reason());
+    }
+    return (TableStatus.Usable) status;
+  }
+
+  private void checkSize(String reason) {
+    long size = leader.database().catalog().sizeInBytes(table);
+    if (size > leader.context().settings().autoReloadMaxBytes(table)) {
+      throw new TableException(
+          ("Table %s needs a reload because %s, but its %d MB are more than reload.auto.max.mb allows unasked."
+                  + " Give %s a new value on the source.")
+              .formatted(table, reason, size >> 20, Settings.keyFor(table, SourceSettings.FULL_REFRESH)));
+    }
+  }
+
+  private void failed(RuntimeException failure) {
+    running = false;
+    if (failure instanceof TableException refused) {
+      refusal = refused;
+    } else {
+      retry.failed(failure);
+    }
+  }
+}

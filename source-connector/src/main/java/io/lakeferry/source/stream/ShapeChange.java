@@ -1,0 +1,141 @@
+package io.lakeferry.source.stream;
+
+import io.lakeferry.source.offset.Baseline;
+import java.util.HashSet;
+import io.lakeferry.common.model.LakeType;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+
+/**
+ * What a difference between two readings of the catalog means for the lake.
+ *
+ * @param reason completes "because ..."
+ */
+record ShapeChange(Effect effect, String reason) {
+  private static final ShapeChange NONE = new ShapeChange(Effect.NONE, "");
+
+  /** From the mildest to the gravest. */
+  enum Effect {
+    NONE,
+    /** The rows are the same but have moved, which spoils only a load that is under way. */
+    REWRITTEN,
+    /** The lake's schema can follow, and its rows stay right. */
+    EVOLVED,
+    /** The schema can follow, but old rows have values that the log never showed. */
+    BACKFILLED,
+    /** Only a new load makes the lake right. */
+    RELOAD,
+    /** Another table has taken the name. */
+    REPLACED
+  }
+
+  static ShapeChange between(Baseline baseline, TableStatus.Usable now, TableCatalog catalog) {
+    TableShape before = baseline.shape();
+    TableShape after = now.shape();
+    if (!before.identity().equals(after.identity())) {
+      return new ShapeChange(Effect.REPLACED, "it is a new table under the old name");
+    }
+    if (!now.logged().equals(Optional.of(baseline.logged()))) {
+      return reload("the log has not covered it all the time");
+    }
+    if (!before.key().equals(after.key())) {
+      return reload("its key changed");
+    }
+    ShapeChange change = graver(ofColumns(baseline, after), ofStorage(before, now, catalog));
+    if (before.rowsMayEscapeChunks() != after.rowsMayEscapeChunks()) {
+      change = graver(change, new ShapeChange(Effect.REWRITTEN, "its chunk settings changed"));
+    }
+    return change;
+  }
+
+  private static ShapeChange ofColumns(Baseline baseline, TableShape after) {
+    TableShape before = baseline.shape();
+    Map<Long, SourceColumn> remaining = new LinkedHashMap<>();
+    after.columns().forEach(column -> remaining.put(column.id(), column));
+    Set<String> usedNames = new HashSet<>();
+    baseline.dropped().forEach(column -> usedNames.add(column.name()));
+    boolean rewritten = rewritten(before, after);
+
+    ShapeChange change = NONE;
+    for (SourceColumn old : before.columns()) {
+      String name = old.column().name();
+      usedNames.add(name);
+      SourceColumn current = remaining.remove(old.id());
+      change = graver(change, current == null ? reshaped(before, name, "was dropped") : ofColumn(before, old, current, rewritten));
+    }
+    for (SourceColumn added : remaining.values()) {
+      String name = added.column().name();
+      change = graver(change, reshaped(before, name, "was added"));
+      if (usedNames.contains(name)) {
+        change = graver(change, reload("column " + name + " was dropped and added again"));
+      } else if (added.backfilled() || rewritten) {
+        change = graver(change, new ShapeChange(Effect.BACKFILLED, "column " + name + " was added with a default"));
+      }
+    }
+    return change;
+  }
+
+  private static ShapeChange ofColumn(TableShape table, SourceColumn old, SourceColumn current, boolean rewritten) {
+    String name = old.column().name();
+    LakeType from = old.column().type();
+    LakeType to = current.column().type();
+    if (!name.equals(current.column().name())) {
+      return reload("column " + name + " was renamed");
+    }
+    boolean keyBytesChange = table.key().contains(name) && from.kind() == LakeType.Kind.FLOAT && !from.equals(to);
+    if (!old.family().equals(current.family()) || !from.widensTo(to) || keyBytesChange) {
+      return reload("the type of column " + name + " changed");
+    }
+    if (!from.equals(to)) {
+      return reshaped(table, name, "was widened");
+    }
+    if (rewritten && !old.revision().equals(current.revision())) {
+      return reload("column " + name + " was altered and its values rewritten");
+    }
+    return current.column().optional() && !old.column().optional()
+        ? new ShapeChange(Effect.EVOLVED, "column " + name + " may now be NULL")
+        : NONE;
+  }
+
+  /** The rows of a keyless table are found by all their columns, which therefore cannot evolve. */
+  private static ShapeChange reshaped(TableShape table, String column, String what) {
+    return new ShapeChange(table.key().isEmpty() ? Effect.RELOAD : Effect.EVOLVED, "column " + column + " " + what);
+  }
+
+  private static ShapeChange ofStorage(TableShape before, TableStatus.Usable now, TableCatalog catalog) {
+    TableShape after = now.shape();
+    if (!after.segments().keySet().containsAll(before.segments().keySet())) {
+      return reload("a partition was dropped or detached");
+    }
+    for (String segment : after.segments().keySet()) {
+      if (!before.segments().containsKey(segment) && catalog.arrivedWithRows(now.id(), segment)) {
+        return reload("a partition with rows was attached");
+      }
+    }
+    if (!rewritten(before, after)) {
+      return NONE;
+    }
+    return after.truncationLogged()
+        ? new ShapeChange(Effect.REWRITTEN, "it was truncated or rewritten")
+        : reload("a partition was truncated or rewritten");
+  }
+
+  private static boolean rewritten(TableShape before, TableShape after) {
+    return before.segments().entrySet().stream()
+        .anyMatch(old -> !old.getValue().equals(after.segments().getOrDefault(old.getKey(), old.getValue())));
+  }
+
+  private static ShapeChange reload(String reason) {
+    return new ShapeChange(Effect.RELOAD, reason);
+  }
+
+  private static ShapeChange graver(ShapeChange first, ShapeChange second) {
+    return second.effect.compareTo(first.effect) > 0 ? second : first;
+  }
+}
