@@ -68,11 +68,11 @@ public final class Sequencer implements AutoCloseable {
     } else if (message instanceof Message.Changes changes) {
       changes(arrival, changes);
     } else if (message instanceof Message.Checkpoint checkpoint) {
-      offer(arrival, checkpoint.lineage(), checkpoint.prev(), copy -> copy.offer(checkpoint, arrival.bytes()));
+      checkpoint(arrival, checkpoint);
     } else if (message instanceof Message.LoadBegin begin) {
       begin(arrival, begin);
     } else if (message instanceof Message.LoadEnd end) {
-      end(arrival, end);
+      requireEnded(end.lineage().load(), arrival, load -> load.end(end));
     } else if (message instanceof Message.SetAside aside && aside.id() > visibleLoad()) {
       // Any later transaction shows that a zombie said it, and that the live run got past it.
       raise(new Trouble(aside.reason(), latest, aside.id(), 0));
@@ -97,6 +97,11 @@ public final class Sequencer implements AutoCloseable {
       Message.Checkpoint after = new Message.Checkpoint(changes.lineage(), position, position, null);
       offer(arrival, changes.lineage(), position, copy -> copy.offer(after, arrival.bytes()));
     }
+  }
+
+  private void checkpoint(Arrival arrival, Message.Checkpoint checkpoint) {
+    offer(arrival, checkpoint.lineage(), checkpoint.prev(), copy -> copy.offer(checkpoint, arrival.bytes()));
+    requireEnded(checkpoint.lineage().load(), arrival, OpenLoad::ended);
   }
 
   private void offerLong(Arrival arrival, Message.Changes changes, Unit unit) {
@@ -170,10 +175,10 @@ public final class Sequencer implements AutoCloseable {
     }
   }
 
-  private void end(Arrival arrival, Message.LoadEnd end) {
-    long id = end.lineage().load();
+  /** The source is done with this load, so it is either whole or lost. */
+  private void requireEnded(long id, Arrival arrival, Predicate<OpenLoad> isWhole) {
     OpenLoad load = loads.get(id);
-    if (id > visibleLoad() && (load == null || !load.end(end))) {
+    if (id > visibleLoad() && (load == null || !isWhole.test(load))) {
       loadFailed(id, complaints.incompleteLoad(arrival.offset()));
     }
   }

@@ -80,10 +80,15 @@ final class FollowedTable {
     return table;
   }
 
+  private Phase phase() {
+    if (preparation != null) { return Phase.WAITING; }
+    if (load != null) { return Phase.LOADING; }
+    return setAsideReason != null ? Phase.SET_ASIDE : Phase.STREAMING;
+  }
+
   TableOffset offset() {
-    Phase phase = preparation != null ? Phase.WAITING : load != null ? Phase.LOADING : setAsideReason != null ? Phase.SET_ASIDE : Phase.STREAMING;
     Lineage lineage = pager().lineage();
-    return new TableOffset(id, phase, feed.flowing(), asked, lineage.base(), lineage.load(), pager().prev(), baselines.id());
+    return new TableOffset(id, phase(), feed.flowing(), asked, lineage.base(), lineage.load(), pager().prev(), baselines.id());
   }
 
   ChangePager pager() {
@@ -199,7 +204,7 @@ final class FollowedTable {
     } catch (TableException | ShapeChangedException e) {
       failed(e);
     }
-    if (feed.flowing() && (schemaUnsent || reminder.elapsed())) {
+    if (phase() == Phase.STREAMING && (schemaUnsent || reminder.elapsed())) {
       feed.checkpoint(schemaUnsent ? baselines.current().shape().schema() : null);
       schemaUnsent = false;
     }

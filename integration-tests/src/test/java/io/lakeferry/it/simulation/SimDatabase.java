@@ -1,0 +1,230 @@
+package io.lakeferry.it.simulation;
+
+import java.util.ArrayDeque;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.common.chunk.Chunk;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.source.database.ChunkSource;
+import java.util.stream.Collectors;
+import io.lakeferry.source.database.Database;
+import java.util.Deque;
+import java.time.Duration;
+import io.lakeferry.source.database.GapException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import io.lakeferry.common.config.Problem;
+import java.util.Random;
+import io.lakeferry.common.row.RowWriter;
+import java.util.Set;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import java.util.TreeMap;
+import io.lakeferry.source.database.UnavailableException;
+
+/** A database whose commits reach the log before they are visible, and which is sometimes away. */
+final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLog {
+  final Map<TableId, SimTable> tables = new LinkedHashMap<>();
+  final NavigableMap<Long, List<LogEvent.OfTable>> log = new TreeMap<>(Map.of(1L, List.of()));
+  private final Random random;
+  double faultRate;
+  long visible = 1;
+  long released = 1;
+  int slotsLost;
+
+  SimDatabase(Random random) {
+    this.random = random;
+  }
+
+  long commit(List<LogEvent.OfTable> events) {
+    long position = log.lastKey() + 1 + random.nextInt(3);
+    log.put(position, events);
+    return position;
+  }
+
+  void showEverything() {
+    visible = log.lastKey();
+  }
+
+  void loseSlot() {
+    released = commit(List.of());
+    slotsLost++;
+  }
+
+  private void sometimesFail() {
+    if (random.nextDouble() < faultRate) {
+      throw new UnavailableException("The simulated database is away.");
+    }
+  }
+
+  @Override
+  public TableCatalog catalog() {
+    return this;
+  }
+
+  @Override
+  public ChunkSource chunks() {
+    return this;
+  }
+
+  @Override
+  public ChangeLog log() {
+    return this;
+  }
+
+  @Override
+  public List<Problem> validate() {
+    return List.of();
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public List<TableStatus> list() {
+    sometimesFail();
+    return tables.values().stream().map(SimDatabase::status).toList();
+  }
+
+  @Override
+  public Optional<TableStatus> describe(TableId table) {
+    sometimesFail();
+    return Optional.ofNullable(tables.get(table)).map(SimDatabase::status);
+  }
+
+  private static TableStatus status(SimTable table) {
+    return new TableStatus.Usable(table.id, table.shape(), Optional.of("always"));
+  }
+
+  @Override
+  public long sizeInBytes(TableId table) {
+    return 1;
+  }
+
+  @Override
+  public boolean arrivedWithRows(TableId table, String segment) {
+    return true;
+  }
+
+  @Override
+  public Set<String> openWriters(TableId table) {
+    sometimesFail();
+    return tables.get(table).states.tailMap(visible, false).keySet().stream().map(String::valueOf).collect(Collectors.toSet());
+  }
+
+  @Override
+  public ChunkPlan plan(TableId table, TableShape shape) {
+    sometimesFail();
+    if (shape.key().isEmpty()) {
+      return ChunkPlan.whole("snapshot");
+    }
+    List<List<String>> boundaries =
+        random.ints(random.nextInt(7), 0, Workload.KEYS).distinct().sorted().mapToObj(bound -> List.of("" + bound)).toList();
+    return new ChunkPlan("numeric_range", List.of(shape.rowsMayEscapeChunks() ? SimTable.AMOUNT : SimTable.KEY), boundaries, false);
+  }
+
+  @Override
+  public long read(TableId id, TableShape shape, ChunkPlan plan, int index, RowWriter out) {
+    TableSchema schema = shape.schema();
+    Chunk chunk = plan.chunk(index);
+    for (Map<String, Object> row : visibleRows(id, schema)) {
+      int split = plan.columns().isEmpty() ? 0 : (int) row.get(plan.columns().get(0));
+      if (chunk.lower().stream().allMatch(bound -> split >= Integer.parseInt(bound))
+          && chunk.upper().stream().allMatch(bound -> split < Integer.parseInt(bound))) {
+        sometimesFail();
+        out.cells().writeRow(schema, SimTable.cells(row, schema.columns()));
+        out.endRow();
+      }
+    }
+    return schema.keyless() ? visible : 0;
+  }
+
+  @Override
+  public Optional<Object[]> reread(TableId id, TableSchema schema, Object[] key, long transaction) {
+    sometimesFail();
+    visible = Math.max(visible, transaction);
+    return visibleRows(id, schema).stream().filter(row -> row.get(SimTable.KEY).equals(key[0])).findAny().map(row -> SimTable.cells(row, schema.columns()));
+  }
+
+  private List<Map<String, Object>> visibleRows(TableId id, TableSchema schema) {
+    SimTable table = tables.get(id);
+    if (!schema.columns().stream().allMatch(column -> table.shape().column(column.name()).isPresent())) {
+      throw new ShapeChangedException("a column is gone");
+    }
+    return table.at(visible);
+  }
+
+  @Override
+  public String identity() {
+    sometimesFail();
+    return "simulated";
+  }
+
+  @Override
+  public LogPosition establish() {
+    sometimesFail();
+    return new LogPosition(released, "");
+  }
+
+  @Override
+  public void include(TableId table) {}
+
+  @Override
+  public long mark() {
+    sometimesFail();
+    return commit(List.of());
+  }
+
+  @Override
+  public ChangeStream open(LogPosition after) {
+    sometimesFail();
+    if (after.order() < released) {
+      throw new GapException("The slot is ahead of the position.");
+    }
+    return new SimStream(after.order());
+  }
+
+  private final class SimStream implements ChangeStream {
+    private final Deque<LogEvent> transaction = new ArrayDeque<>();
+    private final int slot = slotsLost;
+    private long position;
+
+    SimStream(long position) {
+      this.position = position;
+    }
+
+    @Override
+    public LogEvent poll(Duration wait) {
+      sometimesFail();
+      if (slot != slotsLost) {
+        throw new UnavailableException("The connection was closed.");
+      }
+      if (random.nextInt(8) == 0) {
+        return null;
+      }
+      if (transaction.isEmpty() && log.higherKey(position) != null) {
+        position = log.higherKey(position);
+        transaction.addAll(log.get(position));
+        transaction.add(new LogEvent.Committed(new LogPosition(position, "")));
+      }
+      return transaction.poll();
+    }
+
+    @Override
+    public void release(LogPosition stored) {
+      released = Math.max(released, stored.order());
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,162 @@
+package io.lakeferry.it.simulation;
+
+import io.lakeferry.sink.lake.Appender;
+import java.util.ArrayList;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.sink.lake.ConflictException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.io.IOException;
+import io.lakeferry.it.Lake;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
+import java.util.List;
+import java.util.Map;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.sink.lake.Progress;
+import java.util.Random;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.TableState;
+import java.io.UncheckedIOException;
+
+/** A lake in memory whose commits fail before and after they take effect. */
+final class SimLake implements Lake {
+  final Map<TableId, Version> tables = new HashMap<>();
+  private final Random random;
+  private final Consumer<Version> inspector;
+  double faultRate;
+
+  /** What a reader sees after a commit. */
+  record Version(TableSchema schema, List<Map<String, Object>> rows, Progress progress) {}
+
+  SimLake(Random random, Consumer<Version> inspector) {
+    this.random = random;
+    this.inspector = inspector;
+  }
+
+  private void sometimesFail() {
+    if (random.nextDouble() < faultRate) {
+      throw new UncheckedIOException(new IOException("The simulated lake is away."));
+    }
+  }
+
+  @Override
+  public LakeTable table(LakeName name, TableId source) {
+    return new LakeTable() {
+      @Override
+      public TableState read() {
+        sometimesFail();
+        return state(source);
+      }
+
+      @Override
+      public TableEdit replace(TableSchema schema) {
+        return new Edit(source, schema, List.of());
+      }
+
+      @Override
+      public TableEdit change() {
+        return new Edit(source, tables.get(source).schema, tables.get(source).rows);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  private TableState state(TableId table) {
+    return tables.containsKey(table) ? new TableState.Mirrored(tables.get(table).progress) : new TableState.Vacant();
+  }
+
+  @Override
+  public List<Problem> validate() {
+    return List.of();
+  }
+
+  @Override
+  public void close() {}
+
+  private final class Edit implements TableEdit, Appender {
+    private final TableId table;
+    private final List<Map<String, Object>> rows;
+    private TableSchema schema;
+
+    Edit(TableId table, TableSchema schema, List<Map<String, Object>> rows) {
+      this.table = table;
+      this.schema = schema;
+      this.rows = new ArrayList<>(rows);
+    }
+
+    @Override
+    public Appender appender() {
+      return this;
+    }
+
+    @Override
+    public void append(RowBlock block) {
+      CellReader in = block.reader();
+      for (int i = 0; i < block.count(); i++) {
+        rows.add(named(block.schema(), in.readRow(block.schema())));
+      }
+    }
+
+    @Override
+    public void evolve(TableSchema other) {
+      schema = schema.union(other).orElseThrow(() -> new TableException("The schemas do not fit."));
+    }
+
+    @Override
+    public void truncate() {
+      rows.clear();
+    }
+
+    @Override
+    public void merge(NetChanges changes) {
+      evolve(changes.schema());
+      ChangeCodec codec = new ChangeCodec(changes.schema());
+      Function<Map<String, Object>, Object[]> cells = row -> SimTable.cells(row, changes.schema().columns());
+      List<Map<String, Object>> added = new ArrayList<>();
+      changes.forEachRow(
+          (keys, found) -> {
+            Map<RowKey, Object[]> stored = new HashMap<>();
+            rows.forEach(row -> stored.put(codec.keyOf(cells.apply(row)), cells.apply(row)));
+            keys.stream().filter(stored::containsKey).forEach(key -> found.accept(key, stored.get(key)));
+          },
+          row -> added.add(named(changes.schema(), row)));
+      Map<RowKey, Integer> left = new HashMap<>(changes.removals());
+      rows.removeIf(row -> left.merge(codec.keyOf(cells.apply(row)), -1, Integer::sum) >= 0);
+      rows.addAll(added);
+    }
+
+    @Override
+    public void commit(TableState expected, Progress next) {
+      sometimesFail();
+      if (!state(table).equals(expected)) {
+        throw new ConflictException("The progress has changed.");
+      }
+      Version version = new Version(schema, List.copyOf(rows), Progress.fromJson(new LakeName(List.of("sim"), "t"), next.toJson()));
+      inspector.accept(version);
+      tables.put(table, version);
+      sometimesFail();
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private static Map<String, Object> named(TableSchema schema, Object[] cells) {
+    Map<String, Object> row = new HashMap<>();
+    for (int i = 0; i < cells.length; i++) {
+      row.put(schema.columns().get(i).name(), cells[i]);
+    }
+    return row;
+  }
+}

@@ -1,0 +1,65 @@
+package io.lakeferry.it.simulation;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.run.Outgoing;
+import java.util.Random;
+import io.lakeferry.source.load.Share;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.SourceWork;
+import io.lakeferry.source.run.TaskContext;
+
+/** A source task under a worker that delivers at least once and stores offsets now and then. */
+final class SimSourceTask {
+  private final Random random;
+  private final SimKafka kafka;
+  private final SimThreads control;
+  private final SimThreads readers;
+  private final Deque<Outgoing> unsent = new ArrayDeque<>();
+  private final Map<Map<String, Object>, Map<String, Object>> acknowledged = new HashMap<>();
+  private final SourceWork work;
+
+  SimSourceTask(Random random, SimKafka kafka, SimDatabase database, InstantSource clock, SourceSettings settings, Share share) {
+    this.random = random;
+    this.kafka = kafka;
+    this.control = new SimThreads(random, 1);
+    this.readers = new SimThreads(random, share.ownReaders());
+    Offsets offsets = new Offsets(partitions -> kafka.offsets);
+    this.work = new SourceWork(new TaskContext(settings, database, offsets, unsent::add, clock), share, control, readers);
+  }
+
+  /** Lets one of the task's threads move. */
+  void step() {
+    switch (random.nextInt(8)) {
+      case 0, 1 -> control.runOne();
+      case 2 -> readers.runOne();
+      case 3, 4 -> send();
+      default -> work.step();
+    }
+  }
+
+  private void send() {
+    List<Outgoing> batch = new ArrayList<>();
+    for (int size = 1 + random.nextInt(8); size > 0 && !unsent.isEmpty(); size--) {
+      batch.add(unsent.remove());
+    }
+    do {
+      batch.forEach(kafka::append);
+    } while (random.nextInt(10) == 0);
+    for (Outgoing record : batch) {
+      acknowledged.put(record.offset().partition(), record.offset().value());
+      record.acknowledged().run();
+    }
+  }
+
+  void storeOffsets() {
+    kafka.offsets.putAll(acknowledged);
+    acknowledged.clear();
+  }
+}

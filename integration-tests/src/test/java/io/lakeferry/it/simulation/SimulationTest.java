@@ -1,0 +1,42 @@
+package io.lakeferry.it.simulation;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.util.TreeMap;
+import io.lakeferry.sink.work.WorkDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Runs the real source and sink protocol classes through seeded histories of transactions, crashes
+ * and zombies. {@code -Dsimulation.seed=N -Dsimulation.histories=1} repeats one.
+ */
+class SimulationTest {
+  @Test
+  void everyVersionIsARealStateAndTheLakeCatchesUp(@TempDir Path folder) throws IOException {
+    long first = Long.getLong("simulation.seed", 0);
+    long histories = Long.getLong("simulation.histories", 4000);
+    Map<Long, Throwable> failures = new TreeMap<>();
+    long versions = 0;
+    for (long seed = first; seed < first + histories && failures.size() < 20; seed++) {
+      try (WorkDir workDir = new WorkDir(folder, Long.MAX_VALUE)) {
+        versions += new History(seed, workDir).run();
+        try (Stream<Path> files = Files.walk(folder)) {
+          assertThat(files).as("the spool is freed").noneMatch(file -> file.getFileName().toString().startsWith("spool"));
+        }
+      } catch (AssertionError | RuntimeException e) {
+        failures.put(seed, e);
+      }
+    }
+    if (!failures.isEmpty()) {
+      AssertionError error = new AssertionError("These seeds failed: " + failures.keySet());
+      failures.forEach((seed, cause) -> error.addSuppressed(new AssertionError("Seed " + seed + ": " + cause, cause)));
+      throw error;
+    }
+    assertThat(versions).isGreaterThan(histories);
+  }
+}
