@@ -1,5 +1,7 @@
 package io.lakeferry.it.simulation;
 
+import java.util.LinkedHashSet;
+
 import java.util.ArrayList;
 import org.apache.kafka.connect.errors.ConnectException;
 import java.time.Duration;
@@ -106,7 +108,7 @@ final class History implements InstantSource {
       }
     }
     assertThat(model.violations).isEmpty();
-    assertThat(model.equalsSource(lake)).as("the lake caught up; the sink said %s", sinkFailures).isTrue();
+    assertThat(model.equalsSource(lake)).as("the lake caught up (records lost: %s); the sink said %s", losesRecords, new LinkedHashSet<>(sinkFailures)).isTrue();
     if (!losesRecords) {
       assertThat(sinkFailures).as("no record was lost, so no table may be set aside").isEmpty();
     }

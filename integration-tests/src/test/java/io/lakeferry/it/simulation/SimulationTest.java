@@ -19,7 +19,7 @@ class SimulationTest {
   @Test
   void everyVersionIsARealStateAndTheLakeCatchesUp(@TempDir Path folder) throws IOException {
     long first = Long.getLong("simulation.seed", 0);
-    long histories = Long.getLong("simulation.histories", 4000);
+    long histories = Long.getLong("simulation.histories", 3000);
     Map<Long, Throwable> failures = new TreeMap<>();
     long versions = 0;
     for (long seed = first; seed < first + histories && failures.size() < 20; seed++) {

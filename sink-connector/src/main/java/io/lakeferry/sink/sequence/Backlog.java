@@ -18,7 +18,8 @@ import static java.util.Objects.requireNonNull;
 /** Whole transactions, in order, that follow a position and wait to be written. */
 public final class Backlog implements AutoCloseable {
   private final Spool spool;
-  private final long start;
+  private long start;
+  private long loadEnd;
   private final List<Segment> segments = new ArrayList<>();
   private @Nullable PageLog tail;
   private long rawBytes;
@@ -63,12 +64,21 @@ public final class Backlog implements AutoCloseable {
     return rawBytes;
   }
 
-  /** Hands over each transaction after the cut once, although pages may overlap. */
-  public void replay(long cut, Reader reader) {
-    Replay replay = new Replay(Math.max(start, cut), reader);
+  /**
+   * Makes this a load's backlog. Its chunks already show the transactions up to the cut. Only those
+   * up to its end keep their rereads, which elsewhere could bring in values from the future.
+   */
+  void completeLoad(long cut, long end) {
+    start = Math.max(start, cut);
+    loadEnd = end;
+  }
+
+  /** Hands over each transaction once, although pages may overlap. */
+  public void replay(Reader reader) {
+    Replay replay = new Replay(reader);
     for (Segment segment : segments) {
       if (segment.end > replay.last) {
-        segment.pages.forEach(page -> replay.read(page.message()));
+        segment.pages.forEach(page -> replay.read(page.message(), segment));
       }
     }
   }
@@ -79,45 +89,49 @@ public final class Backlog implements AutoCloseable {
     segments.clear();
   }
 
-  private static final class Replay {
+  private final class Replay {
     private final Reader reader;
     private final PayloadJoiner joiner = new PayloadJoiner();
     private @Nullable ChangeCodec codec;
-    private long last;
+    private long last = start;
 
-    Replay(long last, Reader reader) {
-      this.last = last;
+    Replay(Reader reader) {
       this.reader = reader;
     }
 
-    void read(Message message) {
+    void read(Message message, Segment segment) {
       if (message instanceof Message.Checkpoint checkpoint) {
         reader.evolve(requireNonNull(checkpoint.schema()));
       } else if (message instanceof Message.Changes changes) {
-        joiner.add(changes.payload()).ifPresent(block -> read(block, changes));
+        joiner.add(changes.payload()).ifPresent(block -> read(block,
+            changes.part().whole() ? changes.transactions() : List.of(new Message.Transaction(segment.end, block.count()))));
         changes.transactions().forEach(transaction -> last = Math.max(last, transaction.position()));
       }
     }
 
-    private void read(RowBlock block, Message.Changes changes) {
+    private void read(RowBlock block, List<Message.Transaction> transactions) {
       if (codec == null || !codec.schema().equals(block.schema())) {
         codec = new ChangeCodec(block.schema());
       }
-      long repeated =
-          changes.part().whole()
-              ? changes.transactions().stream().filter(t -> t.position() <= last).mapToLong(Message.Transaction::changes).sum()
-              : 0;
       CellReader in = block.reader();
-      for (int i = 0; i < block.count(); i++) {
-        int from = in.position();
-        Change change = codec.read(in);
-        if (i >= repeated) {
-          reader.change(codec, change, in.position() - from);
+      for (Message.Transaction transaction : transactions) {
+        for (long i = 0; i < transaction.changes(); i++) {
+          int from = in.position();
+          Change change = codec.read(in);
+          if (transaction.position() > last) {
+            reader.change(codec, transaction.position() > loadEnd ? withoutReread(change) : change, in.position() - from);
+          }
         }
       }
       if (in.remaining() > 0) {
         throw new MalformedDataException("it has bytes after its last change");
       }
     }
+  }
+
+  private static Change withoutReread(Change change) {
+    return change instanceof Change.Update update && update.reread() != null
+        ? new Change.Update(update.oldKey(), update.row(), null)
+        : change;
   }
 }

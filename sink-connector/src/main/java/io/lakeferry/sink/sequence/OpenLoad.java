@@ -53,7 +53,10 @@ final class OpenLoad implements AutoCloseable {
 
   /** Returns whether every chunk and transaction is there. */
   boolean end(Message.LoadEnd end) {
-    ended = ended || (chunks.size() == end.chunks() && copy.reach(end));
+    if (!ended && chunks.size() == end.chunks() && copy.reach(end)) {
+      copy.backlog().completeLoad(cut, end.position());
+      ended = true;
+    }
     return ended;
   }
 
@@ -77,9 +80,7 @@ final class OpenLoad implements AutoCloseable {
     return copy;
   }
 
-  long cut() {
-    return cut;
-  }
+  
 
   @Override
   public void close() {

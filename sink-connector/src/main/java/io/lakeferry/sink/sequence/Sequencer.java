@@ -209,7 +209,7 @@ public final class Sequencer implements AutoCloseable {
     if (trouble != null && id >= trouble.awaitedLoad()) {
       trouble = null;
     }
-    writes.publish(id, load.schema(), load.copy().takeBacklog(), load.cut(), progress());
+    writes.publish(id, load.schema(), load.copy().takeBacklog(), progress());
     load.close();
   }
 

@@ -12,8 +12,8 @@ public interface Writes {
   /** The load will never be published. */
   void abandon(long load);
 
-  /** The chunks, with the backlog's transactions after the cut, replace the table. */
-  void publish(long load, TableSchema schema, Backlog backlog, long cut, Progress progress);
+  /** The chunks, with the backlog's transactions, replace the table. */
+  void publish(long load, TableSchema schema, Backlog backlog,  Progress progress);
 
   /** The backlog is the table's next version. */
   void commit(Backlog backlog, Progress progress);

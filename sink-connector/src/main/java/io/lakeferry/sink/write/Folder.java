@@ -28,7 +28,7 @@ final class Folder implements Backlog.Reader {
 
   private final TableEdit edit;
   private final Complaints complaints;
-  private final boolean loading;
+  
   private final long maxBytes;
   private final BooleanSupplier stopped;
   private @Nullable ChangeCodec codec;
@@ -36,11 +36,11 @@ final class Folder implements Backlog.Reader {
   private Map<RowKey, PendingRow> unresolved = Map.of();
   private long bytes;
 
-  Folder(TableEdit edit, Complaints complaints, boolean loading, long maxBytes, BooleanSupplier stopped) {
+  Folder(TableEdit edit, Complaints complaints,  long maxBytes, BooleanSupplier stopped) {
  this.stopped = stopped;
     this.edit = edit;
     this.complaints = complaints;
-    this.loading = loading;
+    
     this.maxBytes = maxBytes;
   }
 
@@ -63,7 +63,7 @@ final class Folder implements Backlog.Reader {
       codec = changeCodec;
     }
     if (round == null) {
-      round = changeCodec.schema().keyless() ? new KeylessRound(changeCodec) : new KeyedRound(changeCodec, loading, unresolved);
+      round = changeCodec.schema().keyless() ? new KeylessRound(changeCodec) : new KeyedRound(changeCodec, unresolved);
       bytes = 0;
     }
     round.add(change);

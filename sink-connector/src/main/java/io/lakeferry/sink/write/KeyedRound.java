@@ -16,14 +16,14 @@ import static java.util.Objects.requireNonNull;
 /** With a key, only each key's last state counts, and every stored copy of a touched key goes. */
 final class KeyedRound implements Round {
   private final ChangeCodec codec;
-  private final boolean loading;
+  
   private final Map<RowKey, Integer> removals = new HashMap<>();
   private final Map<RowKey, PendingRow> rows;
 
   /** It starts with the rows that the round before could not resolve. */
-  KeyedRound(ChangeCodec codec, boolean loading, Map<RowKey, PendingRow> unresolved) {
+  KeyedRound(ChangeCodec codec,  Map<RowKey, PendingRow> unresolved) {
     this.codec = codec;
-    this.loading = loading;
+    
     this.rows = new LinkedHashMap<>(unresolved);
   }
 
@@ -51,7 +51,7 @@ final class KeyedRound implements Round {
       return new PendingRow(cells, null);
     }
     @Nullable Object[] reread = update.reread();
-    if (loading && reread != null) {
+    if (reread != null) {
       // An unchanged value is never NULL, so one that was read back as NULL has a later change.
       for (int i = 0; i < cells.length; i++) {
         cells[i] = cells[i] == Unchanged.VALUE && reread[i] != null ? reread[i] : cells[i];

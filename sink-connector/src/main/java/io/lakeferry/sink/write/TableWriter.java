@@ -89,11 +89,11 @@ public final class TableWriter implements Writes {
   }
 
   @Override
-  public void publish(long load, TableSchema schema, Backlog backlog, long cut, Progress progress) {
+  public void publish(long load, TableSchema schema, Backlog backlog, Progress progress) {
     Staging staged = takeStaging(load, schema);
     enqueue(staged.chunks, backlog, () -> {
           attempt(load, () -> {
-                apply(staged.load.finish(), backlog, cut, true, progress);
+                apply(staged.load.finish(), backlog, progress);
                 LOG.info("The load of {} is committed", progress.table());
               });
           quietly(staged.load::close);
@@ -104,7 +104,7 @@ public final class TableWriter implements Writes {
   public void commit(Backlog backlog, Progress progress) {
     enqueue(DONE, backlog, () -> attempt(progress.cursor().lineage().load(), () -> {
                   try (TableEdit edit = table.change()) {
-                    apply(edit, backlog, 0, false, progress);
+                    apply(edit, backlog, progress);
                   }
                 }));
   }
@@ -118,9 +118,9 @@ public final class TableWriter implements Writes {
             });
   }
 
-  private void apply(TableEdit edit, Backlog backlog, long cut, boolean loading, Progress progress) {
-    Folder folder = new Folder(edit, complaints, loading, writers.roundBytes(), () -> stopped);
-    backlog.replay(cut, folder);
+  private void apply(TableEdit edit, Backlog backlog,  Progress progress) {
+    Folder folder = new Folder(edit, complaints,  writers.roundBytes(), () -> stopped);
+    backlog.replay(folder);
     folder.finish();
     
     edit.commit(committed, progress);

@@ -1,5 +1,7 @@
 package io.lakeferry.source.stream;
 
+import io.lakeferry.source.database.ShapeChangedException;
+
 import io.lakeferry.common.model.Change;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.source.load.ChunkedLoad;
@@ -24,6 +26,7 @@ final class ActiveLoad {
   private final Leader leader;
   private final ChunkedLoad chunks;
   private final TableId table;
+  private final boolean resumed;
   private final Retry retry;
   private final Set<RowKey> lateRereads = new HashSet<>();
   private long rereads;
@@ -34,7 +37,9 @@ final class ActiveLoad {
   /** The catalog's view after every read, and a mark after that. */
   record Ending(Optional<TableStatus> status, long mark, long rereads) {}
 
-  ActiveLoad(Leader leader, ChunkedLoad chunks) {
+  /** It is resumed if an earlier run began it. */
+ ActiveLoad(Leader leader, ChunkedLoad chunks, boolean resumed) {
+ this.resumed = resumed;
     this.leader = leader;
     this.chunks = chunks;
     this.table = chunks.order().table();
@@ -49,6 +54,10 @@ final class ActiveLoad {
   Change complete(Change change, ChangeCodec codec, long transaction) {
     if (!(change instanceof Change.Update update) || !Unchanged.isIn(update.row()) || !mayBeUnseen(update, codec)) {
       return change;
+    }
+    if (resumed) {
+      // The earlier run may live on as a zombie, and two runs' rereads do not add up to one state.
+      throw new ShapeChangedException("a row with large values moved during a load that was resumed");
     }
     @Nullable Object[] key = codec.keyCells(update.row());
     @Nullable Object[] gone = new Object[update.row().length];
@@ -65,7 +74,7 @@ final class ActiveLoad {
 
   private boolean mayBeUnseen(Change.Update update, ChangeCodec codec) {
     @Nullable Object[] oldKey = update.oldKey();
-    if (leader.position() < chunksReadBy) {
+    if (resumed || leader.position() < chunksReadBy) {
       return oldKey != null || chunks.order().shape().rowsMayEscapeChunks();
     }
     // No chunk can miss a later move, so a steady flow of them does not hold the load up. A late

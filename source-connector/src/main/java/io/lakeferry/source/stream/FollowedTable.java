@@ -68,12 +68,12 @@ final class FollowedTable {
     if (baseline == null) {
       // Without the stored tokens, any full.refresh may be a new one.
       table.asked |= leader.context().settings().refreshTokens(stored.id()).stream().anyMatch(token -> !token.isEmpty());
-      table.interruptAndReload("its shape is not in the stored offsets");
+      table.interruptAndReload(stored.baseline() == 0 ? "it has had none" : "its shape is not in the stored offsets");
     } else if (table.baselines.refreshAsked()) {
       table.asked = true;
       table.reload("full.refresh has a new value");
     } else if (stored.phase() == Phase.LOADING && plan != null) {
-      table.load = new ActiveLoad(leader, leader.scheduler().join(table.order(stored.load()), plan));
+      table.load = new ActiveLoad(leader, leader.scheduler().join(table.order(stored.load()), plan), true);
     } else if (stored.phase() != Phase.STREAMING) {
       table.reload("it needed one before the task restarted");
     }
@@ -221,7 +221,7 @@ final class FollowedTable {
     schemaUnsent = false;
     reminder.restart();
     baselines.startOver(table);
-    load = new ActiveLoad(leader, leader.scheduler().begin(order(feed.beginLoad(table.shape().schema()))));
+    load = new ActiveLoad(leader, leader.scheduler().begin(order(feed.beginLoad(table.shape().schema()))), false);
   }
 
   private LoadOrder order(long loadId) {

@@ -87,7 +87,8 @@ final class LogOutput {
     }
   }
 
-  private void release() {
+  /** Lets the newest page go without a new offset. */
+  void release() {
     if (held != null) {
       context.outbox().accept(held);
       held = null;

@@ -49,6 +49,8 @@ final class TableFeed {
     pager = flowing ? pager(pager.lineage().base(), load, pager.prev()) : pager(load, load, leader.position());
     flowing = true;
     send(new Message.LoadBegin(pager.lineage(), leader.position(), pager.prev(), schema));
+    // Its chunks take another way to the topic, and must not overtake it.
+    leader.output().release();
     return load;
   }
 
