@@ -1,5 +1,7 @@
 package io.lakeferry.sink.write;
 
+import io.lakeferry.sink.lake.ConflictException;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import io.lakeferry.sink.sequence.Backlog;
@@ -105,6 +107,9 @@ public final class TableWriter implements Writes {
     enqueue(DONE, backlog, () -> attempt(progress.cursor().lineage().load(), () -> {
                   try (TableEdit edit = table.change()) {
                     apply(edit, backlog, progress);
+                  } catch (TableException e) {
+                    // On top of another task's commits, a sound batch can look as if it did not fit.
+                    throw table.read().equals(committed) ? e : new ConflictException("Its progress has moved.", e);
                   }
                 }));
   }
