@@ -42,4 +42,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Shows that no page, however damaged, makes the decoder allocate much. -->
+          <argLine>-Xmx96m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,170 @@
+package io.lakeferry.common.page;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.model.Column;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.IntStream;
+import io.lakeferry.common.model.LakeType;
+import java.util.List;
+import java.util.Map;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.Stream;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.DecoderFactory;
+
+class PageCodecTest {
+  @Property(seed = "1", tries = 300)
+  void rowsSurviveAnyPageSize(@ForAll long seed, @ForAll @IntRange(min = 1, max = 20) int pageSize) {
+    RandomRows random = new RandomRows(seed);
+    TableSchema schema = random.schema();
+    List<Object[]> rows = Stream.generate(() -> random.row(schema)).limit(30).toList();
+
+    List<byte[]> pages = cut(schema, pageSize, rows);
+
+    assertThat(pages).hasSize((30 + pageSize - 1) / pageSize);
+    assertThat(join(pages)).usingRecursiveComparison().isEqualTo(rows);
+  }
+
+  @Property(seed = "2", tries = 500)
+  void changesSurvive(@ForAll long seed) {
+    RandomRows random = new RandomRows(seed);
+    ChangeCodec codec = new ChangeCodec(random.schema());
+    Change change = random.change(codec);
+    CellWriter out = new CellWriter();
+    codec.write(change, out);
+
+    CellReader in = new CellReader(out.toByteArray());
+    assertThat(codec.read(in)).hasSameClassAs(change).usingRecursiveComparison().isEqualTo(change);
+    assertThat(in.remaining()).isZero();
+  }
+
+  @Property(seed = "3")
+  void theShortcutForSmallDecimalsWritesTheSameBytes(@ForAll long unscaled) {
+    CellWriter fast = new CellWriter();
+    fast.writeUnscaled(unscaled);
+
+    assertThat(new CellReader(fast.toByteArray()).readBytes()).isEqualTo(BigInteger.valueOf(unscaled).toByteArray());
+    assertThat(new CellReader(fast.toByteArray()).readUnscaled()).isEqualTo(unscaled);
+  }
+
+  @Test
+  void largeIncompressibleRowsOfTheWidestTableFitKafkasLimitAfterBase64() {
+    List<Column> columns = IntStream.range(0, 1600).mapToObj(i -> new Column("%063d".formatted(i), i == 0 ? LakeType.BINARY : LakeType.listOf(LakeType.decimal(38, 10)), true)).toList();
+    TableSchema schema = new TableSchema(columns, List.of());
+    RandomRows random = new RandomRows(4);
+    List<Object[]> rows =
+        IntStream.of(10, 598_000, 599_999, 3_000_000, 10, 1_198_398).mapToObj(size -> Arrays.copyOf(new Object[] {random.bytes(size)}, 1600)).toList();
+
+    List<byte[]> pages = cut(schema, 50_000, rows);
+
+    assertThat(pages).allMatch(page -> Base64.getEncoder().encode(page).length < 1_020_000);
+    assertThat(Arrays.deepEquals(join(pages).toArray(), rows.toArray())).isTrue();
+  }
+
+  @Test
+  void avroItselfReadsARow() throws IOException {
+    Schema avro =
+        new Schema.Parser()
+            .parse(
+                """
+                {"type": "record", "name": "Row", "fields": [
+                  {"name": "id", "type": ["null", "long"]},
+                  {"name": "price", "type": ["null", "bytes"]},
+                  {"name": "tags", "type": ["null", {"type": "array", "items": ["null", "string"]}]},
+                  {"name": "weight", "type": ["null", "double"]}]}
+                """);
+    CellWriter cells = new CellWriter();
+    cells.writeRow(SamplePages.SCHEMA, SamplePages.row());
+
+    GenericRecord row = new GenericDatumReader<GenericRecord>(avro).read(null, DecoderFactory.get().binaryDecoder(cells.toByteArray(), null));
+
+    assertThat(row.get("id")).isEqualTo(7L);
+    assertThat(row.get("price")).isEqualTo(ByteBuffer.wrap(BigInteger.valueOf(-1234).toByteArray()));
+    assertThat(row.get("tags")).hasToString("[é, null]");
+    assertThat(row.get("weight")).isEqualTo(1e100);
+  }
+
+  @Test
+  void pagesOfVersion1StayReadable() throws IOException {
+    List<Page> stored;
+    try (InputStream fixture = getClass().getResourceAsStream("/pages-v1.base64")) {
+      stored = new String(fixture.readAllBytes(), StandardCharsets.US_ASCII).lines().map(Base64.getDecoder()::decode).map(PageCodec::decode).toList();
+    }
+
+    assertThat(stored).usingRecursiveComparison().ignoringFields("message.payload.compressed")
+        .isEqualTo(SamplePages.all());
+    byte[] row = ((Message.ChunkRows) stored.get(1).message()).payload().expand();
+    assertThat(new CellReader(row).readRow(SamplePages.SCHEMA)).isEqualTo(SamplePages.row());
+    CellReader changes = new CellReader(((Message.Changes) stored.get(3).message()).payload().expand());
+    assertThat(Stream.generate(() -> new ChangeCodec(SamplePages.SCHEMA).read(changes)).limit(4).toList())
+        .usingRecursiveComparison().isEqualTo(SamplePages.CHANGES);
+  }
+
+  @Test
+  void aPageIsFoundInEveryFormThatAConverterDelivers() {
+    byte[] page = PageCodec.encode(SamplePages.all().get(0));
+
+    assertThat(Envelope.page(Envelope.ofPage(page))).isEqualTo(page);
+    assertThat(Envelope.page(Map.of(Envelope.PAGE_FIELD, Base64.getEncoder().encodeToString(page)))).isEqualTo(page);
+    assertThat(Envelope.page(Map.of(Envelope.PAGE_FIELD, ByteBuffer.wrap(page, 3, 5)))).isEqualTo(Arrays.copyOfRange(page, 3, 8));
+    assertThatThrownBy(() -> Envelope.page(Map.of("schema", 1, "payload", 2))).hasMessageContaining("value.converter");
+  }
+
+  @Test
+  void tablesWhoseNamesLookAlikeInATopicGetTopicsOfTheirOwn() {
+    Topics topics = new Topics("shop");
+
+    assertThat(topics.pages(new TableId("public", "Order_2"))).isEqualTo("shop.pages.public.Order_2");
+    assertThat(Stream.of("a b", "a.b", "a_b", "aéb", "x".repeat(300), "x".repeat(301)).map(name -> topics.pages(new TableId("s", name))))
+        .doesNotHaveDuplicates().allMatch(topic -> topic.matches("[A-Za-z0-9._-]{1,249}"));
+    assertThat(Topics.isHeartbeat(topics.heartbeat())).isTrue();
+    assertThat(Topics.isHeartbeat(topics.pages(new TableId("public", "heartbeat")))).isFalse();
+  }
+
+  private static List<byte[]> cut(TableSchema schema, int pageSize, List<Object[]> rows) {
+    List<Payload> payloads = new ArrayList<>();
+    PayloadCutter cutter = new PayloadCutter(SamplePages.TABLE, schema, pageSize, payloads::add);
+    for (Object[] row : rows) {
+      cutter.cells().writeRow(schema, row);
+      cutter.endRow();
+    }
+    payloads.add(cutter.take());
+    return payloads.stream()
+        .map(payload -> new Message.ChunkRows(1, 0, 1, new Part(1, 0, false), payload, 0, 0))
+        .map(message -> PageCodec.encode(new Page("origin", SamplePages.TABLE, 1, message)))
+        .toList();
+  }
+
+  private static List<Object[]> join(List<byte[]> pages) {
+    PayloadJoiner joiner = new PayloadJoiner();
+    List<Object[]> rows = new ArrayList<>();
+    for (byte[] page : pages) {
+      joiner.add(((Message.ChunkRows) PageCodec.decode(page).message()).payload())
+          .ifPresent(block -> {
+                CellReader in = block.reader();
+                IntStream.range(0, block.count()).forEach(i -> rows.add(in.readRow(block.schema())));
+              });
+    }
+    return rows;
+  }
+}
