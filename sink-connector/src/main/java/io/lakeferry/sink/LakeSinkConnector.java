@@ -1,22 +1,21 @@
 package io.lakeferry.sink;
 
+import io.lakeferry.common.Version;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.work.WorkDir;
+import java.io.UncheckedIOException;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.errors.ConnectException;
-import java.util.HashMap;
-import io.lakeferry.sink.lake.Lake;
-import java.util.List;
+import org.apache.kafka.connect.sink.SinkConnector;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.lakeferry.common.config.Problem;
-import org.apache.kafka.common.TopicPartition;
-import java.io.UncheckedIOException;
-import io.lakeferry.common.Version;
-import io.lakeferry.sink.work.WorkDir;
-
-import org.apache.kafka.connect.sink.SinkConnector;
 
 /** A sink connector for any lake format. */
 public abstract class LakeSinkConnector extends SinkConnector {
@@ -53,7 +52,8 @@ public abstract class LakeSinkConnector extends SinkConnector {
     } catch (UncheckedIOException | java.nio.file.InvalidPathException e) {
       return List.of(new Problem(SinkSettings.WORK_DIR, String.valueOf(e.getMessage())));
     }
-    try (workDir; Lake lake = format.open().apply(settings, workDir)) {
+    try (workDir;
+        Lake lake = format.open().apply(settings, workDir)) {
       return lake.validate();
     }
   }
@@ -77,7 +77,8 @@ public abstract class LakeSinkConnector extends SinkConnector {
   }
 
   @Override
-  public boolean alterOffsets(Map<String, String> connectorConfig, Map<TopicPartition, Long> offsets) {
+  public boolean alterOffsets(
+      Map<String, String> connectorConfig, Map<TopicPartition, Long> offsets) {
     throw new ConnectException(
         "This sink keeps its progress in the lake tables, so changing its offsets would do nothing. To rebuild a"
             + " table, give tables.<schema>.<table>.full.refresh a new value on the source.");

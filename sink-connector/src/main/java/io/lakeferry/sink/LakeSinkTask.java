@@ -1,21 +1,21 @@
 package io.lakeferry.sink;
 
-import java.util.Collection;
-import io.lakeferry.sink.mirror.Delivery;
-import java.util.HashMap;
-import java.util.Map;
-import io.lakeferry.sink.mirror.Mirrors;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.lakeferry.sink.mirror.Partitions;
-import org.apache.kafka.common.TopicPartition;
-import io.lakeferry.common.Version;
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.common.Version;
+import io.lakeferry.sink.mirror.Delivery;
+import io.lakeferry.sink.mirror.Mirrors;
+import io.lakeferry.sink.mirror.Partitions;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
 
 /** A sink task for any lake format. */
 public abstract class LakeSinkTask extends SinkTask {
@@ -62,11 +62,14 @@ public abstract class LakeSinkTask extends SinkTask {
   }
 
   @Override
-  public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
+  public Map<TopicPartition, OffsetAndMetadata> preCommit(
+      Map<TopicPartition, OffsetAndMetadata> delivered) {
     Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
     delivered.forEach(
         (partition, current) ->
-            requireNonNull(mirrors).settledOffset(partition, current.offset()).ifPresent(offset -> settled.put(partition, new OffsetAndMetadata(offset))));
+            requireNonNull(mirrors)
+                .settledOffset(partition, current.offset())
+                .ifPresent(offset -> settled.put(partition, new OffsetAndMetadata(offset))));
     return settled;
   }
 

@@ -1,18 +1,18 @@
 package io.lakeferry.sink;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.time.InstantSource;
+import io.lakeferry.common.Threads;
 import io.lakeferry.sink.lake.Lake;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.lakeferry.sink.mirror.Partitions;
 import io.lakeferry.sink.mirror.SinkContext;
 import io.lakeferry.sink.work.Spool;
-import io.lakeferry.common.Threads;
 import io.lakeferry.sink.work.WorkDir;
 import io.lakeferry.sink.write.Writers;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What a sink task holds from start to stop: its scratch folder, its lake and its threads. */
 final class SinkResources {
@@ -32,12 +32,20 @@ final class SinkResources {
     this.settings = settings;
     this.workDir = new WorkDir(settings.workDir(), settings.workDirMaxBytes());
     this.lake = format.open().apply(settings, workDir);
-    this.threads = Threads.pool(settings.settings().raw("name").orElse("sink") + "-writer", settings.loadWorkers());
+    this.threads =
+        Threads.pool(
+            settings.settings().raw("name").orElse("sink") + "-writer", settings.loadWorkers());
   }
 
   SinkContext context(Partitions partitions) {
     Writers writers = Writers.of(threads, settings.loadWorkers());
-    return new SinkContext(settings, lake, new Spool(workDir, SPOOL_MEMORY_BYTES), writers, partitions, InstantSource.system());
+    return new SinkContext(
+        settings,
+        lake,
+        new Spool(workDir, SPOOL_MEMORY_BYTES),
+        writers,
+        partitions,
+        InstantSource.system());
   }
 
   /** Keeps everything open until this has completed. */

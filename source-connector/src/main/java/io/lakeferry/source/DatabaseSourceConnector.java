@@ -1,16 +1,15 @@
 package io.lakeferry.source;
 
-import java.util.ArrayList;
-import org.apache.kafka.common.config.Config;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.common.Version;
 import io.lakeferry.source.database.Database;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.lakeferry.common.Version;
-
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceConnector;
 
 /** A source connector for any database. */
@@ -65,7 +64,8 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
   }
 
   @Override
-  public boolean alterOffsets(Map<String, String> connectorConfig, Map<Map<String, ?>, Map<String, ?>> offsets) {
+  public boolean alterOffsets(
+      Map<String, String> connectorConfig, Map<Map<String, ?>, Map<String, ?>> offsets) {
     if (offsets.values().stream().anyMatch(Objects::nonNull)) {
       throw new ConnectException(
           "Lakeferry's offsets cannot be edited, as the lake would miss changes. Reset them to reload every"

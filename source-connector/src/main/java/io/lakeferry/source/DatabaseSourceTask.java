@@ -1,22 +1,22 @@
 package io.lakeferry.source;
 
-import io.lakeferry.source.database.Database;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.InstantSource;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.source.offset.Offsets;
-import io.lakeferry.source.run.Outbox;
-import io.lakeferry.source.load.Share;
-import io.lakeferry.source.run.TaskContext;
-import io.lakeferry.common.Version;
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.common.Version;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.load.Share;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.run.Outbox;
+import io.lakeferry.source.run.TaskContext;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
 
 /** A source task for any database. */
 public abstract class DatabaseSourceTask extends SourceTask {
@@ -45,11 +45,15 @@ public abstract class DatabaseSourceTask extends SourceTask {
     Map<String, String> config = new HashMap<>(taskConfig);
     String[] place = requireNonNull(config.remove(PLACE)).split("/", -1);
     SourceSettings settings = new SourceSettings(kind.spec().parse(config));
-    Share share = new Share(Integer.parseInt(place[0]), Integer.parseInt(place[1]), settings.extractParallelism());
+    Share share =
+        new Share(
+            Integer.parseInt(place[0]), Integer.parseInt(place[1]), settings.extractParallelism());
     Offsets offsets = new Offsets(context.offsetStorageReader()::offsets);
     Database database = kind.open().apply(settings.settings());
     deliveries = new Deliveries();
-    threads = new SourceThreads(new TaskContext(settings, database, offsets, outbox, InstantSource.system()), share);
+    threads =
+        new SourceThreads(
+            new TaskContext(settings, database, offsets, outbox, InstantSource.system()), share);
   }
 
   @Override

@@ -1,28 +1,29 @@
 package io.lakeferry.source;
 
-import java.time.Duration;
+import io.lakeferry.common.Threads;
 import io.lakeferry.common.page.Envelope;
-import java.util.concurrent.Executors;
+import io.lakeferry.source.run.Outgoing;
+import java.time.Duration;
 import java.time.Instant;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.NavigableMap;
-import io.lakeferry.source.run.Outgoing;
-import io.lakeferry.common.Threads;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
-import java.util.concurrent.ScheduledExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes Connect's records, passes on Kafka's acknowledgements, and reports a send that hangs. */
 final class Deliveries implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Deliveries.class);
   private static final Duration STALL = Duration.ofSeconds(20);
 
-  private final NavigableMap<Long, Pending> pending = new java.util.concurrent.ConcurrentSkipListMap<>();
-  private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(Threads.factory("deliveries"));
+  private final NavigableMap<Long, Pending> pending =
+      new java.util.concurrent.ConcurrentSkipListMap<>();
+  private final ScheduledExecutorService watch =
+      Executors.newSingleThreadScheduledExecutor(Threads.factory("deliveries"));
   private long sequence;
 
   private record Pending(String topic, Runnable acknowledged, Instant since) {}
@@ -32,7 +33,13 @@ final class Deliveries implements AutoCloseable {
     private final long number;
 
     NumberedRecord(Outgoing record, Struct value, long number) {
-      super(record.offset().partition(), record.offset().value(), record.topic(), 0, value.schema(), value);
+      super(
+          record.offset().partition(),
+          record.offset().value(),
+          record.topic(),
+          0,
+          value.schema(),
+          value);
       this.number = number;
     }
   }
@@ -40,18 +47,23 @@ final class Deliveries implements AutoCloseable {
   // A blocked send holds the task's own thread, so only another one can speak up.
   @SuppressWarnings("FutureReturnValueIgnored")
   Deliveries() {
-    watch.scheduleWithFixedDelay(this::reportStall, STALL.toMillis(), STALL.toMillis() / 2, TimeUnit.MILLISECONDS);
+    watch.scheduleWithFixedDelay(
+        this::reportStall, STALL.toMillis(), STALL.toMillis() / 2, TimeUnit.MILLISECONDS);
   }
 
   SourceRecord toRecord(Outgoing record) {
     Instant now = Instant.now();
     byte[] page = record.page();
     pending.put(++sequence, new Pending(record.topic(), record.acknowledged(), now));
-    return new NumberedRecord(record, page == null ? Envelope.ofHeartbeat(now.toEpochMilli()) : Envelope.ofPage(page), sequence);
+    return new NumberedRecord(
+        record,
+        page == null ? Envelope.ofHeartbeat(now.toEpochMilli()) : Envelope.ofPage(page),
+        sequence);
   }
 
   void acknowledged(SourceRecord record) {
-    Pending sent = record instanceof NumberedRecord numbered ? pending.remove(numbered.number) : null;
+    Pending sent =
+        record instanceof NumberedRecord numbered ? pending.remove(numbered.number) : null;
     if (sent != null) {
       sent.acknowledged.run();
     }
@@ -59,13 +71,15 @@ final class Deliveries implements AutoCloseable {
 
   private void reportStall() {
     Map.Entry<Long, Pending> oldest = pending.firstEntry();
-    Duration waited = oldest == null ? Duration.ZERO : Duration.between(oldest.getValue().since, Instant.now());
+    Duration waited =
+        oldest == null ? Duration.ZERO : Duration.between(oldest.getValue().since, Instant.now());
     if (oldest != null && waited.compareTo(STALL) >= 0) {
       LOG.error(
           "Kafka has not taken a record for topic {} in {} s. If that topic does not exist, create it, or set"
               + " topic.creation.default.partitions=1 and topic.creation.default.replication.factor on the source"
               + " connector. Otherwise check the brokers. Nothing is lost meanwhile.",
-          oldest.getValue().topic, waited.toSeconds());
+          oldest.getValue().topic,
+          waited.toSeconds());
     }
   }
 

@@ -1,18 +1,19 @@
 package io.lakeferry.source;
 
-import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.common.Threads;
 import io.lakeferry.source.database.Database;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.lakeferry.source.load.Share;
 import io.lakeferry.source.run.TaskContext;
-import io.lakeferry.common.Threads;
-
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
-/** Drives a task's work on threads of its own, so that Connect's poll never waits for the database. */
+/**
+ * Drives a task's work on threads of its own, so that Connect's poll never waits for the database.
+ */
 final class SourceThreads implements AutoCloseable {
   private static final long PAUSE_NANOS = Duration.ofMillis(10).toNanos();
 

@@ -1,17 +1,17 @@
 package io.lakeferry.source;
 
+import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.load.ChunkScheduler;
-import java.util.concurrent.Executor;
 import io.lakeferry.source.load.LoadWatcher;
-import io.lakeferry.source.stream.LogFollower;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lakeferry.source.run.Retry;
-import io.lakeferry.source.run.Run;
 import io.lakeferry.source.load.Share;
 import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.run.Retry;
+import io.lakeferry.source.run.Run;
 import io.lakeferry.source.run.TaskContext;
-import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.stream.LogFollower;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** All that one source task does, apart from Connect and from threads. One thread drives it. */
 public final class SourceWork implements AutoCloseable {

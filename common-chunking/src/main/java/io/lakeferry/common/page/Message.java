@@ -47,7 +47,8 @@ public sealed interface Message {
   record Transaction(long position, long changes) {}
 
   /**
-   * Nothing changed after {@code prev} up to {@code position}, and the latest load has ended. It lets a sink notice that an idle table's last pages are lost.
+   * Nothing changed after {@code prev} up to {@code position}, and the latest load has ended. It
+   * lets a sink notice that an idle table's last pages are lost.
    *
    * @param schema present if the table's schema has evolved
    */

@@ -1,29 +1,44 @@
 package io.lakeferry.common.config;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakeferry.common.model.TableId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigValue;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import io.lakeferry.common.model.TableId;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SettingsSpecTest {
   private static final SettingsSpec SPEC =
       new SettingsSpec(
           SettingsSpec.Side.SOURCE,
           SettingsSpec.baseDefinition()
-              .define("topic.prefix", ConfigDef.Type.STRING, ConfigDef.Importance.HIGH, "The prefix.")
-              .define("chunk.strategy", ConfigDef.Type.STRING, "auto", Choice.of("auto", "next_query"), ConfigDef.Importance.LOW, "")
-              .define("page.size", ConfigDef.Type.INT, 10, ConfigDef.Range.atLeast(1), ConfigDef.Importance.LOW, "")
+              .define(
+                  "topic.prefix", ConfigDef.Type.STRING, ConfigDef.Importance.HIGH, "The prefix.")
+              .define(
+                  "chunk.strategy",
+                  ConfigDef.Type.STRING,
+                  "auto",
+                  Choice.of("auto", "next_query"),
+                  ConfigDef.Importance.LOW,
+                  "")
+              .define(
+                  "page.size",
+                  ConfigDef.Type.INT,
+                  10,
+                  ConfigDef.Range.atLeast(1),
+                  ConfigDef.Importance.LOW,
+                  "")
               .define("primary.key", ConfigDef.Type.LIST, "", ConfigDef.Importance.LOW, "")
-              .define("database.password", ConfigDef.Type.PASSWORD, null, ConfigDef.Importance.LOW, ""),
+              .define(
+                  "database.password", ConfigDef.Type.PASSWORD, null, ConfigDef.Importance.LOW, ""),
           Set.of("page.size"),
           List.of("debezium."));
 
@@ -47,28 +62,59 @@ class SettingsSpecTest {
     Map<String, String> config = Map.of("topic.prefix", "shop", key, value);
 
     assertThat(errors(config)).singleElement().asString().contains(key, fix);
-    assertThatThrownBy(() -> SPEC.parse(config)).isInstanceOf(ConfigException.class).hasMessageContaining(fix);
+    assertThatThrownBy(() -> SPEC.parse(config))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining(fix);
   }
 
   @Test
   void aMissingSettingIsNamedAndEveryDefinedKeyGetsAValue() {
-    Config answer = SPEC.validate(Map.of(), settings -> List.of(new Problem("page.size", "is not reached")));
+    Config answer =
+        SPEC.validate(Map.of(), settings -> List.of(new Problem("page.size", "is not reached")));
 
-    assertThat(answer.configValues()).extracting(ConfigValue::name).containsAll(SPEC.definition().names());
+    assertThat(answer.configValues())
+        .extracting(ConfigValue::name)
+        .containsAll(SPEC.definition().names());
     assertThat(errors(Map.of())).containsExactly("Set topic.prefix. The prefix.");
   }
 
   @Test
   void warnOnlyLogsUnknownKeysButNeverThoseThatHideColumns() {
-    assertThat(errors(Map.of("topic.prefix", "p", "unknown.keys", "WARN", "colour", "red", "column.mask.with.3.chars", "ssn")))
-        .singleElement().asString().contains("column.mask");
+    assertThat(
+            errors(
+                Map.of(
+                    "topic.prefix",
+                    "p",
+                    "unknown.keys",
+                    "WARN",
+                    "colour",
+                    "red",
+                    "column.mask.with.3.chars",
+                    "ssn")))
+        .singleElement()
+        .asString()
+        .contains("column.mask");
   }
 
   @Test
   void valuesAreReadAsPeopleTypeThem() {
     Settings settings =
-        SPEC.parse(Map.of("topic.prefix", " shop ", "chunk.strategy", "Next-Query", "primary.key", " a , b,", "database.password", "secret ",
-                "tables.my.schema.t.page.size", " 7", "debezium.max.batch.size", "9", "key.converter.schemas.enable", "false"));
+        SPEC.parse(
+            Map.of(
+                "topic.prefix",
+                " shop ",
+                "chunk.strategy",
+                "Next-Query",
+                "primary.key",
+                " a , b,",
+                "database.password",
+                "secret ",
+                "tables.my.schema.t.page.size",
+                " 7",
+                "debezium.max.batch.size",
+                "9",
+                "key.converter.schemas.enable",
+                "false"));
 
     assertThat(settings.string("topic.prefix")).isEqualTo("shop");
     assertThat(settings.string("chunk.strategy")).isEqualTo("next_query");
@@ -77,10 +123,13 @@ class SettingsSpecTest {
     assertThat(settings.withPrefix("debezium.")).isEqualTo(Map.of("max.batch.size", "9"));
     assertThat(settings.forTable(new TableId("my.schema", "t")).integer("page.size")).isEqualTo(7);
     assertThat(settings.forTable(new TableId("public", "t")).integer("page.size")).isEqualTo(10);
-    assertThat(settings.overridesOutside(List.of(new TableId("public", "t")))).containsExactly("tables.my.schema.t.page.size");
+    assertThat(settings.overridesOutside(List.of(new TableId("public", "t"))))
+        .containsExactly("tables.my.schema.t.page.size");
   }
 
   private static List<String> errors(Map<String, String> config) {
-    return SPEC.validate(config, settings -> List.of()).configValues().stream().flatMap(value -> value.errorMessages().stream()).toList();
+    return SPEC.validate(config, settings -> List.of()).configValues().stream()
+        .flatMap(value -> value.errorMessages().stream())
+        .toList();
   }
 }

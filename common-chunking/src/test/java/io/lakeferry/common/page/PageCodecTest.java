@@ -1,29 +1,28 @@
 package io.lakeferry.common.page;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
-import io.lakeferry.common.model.Column;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.model.TableSchema;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.ChangeCodec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -31,10 +30,12 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
+import org.junit.jupiter.api.Test;
 
 class PageCodecTest {
   @Property(seed = "1", tries = 300)
-  void rowsSurviveAnyPageSize(@ForAll long seed, @ForAll @IntRange(min = 1, max = 20) int pageSize) {
+  void rowsSurviveAnyPageSize(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 20) int pageSize) {
     RandomRows random = new RandomRows(seed);
     TableSchema schema = random.schema();
     List<Object[]> rows = Stream.generate(() -> random.row(schema)).limit(30).toList();
@@ -63,17 +64,28 @@ class PageCodecTest {
     CellWriter fast = new CellWriter();
     fast.writeUnscaled(unscaled);
 
-    assertThat(new CellReader(fast.toByteArray()).readBytes()).isEqualTo(BigInteger.valueOf(unscaled).toByteArray());
+    assertThat(new CellReader(fast.toByteArray()).readBytes())
+        .isEqualTo(BigInteger.valueOf(unscaled).toByteArray());
     assertThat(new CellReader(fast.toByteArray()).readUnscaled()).isEqualTo(unscaled);
   }
 
   @Test
   void largeIncompressibleRowsOfTheWidestTableFitKafkasLimitAfterBase64() {
-    List<Column> columns = IntStream.range(0, 1600).mapToObj(i -> new Column("%063d".formatted(i), i == 0 ? LakeType.BINARY : LakeType.listOf(LakeType.decimal(38, 10)), true)).toList();
+    List<Column> columns =
+        IntStream.range(0, 1600)
+            .mapToObj(
+                i ->
+                    new Column(
+                        "%063d".formatted(i),
+                        i == 0 ? LakeType.BINARY : LakeType.listOf(LakeType.decimal(38, 10)),
+                        true))
+            .toList();
     TableSchema schema = new TableSchema(columns, List.of());
     RandomRows random = new RandomRows(4);
     List<Object[]> rows =
-        IntStream.of(10, 598_000, 599_999, 3_000_000, 10, 1_198_398).mapToObj(size -> Arrays.copyOf(new Object[] {random.bytes(size)}, 1600)).toList();
+        IntStream.of(10, 598_000, 599_999, 3_000_000, 10, 1_198_398)
+            .mapToObj(size -> Arrays.copyOf(new Object[] {random.bytes(size)}, 1600))
+            .toList();
 
     List<byte[]> pages = cut(schema, 50_000, rows);
 
@@ -96,10 +108,13 @@ class PageCodecTest {
     CellWriter cells = new CellWriter();
     cells.writeRow(SamplePages.SCHEMA, SamplePages.row());
 
-    GenericRecord row = new GenericDatumReader<GenericRecord>(avro).read(null, DecoderFactory.get().binaryDecoder(cells.toByteArray(), null));
+    GenericRecord row =
+        new GenericDatumReader<GenericRecord>(avro)
+            .read(null, DecoderFactory.get().binaryDecoder(cells.toByteArray(), null));
 
     assertThat(row.get("id")).isEqualTo(7L);
-    assertThat(row.get("price")).isEqualTo(ByteBuffer.wrap(BigInteger.valueOf(-1234).toByteArray()));
+    assertThat(row.get("price"))
+        .isEqualTo(ByteBuffer.wrap(BigInteger.valueOf(-1234).toByteArray()));
     assertThat(row.get("tags")).hasToString("[é, null]");
     assertThat(row.get("weight")).isEqualTo(1e100);
   }
@@ -108,16 +123,28 @@ class PageCodecTest {
   void pagesOfVersion1StayReadable() throws IOException {
     List<Page> stored;
     try (InputStream fixture = getClass().getResourceAsStream("/pages-v1.base64")) {
-      stored = new String(fixture.readAllBytes(), StandardCharsets.US_ASCII).lines().map(Base64.getDecoder()::decode).map(PageCodec::decode).toList();
+      stored =
+          new String(fixture.readAllBytes(), StandardCharsets.US_ASCII)
+              .lines()
+              .map(Base64.getDecoder()::decode)
+              .map(PageCodec::decode)
+              .toList();
     }
 
-    assertThat(stored).usingRecursiveComparison().ignoringFields("message.payload.compressed")
+    assertThat(stored)
+        .usingRecursiveComparison()
+        .ignoringFields("message.payload.compressed")
         .isEqualTo(SamplePages.all());
     byte[] row = ((Message.ChunkRows) stored.get(1).message()).payload().expand();
     assertThat(new CellReader(row).readRow(SamplePages.SCHEMA)).isEqualTo(SamplePages.row());
-    CellReader changes = new CellReader(((Message.Changes) stored.get(3).message()).payload().expand());
-    assertThat(Stream.generate(() -> new ChangeCodec(SamplePages.SCHEMA).read(changes)).limit(4).toList())
-        .usingRecursiveComparison().isEqualTo(SamplePages.CHANGES);
+    CellReader changes =
+        new CellReader(((Message.Changes) stored.get(3).message()).payload().expand());
+    assertThat(
+            Stream.generate(() -> new ChangeCodec(SamplePages.SCHEMA).read(changes))
+                .limit(4)
+                .toList())
+        .usingRecursiveComparison()
+        .isEqualTo(SamplePages.CHANGES);
   }
 
   @Test
@@ -125,18 +152,25 @@ class PageCodecTest {
     byte[] page = PageCodec.encode(SamplePages.all().get(0));
 
     assertThat(Envelope.page(Envelope.ofPage(page))).isEqualTo(page);
-    assertThat(Envelope.page(Map.of(Envelope.PAGE_FIELD, Base64.getEncoder().encodeToString(page)))).isEqualTo(page);
-    assertThat(Envelope.page(Map.of(Envelope.PAGE_FIELD, ByteBuffer.wrap(page, 3, 5)))).isEqualTo(Arrays.copyOfRange(page, 3, 8));
-    assertThatThrownBy(() -> Envelope.page(Map.of("schema", 1, "payload", 2))).hasMessageContaining("value.converter");
+    assertThat(Envelope.page(Map.of(Envelope.PAGE_FIELD, Base64.getEncoder().encodeToString(page))))
+        .isEqualTo(page);
+    assertThat(Envelope.page(Map.of(Envelope.PAGE_FIELD, ByteBuffer.wrap(page, 3, 5))))
+        .isEqualTo(Arrays.copyOfRange(page, 3, 8));
+    assertThatThrownBy(() -> Envelope.page(Map.of("schema", 1, "payload", 2)))
+        .hasMessageContaining("value.converter");
   }
 
   @Test
   void tablesWhoseNamesLookAlikeInATopicGetTopicsOfTheirOwn() {
     Topics topics = new Topics("shop");
 
-    assertThat(topics.pages(new TableId("public", "Order_2"))).isEqualTo("shop.pages.public.Order_2");
-    assertThat(Stream.of("a b", "a.b", "a_b", "aéb", "x".repeat(300), "x".repeat(301)).map(name -> topics.pages(new TableId("s", name))))
-        .doesNotHaveDuplicates().allMatch(topic -> topic.matches("[A-Za-z0-9._-]{1,249}"));
+    assertThat(topics.pages(new TableId("public", "Order_2")))
+        .isEqualTo("shop.pages.public.Order_2");
+    assertThat(
+            Stream.of("a b", "a.b", "a_b", "aéb", "x".repeat(300), "x".repeat(301))
+                .map(name -> topics.pages(new TableId("s", name))))
+        .doesNotHaveDuplicates()
+        .allMatch(topic -> topic.matches("[A-Za-z0-9._-]{1,249}"));
     assertThat(Topics.isHeartbeat(topics.heartbeat())).isTrue();
     assertThat(Topics.isHeartbeat(topics.pages(new TableId("public", "heartbeat")))).isFalse();
   }
@@ -159,10 +193,13 @@ class PageCodecTest {
     PayloadJoiner joiner = new PayloadJoiner();
     List<Object[]> rows = new ArrayList<>();
     for (byte[] page : pages) {
-      joiner.add(((Message.ChunkRows) PageCodec.decode(page).message()).payload())
-          .ifPresent(block -> {
+      joiner
+          .add(((Message.ChunkRows) PageCodec.decode(page).message()).payload())
+          .ifPresent(
+              block -> {
                 CellReader in = block.reader();
-                IntStream.range(0, block.count()).forEach(i -> rows.add(in.readRow(block.schema())));
+                IntStream.range(0, block.count())
+                    .forEach(i -> rows.add(in.readRow(block.schema())));
               });
     }
     return rows;

@@ -1,26 +1,29 @@
 package io.lakeferry.common.page;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
-import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.row.ChangeCodec;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.lakeferry.common.row.MalformedDataException;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.MalformedDataException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Test;
 
-/** The build runs this module's tests in a 96 MB heap, so a decoder that trusts a length fails here. */
+/**
+ * The build runs this module's tests in a 96 MB heap, so a decoder that trusts a length fails here.
+ */
 class PageFuzzTest {
-  private static final List<byte[]> PAGES = SamplePages.all().stream().map(PageCodec::encode).toList();
+  private static final List<byte[]> PAGES =
+      SamplePages.all().stream().map(PageCodec::encode).toList();
 
   @Test
   void everyTruncationAndEveryFlippedBitIsRefused() {
@@ -37,7 +40,10 @@ class PageFuzzTest {
   @Test
   void mutatedHeadersWithARightChecksumAreReadOrRefused() {
     Random random = new Random(1);
-    long refused = IntStream.range(0, 100_000).filter(i -> isRefused(resealed(mutated(PAGES.get(i % PAGES.size()), random)))).count();
+    long refused =
+        IntStream.range(0, 100_000)
+            .filter(i -> isRefused(resealed(mutated(PAGES.get(i % PAGES.size()), random))))
+            .count();
 
     assertThat(refused).isBetween(30_000L, 99_000L);
   }
@@ -52,7 +58,8 @@ class PageFuzzTest {
       CellWriter cells = new CellWriter();
       codec.write(rows.change(codec), cells);
       byte[] bytes = mutated(cells.toByteArray(), random);
-      refused += isRefused(changePage(Payload.of(codec.schema(), 1, bytes, 0, bytes.length))) ? 1 : 0;
+      refused +=
+          isRefused(changePage(Payload.of(codec.schema(), 1, bytes, 0, bytes.length))) ? 1 : 0;
     }
 
     assertThat(refused).isBetween(5000, 19_900);
@@ -65,19 +72,25 @@ class PageFuzzTest {
     for (int i = 0; i < 512; i++) {
       bomb.write(frame);
     }
-    byte[] page = changePage(new Payload(SamplePages.SCHEMA, 1, Payload.MAX_BYTES, bomb.toByteArray()));
+    byte[] page =
+        changePage(new Payload(SamplePages.SCHEMA, 1, Payload.MAX_BYTES, bomb.toByteArray()));
 
-    assertThatThrownBy(() -> readFully(page)).isInstanceOf(MalformedDataException.class).hasMessageContaining("decompressed");
-    assertThatThrownBy(() -> new Payload(SamplePages.SCHEMA, 1, Integer.MAX_VALUE, frame)).hasMessageContaining("at most 600000 bytes");
+    assertThatThrownBy(() -> readFully(page))
+        .isInstanceOf(MalformedDataException.class)
+        .hasMessageContaining("decompressed");
+    assertThatThrownBy(() -> new Payload(SamplePages.SCHEMA, 1, Integer.MAX_VALUE, frame))
+        .hasMessageContaining("at most 600000 bytes");
   }
 
   @Test
   void aRowWithoutEndIsRefusedAtTheLimitWithoutBeingExpanded() {
-    Payload piece = Payload.of(SamplePages.SCHEMA, 0, new byte[Payload.MAX_BYTES], 0, Payload.MAX_BYTES);
+    Payload piece =
+        Payload.of(SamplePages.SCHEMA, 0, new byte[Payload.MAX_BYTES], 0, Payload.MAX_BYTES);
     PayloadJoiner joiner = new PayloadJoiner();
 
     assertThatThrownBy(() -> IntStream.range(0, 1000).forEach(i -> joiner.add(piece)))
-        .isInstanceOf(MalformedDataException.class).hasMessageContaining("a row is larger than");
+        .isInstanceOf(MalformedDataException.class)
+        .hasMessageContaining("a row is larger than");
   }
 
   @Test
@@ -85,11 +98,13 @@ class PageFuzzTest {
     byte[] page = PAGES.get(0).clone();
     page[3] = 4;
 
-    assertThatThrownBy(() -> PageCodec.decode(resealed(page))).hasMessageContainingAll("format version 2", "upgrade the sink");
+    assertThatThrownBy(() -> PageCodec.decode(resealed(page)))
+        .hasMessageContainingAll("format version 2", "upgrade the sink");
   }
 
   private static byte[] changePage(Payload payload) {
-    Message changes = new Message.Changes(new Lineage(1, 1, 1), 1, new Part(1, 0, true), payload, List.of());
+    Message changes =
+        new Message.Changes(new Lineage(1, 1, 1), 1, new Part(1, 0, true), payload, List.of());
     return PageCodec.encode(new Page("origin", SamplePages.TABLE, 1, changes));
   }
 
@@ -126,11 +141,16 @@ class PageFuzzTest {
 
   private static void readFully(byte[] page) {
     if (PageCodec.decode(page).message() instanceof Message.WithRows message) {
-      new PayloadJoiner().add(message.payload())
-          .ifPresent(block -> {
+      new PayloadJoiner()
+          .add(message.payload())
+          .ifPresent(
+              block -> {
                 CellReader in = block.reader();
                 for (int i = 0; i < block.count(); i++) {
-                  Object read = message instanceof Message.Changes ? new ChangeCodec(block.schema()).read(in) : in.readRow(block.schema());
+                  Object read =
+                      message instanceof Message.Changes
+                          ? new ChangeCodec(block.schema()).read(in)
+                          : in.readRow(block.schema());
                   assertThat(read).isNotNull();
                 }
               });

@@ -1,23 +1,35 @@
 package io.lakeferry.common.page;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.model.Column;
-import java.util.stream.IntStream;
 import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import java.util.Random;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.ChangeCodec;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 
 /** Schemas and values of every type, with their edges. */
 final class RandomRows {
   static final List<LakeType> SCALARS =
-      List.of(LakeType.BOOLEAN, LakeType.INT, LakeType.LONG, LakeType.FLOAT, LakeType.DOUBLE, LakeType.decimal(9, 2),
-          LakeType.decimal(38, 10), LakeType.STRING, LakeType.BINARY, LakeType.DATE, LakeType.TIME, LakeType.TIMESTAMP, LakeType.TIMESTAMPTZ);
+      List.of(
+          LakeType.BOOLEAN,
+          LakeType.INT,
+          LakeType.LONG,
+          LakeType.FLOAT,
+          LakeType.DOUBLE,
+          LakeType.decimal(9, 2),
+          LakeType.decimal(38, 10),
+          LakeType.STRING,
+          LakeType.BINARY,
+          LakeType.DATE,
+          LakeType.TIME,
+          LakeType.TIMESTAMP,
+          LakeType.TIMESTAMPTZ);
 
   private final Random random;
 
@@ -29,9 +41,12 @@ final class RandomRows {
     List<Column> columns = new ArrayList<>();
     for (int i = random.nextInt(12); i >= 0; i--) {
       LakeType type = SCALARS.get(random.nextInt(SCALARS.size()));
-      columns.add(new Column("çol \"" + i, random.nextInt(4) == 0 ? LakeType.listOf(type) : type, true));
+      columns.add(
+          new Column("çol \"" + i, random.nextInt(4) == 0 ? LakeType.listOf(type) : type, true));
     }
-    return new TableSchema(columns, columns.stream().map(Column::name).filter(name -> random.nextInt(4) == 0).toList());
+    return new TableSchema(
+        columns,
+        columns.stream().map(Column::name).filter(name -> random.nextInt(4) == 0).toList());
   }
 
   Object[] row(TableSchema schema) {
@@ -47,7 +62,10 @@ final class RandomRows {
       case 2 -> new Change.Truncate();
       default -> {
         row[random.nextInt(row.length)] = Unchanged.VALUE;
-        yield new Change.Update(random.nextBoolean() ? key : null, row, random.nextBoolean() ? row(codec.schema()) : null);
+        yield new Change.Update(
+            random.nextBoolean() ? key : null,
+            row,
+            random.nextBoolean() ? row(codec.schema()) : null);
       }
     };
   }
@@ -58,8 +76,10 @@ final class RandomRows {
     }
     return switch (type.kind()) {
       case BOOLEAN -> random.nextBoolean();
-      case INT, DATE -> random.nextInt(9) == 0 ? Integer.MIN_VALUE : random.nextInt() >> random.nextInt(32);
-      case LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> random.nextInt(9) == 0 ? Long.MIN_VALUE : random.nextLong() >> random.nextInt(64);
+      case INT, DATE ->
+          random.nextInt(9) == 0 ? Integer.MIN_VALUE : random.nextInt() >> random.nextInt(32);
+      case LONG, TIME, TIMESTAMP, TIMESTAMPTZ ->
+          random.nextInt(9) == 0 ? Long.MIN_VALUE : random.nextLong() >> random.nextInt(64);
       case FLOAT -> random.nextInt(9) == 0 ? Float.NaN : (float) random.nextGaussian();
       case DOUBLE -> random.nextInt(9) == 0 ? -0.0 : random.nextGaussian() * 1e300;
       case DECIMAL -> {
@@ -68,7 +88,8 @@ final class RandomRows {
       }
       case STRING -> "a\0é𝄞".repeat(random.nextInt(20));
       case BINARY -> bytes(random.nextInt(40));
-      case LIST -> IntStream.range(0, random.nextInt(4)).mapToObj(i -> value(type.elementType())).toList();
+      case LIST ->
+          IntStream.range(0, random.nextInt(4)).mapToObj(i -> value(type.elementType())).toList();
     };
   }
 

@@ -1,30 +1,37 @@
 package io.lakeferry.common.page;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import java.util.stream.Stream;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.ChangeCodec;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** One page of each kind. The fixtures of version 1 were written from these, so they must not change. */
+/**
+ * One page of each kind. The fixtures of version 1 were written from these, so they must not
+ * change.
+ */
 final class SamplePages {
   static final TableId TABLE = new TableId("public", "Orders 2");
   static final TableSchema SCHEMA =
       new TableSchema(
-          List.of(new Column("id", LakeType.LONG, false), new Column("price", LakeType.decimal(9, 2), true),
-              new Column("tags", LakeType.listOf(LakeType.STRING), true), new Column("weight", LakeType.DOUBLE, true)),
+          List.of(
+              new Column("id", LakeType.LONG, false),
+              new Column("price", LakeType.decimal(9, 2), true),
+              new Column("tags", LakeType.listOf(LakeType.STRING), true),
+              new Column("weight", LakeType.DOUBLE, true)),
           List.of("id"));
   static final List<Change> CHANGES =
       List.of(
           new Change.Insert(row()),
-          new Change.Update(new Object[] {7L}, new Object[] {8L, null, Unchanged.VALUE, 0.5}, row()),
+          new Change.Update(
+              new Object[] {7L}, new Object[] {8L, null, Unchanged.VALUE, 0.5}, row()),
           new Change.Delete(new Object[] {8L}),
           new Change.Truncate());
 
@@ -44,7 +51,11 @@ final class SamplePages {
             new Message.LoadBegin(lineage, 100, 90, SCHEMA),
             new Message.ChunkRows(3, 1, 2, new Part(256, 4, true), payload(1, rows), 41, 105),
             new Message.LoadEnd(lineage, 120, 110, 2),
-            new Message.Changes(lineage, 110, new Part(512, 0, true), payload(4, changes),
+            new Message.Changes(
+                lineage,
+                110,
+                new Part(512, 0, true),
+                payload(4, changes),
                 List.of(new Message.Transaction(130, 3), new Message.Transaction(140, 1))),
             new Message.Checkpoint(lineage, 150, 140, SCHEMA),
             new Message.Checkpoint(lineage, 150, 140, null),

@@ -1,30 +1,40 @@
 package io.lakeferry.it.simulation;
 
-import java.util.LinkedHashSet;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
-import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.work.WorkDir;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.load.Share;
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import io.lakeferry.common.config.SettingsSpec;
-import io.lakeferry.source.load.Share;
-import io.lakeferry.sink.SinkSettings;
-import io.lakeferry.source.SourceSettings;
 import java.util.SplittableRandom;
-import io.lakeferry.sink.work.WorkDir;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.errors.ConnectException;
 
-/** One seeded history: a stormy time of writes and faults, then a calm one in which the lake must catch up. */
+/**
+ * One seeded history: a stormy time of writes and faults, then a calm one in which the lake must
+ * catch up.
+ */
 final class History implements InstantSource {
   private static final int CALM_STEPS = 60_000;
-  private static final SettingsSpec SOURCE = new SettingsSpec(SettingsSpec.Side.SOURCE, SourceSettings.definition(), SourceSettings.PER_TABLE, List.of());
-  private static final SettingsSpec SINK = new SettingsSpec(SettingsSpec.Side.SINK, SinkSettings.definition(), SinkSettings.PER_TABLE, List.of());
+  private static final SettingsSpec SOURCE =
+      new SettingsSpec(
+          SettingsSpec.Side.SOURCE,
+          SourceSettings.definition(),
+          SourceSettings.PER_TABLE,
+          List.of());
+  private static final SettingsSpec SINK =
+      new SettingsSpec(
+          SettingsSpec.Side.SINK, SinkSettings.definition(), SinkSettings.PER_TABLE, List.of());
 
   private final Random random;
   private final WorkDir workDir;
@@ -51,10 +61,30 @@ final class History implements InstantSource {
     this.model = new Model(database);
     this.lake = new SimLake(random, model::inspect);
     this.losesRecords = random.nextInt(5) == 0;
-    sourceConfig.putAll(Map.of("topic.prefix", "sim", "page.size", "" + (1 + random.nextInt(6)), "extract.parallelism", "3",
-            "poll.interval.ms", "50", "heartbeat.interval.ms", "500", "catalog.poll.interval.ms", "700"));
-    this.sinkSettings = new SinkSettings(SINK.parse(Map.of("commit.interval.ms", "" + random.nextInt(400),
-                    "batch.max.bytes", random.nextBoolean() ? "60" : "100000", "table.error.grace.ms", "8000")));
+    sourceConfig.putAll(
+        Map.of(
+            "topic.prefix",
+            "sim",
+            "page.size",
+            "" + (1 + random.nextInt(6)),
+            "extract.parallelism",
+            "3",
+            "poll.interval.ms",
+            "50",
+            "heartbeat.interval.ms",
+            "500",
+            "catalog.poll.interval.ms",
+            "700"));
+    this.sinkSettings =
+        new SinkSettings(
+            SINK.parse(
+                Map.of(
+                    "commit.interval.ms",
+                    "" + random.nextInt(400),
+                    "batch.max.bytes",
+                    random.nextBoolean() ? "60" : "100000",
+                    "table.error.grace.ms",
+                    "8000")));
   }
 
   @Override
@@ -108,7 +138,11 @@ final class History implements InstantSource {
       }
     }
     assertThat(model.violations).isEmpty();
-    assertThat(model.equalsSource(lake)).as("the lake caught up (records lost: %s); the sink said %s", losesRecords, new LinkedHashSet<>(sinkFailures)).isTrue();
+    assertThat(model.equalsSource(lake))
+        .as(
+            "the lake caught up (records lost: %s); the sink said %s",
+            losesRecords, new LinkedHashSet<>(sinkFailures))
+        .isTrue();
     if (!losesRecords) {
       assertThat(sinkFailures).as("no record was lost, so no table may be set aside").isEmpty();
     }
@@ -224,7 +258,13 @@ final class History implements InstantSource {
 
   private SimSourceTask newSource(int task, int tasks) {
     now++;
-    return new SimSourceTask(random, kafka, database, this, new SourceSettings(SOURCE.parse(sourceConfig)), new Share(task, tasks, 3));
+    return new SimSourceTask(
+        random,
+        kafka,
+        database,
+        this,
+        new SourceSettings(SOURCE.parse(sourceConfig)),
+        new Share(task, tasks, 3));
   }
 
   private SimSinkTask newSink() {

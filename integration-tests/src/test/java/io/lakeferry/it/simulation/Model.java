@@ -1,16 +1,16 @@
 package io.lakeferry.it.simulation;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.lake.Cursor;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.model.TableSchema;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Judges every lake version against the source's own history. */
 final class Model {
@@ -32,10 +32,14 @@ final class Model {
     Set<String> common = names(version.schema());
     source.forEach(row -> common.retainAll(row.keySet()));
     if (!project(source, common).equals(project(version.rows(), common))) {
-      violations.add("%s at %s is\n%s but the source had\n%s".formatted(table, cursor, project(version.rows(), common), project(source, common)));
+      violations.add(
+          "%s at %s is\n%s but the source had\n%s"
+              .formatted(table, cursor, project(version.rows(), common), project(source, common)));
     }
     Cursor before = shown.put(table, cursor);
-    if (before != null && before.lineage().load() == cursor.lineage().load() && before.last() > cursor.last()) {
+    if (before != null
+        && before.lineage().load() == cursor.lineage().load()
+        && before.last() > cursor.last()) {
       violations.add("%s went back from %s to %s".formatted(table, before, cursor));
     }
   }
@@ -48,15 +52,21 @@ final class Model {
               Set<String> columns = names(table.shape().schema());
               return version != null
                   && names(version.schema()).containsAll(columns)
-                  && project(version.rows(), columns).equals(project(table.at(Long.MAX_VALUE), columns));
+                  && project(version.rows(), columns)
+                      .equals(project(table.at(Long.MAX_VALUE), columns));
             });
   }
 
   private static Set<String> names(TableSchema schema) {
-    return schema.columns().stream().map(Column::name).collect(Collectors.toCollection(TreeSet::new));
+    return schema.columns().stream()
+        .map(Column::name)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   private static List<String> project(List<Map<String, Object>> rows, Set<String> columns) {
-    return rows.stream().map(row -> columns.stream().map(name -> name + "=" + row.get(name)).toList().toString()).sorted().toList();
+    return rows.stream()
+        .map(row -> columns.stream().map(name -> name + "=" + row.get(name)).toList().toString())
+        .sorted()
+        .toList();
   }
 }

@@ -1,35 +1,35 @@
 package io.lakeferry.it.simulation;
 
-import java.util.ArrayDeque;
-import io.lakeferry.source.database.ChangeLog;
-import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.common.chunk.Chunk;
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.ChunkSource;
-import java.util.stream.Collectors;
 import io.lakeferry.source.database.Database;
-import java.util.Deque;
-import java.time.Duration;
 import io.lakeferry.source.database.GapException;
-import java.util.LinkedHashMap;
-import java.util.List;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import io.lakeferry.common.config.Problem;
 import java.util.Random;
-import io.lakeferry.common.row.RowWriter;
 import java.util.Set;
-import io.lakeferry.source.database.ShapeChangedException;
-import io.lakeferry.source.database.TableCatalog;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.source.database.TableShape;
-import io.lakeferry.source.database.TableStatus;
 import java.util.TreeMap;
-import io.lakeferry.source.database.UnavailableException;
+import java.util.stream.Collectors;
 
 /** A database whose commits reach the log before they are visible, and which is sometimes away. */
 final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLog {
@@ -118,7 +118,9 @@ final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLo
   @Override
   public Set<String> openWriters(TableId table) {
     sometimesFail();
-    return tables.get(table).states.tailMap(visible, false).keySet().stream().map(String::valueOf).collect(Collectors.toSet());
+    return tables.get(table).states.tailMap(visible, false).keySet().stream()
+        .map(String::valueOf)
+        .collect(Collectors.toSet());
   }
 
   @Override
@@ -128,8 +130,17 @@ final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLo
       return ChunkPlan.whole("snapshot");
     }
     List<List<String>> boundaries =
-        random.ints(random.nextInt(7), 0, Workload.KEYS).distinct().sorted().mapToObj(bound -> List.of("" + bound)).toList();
-    return new ChunkPlan("numeric_range", List.of(shape.rowsMayEscapeChunks() ? SimTable.AMOUNT : SimTable.KEY), boundaries, false);
+        random
+            .ints(random.nextInt(7), 0, Workload.KEYS)
+            .distinct()
+            .sorted()
+            .mapToObj(bound -> List.of("" + bound))
+            .toList();
+    return new ChunkPlan(
+        "numeric_range",
+        List.of(shape.rowsMayEscapeChunks() ? SimTable.AMOUNT : SimTable.KEY),
+        boundaries,
+        false);
   }
 
   @Override
@@ -152,12 +163,16 @@ final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLo
   public Optional<Object[]> reread(TableId id, TableSchema schema, Object[] key, long transaction) {
     sometimesFail();
     visible = Math.max(visible, transaction);
-    return visibleRows(id, schema).stream().filter(row -> row.get(SimTable.KEY).equals(key[0])).findAny().map(row -> SimTable.cells(row, schema.columns()));
+    return visibleRows(id, schema).stream()
+        .filter(row -> row.get(SimTable.KEY).equals(key[0]))
+        .findAny()
+        .map(row -> SimTable.cells(row, schema.columns()));
   }
 
   private List<Map<String, Object>> visibleRows(TableId id, TableSchema schema) {
     SimTable table = tables.get(id);
-    if (!schema.columns().stream().allMatch(column -> table.shape().column(column.name()).isPresent())) {
+    if (!schema.columns().stream()
+        .allMatch(column -> table.shape().column(column.name()).isPresent())) {
       throw new ShapeChangedException("a column is gone");
     }
     return table.at(visible);

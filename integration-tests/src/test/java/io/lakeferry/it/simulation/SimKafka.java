@@ -1,17 +1,17 @@
 package io.lakeferry.it.simulation;
 
-import io.lakeferry.sink.mirror.Delivery;
 import io.lakeferry.common.page.Envelope;
-import java.util.HashMap;
+import io.lakeferry.sink.mirror.Delivery;
+import io.lakeferry.source.run.Outgoing;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import io.lakeferry.source.run.Outgoing;
 import java.util.Random;
-import org.apache.kafka.common.TopicPartition;
 import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
 
 /** The page topics and Connect's offset store. A lost record leaves a hole. */
 final class SimKafka {
@@ -28,12 +28,18 @@ final class SimKafka {
     if (record.page() != null) {
       TopicPartition partition = new TopicPartition(record.topic(), 0);
       long offset = ends.merge(partition, 1L, Long::sum) - 1;
-      topics.computeIfAbsent(partition, unused -> new TreeMap<>())
-          .put(offset, new Delivery(partition, offset, clock.millis(), Map.of(Envelope.PAGE_FIELD, record.page())));
+      topics
+          .computeIfAbsent(partition, unused -> new TreeMap<>())
+          .put(
+              offset,
+              new Delivery(
+                  partition, offset, clock.millis(), Map.of(Envelope.PAGE_FIELD, record.page())));
     }
   }
 
-  /** Loses some of a topic's newest records, or deletes the topic so that its offsets start again. */
+  /**
+   * Loses some of a topic's newest records, or deletes the topic so that its offsets start again.
+   */
   void loseRecords(Random random) {
     if (topics.isEmpty()) {
       return;

@@ -1,31 +1,31 @@
 package io.lakeferry.it.simulation;
 
-import io.lakeferry.sink.lake.Appender;
-import java.util.ArrayList;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.ConflictException;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.lakeferry.sink.lake.NetChanges;
-import io.lakeferry.common.config.Problem;
-import io.lakeferry.sink.lake.Progress;
 import java.util.Random;
-import io.lakeferry.common.row.RowBlock;
-import io.lakeferry.common.row.RowKey;
-import io.lakeferry.sink.lake.TableEdit;
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.sink.lake.TableState;
-import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A lake in memory whose commits fail before and after they take effect. */
 final class SimLake implements Lake {
@@ -73,7 +73,9 @@ final class SimLake implements Lake {
   }
 
   private TableState state(TableId table) {
-    return tables.containsKey(table) ? new TableState.Mirrored(tables.get(table).progress) : new TableState.Vacant();
+    return tables.containsKey(table)
+        ? new TableState.Mirrored(tables.get(table).progress)
+        : new TableState.Vacant();
   }
 
   @Override
@@ -122,13 +124,16 @@ final class SimLake implements Lake {
     public void merge(NetChanges changes) {
       evolve(changes.schema());
       ChangeCodec codec = new ChangeCodec(changes.schema());
-      Function<Map<String, Object>, Object[]> cells = row -> SimTable.cells(row, changes.schema().columns());
+      Function<Map<String, Object>, Object[]> cells =
+          row -> SimTable.cells(row, changes.schema().columns());
       List<Map<String, Object>> added = new ArrayList<>();
       changes.forEachRow(
           (keys, found) -> {
             Map<RowKey, Object[]> stored = new HashMap<>();
             rows.forEach(row -> stored.put(codec.keyOf(cells.apply(row)), cells.apply(row)));
-            keys.stream().filter(stored::containsKey).forEach(key -> found.accept(key, stored.get(key)));
+            keys.stream()
+                .filter(stored::containsKey)
+                .forEach(key -> found.accept(key, stored.get(key)));
           },
           row -> added.add(named(changes.schema(), row)));
       Map<RowKey, Integer> left = new HashMap<>(changes.removals());
@@ -142,7 +147,11 @@ final class SimLake implements Lake {
       if (!state(table).equals(expected)) {
         throw new ConflictException("The progress has changed.");
       }
-      Version version = new Version(schema, List.copyOf(rows), Progress.fromJson(new LakeName(List.of("sim"), "t"), next.toJson()));
+      Version version =
+          new Version(
+              schema,
+              List.copyOf(rows),
+              Progress.fromJson(new LakeName(List.of("sim"), "t"), next.toJson()));
       inspector.accept(version);
       tables.put(table, version);
       sometimesFail();

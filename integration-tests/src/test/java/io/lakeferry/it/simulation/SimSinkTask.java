@@ -1,22 +1,22 @@
 package io.lakeferry.it.simulation;
 
-import java.util.ArrayList;
+import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.mirror.Delivery;
-import java.util.HashSet;
+import io.lakeferry.sink.mirror.Mirrors;
+import io.lakeferry.sink.mirror.Partitions;
+import io.lakeferry.sink.mirror.SinkContext;
+import io.lakeferry.sink.work.Spool;
+import io.lakeferry.sink.work.WorkDir;
+import io.lakeferry.sink.write.Writers;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.lakeferry.sink.mirror.Mirrors;
-import io.lakeferry.sink.mirror.Partitions;
 import java.util.Random;
 import java.util.Set;
-import io.lakeferry.sink.mirror.SinkContext;
-import io.lakeferry.sink.SinkSettings;
-import io.lakeferry.sink.work.Spool;
 import org.apache.kafka.common.TopicPartition;
-import io.lakeferry.sink.work.WorkDir;
-import io.lakeferry.sink.write.Writers;
 
 /** A sink task with a consumer of every topic. */
 final class SimSinkTask implements Partitions {
@@ -27,13 +27,27 @@ final class SimSinkTask implements Partitions {
   private final Map<TopicPartition, Long> positions = new LinkedHashMap<>();
   private final Set<TopicPartition> paused = new HashSet<>();
 
-  SimSinkTask(Random random, SimKafka kafka, SimLake lake, InstantSource clock, SinkSettings settings, WorkDir workDir) {
+  SimSinkTask(
+      Random random,
+      SimKafka kafka,
+      SimLake lake,
+      InstantSource clock,
+      SinkSettings settings,
+      WorkDir workDir) {
     this.random = random;
     this.kafka = kafka;
     this.writers = new SimThreads(random, 3);
     Spool spool = new Spool(workDir, random.nextInt(20) == 0 ? 2000 : 1 << 30);
     long roundBytes = random.nextBoolean() ? 2500 : 1 << 20;
-    this.mirrors = new Mirrors(new SinkContext(settings, lake, spool, new Writers(writers, new java.util.concurrent.Semaphore(2), roundBytes), this, clock));
+    this.mirrors =
+        new Mirrors(
+            new SinkContext(
+                settings,
+                lake,
+                spool,
+                new Writers(writers, new java.util.concurrent.Semaphore(2), roundBytes),
+                this,
+                clock));
   }
 
   void step() {
@@ -48,8 +62,10 @@ final class SimSinkTask implements Partitions {
       if (!paused.contains(partition)) {
         long from = position.getValue() > kafka.end(partition) ? 0 : position.getValue();
         position.setValue(from);
-        kafka.topics.get(partition).tailMap(from).values().stream().limit(random.nextInt(25))
-            .forEach(record -> {
+        kafka.topics.get(partition).tailMap(from).values().stream()
+            .limit(random.nextInt(25))
+            .forEach(
+                record -> {
                   records.add(record);
                   position.setValue(record.offset() + 1);
                 });

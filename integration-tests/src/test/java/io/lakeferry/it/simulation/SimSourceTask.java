@@ -1,19 +1,19 @@
 package io.lakeferry.it.simulation;
 
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.SourceWork;
+import io.lakeferry.source.load.Share;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.run.Outgoing;
+import io.lakeferry.source.run.TaskContext;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import io.lakeferry.source.offset.Offsets;
-import io.lakeferry.source.run.Outgoing;
 import java.util.Random;
-import io.lakeferry.source.load.Share;
-import io.lakeferry.source.SourceSettings;
-import io.lakeferry.source.SourceWork;
-import io.lakeferry.source.run.TaskContext;
 
 /** A source task under a worker that delivers at least once and stores offsets now and then. */
 final class SimSourceTask {
@@ -25,13 +25,24 @@ final class SimSourceTask {
   private final Map<Map<String, Object>, Map<String, Object>> acknowledged = new HashMap<>();
   private final SourceWork work;
 
-  SimSourceTask(Random random, SimKafka kafka, SimDatabase database, InstantSource clock, SourceSettings settings, Share share) {
+  SimSourceTask(
+      Random random,
+      SimKafka kafka,
+      SimDatabase database,
+      InstantSource clock,
+      SourceSettings settings,
+      Share share) {
     this.random = random;
     this.kafka = kafka;
     this.control = new SimThreads(random, 1);
     this.readers = new SimThreads(random, share.ownReaders());
     Offsets offsets = new Offsets(partitions -> kafka.offsets);
-    this.work = new SourceWork(new TaskContext(settings, database, offsets, unsent::add, clock), share, control, readers);
+    this.work =
+        new SourceWork(
+            new TaskContext(settings, database, offsets, unsent::add, clock),
+            share,
+            control,
+            readers);
   }
 
   /** Lets one of the task's threads move. */

@@ -1,17 +1,17 @@
 package io.lakeferry.it.simulation;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.lakeferry.common.model.Column;
-import java.util.HashMap;
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.database.TableShape;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import io.lakeferry.source.database.SourceColumn;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.TableShape;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** A source table with every state that it has had. Rows map column names to values. */
 final class SimTable {
@@ -38,7 +38,14 @@ final class SimTable {
   }
 
   String addColumn(String name, LakeType type, boolean optional, boolean backfilled) {
-    columns.add(new SourceColumn(new Column(name, type, optional), ++columnsEver, "1", type.toString(), type.toString(), backfilled));
+    columns.add(
+        new SourceColumn(
+            new Column(name, type, optional),
+            ++columnsEver,
+            "1",
+            type.toString(),
+            type.toString(),
+            backfilled));
     return name;
   }
 
@@ -47,7 +54,13 @@ final class SimTable {
   }
 
   TableShape shape() {
-    return new TableShape(id.toString(), columns, keyless ? List.of() : List.of(KEY), Map.of("heap", "" + rewrites), true, splitOnAmount);
+    return new TableShape(
+        id.toString(),
+        columns,
+        keyless ? List.of() : List.of(KEY),
+        Map.of("heap", "" + rewrites),
+        true,
+        splitOnAmount);
   }
 
   List<Map<String, Object>> at(long position) {
@@ -56,7 +69,9 @@ final class SimTable {
 
   /** A copy of the newest state, to change. */
   List<Map<String, Object>> draft() {
-    return at(Long.MAX_VALUE).stream().<Map<String, Object>>map(HashMap::new).collect(Collectors.toList());
+    return at(Long.MAX_VALUE).stream()
+        .<Map<String, Object>>map(HashMap::new)
+        .collect(Collectors.toList());
   }
 
   static Object[] cells(Map<String, Object> row, List<Column> layout) {

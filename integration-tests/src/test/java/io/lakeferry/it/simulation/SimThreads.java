@@ -1,9 +1,9 @@
 package io.lakeferry.it.simulation;
 
 import java.util.ArrayList;
-import java.util.concurrent.Executor;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Executor;
 
 /** An executor whose work runs when, and in the order that, the simulation picks. */
 final class SimThreads implements Executor {

@@ -1,15 +1,16 @@
 package io.lakeferry.it.simulation;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import io.lakeferry.sink.work.WorkDir;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.sink.work.WorkDir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs the real source and sink protocol classes through seeded histories of transactions, crashes
@@ -26,7 +27,9 @@ class SimulationTest {
       try (WorkDir workDir = new WorkDir(folder, Long.MAX_VALUE)) {
         versions += new History(seed, workDir).run();
         try (Stream<Path> files = Files.walk(folder)) {
-          assertThat(files).as("the spool is freed").noneMatch(file -> file.getFileName().toString().startsWith("spool"));
+          assertThat(files)
+              .as("the spool is freed")
+              .noneMatch(file -> file.getFileName().toString().startsWith("spool"));
         }
       } catch (AssertionError | RuntimeException e) {
         failures.put(seed, e);
@@ -34,7 +37,9 @@ class SimulationTest {
     }
     if (!failures.isEmpty()) {
       AssertionError error = new AssertionError("These seeds failed: " + failures.keySet());
-      failures.forEach((seed, cause) -> error.addSuppressed(new AssertionError("Seed " + seed + ": " + cause, cause)));
+      failures.forEach(
+          (seed, cause) ->
+              error.addSuppressed(new AssertionError("Seed " + seed + ": " + cause, cause)));
       throw error;
     }
     assertThat(versions).isGreaterThan(histories);

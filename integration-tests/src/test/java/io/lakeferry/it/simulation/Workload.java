@@ -1,17 +1,17 @@
 package io.lakeferry.it.simulation;
 
-import java.util.ArrayList;
 import io.lakeferry.common.model.Column;
-import java.util.HashMap;
 import io.lakeferry.common.model.LakeType;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.lakeferry.source.database.LogEvent;
-import java.util.Map;
-import java.util.Random;
-import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.SourceColumn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 
 /** Random transactions and schema changes on few keys, so that they collide. */
 final class Workload {
@@ -43,7 +43,8 @@ final class Workload {
     drafts.forEach((table, rows) -> table.states.put(position, rows));
   }
 
-  private LogEvent.OfTable change(SimTable table, List<Map<String, Object>> rows, long transaction) {
+  private LogEvent.OfTable change(
+      SimTable table, List<Map<String, Object>> rows, long transaction) {
     List<Column> layout = table.shape().schema().columns();
     int key = random.nextInt(KEYS);
     if (random.nextInt(150) == 0) {
@@ -55,7 +56,8 @@ final class Workload {
     if (row == null || (table.keyless && random.nextInt(3) == 0)) {
       row = row == null ? newRow(layout, key) : new HashMap<>(row);
       rows.add(row);
-      return new LogEvent.RowChanged(table.id, layout, null, SimTable.cells(row, layout), transaction);
+      return new LogEvent.RowChanged(
+          table.id, layout, null, SimTable.cells(row, layout), transaction);
     }
     Object[] before = SimTable.cells(table.keyless ? row : Map.of(SimTable.KEY, key), layout);
     if (random.nextInt(5) == 0) {
@@ -72,7 +74,8 @@ final class Workload {
       row.put(SimTable.LARGE, large);
       after[2] = table.keyless ? large : Unchanged.VALUE;
     }
-    return new LogEvent.RowChanged(table.id, layout, moves || table.keyless ? before : null, after, transaction);
+    return new LogEvent.RowChanged(
+        table.id, layout, moves || table.keyless ? before : null, after, transaction);
   }
 
   private static Map<String, Object> find(List<Map<String, Object>> rows, int key) {
@@ -100,7 +103,14 @@ final class Workload {
       SourceColumn old = table.columns.remove(last);
       if (random.nextBoolean()) {
         String name = table.freshName();
-        table.columns.add(new SourceColumn(new Column(name, LakeType.INT, true), old.id(), "2", old.sourceType(), old.family(), old.backfilled()));
+        table.columns.add(
+            new SourceColumn(
+                new Column(name, LakeType.INT, true),
+                old.id(),
+                "2",
+                old.sourceType(),
+                old.family(),
+                old.backfilled()));
         rows.forEach(row -> row.put(name, row.get(old.column().name())));
       }
       rows.forEach(row -> row.remove(old.column().name()));

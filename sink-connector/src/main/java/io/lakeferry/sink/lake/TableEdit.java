@@ -32,7 +32,10 @@ public interface TableEdit extends AutoCloseable {
    */
   void commit(TableState expected, Progress next);
 
-  /** Deletes the edit's files, those of open appenders too, unless its commit succeeded or has an unknown outcome. */
+  /**
+   * Deletes the edit's files, those of open appenders too, unless its commit succeeded or has an
+   * unknown outcome.
+   */
   @Override
   void close();
 }

@@ -2,10 +2,10 @@ package io.lakeferry.sink.mirror;
 
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 
 /**
  * Decides when a table's trouble is final: the grace period is over, and the task has read all that
@@ -49,7 +49,8 @@ final class Alarm {
       since = now;
       nextReportAt = 0;
     }
-    boolean caughtUp = newestTimestamp >= since || now - lastBusyAt >= Math.max(SILENCE_MS, graceMs);
+    boolean caughtUp =
+        newestTimestamp >= since || now - lastBusyAt >= Math.max(SILENCE_MS, graceMs);
     if (trouble == null || now - since < graceMs || !caughtUp) {
       return Optional.empty();
     }

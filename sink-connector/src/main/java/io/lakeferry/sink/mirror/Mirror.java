@@ -1,29 +1,30 @@
 package io.lakeferry.sink.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.Backoff;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import io.lakeferry.sink.lake.ConflictException;
-import org.apache.kafka.connect.errors.ConnectException;
-import io.lakeferry.common.page.Envelope;
-import io.lakeferry.sink.lake.LakeName;
-import io.lakeferry.sink.lake.LakeTable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.lakeferry.common.row.MalformedDataException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
-import io.lakeferry.sink.sequence.Ownership;
-import io.lakeferry.common.page.Page;
-import io.lakeferry.common.page.PageCodec;
-import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Envelope;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableState;
-import org.apache.kafka.common.TopicPartition;
+import io.lakeferry.sink.sequence.Ownership;
 import io.lakeferry.sink.work.WorkDirFullException;
-import static java.util.Objects.requireNonNull;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One topic partition's table. It learns the table's name from any page, reads the lake's progress,
@@ -86,7 +87,7 @@ final class Mirror {
   /** Runs after each poll's records. Returns why the table is set aside, once that is final. */
   Optional<String> tick(boolean draining) {
     if (pass != null) {
-      if (!pass.committed().equals(stateAtStart) ) {
+      if (!pass.committed().equals(stateAtStart)) {
         backoff.succeeded();
       }
       pass.tick().ifPresent(this::failed);
@@ -111,7 +112,14 @@ final class Mirror {
     LakeName lakeName = settings.lakeName(source.topicPrefix, source.table);
     LakeTable table = context.lake().table(lakeName, source.table);
     try {
-      return new Opened(table, new Ownership(lakeName, table.read(), source.topicPrefix, source.table, settings.takeover(source.table)));
+      return new Opened(
+          table,
+          new Ownership(
+              lakeName,
+              table.read(),
+              source.topicPrefix,
+              source.table,
+              settings.takeover(source.table)));
     } catch (RuntimeException e) {
       table.close();
       throw e;
@@ -147,16 +155,23 @@ final class Mirror {
     }
     if (backoff.exhausted()) {
       throw new ConnectException(
-          "Cannot write table %s, and retry.timeout.ms has passed: %s. Restart the task once that is fixed.".formatted(table, cause), cause);
+          "Cannot write table %s, and retry.timeout.ms has passed: %s. Restart the task once that is fixed."
+              .formatted(table, cause),
+          cause);
     }
     long delay = backoff.failed();
     if (cause instanceof ConflictException) {
-      LOG.info("Another writer changed table {}; going on from its progress in {} ms: {}", table, delay, cause.getMessage());
+      LOG.info(
+          "Another writer changed table {}; going on from its progress in {} ms: {}",
+          table,
+          delay,
+          cause.getMessage());
     } else {
-      LOG.warn("Cannot write table {}; going on from the lake's progress in {} ms", table, delay, cause);
+      LOG.warn(
+          "Cannot write table {}; going on from the lake's progress in {} ms", table, delay, cause);
     }
     writeFailed |= pass != null;
- stopping = stop();
+    stopping = stop();
   }
 
   private void setPaused(boolean pause) {

@@ -1,20 +1,22 @@
 package io.lakeferry.sink.mirror;
 
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.connect.errors.ConnectException;
 import io.lakeferry.common.page.Envelope;
+import io.lakeferry.common.page.Topics;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import io.lakeferry.common.page.Topics;
+import org.apache.kafka.connect.errors.ConnectException;
 
-/** All that one sink task does, apart from Connect and from threads. The polling thread drives it. */
+/**
+ * All that one sink task does, apart from Connect and from threads. The polling thread drives it.
+ */
 public final class Mirrors {
   private final SinkContext context;
   private final Map<TopicPartition, Mirror> mirrors = new LinkedHashMap<>();
@@ -66,7 +68,10 @@ public final class Mirrors {
   /** Drops what is not committed. The result completes once the files are cleaned up. */
   public CompletableFuture<?> close(Collection<TopicPartition> partitions) {
     return CompletableFuture.allOf(
-        partitions.stream().flatMap(partition -> Stream.ofNullable(mirrors.remove(partition))).map(Mirror::stop).toArray(CompletableFuture<?>[]::new));
+        partitions.stream()
+            .flatMap(partition -> Stream.ofNullable(mirrors.remove(partition)))
+            .map(Mirror::stop)
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   public CompletableFuture<?> closeAll() {

@@ -1,25 +1,25 @@
 package io.lakeferry.sink.mirror;
 
-import io.lakeferry.sink.sequence.Arrival;
-import io.lakeferry.sink.lake.Bookmark;
-import io.lakeferry.sink.sequence.Complaints;
-import java.util.concurrent.CompletableFuture;
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.page.Envelope;
-import io.lakeferry.sink.lake.LakeTable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.row.MalformedDataException;
-import org.jspecify.annotations.Nullable;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.sequence.Arrival;
+import io.lakeferry.sink.sequence.Complaints;
+import io.lakeferry.sink.sequence.Ownership;
+import io.lakeferry.sink.sequence.Sequencer;
+import io.lakeferry.sink.write.TableWriter;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.lakeferry.sink.sequence.Ownership;
-import io.lakeferry.common.page.PageCodec;
-import io.lakeferry.sink.lake.Progress;
-import io.lakeferry.sink.sequence.Sequencer;
-import io.lakeferry.common.TableException;
-import io.lakeferry.sink.lake.TableState;
-import io.lakeferry.sink.write.TableWriter;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One pass over a table's topic, from the progress in the lake until something fails. */
 final class Pass {
@@ -79,7 +79,10 @@ final class Pass {
 
   /** Positions, not offsets, say what is new, so reading a topic from its start is always safe. */
   private void rewind() {
-    LOG.warn("Topic {} is not the one that table {} was read from, so it is read from its start", partition.topic(), complaints.table());
+    LOG.warn(
+        "Topic {} is not the one that table {} was read from, so it is read from its start",
+        partition.topic(),
+        complaints.table());
     context.partitions().seek(partition, 0);
     rewound = true;
   }
@@ -92,13 +95,18 @@ final class Pass {
       if (cause instanceof TableException) {
         sequencer.loadFailed(next.get().load(), String.valueOf(cause.getMessage()));
       } else if (cause instanceof MalformedDataException) {
-        sequencer.loadFailed(next.get().load(), complaints.needsReload(
-                "a page before offset %d of topic %s is not valid: %s".formatted(nextOffset, partition.topic(), cause.getMessage())));
+        sequencer.loadFailed(
+            next.get().load(),
+            complaints.needsReload(
+                "a page before offset %d of topic %s is not valid: %s"
+                    .formatted(nextOffset, partition.topic(), cause.getMessage())));
       } else {
         return Optional.of(cause);
       }
     }
-    if (sequencer.hasBatch() && writer.commits() == 0 && context.clock().millis() - lastCutAt >= commitIntervalMs) {
+    if (sequencer.hasBatch()
+        && writer.commits() == 0
+        && context.clock().millis() - lastCutAt >= commitIntervalMs) {
       cutBatch();
     }
     return Optional.empty();
@@ -127,10 +135,14 @@ final class Pass {
 
   /** The offset before which everything is in the lake, where that is known. */
   OptionalLong settledOffset() {
-    if (nextOffset >= 0 && !sequencer.hasBatch() && !committing() && sequencer.oldestNeeded().isEmpty()) {
+    if (nextOffset >= 0
+        && !sequencer.hasBatch()
+        && !committing()
+        && sequencer.oldestNeeded().isEmpty()) {
       return OptionalLong.of(nextOffset);
     }
-    return committed() instanceof TableState.Mirrored lake && lake.progress().resume().offset() < nextOffset
+    return committed() instanceof TableState.Mirrored lake
+            && lake.progress().resume().offset() < nextOffset
         ? OptionalLong.of(lake.progress().resume().offset())
         : OptionalLong.empty();
   }

@@ -1,11 +1,16 @@
 package io.lakeferry.sink.mirror;
 
-import java.time.InstantSource;
-import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.work.Spool;
 import io.lakeferry.sink.write.Writers;
+import java.time.InstantSource;
 
 /** A task's surroundings. A simulation supplies its own. */
 public record SinkContext(
-    SinkSettings settings, Lake lake, Spool spool, Writers writers, Partitions partitions, InstantSource clock) {}
+    SinkSettings settings,
+    Lake lake,
+    Spool spool,
+    Writers writers,
+    Partitions partitions,
+    InstantSource clock) {}

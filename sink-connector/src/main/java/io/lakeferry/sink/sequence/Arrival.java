@@ -1,8 +1,8 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.sink.lake.Bookmark;
 
 /** A page as it came from the topic. */
 @SuppressWarnings("ArrayRecordComponent") // A buffer that is passed on, never compared.

@@ -1,19 +1,20 @@
 package io.lakeferry.sink.sequence;
 
-import java.util.ArrayList;
-import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
-import java.util.List;
-import io.lakeferry.common.row.MalformedDataException;
-import io.lakeferry.common.page.Message;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.sink.work.PageLog;
-import io.lakeferry.common.page.PayloadJoiner;
-import io.lakeferry.common.row.RowBlock;
-import io.lakeferry.sink.work.Spool;
-import io.lakeferry.common.model.TableSchema;
 import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.PayloadJoiner;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.work.PageLog;
+import io.lakeferry.sink.work.Spool;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Whole transactions, in order, that follow a position and wait to be written. */
 public final class Backlog implements AutoCloseable {
@@ -103,9 +104,18 @@ public final class Backlog implements AutoCloseable {
       if (message instanceof Message.Checkpoint checkpoint) {
         reader.evolve(requireNonNull(checkpoint.schema()));
       } else if (message instanceof Message.Changes changes) {
-        joiner.add(changes.payload()).ifPresent(block -> read(block,
-            changes.part().whole() ? changes.transactions() : List.of(new Message.Transaction(segment.end, block.count()))));
-        changes.transactions().forEach(transaction -> last = Math.max(last, transaction.position()));
+        joiner
+            .add(changes.payload())
+            .ifPresent(
+                block ->
+                    read(
+                        block,
+                        changes.part().whole()
+                            ? changes.transactions()
+                            : List.of(new Message.Transaction(segment.end, block.count()))));
+        changes
+            .transactions()
+            .forEach(transaction -> last = Math.max(last, transaction.position()));
       }
     }
 
@@ -119,7 +129,10 @@ public final class Backlog implements AutoCloseable {
           int from = in.position();
           Change change = codec.read(in);
           if (transaction.position() > last) {
-            reader.change(codec, transaction.position() > loadEnd ? withoutReread(change) : change, in.position() - from);
+            reader.change(
+                codec,
+                transaction.position() > loadEnd ? withoutReread(change) : change,
+                in.position() - from);
           }
         }
       }

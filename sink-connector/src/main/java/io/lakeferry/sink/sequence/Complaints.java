@@ -1,30 +1,40 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.lake.LakeName;
 
 /** What the sink says of a table that cannot go on. */
 public record Complaints(String topic, TableId table) {
   /** Names the table, the cause and the remedy. */
   public String needsReload(String cause) {
-    return "Table %s cannot go on: %s. Give %s a new value on the source.".formatted(table, cause, Settings.keyFor(table, "full.refresh"));
+    return "Table %s cannot go on: %s. Give %s a new value on the source."
+        .formatted(table, cause, Settings.keyFor(table, "full.refresh"));
   }
 
   String gap(long offset) {
-    return needsReload("changes are missing before " + place(offset) + ", as when a topic is deleted or its retention passes");
+    return needsReload(
+        "changes are missing before "
+            + place(offset)
+            + ", as when a topic is deleted or its retention passes");
   }
 
   String fork(long offset) {
-    return needsReload("the lake holds changes that the database no longer has, as after a restore; see " + place(offset));
+    return needsReload(
+        "the lake holds changes that the database no longer has, as after a restore; see "
+            + place(offset));
   }
 
   String noLoad(long offset) {
-    return needsReload("the changes at " + place(offset) + " follow a load that the topic no longer holds");
+    return needsReload(
+        "the changes at " + place(offset) + " follow a load that the topic no longer holds");
   }
 
   String incompleteLoad(long offset) {
-    return needsReload("pages are missing from the load that ends at " + place(offset) + "; a load has to fit the topic's retention");
+    return needsReload(
+        "pages are missing from the load that ends at "
+            + place(offset)
+            + "; a load has to fit the topic's retention");
   }
 
   String corrupt(long offset, String fault) {
@@ -33,7 +43,8 @@ public record Complaints(String topic, TableId table) {
 
   String notOurs(LakeName lakeTable, String owner) {
     return ("Table %s cannot be loaded: lake table %s holds %s. Choose another table.name, or set %s=true on the"
-            + " sink to replace it.").formatted(table, lakeTable, owner, Settings.keyFor(table, "table.takeover"));
+            + " sink to replace it.")
+        .formatted(table, lakeTable, owner, Settings.keyFor(table, "table.takeover"));
   }
 
   private String place(long offset) {

@@ -1,12 +1,14 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
-import org.jspecify.annotations.Nullable;
+import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.sink.work.Spool;
+import org.jspecify.annotations.Nullable;
 
-/** One copy of a table, the visible one or a load's, with the transactions that it has yet to write. */
+/**
+ * One copy of a table, the visible one or a load's, with the transactions that it has yet to write.
+ */
 final class Copy implements AutoCloseable {
   private final Spool spool;
   private final Lineage lineage;

@@ -1,15 +1,15 @@
 package io.lakeferry.sink.sequence;
 
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.sink.lake.Cursor;
-import java.util.HashSet;
-import io.lakeferry.common.row.MalformedDataException;
-import io.lakeferry.common.page.Message;
-import java.util.Optional;
 import io.lakeferry.sink.work.PageLog;
-import java.util.Set;
 import io.lakeferry.sink.work.Spool;
-import io.lakeferry.common.model.TableSchema;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
 
 /** A load that has begun and is not yet visible. */
 final class OpenLoad implements AutoCloseable {
@@ -35,7 +35,9 @@ final class OpenLoad implements AutoCloseable {
     if (chunks.contains(rows.chunk())) {
       return Optional.empty();
     }
-    if (!rows.payload().schema().equals(schema) || rows.chunk() < 0 || rows.chunk() >= rows.chunks()) {
+    if (!rows.payload().schema().equals(schema)
+        || rows.chunk() < 0
+        || rows.chunk() >= rows.chunks()) {
       throw new MalformedDataException("it does not fit the load that it names");
     }
     Optional<Unit> whole = attempts.add(arrival, rows);
@@ -79,8 +81,6 @@ final class OpenLoad implements AutoCloseable {
   Copy copy() {
     return copy;
   }
-
-  
 
   @Override
   public void close() {

@@ -1,13 +1,13 @@
 package io.lakeferry.sink.sequence;
 
+import io.lakeferry.common.page.Message;
 import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.work.Spool;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
-import io.lakeferry.common.page.Message;
 import java.util.Optional;
 import java.util.function.Predicate;
-import io.lakeferry.sink.work.Spool;
 import java.util.stream.Stream;
 
 /** The units whose last part has not arrived. Several runs may interleave theirs. */

@@ -1,19 +1,20 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.sink.lake.LakeName;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lakeferry.common.page.Page;
-import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a load from replacing someone else's data.
  *
  * @param found what the lake held when the sequencer started
  */
-public record Ownership(LakeName lakeTable, TableState found, String topicPrefix, TableId table, boolean takeover) {
+public record Ownership(
+    LakeName lakeTable, TableState found, String topicPrefix, TableId table, boolean takeover) {
   /** The lake's progress, if it was read from this table's topic. */
   public Optional<Progress> progress() {
     return found instanceof TableState.Mirrored mirrored
@@ -23,7 +24,9 @@ public record Ownership(LakeName lakeTable, TableState found, String topicPrefix
         : Optional.empty();
   }
 
-  /** Whose data is in the way of a load from this origin, given the origin of our own copy, if any. */
+  /**
+   * Whose data is in the way of a load from this origin, given the origin of our own copy, if any.
+   */
   Optional<String> obstacle(String origin, @Nullable String visibleOrigin) {
     if (takeover || origin.equals(visibleOrigin)) {
       return Optional.empty();
@@ -32,8 +35,11 @@ public record Ownership(LakeName lakeTable, TableState found, String topicPrefix
       return Optional.of("a mirror of another database (" + visibleOrigin + ")");
     }
     if (found instanceof TableState.Mirrored other) {
-      return Optional.of("a mirror of " + other.progress().table() + " from " + other.progress().origin());
+      return Optional.of(
+          "a mirror of " + other.progress().table() + " from " + other.progress().origin());
     }
-    return found instanceof TableState.Foreign ? Optional.of("rows that Lakeferry did not write") : Optional.empty();
+    return found instanceof TableState.Foreign
+        ? Optional.of("rows that Lakeferry did not write")
+        : Optional.empty();
   }
 }

@@ -1,22 +1,23 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.sink.lake.Bookmark;
-import java.util.Comparator;
-import io.lakeferry.sink.lake.Cursor;
-import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.page.Lineage;
-import java.util.List;
-import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.page.Message;
-import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Predicate;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.work.Spool;
-import java.util.stream.Stream;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts one table's pages in order. Reading again from any progress that it gave out leads to the
@@ -94,13 +95,18 @@ public final class Sequencer implements AutoCloseable {
     if (!changes.part().whole() && !listed.isEmpty()) {
       // If a part was lost, this finds the gap now and not only at the table's next transaction.
       long position = listed.get(0).position();
-      Message.Checkpoint after = new Message.Checkpoint(changes.lineage(), position, position, null);
+      Message.Checkpoint after =
+          new Message.Checkpoint(changes.lineage(), position, position, null);
       offer(arrival, changes.lineage(), position, copy -> copy.offer(after, arrival.bytes()));
     }
   }
 
   private void checkpoint(Arrival arrival, Message.Checkpoint checkpoint) {
-    offer(arrival, checkpoint.lineage(), checkpoint.prev(), copy -> copy.offer(checkpoint, arrival.bytes()));
+    offer(
+        arrival,
+        checkpoint.lineage(),
+        checkpoint.prev(),
+        copy -> copy.offer(checkpoint, arrival.bytes()));
     requireEnded(checkpoint.lineage().load(), arrival, OpenLoad::ended);
   }
 
@@ -114,18 +120,22 @@ public final class Sequencer implements AutoCloseable {
 
   private void offer(Arrival arrival, Message.Changes changes, long count, @Nullable Unit unit) {
     List<Message.Transaction> listed = changes.transactions();
-    if (listed.isEmpty() || listed.stream().mapToLong(Message.Transaction::changes).sum() != count) {
+    if (listed.isEmpty()
+        || listed.stream().mapToLong(Message.Transaction::changes).sum() != count) {
       throw new MalformedDataException("its transactions do not add up to its changes");
     }
     long newest = listed.get(listed.size() - 1).position();
-    Copy.Fit fit = offer(arrival, changes.lineage(), newest, copy -> copy.offer(changes, arrival.bytes(), unit));
+    Copy.Fit fit =
+        offer(
+            arrival, changes.lineage(), newest, copy -> copy.offer(changes, arrival.bytes(), unit));
     if (fit == Copy.Fit.FOLLOWS && trouble != null && newest >= trouble.awaitedPosition()) {
       trouble = null;
     }
   }
 
   /** Offers a message to the copies that it concerns, and returns how it fits the visible one. */
-  private Copy.Fit offer(Arrival arrival, Lineage lineage, long newest, Function<Copy, Copy.Fit> offer) {
+  private Copy.Fit offer(
+      Arrival arrival, Lineage lineage, long newest, Function<Copy, Copy.Fit> offer) {
     OpenLoad load = loads.get(lineage.load());
     if (load != null) {
       // What a load misses shows at its end.
@@ -144,7 +154,9 @@ public final class Sequencer implements AutoCloseable {
     if (fit == Copy.Fit.GAP) {
       raise(new Trouble(complaints.gap(arrival.offset()), latest, nextLoad(lineage), newest));
     } else if (fit == Copy.Fit.FORK) {
-      raise(new Trouble(complaints.fork(arrival.offset()), latest, nextLoad(lineage), Trouble.NO_POSITION));
+      raise(
+          new Trouble(
+              complaints.fork(arrival.offset()), latest, nextLoad(lineage), Trouble.NO_POSITION));
     }
     return fit;
   }
@@ -157,7 +169,10 @@ public final class Sequencer implements AutoCloseable {
     Lineage lineage = changes.lineage();
     OpenLoad load = loads.get(lineage.load());
     return (load != null && !load.copy().isPast(lineage, changes.prev()))
-        || (visible != null && !halted() && visible.isContinuedBy(lineage) && !visible.isPast(lineage, changes.prev()));
+        || (visible != null
+            && !halted()
+            && visible.isContinuedBy(lineage)
+            && !visible.isPast(lineage, changes.prev()));
   }
 
   /** It cancels no other load, as it may be a zombie's. */
@@ -169,7 +184,12 @@ public final class Sequencer implements AutoCloseable {
     newestLoad = Math.max(newestLoad, id);
     Optional<String> owner = ownership.obstacle(arrival.page().origin(), origin);
     if (owner.isPresent()) {
-      raise(new Trouble(complaints.notOurs(ownership.lakeTable(), owner.get()), latest, id + 1, Trouble.NO_POSITION));
+      raise(
+          new Trouble(
+              complaints.notOurs(ownership.lakeTable(), owner.get()),
+              latest,
+              id + 1,
+              Trouble.NO_POSITION));
     } else {
       loads.put(id, new OpenLoad(spool, arrival, begin));
     }
@@ -183,9 +203,14 @@ public final class Sequencer implements AutoCloseable {
     }
   }
 
-  /** A load waits until it has caught up with the visible table, which a zombie may have advanced. */
+  /**
+   * A load waits until it has caught up with the visible table, which a zombie may have advanced.
+   */
   private void publishIfDue() {
-    loads.descendingMap().values().stream().filter(load -> load.ended() && !isBehindVisible(load.copy().cursor())).findFirst().ifPresent(this::publish);
+    loads.descendingMap().values().stream()
+        .filter(load -> load.ended() && !isBehindVisible(load.copy().cursor()))
+        .findFirst()
+        .ifPresent(this::publish);
   }
 
   private boolean isBehindVisible(Cursor loaded) {
@@ -193,14 +218,18 @@ public final class Sequencer implements AutoCloseable {
       return false;
     }
     Cursor shown = visible.cursor();
-    return shown.lineage().epoch() == loaded.lineage().epoch() && shown.lastTransaction() > loaded.last();
+    return shown.lineage().epoch() == loaded.lineage().epoch()
+        && shown.lastTransaction() > loaded.last();
   }
 
   private void publish(OpenLoad load) {
     long id = load.copy().load();
     loads.remove(id);
     abandonIf(earlier -> earlier.copy().load() < id);
-    transactions.discardIf(unit -> ((Message.Changes) unit.first()).lineage().base() < load.copy().cursor().lineage().base());
+    transactions.discardIf(
+        unit ->
+            ((Message.Changes) unit.first()).lineage().base()
+                < load.copy().cursor().lineage().base());
     if (visible != null) {
       visible.close();
     }
@@ -230,12 +259,16 @@ public final class Sequencer implements AutoCloseable {
 
   private Progress progress() {
     Bookmark resume = oldestNeeded().orElse(requireNonNull(latest));
-    return new Progress(requireNonNull(origin), complaints.table(), requireNonNull(visible).cursor(), resume);
+    return new Progress(
+        requireNonNull(origin), complaints.table(), requireNonNull(visible).cursor(), resume);
   }
 
   /** The oldest page that waits for others, if any does. */
   public Optional<Bookmark> oldestNeeded() {
-    return Stream.of(transactions.starts(), loads.values().stream().map(OpenLoad::begin), Stream.ofNullable(trouble == null ? null : trouble.since()))
+    return Stream.of(
+            transactions.starts(),
+            loads.values().stream().map(OpenLoad::begin),
+            Stream.ofNullable(trouble == null ? null : trouble.since()))
         .flatMap(Function.identity())
         .min(Comparator.comparingLong(Bookmark::offset));
   }
@@ -243,7 +276,9 @@ public final class Sequencer implements AutoCloseable {
   /** Takes a record that is no page. It may have been anything, so only a later load clears it. */
   public void corrupt(long offset, String fault) {
     abandonIf(load -> true);
-    raise(new Trouble(complaints.corrupt(offset, fault), latest, newestLoad + 1, Trouble.NO_POSITION));
+    raise(
+        new Trouble(
+            complaints.corrupt(offset, fault), latest, newestLoad + 1, Trouble.NO_POSITION));
   }
 
   /** Hears that a load, or the table that it became, cannot be written. */
@@ -257,7 +292,9 @@ public final class Sequencer implements AutoCloseable {
 
   /** Why the table cannot go on, unless a load that will clear it has begun. */
   public Optional<String> standingTrouble() {
-    return Optional.ofNullable(trouble).filter(found -> loads.ceilingKey(found.awaitedLoad()) == null).map(Trouble::message);
+    return Optional.ofNullable(trouble)
+        .filter(found -> loads.ceilingKey(found.awaitedLoad()) == null)
+        .map(Trouble::message);
   }
 
   private void raise(Trouble found) {

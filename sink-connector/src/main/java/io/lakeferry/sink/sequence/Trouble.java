@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param since the page from which a restarted task has to read to find it again
  * @param awaitedLoad a load with this id or a higher one clears it
- * @param awaitedPosition so does a transaction at or after this position; {@link #NO_POSITION} if none may be applied
+ * @param awaitedPosition so does a transaction at or after this position; {@link #NO_POSITION} if
+ *     none may be applied
  */
 record Trouble(String message, @Nullable Bookmark since, long awaitedLoad, long awaitedPosition) {
   static final long NO_POSITION = Long.MAX_VALUE;

@@ -1,7 +1,7 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.common.page.Message;
+import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.sink.work.PageLog;
 
 /** The pages so far of one chunk attempt, or of one long transaction. */

@@ -1,8 +1,8 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.sink.work.PageLog;
-import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.work.PageLog;
 
 /** Takes what a sequencer has decided, in order. It owns the pages that it is given. */
 public interface Writes {
@@ -13,7 +13,7 @@ public interface Writes {
   void abandon(long load);
 
   /** The chunks, with the backlog's transactions, replace the table. */
-  void publish(long load, TableSchema schema, Backlog backlog,  Progress progress);
+  void publish(long load, TableSchema schema, Backlog backlog, Progress progress);
 
   /** The backlog is the table's next version. */
   void commit(Backlog backlog, Progress progress);

@@ -1,4 +1,7 @@
-/** Finds, in a topic with repeats, gaps and zombies, the loads and transactions that count. docs/architecture.md gives the rules. */
+/**
+ * Finds, in a topic with repeats, gaps and zombies, the loads and transactions that count.
+ * docs/architecture.md gives the rules.
+ */
 @NullMarked
 package io.lakeferry.sink.sequence;
 

@@ -1,21 +1,21 @@
 package io.lakeferry.sink.work;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.io.BufferedInputStream;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
-import java.io.DataInputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
 import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encoded pages in order. One thread appends; after that any may read. It holds no file open, so a
@@ -40,7 +40,9 @@ public final class PageLog implements AutoCloseable {
   }
 
   public void append(byte[] page) {
-    if (tail == null && headBytes + page.length <= MAX_MEMORY_BYTES && spool.takeMemory(page.length)) {
+    if (tail == null
+        && headBytes + page.length <= MAX_MEMORY_BYTES
+        && spool.takeMemory(page.length)) {
       head.add(page);
       headBytes += page.length;
       return;
@@ -50,7 +52,8 @@ public final class PageLog implements AutoCloseable {
     }
     dir.reserve(Integer.BYTES + page.length);
     tailBytes += Integer.BYTES + page.length;
-    try (OutputStream out = Files.newOutputStream(tail, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+    try (OutputStream out =
+        Files.newOutputStream(tail, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
       out.write(ByteBuffer.allocate(Integer.BYTES).putInt(page.length).array());
       out.write(page);
       tailPages++;
@@ -64,7 +67,8 @@ public final class PageLog implements AutoCloseable {
     if (tail == null) {
       return;
     }
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(tail)))) {
+    try (DataInputStream in =
+        new DataInputStream(new BufferedInputStream(Files.newInputStream(tail)))) {
       for (int i = 0; i < tailPages; i++) {
         byte[] page = new byte[in.readInt()];
         in.readFully(page);

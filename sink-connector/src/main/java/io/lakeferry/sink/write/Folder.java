@@ -1,19 +1,17 @@
 package io.lakeferry.sink.write;
 
-import java.util.concurrent.CancellationException;
-
-import java.util.function.BooleanSupplier;
-
-import io.lakeferry.sink.sequence.Backlog;
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.ChangeCodec;
-import io.lakeferry.sink.sequence.Complaints;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.TableEdit;
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.sequence.Backlog;
+import io.lakeferry.sink.sequence.Complaints;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a backlog to an edit in rounds of bounded memory.
@@ -28,7 +26,7 @@ final class Folder implements Backlog.Reader {
 
   private final TableEdit edit;
   private final Complaints complaints;
-  
+
   private final long maxBytes;
   private final BooleanSupplier stopped;
   private @Nullable ChangeCodec codec;
@@ -36,11 +34,11 @@ final class Folder implements Backlog.Reader {
   private Map<RowKey, PendingRow> unresolved = Map.of();
   private long bytes;
 
-  Folder(TableEdit edit, Complaints complaints,  long maxBytes, BooleanSupplier stopped) {
- this.stopped = stopped;
+  Folder(TableEdit edit, Complaints complaints, long maxBytes, BooleanSupplier stopped) {
+    this.stopped = stopped;
     this.edit = edit;
     this.complaints = complaints;
-    
+
     this.maxBytes = maxBytes;
   }
 
@@ -63,7 +61,10 @@ final class Folder implements Backlog.Reader {
       codec = changeCodec;
     }
     if (round == null) {
-      round = changeCodec.schema().keyless() ? new KeylessRound(changeCodec) : new KeyedRound(changeCodec, unresolved);
+      round =
+          changeCodec.schema().keyless()
+              ? new KeylessRound(changeCodec)
+              : new KeyedRound(changeCodec, unresolved);
       bytes = 0;
     }
     round.add(change);
@@ -82,7 +83,9 @@ final class Folder implements Backlog.Reader {
   }
 
   private void merge() {
- if (stopped.getAsBoolean()) { throw new CancellationException(); }
+    if (stopped.getAsBoolean()) {
+      throw new CancellationException();
+    }
     if (round != null) {
       edit.merge(round);
       unresolved = round.unresolved();
@@ -100,6 +103,8 @@ final class Folder implements Backlog.Reader {
 
   private TableException missingRows() {
     return new TableException(
-        complaints.needsReload(unresolved.size() + " updates left out large values of rows that the lake does not have"));
+        complaints.needsReload(
+            unresolved.size()
+                + " updates left out large values of rows that the lake does not have"));
   }
 }

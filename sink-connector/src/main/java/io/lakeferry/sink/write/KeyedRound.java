@@ -1,29 +1,30 @@
 package io.lakeferry.sink.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.ChangeCodec;
-import java.util.function.Consumer;
+import io.lakeferry.common.row.RowKey;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.row.RowKey;
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.model.Unchanged;
-import static java.util.Objects.requireNonNull;
 
 /** With a key, only each key's last state counts, and every stored copy of a touched key goes. */
 final class KeyedRound implements Round {
   private final ChangeCodec codec;
-  
+
   private final Map<RowKey, Integer> removals = new HashMap<>();
   private final Map<RowKey, PendingRow> rows;
 
   /** It starts with the rows that the round before could not resolve. */
-  KeyedRound(ChangeCodec codec,  Map<RowKey, PendingRow> unresolved) {
+  KeyedRound(ChangeCodec codec, Map<RowKey, PendingRow> unresolved) {
     this.codec = codec;
-    
+
     this.rows = new LinkedHashMap<>(unresolved);
   }
 
@@ -88,7 +89,8 @@ final class KeyedRound implements Round {
   @Override
   public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
     Map<RowKey, RowKey> waitingBySource = new HashMap<>();
-    for (Iterator<Map.Entry<RowKey, PendingRow>> all = rows.entrySet().iterator(); all.hasNext(); ) {
+    for (Iterator<Map.Entry<RowKey, PendingRow>> all = rows.entrySet().iterator();
+        all.hasNext(); ) {
       Map.Entry<RowKey, PendingRow> entry = all.next();
       PendingRow row = entry.getValue();
       if (!Unchanged.isIn(row.cells())) {
@@ -101,7 +103,10 @@ final class KeyedRound implements Round {
     if (!waitingBySource.isEmpty()) {
       oldRows.read(
           waitingBySource.keySet(),
-          (source, old) -> newRow.accept(PendingRow.filled(requireNonNull(rows.remove(waitingBySource.get(source))).cells(), old)));
+          (source, old) ->
+              newRow.accept(
+                  PendingRow.filled(
+                      requireNonNull(rows.remove(waitingBySource.get(source))).cells(), old)));
     }
     // The round removes whatever the sources still are.
     rows.replaceAll((key, row) -> new PendingRow(row.cells(), null));

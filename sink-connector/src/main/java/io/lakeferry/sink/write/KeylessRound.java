@@ -1,16 +1,16 @@
 package io.lakeferry.sink.write;
 
-import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.util.LinkedHashMap;
-import io.lakeferry.common.row.MalformedDataException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.row.RowKey;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowKey;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Without a key, changes only alter how many equal rows there are. */
 final class KeylessRound implements Round {
@@ -48,7 +48,9 @@ final class KeylessRound implements Round {
 
   @Override
   public Map<RowKey, Integer> removals() {
-    return counts.entrySet().stream().filter(row -> row.getValue() < 0).collect(Collectors.toMap(Map.Entry::getKey, row -> -row.getValue()));
+    return counts.entrySet().stream()
+        .filter(row -> row.getValue() < 0)
+        .collect(Collectors.toMap(Map.Entry::getKey, row -> -row.getValue()));
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.lakeferry.sink.write;
 
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.row.RowKey;
 import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.RowKey;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row's latest cells.

@@ -1,16 +1,16 @@
 package io.lakeferry.sink.write;
 
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.PayloadJoiner;
 import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.work.PageLog;
+import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import io.lakeferry.sink.lake.LakeTable;
-import io.lakeferry.common.page.Message;
 import org.jspecify.annotations.Nullable;
-import io.lakeferry.sink.work.PageLog;
-import io.lakeferry.common.page.PayloadJoiner;
-import java.util.Queue;
-import io.lakeferry.sink.lake.TableEdit;
-import io.lakeferry.common.model.TableSchema;
 
 /** A load's files before they are committed. Several threads write its chunks. */
 final class StagedLoad implements AutoCloseable {

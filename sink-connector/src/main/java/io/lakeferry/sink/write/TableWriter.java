@@ -1,34 +1,33 @@
 package io.lakeferry.sink.write;
 
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.lake.ConflictException;
-
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.sequence.Backlog;
-import java.util.concurrent.CancellationException;
 import io.lakeferry.sink.sequence.Complaints;
+import io.lakeferry.sink.sequence.Writes;
+import io.lakeferry.sink.work.PageLog;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.HashMap;
-import io.lakeferry.sink.lake.LakeTable;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.lakeferry.common.row.MalformedDataException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.lakeferry.sink.work.PageLog;
-import io.lakeferry.sink.lake.Progress;
-import java.util.Queue;
-import java.util.Set;
-import io.lakeferry.sink.lake.TableEdit;
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.sink.lake.TableState;
-import io.lakeferry.sink.sequence.Writes;
 
 /**
  * Carries out one table's writes: chunks side by side, commits one after another. The polling
@@ -36,7 +35,8 @@ import io.lakeferry.sink.sequence.Writes;
  */
 public final class TableWriter implements Writes {
   private static final Logger LOG = LoggerFactory.getLogger(TableWriter.class);
-  private static final CompletableFuture<@Nullable Void> DONE = CompletableFuture.completedFuture(null);
+  private static final CompletableFuture<@Nullable Void> DONE =
+      CompletableFuture.completedFuture(null);
 
   private final LakeTable table;
   private final Complaints complaints;
@@ -69,7 +69,9 @@ public final class TableWriter implements Writes {
     long bytes = pages.bytes();
     chunkBytes.addAndGet(bytes);
     CompletableFuture<?> written =
-        after(DONE, () -> {
+        after(
+            DONE,
+            () -> {
               attempt(load, () -> before.load.write(pages));
               pages.close();
               chunkBytes.addAndGet(-bytes);
@@ -78,7 +80,8 @@ public final class TableWriter implements Writes {
   }
 
   private Staging takeStaging(long load, TableSchema schema) {
-    return Objects.requireNonNullElseGet(staging.remove(load), () -> new Staging(new StagedLoad(table, schema, writers), DONE));
+    return Objects.requireNonNullElseGet(
+        staging.remove(load), () -> new Staging(new StagedLoad(table, schema, writers), DONE));
   }
 
   @Override
@@ -86,15 +89,22 @@ public final class TableWriter implements Writes {
     Staging abandoned = staging.remove(load);
     if (abandoned != null) {
       abandoned.load.abandon();
-      cleanUp = CompletableFuture.allOf(cleanUp, after(abandoned.chunks, () -> quietly(abandoned.load::close)));
+      cleanUp =
+          CompletableFuture.allOf(
+              cleanUp, after(abandoned.chunks, () -> quietly(abandoned.load::close)));
     }
   }
 
   @Override
   public void publish(long load, TableSchema schema, Backlog backlog, Progress progress) {
     Staging staged = takeStaging(load, schema);
-    enqueue(staged.chunks, backlog, () -> {
-          attempt(load, () -> {
+    enqueue(
+        staged.chunks,
+        backlog,
+        () -> {
+          attempt(
+              load,
+              () -> {
                 apply(staged.load.finish(), backlog, progress);
                 LOG.info("The load of {} is committed", progress.table());
               });
@@ -104,30 +114,42 @@ public final class TableWriter implements Writes {
 
   @Override
   public void commit(Backlog backlog, Progress progress) {
-    enqueue(DONE, backlog, () -> attempt(progress.cursor().lineage().load(), () -> {
+    enqueue(
+        DONE,
+        backlog,
+        () ->
+            attempt(
+                progress.cursor().lineage().load(),
+                () -> {
                   try (TableEdit edit = table.change()) {
                     apply(edit, backlog, progress);
                   } catch (TableException e) {
-                    // On top of another task's commits, a sound batch can look as if it did not fit.
-                    throw table.read().equals(committed) ? e : new ConflictException("Its progress has moved.", e);
+                    // On top of another task's commits, a sound batch can look as if it did not
+                    // fit.
+                    throw table.read().equals(committed)
+                        ? e
+                        : new ConflictException("Its progress has moved.", e);
                   }
                 }));
   }
 
   private void enqueue(CompletableFuture<?> chunks, Backlog backlog, Runnable commit) {
     commits.incrementAndGet();
-    lastCommit = after(CompletableFuture.allOf(lastCommit, chunks), () -> {
+    lastCommit =
+        after(
+            CompletableFuture.allOf(lastCommit, chunks),
+            () -> {
               commit.run();
               backlog.close();
               commits.decrementAndGet();
             });
   }
 
-  private void apply(TableEdit edit, Backlog backlog,  Progress progress) {
-    Folder folder = new Folder(edit, complaints,  writers.roundBytes(), () -> stopped);
+  private void apply(TableEdit edit, Backlog backlog, Progress progress) {
+    Folder folder = new Folder(edit, complaints, writers.roundBytes(), () -> stopped);
     backlog.replay(folder);
     folder.finish();
-    
+
     edit.commit(committed, progress);
     committed = new TableState.Mirrored(progress);
   }
@@ -179,7 +201,9 @@ public final class TableWriter implements Writes {
     return chunkBytes.get();
   }
 
-  /** Drops the writes that have not begun to commit. The result completes once all is cleaned up. */
+  /**
+   * Drops the writes that have not begun to commit. The result completes once all is cleaned up.
+   */
   public CompletableFuture<?> stop() {
     stopped = true;
     List.copyOf(staging.keySet()).forEach(this::abandon);

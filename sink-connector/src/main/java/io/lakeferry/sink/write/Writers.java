@@ -1,7 +1,6 @@
 package io.lakeferry.sink.write;
 
 import java.util.concurrent.Executor;
-
 import java.util.concurrent.Semaphore;
 
 /**
@@ -16,6 +15,9 @@ public record Writers(Executor threads, Semaphore openFiles, long roundBytes) {
 
   /** Rounds take a fifth of the heap at most, even with every thread folding. */
   public static Writers of(Executor threads, int count) {
-    return new Writers(threads, new Semaphore(count), Math.min(MAX_ROUND_BYTES, Runtime.getRuntime().maxMemory() / 5 / count));
+    return new Writers(
+        threads,
+        new Semaphore(count),
+        Math.min(MAX_ROUND_BYTES, Runtime.getRuntime().maxMemory() / 5 / count));
   }
 }

@@ -13,14 +13,15 @@ import io.lakeferry.common.model.Column;
  * @param backfilled whether rows older than the column may read as something other than NULL
  */
 public record SourceColumn(
-    Column column,
-    long id,
-    String revision,
-    String sourceType,
-    String family,
-    boolean backfilled) {
+    Column column, long id, String revision, String sourceType, String family, boolean backfilled) {
 
   SourceColumn asOptional() {
-    return new SourceColumn(new Column(column.name(), column.type(), true), id, revision, sourceType, family, backfilled);
+    return new SourceColumn(
+        new Column(column.name(), column.type(), true),
+        id,
+        revision,
+        sourceType,
+        family,
+        backfilled);
   }
 }

@@ -1,13 +1,12 @@
 package io.lakeferry.source.database;
 
-import java.util.function.Predicate;
-
 import io.lakeferry.common.model.TableSchema;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * What the catalog says of a table. It is stored with the offsets, and compared with later readings
@@ -40,7 +39,8 @@ public record TableShape(
 
   /** The same shape, in which the chosen columns are optional as well. */
   public TableShape withOptional(Predicate<String> chosen) {
-    List<SourceColumn> loosened = columns.stream().map(c -> chosen.test(c.column().name()) ? c.asOptional() : c).toList();
+    List<SourceColumn> loosened =
+        columns.stream().map(c -> chosen.test(c.column().name()) ? c.asOptional() : c).toList();
     return new TableShape(identity, loosened, key, segments, truncationLogged, rowsMayEscapeChunks);
   }
 

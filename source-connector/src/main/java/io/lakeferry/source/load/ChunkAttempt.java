@@ -1,20 +1,20 @@
 package io.lakeferry.source.load;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CancellationException;
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Message;
-import io.lakeferry.source.offset.Offset;
-import io.lakeferry.source.offset.Offsets;
-import io.lakeferry.source.run.Outgoing;
 import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.page.Part;
 import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.PayloadCutter;
+import io.lakeferry.source.offset.Offset;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.run.Outgoing;
 import io.lakeferry.source.run.Run;
-import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.run.TaskContext;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** One attempt at reading a chunk into pages. */
 final class ChunkAttempt {
@@ -47,11 +47,15 @@ final class ChunkAttempt {
   /** Returns the number of rows. */
   long read() {
     TableId table = order.table();
-    PayloadCutter cutter = new PayloadCutter(table, order.shape().schema(), context.settings().pageSize(table), this::sendFull);
+    PayloadCutter cutter =
+        new PayloadCutter(
+            table, order.shape().schema(), context.settings().pageSize(table), this::sendFull);
     long cut = context.database().chunks().read(table, order.shape(), plan, chunk, cutter);
     Payload rest = cutter.take();
     rows += rest.count();
-    send(new Message.ChunkRows(order.id(), chunk, plan.size(), new Part(unit, pages, true), rest, rows, cut),
+    send(
+        new Message.ChunkRows(
+            order.id(), chunk, plan.size(), new Part(unit, pages, true), rest, rows, cut),
         Offsets.ofChunk(table, order.id(), chunk, rows));
     return rows;
   }
@@ -59,7 +63,9 @@ final class ChunkAttempt {
   private void sendFull(Payload payload) {
     rows += payload.count();
     unacknowledged.incrementAndGet();
-    send(new Message.ChunkRows(order.id(), chunk, plan.size(), new Part(unit, pages++, false), payload, 0, 0),
+    send(
+        new Message.ChunkRows(
+            order.id(), chunk, plan.size(), new Part(unit, pages++, false), payload, 0, 0),
         Offsets.ofUnfinishedChunk(order.table(), chunk));
   }
 
@@ -68,7 +74,10 @@ final class ChunkAttempt {
       throw new CancellationException("The load was replaced");
     }
     byte[] page = PageCodec.encode(new Page(order.origin(), order.table(), run, message));
-    context.outbox().accept(new Outgoing(context.topics().pages(order.table()), page, offset, this::acknowledged));
+    context
+        .outbox()
+        .accept(
+            new Outgoing(context.topics().pages(order.table()), page, offset, this::acknowledged));
   }
 
   private void acknowledged() {

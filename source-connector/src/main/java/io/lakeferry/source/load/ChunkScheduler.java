@@ -1,23 +1,23 @@
 package io.lakeferry.source.load;
 
-import java.util.ArrayList;
 import io.lakeferry.common.chunk.ChunkPlan;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import java.util.concurrent.Executor;
+import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.Jobs;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.lakeferry.source.offset.Offsets;
-import java.util.Optional;
 import io.lakeferry.source.run.Retry;
 import io.lakeferry.source.run.Run;
-import java.util.function.Supplier;
 import io.lakeferry.source.run.TaskContext;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps a task's readers busy with the loads that it knows of. One thread drives it. */
 public final class ChunkScheduler {
@@ -53,12 +53,18 @@ public final class ChunkScheduler {
     ChunkedLoad load = add(order);
     load.planned(plan);
     readDoneChunks(load);
-    LOG.info("Task {} joins the load of {}, with {} of its {} chunks to read", share.task(), order.table(), load.queued(), plan.size());
+    LOG.info(
+        "Task {} joins the load of {}, with {} of its {} chunks to read",
+        share.task(),
+        order.table(),
+        load.queued(),
+        plan.size());
     return load;
   }
 
   private ChunkedLoad add(LoadOrder order) {
-    ChunkedLoad load = new ChunkedLoad(order, share, new Retry(context, "load table " + order.table()));
+    ChunkedLoad load =
+        new ChunkedLoad(order, share, new Retry(context, "load table " + order.table()));
     loads.add(load);
     return load;
   }
@@ -69,7 +75,9 @@ public final class ChunkScheduler {
     unplanned.keySet().removeIf(ChunkedLoad::cancelled);
     if (share.tasks() > 1 && storePoll.elapsed()) {
       // Other tasks cannot finish the only chunk of a small table, which is the leader's.
-      loads.stream().filter(load -> load.queued() > 0 && load.plan().size() > 1).forEach(this::readDoneChunks);
+      loads.stream()
+          .filter(load -> load.queued() > 0 && load.plan().size() > 1)
+          .forEach(this::readDoneChunks);
     }
     while (busy < share.ownReaders() && startNext()) {
       busy++;
@@ -77,7 +85,10 @@ public final class ChunkScheduler {
   }
 
   private void readDoneChunks(ChunkedLoad load) {
-    context.offsets().doneChunks(load.order().table(), load.order().id(), load.unfinished()).forEach(load::finished);
+    context
+        .offsets()
+        .doneChunks(load.order().table(), load.order().id(), load.unfinished())
+        .forEach(load::finished);
   }
 
   private boolean startNext() {
@@ -89,15 +100,21 @@ public final class ChunkScheduler {
     }
     // The shortest queue first, so that a small table never waits for a large one.
     Optional<ChunkedLoad> next =
-        loads.stream().filter(load -> load.queued() > 0 && load.retry().mayTry()).min(Comparator.comparingInt(ChunkedLoad::queued));
+        loads.stream()
+            .filter(load -> load.queued() > 0 && load.retry().mayTry())
+            .min(Comparator.comparingInt(ChunkedLoad::queued));
     next.ifPresent(this::read);
     return next.isPresent();
   }
 
   private void plan(ChunkedLoad load, Planner planner) {
     unplanned.remove(load);
-    submit(load, planner::tryPlan,
-        plan -> plan.ifPresentOrElse(chunks -> planned(load, chunks), () -> unplanned.put(load, planner)),
+    submit(
+        load,
+        planner::tryPlan,
+        plan ->
+            plan.ifPresentOrElse(
+                chunks -> planned(load, chunks), () -> unplanned.put(load, planner)),
         () -> unplanned.put(load, planner));
   }
 
@@ -112,8 +129,11 @@ public final class ChunkScheduler {
 
   private void read(ChunkedLoad load) {
     int chunk = load.takeChunk();
-    ChunkAttempt attempt = new ChunkAttempt(context, run, load, chunk, () -> readers.post(() -> load.finished(chunk)));
-    submit(load, attempt::read,
+    ChunkAttempt attempt =
+        new ChunkAttempt(context, run, load, chunk, () -> readers.post(() -> load.finished(chunk)));
+    submit(
+        load,
+        attempt::read,
         rows -> LOG.debug("Read {} rows in chunk {} of {}", rows, chunk, load.order().table()),
         () -> load.putBack(chunk));
   }

@@ -1,19 +1,20 @@
 package io.lakeferry.source.load;
 
-import java.util.ArrayDeque;
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.run.Retry;
+import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.stream.IntStream;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.lakeferry.source.run.Retry;
 import java.util.Set;
-import io.lakeferry.source.database.ShapeChangedException;
-import io.lakeferry.common.TableException;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** How far one task knows a load to be. Only the task's own thread changes it. */
 public final class ChunkedLoad {
@@ -69,7 +70,10 @@ public final class ChunkedLoad {
     List<Integer> all = IntStream.range(0, chunks.size()).boxed().toList();
     all.stream().filter(share::owns).forEach(queue::add);
     if (share.leads()) {
-      all.stream().filter(chunk -> !share.owns(chunk)).sorted(Comparator.reverseOrder()).forEach(queue::add);
+      all.stream()
+          .filter(chunk -> !share.owns(chunk))
+          .sorted(Comparator.reverseOrder())
+          .forEach(queue::add);
     }
     unfinished.addAll(queue);
   }

@@ -1,22 +1,23 @@
 package io.lakeferry.source.load;
 
-import io.lakeferry.source.offset.Baseline;
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.run.Interval;
+import io.lakeferry.source.run.Retry;
+import io.lakeferry.source.run.TaskContext;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.lakeferry.source.run.Interval;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.lakeferry.common.page.Page;
-import io.lakeferry.source.run.Retry;
 import java.util.Set;
-import io.lakeferry.source.offset.StreamOffset;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.offset.TableOffset;
-import io.lakeferry.source.run.TaskContext;
-import io.lakeferry.source.database.UnavailableException;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Finds, on a task that does not lead, the loads that the leader has stored. A chunk that cannot be
@@ -50,23 +51,33 @@ public final class LoadWatcher {
   }
 
   private void follow(StreamOffset stream) {
-    List<TableOffset> loading = stream.tables().stream().filter(table -> table.phase() == TableOffset.Phase.LOADING).toList();
+    List<TableOffset> loading =
+        stream.tables().stream()
+            .filter(table -> table.phase() == TableOffset.Phase.LOADING)
+            .toList();
     Set<Long> over = new HashSet<>(joined.keySet());
     loading.forEach(table -> over.remove(table.load()));
     over.forEach(id -> requireNonNull(joined.remove(id)).cancel());
 
-    List<TableOffset> unknown = loading.stream().filter(table -> !joined.containsKey(table.load())).toList();
+    List<TableOffset> unknown =
+        loading.stream().filter(table -> !joined.containsKey(table.load())).toList();
     Map<TableId, ChunkPlan> plans = context.offsets().plans(unknown);
     if (plans.isEmpty()) {
       return;
     }
-    String origin = Page.originOf(context.settings().topicPrefix(), context.checkIdentity(Optional.of(stream.database())));
+    String origin =
+        Page.originOf(
+            context.settings().topicPrefix(),
+            context.checkIdentity(Optional.of(stream.database())));
     Map<TableId, Baseline> baselines = context.offsets().baselines(unknown);
     for (TableOffset table : unknown) {
       ChunkPlan plan = plans.get(table.id());
       Baseline baseline = baselines.get(table.id());
       if (plan != null && baseline != null) {
-        joined.put(table.load(), scheduler.join(new LoadOrder(origin, table.id(), table.load(), baseline.shape()), plan));
+        joined.put(
+            table.load(),
+            scheduler.join(
+                new LoadOrder(origin, table.id(), table.load(), baseline.shape()), plan));
       }
     }
   }

@@ -2,15 +2,15 @@ package io.lakeferry.source.load;
 
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.source.database.ChunkSource;
-import java.util.HashSet;
-import io.lakeferry.source.run.Interval;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.run.Interval;
+import io.lakeferry.source.run.TaskContext;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import io.lakeferry.source.run.TaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Waits out the transactions that a load's chunks must see, then splits the table. */
 final class Planner {
@@ -48,7 +48,10 @@ final class Planner {
       return Optional.of(Offsets.storable(chunks.plan(order.table(), order.shape())));
     }
     if (report.elapsed()) {
-      LOG.warn("The load of {} waits for these transactions, which wrote to it, to end: {}", order.table(), awaited);
+      LOG.warn(
+          "The load of {} waits for these transactions, which wrote to it, to end: {}",
+          order.table(),
+          awaited);
     }
     return Optional.empty();
   }

@@ -1,8 +1,8 @@
 package io.lakeferry.source.offset;
 
 import io.lakeferry.common.model.Column;
-import java.util.List;
 import io.lakeferry.source.database.TableShape;
+import java.util.List;
 
 /**
  * What a table looked like when it was last known to match what was sent. It has a partition of its
@@ -13,4 +13,5 @@ import io.lakeferry.source.database.TableShape;
  * @param logged see {@link io.lakeferry.source.database.TableStatus.Usable}
  * @param dropped the columns that were dropped since the load, and that the lake still has
  */
-public record Baseline(long id, TableShape shape, String logged, List<Column> dropped, List<String> refreshTokens) {}
+public record Baseline(
+    long id, TableShape shape, String logged, List<Column> dropped, List<String> refreshTokens) {}

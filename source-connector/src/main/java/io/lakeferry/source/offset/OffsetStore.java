@@ -8,5 +8,6 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface OffsetStore {
   /** The offsets of these partitions. One that has none is missing, or maps to null. */
-  Map<Map<String, Object>, ? extends @Nullable Map<String, Object>> read(Collection<Map<String, Object>> partitions);
+  Map<Map<String, Object>, ? extends @Nullable Map<String, Object>> read(
+      Collection<Map<String, Object>> partitions);
 }

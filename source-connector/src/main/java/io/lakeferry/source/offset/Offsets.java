@@ -1,26 +1,25 @@
 package io.lakeferry.source.offset;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogPosition;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import org.apache.kafka.connect.errors.ConnectException;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.lakeferry.source.database.LogPosition;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.lakeferry.common.model.TableId;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a source's state into Connect's flat offsets, and reads it back. */
 public final class Offsets {
@@ -73,17 +72,23 @@ public final class Offsets {
       tables.add(fromJson(text(value, TABLE_KEY + tables.size()), TableOffset.class));
     }
     LogPosition position = new LogPosition(number(value, "position"), text(value, "token"));
-    return new StreamOffset(number(value, "run"), text(value, "database"), number(value, "epoch"), position, tables);
+    return new StreamOffset(
+        number(value, "run"), text(value, "database"), number(value, "epoch"), position, tables);
   }
 
   public static Offset ofBaseline(TableId table, Baseline baseline) {
-    return new Offset(partition(table, "baseline", baseline.id() & 1), Map.of("version", VERSION, "baseline", toJson(baseline)));
+    return new Offset(
+        partition(table, "baseline", baseline.id() & 1),
+        Map.of("version", VERSION, "baseline", toJson(baseline)));
   }
 
   /** The baselines that these offsets name, where they are still stored. */
   public Map<TableId, Baseline> baselines(Collection<TableOffset> tables) {
     Map<TableId, Baseline> found = new HashMap<>();
-    readEach(tables, table -> partition(table.id(), "baseline", table.baseline() & 1), (table, value) -> {
+    readEach(
+        tables,
+        table -> partition(table.id(), "baseline", table.baseline() & 1),
+        (table, value) -> {
           Baseline baseline = fromJson(text(value, "baseline"), Baseline.class);
           if (baseline.id() == table.baseline()) {
             found.put(table.id(), baseline);
@@ -102,13 +107,19 @@ public final class Offsets {
   }
 
   public static Offset ofPlan(TableId table, long load, ChunkPlan plan) {
-    return new Offset(partition(table, "plan", 0), Map.of("version", VERSION, "load", load, "chunks", (long) plan.size(), "plan", toJson(plan)));
+    return new Offset(
+        partition(table, "plan", 0),
+        Map.of(
+            "version", VERSION, "load", load, "chunks", (long) plan.size(), "plan", toJson(plan)));
   }
 
   /** The plans of these tables' current loads, where they are stored. */
   public Map<TableId, ChunkPlan> plans(Collection<TableOffset> tables) {
     Map<TableId, ChunkPlan> found = new HashMap<>();
-    readEach(tables, table -> partition(table.id(), "plan", 0), (table, value) -> {
+    readEach(
+        tables,
+        table -> partition(table.id(), "plan", 0),
+        (table, value) -> {
           if (number(value, "load") == table.load()) {
             found.put(table.id(), fromJson(text(value, "plan"), ChunkPlan.class));
           }
@@ -122,13 +133,17 @@ public final class Offsets {
   }
 
   public static Offset ofChunk(TableId table, long load, int chunk, long rows) {
-    return new Offset(partition(table, "chunk", chunk), Map.of("version", VERSION, "load", load, "rows", rows));
+    return new Offset(
+        partition(table, "chunk", chunk), Map.of("version", VERSION, "load", load, "rows", rows));
   }
 
   /** Those of the chunks that are stored as done for this load. */
   public List<Integer> doneChunks(TableId table, long load, Collection<Integer> chunks) {
     List<Integer> done = new ArrayList<>();
-    readEach(chunks, chunk -> partition(table, "chunk", chunk), (chunk, value) -> {
+    readEach(
+        chunks,
+        chunk -> partition(table, "chunk", chunk),
+        (chunk, value) -> {
           if (number(value, "load") == load) {
             done.add(chunk);
           }
@@ -137,15 +152,20 @@ public final class Offsets {
   }
 
   private static Map<String, Object> partition(TableId table, String kind, long index) {
-    // Connect stores a partition under its serialized form, so the order has to be the same in every JVM.
-    return Collections.unmodifiableMap(new TreeMap<>(Map.of("schema", table.schema(), "table", table.table(), kind, index)));
+    // Connect stores a partition under its serialized form, so the order has to be the same in
+    // every JVM.
+    return Collections.unmodifiableMap(
+        new TreeMap<>(Map.of("schema", table.schema(), "table", table.table(), kind, index)));
   }
 
   private Optional<Map<String, Object>> read(Map<String, Object> partition) {
     return Optional.ofNullable(store.read(List.of(partition)).get(partition)).map(Offsets::checked);
   }
 
-  private <T> void readEach(Collection<T> items, Function<T, Map<String, Object>> partitionOf, BiConsumer<T, Map<String, Object>> found) {
+  private <T> void readEach(
+      Collection<T> items,
+      Function<T, Map<String, Object>> partitionOf,
+      BiConsumer<T, Map<String, Object>> found) {
     if (items.isEmpty()) {
       return;
     }
@@ -162,7 +182,8 @@ public final class Offsets {
     long version = number(value, "version");
     if (version != VERSION) {
       throw new ConnectException(
-          "The stored offsets have format version %d, and this source reads up to %d. Upgrade the source plugin.".formatted(version, VERSION));
+          "The stored offsets have format version %d, and this source reads up to %d. Upgrade the source plugin."
+              .formatted(version, VERSION));
     }
     return value;
   }
@@ -199,6 +220,9 @@ public final class Offsets {
 
   private static ConnectException unreadable(String fault, @Nullable Throwable cause) {
     return new ConnectException(
-        "The stored offsets have " + fault + ". Stop the connector and reset its offsets, which reloads every table.", cause);
+        "The stored offsets have "
+            + fault
+            + ". Stop the connector and reset its offsets, which reloads every table.",
+        cause);
   }
 }

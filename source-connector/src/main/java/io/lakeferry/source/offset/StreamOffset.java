@@ -1,7 +1,7 @@
 package io.lakeferry.source.offset;
 
-import java.util.List;
 import io.lakeferry.source.database.LogPosition;
+import java.util.List;
 
 /**
  * Everything up to a log position is in Kafka, and the tables stood like this there.
@@ -9,4 +9,5 @@ import io.lakeferry.source.database.LogPosition;
  * @param run the task run that wrote it
  * @param database the identity of the database
  */
-public record StreamOffset(long run, String database, long epoch, LogPosition position, List<TableOffset> tables) {}
+public record StreamOffset(
+    long run, String database, long epoch, LogPosition position, List<TableOffset> tables) {}

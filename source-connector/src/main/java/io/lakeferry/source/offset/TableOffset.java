@@ -11,7 +11,14 @@ import io.lakeferry.common.model.TableId;
  * @param baseline the id of the table's {@link Baseline}, or 0 before its first load
  */
 public record TableOffset(
-    TableId id, Phase phase, boolean flowing, boolean asked, long base, long load, long prev, long baseline) {
+    TableId id,
+    Phase phase,
+    boolean flowing,
+    boolean asked,
+    long base,
+    long load,
+    long prev,
+    long baseline) {
 
   /** Where a table is in its life. */
   public enum Phase {

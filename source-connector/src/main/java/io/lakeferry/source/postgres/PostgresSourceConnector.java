@@ -2,7 +2,6 @@ package io.lakeferry.source.postgres;
 
 import io.lakeferry.source.DatabaseKind;
 import io.lakeferry.source.DatabaseSourceConnector;
-
 import org.apache.kafka.connect.connector.Task;
 
 /** Mirrors PostgreSQL tables into pages. */

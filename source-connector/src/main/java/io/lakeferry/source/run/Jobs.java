@@ -1,12 +1,15 @@
 package io.lakeferry.source.run;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
-import java.util.concurrent.Executor;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Runs blocking calls elsewhere, and hands their outcomes back to the one thread that owns the state. */
+/**
+ * Runs blocking calls elsewhere, and hands their outcomes back to the one thread that owns the
+ * state.
+ */
 public final class Jobs {
   private final Executor executor;
   private final Queue<Runnable> outcomes = new ConcurrentLinkedQueue<>();
@@ -15,7 +18,8 @@ public final class Jobs {
     this.executor = executor;
   }
 
-  public <T> void submit(Supplier<T> call, Consumer<T> succeeded, Consumer<RuntimeException> failed) {
+  public <T> void submit(
+      Supplier<T> call, Consumer<T> succeeded, Consumer<RuntimeException> failed) {
     executor.execute(
         () -> {
           try {
@@ -24,7 +28,10 @@ public final class Jobs {
           } catch (RuntimeException e) {
             outcomes.add(() -> failed.accept(e));
           } catch (Error e) {
-            outcomes.add(() -> { throw e; });
+            outcomes.add(
+                () -> {
+                  throw e;
+                });
           }
         });
   }

@@ -1,15 +1,14 @@
 package io.lakeferry.source.run;
 
-import java.util.ArrayList;
-import java.util.concurrent.CancellationException;
-import java.util.function.Consumer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** Holds a task's records, in order and up to a number of bytes, until Connect polls for them. */
 public final class Outbox implements Consumer<Outgoing> {

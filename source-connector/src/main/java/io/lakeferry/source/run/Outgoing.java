@@ -1,7 +1,7 @@
 package io.lakeferry.source.run;
 
-import org.jspecify.annotations.Nullable;
 import io.lakeferry.source.offset.Offset;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record on its way to Kafka.

@@ -1,10 +1,10 @@
 package io.lakeferry.source.run;
 
 import io.lakeferry.common.Backoff;
+import io.lakeferry.source.database.UnavailableException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.lakeferry.source.database.UnavailableException;
 
 /** Backs off from something that needs the database while the database is away. */
 public final class Retry {
@@ -34,8 +34,11 @@ public final class Retry {
     }
     if (backoff.exhausted()) {
       throw new ConnectException(
-          "Cannot %s, and retry.timeout.ms has passed: %s Restart the task once that is fixed.".formatted(action, failure.getMessage()), failure);
+          "Cannot %s, and retry.timeout.ms has passed: %s Restart the task once that is fixed."
+              .formatted(action, failure.getMessage()),
+          failure);
     }
-    LOG.warn("Cannot {}; trying again in {} ms: {}", action, backoff.failed(), failure.getMessage());
+    LOG.warn(
+        "Cannot {}; trying again in {} ms: {}", action, backoff.failed(), failure.getMessage());
   }
 }

@@ -1,7 +1,7 @@
 package io.lakeferry.source.run;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** One life of a task, and the ids that it hands out. */
 public final class Run {

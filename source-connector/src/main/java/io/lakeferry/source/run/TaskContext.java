@@ -1,18 +1,22 @@
 package io.lakeferry.source.run;
 
-import org.apache.kafka.connect.errors.ConnectException;
-import java.util.function.Consumer;
+import io.lakeferry.common.page.Topics;
+import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.Database;
-import java.time.InstantSource;
 import io.lakeferry.source.offset.Offset;
 import io.lakeferry.source.offset.Offsets;
+import java.time.InstantSource;
 import java.util.Optional;
-import io.lakeferry.source.SourceSettings;
-import io.lakeferry.common.page.Topics;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /** A task's surroundings. A simulation supplies its own. */
 public record TaskContext(
-    SourceSettings settings, Database database, Offsets offsets, Consumer<Outgoing> outbox, InstantSource clock) {
+    SourceSettings settings,
+    Database database,
+    Offsets offsets,
+    Consumer<Outgoing> outbox,
+    InstantSource clock) {
 
   public Topics topics() {
     return new Topics(settings.topicPrefix());
@@ -34,7 +38,8 @@ public record TaskContext(
       throw new ConnectException(
           ("This connector has been mirroring database %s, but its connection settings now lead to %s."
                   + " Correct them. To mirror the other database instead, reset the connector's offsets and"
-                  + " set table.takeover=true on the sink.").formatted(expected.get(), found));
+                  + " set table.takeover=true on the sink.")
+              .formatted(expected.get(), found));
     }
     return found;
   }

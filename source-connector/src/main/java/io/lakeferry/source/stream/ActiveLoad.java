@@ -1,20 +1,19 @@
 package io.lakeferry.source.stream;
 
-import io.lakeferry.source.database.ShapeChangedException;
-
 import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
-import io.lakeferry.source.load.ChunkedLoad;
-import io.lakeferry.source.database.Database;
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lakeferry.source.run.Retry;
-import io.lakeferry.common.row.RowKey;
-import java.util.Set;
 import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.load.ChunkedLoad;
+import io.lakeferry.source.run.Retry;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A load as the stream sees it: it reads back values that no chunk may have seen, and finds the
@@ -38,8 +37,8 @@ final class ActiveLoad {
   record Ending(Optional<TableStatus> status, long mark, long rereads) {}
 
   /** It is resumed if an earlier run began it. */
- ActiveLoad(Leader leader, ChunkedLoad chunks, boolean resumed) {
- this.resumed = resumed;
+  ActiveLoad(Leader leader, ChunkedLoad chunks, boolean resumed) {
+    this.resumed = resumed;
     this.leader = leader;
     this.chunks = chunks;
     this.table = chunks.order().table();
@@ -52,16 +51,20 @@ final class ActiveLoad {
 
   /** Adds the row as it is now to an update that left out values of a row which may have moved. */
   Change complete(Change change, ChangeCodec codec, long transaction) {
-    if (!(change instanceof Change.Update update) || !Unchanged.isIn(update.row()) || !mayBeUnseen(update, codec)) {
+    if (!(change instanceof Change.Update update)
+        || !Unchanged.isIn(update.row())
+        || !mayBeUnseen(update, codec)) {
       return change;
     }
     if (resumed) {
       // The earlier run may live on as a zombie, and two runs' rereads do not add up to one state.
-      throw new ShapeChangedException("a row with large values moved during a load that was resumed");
+      throw new ShapeChangedException(
+          "a row with large values moved during a load that was resumed");
     }
     @Nullable Object[] key = codec.keyCells(update.row());
     @Nullable Object[] gone = new Object[update.row().length];
-    @Nullable Object[] now = leader.database().chunks().reread(table, codec.schema(), key, transaction).orElse(gone);
+    @Nullable Object[] now =
+        leader.database().chunks().reread(table, codec.schema(), key, transaction).orElse(gone);
     for (int i = 0; i < now.length; i++) {
       now[i] = update.row()[i] == Unchanged.VALUE ? now[i] : null;
     }
@@ -79,7 +82,8 @@ final class ActiveLoad {
     }
     // No chunk can miss a later move, so a steady flow of them does not hold the load up. A late
     // reread can, as it sees the table ahead of the stream.
-    return oldKey != null && (lateRereads.size() == MAX_TRACKED_KEYS || lateRereads.contains(codec.key(oldKey)));
+    return oldKey != null
+        && (lateRereads.size() == MAX_TRACKED_KEYS || lateRereads.contains(codec.key(oldKey)));
   }
 
   /** Present once the load may end at the stream's position. */
@@ -94,7 +98,14 @@ final class ActiveLoad {
       marking = true;
       long rereadsBefore = rereads;
       Database database = leader.database();
-      leader.control().submit(() -> new Ending(database.catalog().describe(table), database.log().mark(), rereadsBefore), this::marked, this::failed);
+      leader
+          .control()
+          .submit(
+              () ->
+                  new Ending(
+                      database.catalog().describe(table), database.log().mark(), rereadsBefore),
+              this::marked,
+              this::failed);
     }
     return Optional.empty();
   }

@@ -1,22 +1,23 @@
 package io.lakeferry.source.stream;
 
-import java.util.ArrayList;
-import io.lakeferry.source.offset.Baseline;
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.model.Column;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.source.offset.Offsets;
-import java.util.Optional;
-import io.lakeferry.source.run.Run;
-import java.util.Set;
-import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.run.Run;
 import io.lakeferry.source.run.TaskContext;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes and stores one table's baselines. */
 final class Baselines {
@@ -40,11 +41,14 @@ final class Baselines {
     return current == null ? 0 : current.id();
   }
 
-  /** Whether full.refresh has a value that no load has answered. Removing a value asks for nothing. */
+  /**
+   * Whether full.refresh has a value that no load has answered. Removing a value asks for nothing.
+   */
   boolean refreshAsked() {
     List<String> tokens = context.settings().refreshTokens(table);
     List<String> answered = current().refreshTokens();
-    if (IntStream.range(0, tokens.size()).anyMatch(i -> !tokens.get(i).isEmpty() && !tokens.get(i).equals(answered.get(i)))) {
+    if (IntStream.range(0, tokens.size())
+        .anyMatch(i -> !tokens.get(i).isEmpty() && !tokens.get(i).equals(answered.get(i)))) {
       return true;
     }
     if (!tokens.equals(answered)) {
@@ -54,7 +58,11 @@ final class Baselines {
   }
 
   void startOver(TableStatus.Usable loaded) {
-    store(loaded.shape(), loaded.logged().orElseThrow(), List.of(), context.settings().refreshTokens(table));
+    store(
+        loaded.shape(),
+        loaded.logged().orElseThrow(),
+        List.of(),
+        context.settings().refreshTokens(table));
   }
 
   /** Whether a reading of the catalog holds nothing new. */
@@ -79,7 +87,10 @@ final class Baselines {
   /** Until the next load a column is required only if it always was, since old rows may be NULL. */
   private TableShape asEvolved(TableShape shape, Set<String> nowOptional) {
     Set<String> required = new HashSet<>();
-    current().shape().columns().stream().map(SourceColumn::column).filter(c -> !c.optional()).forEach(c -> required.add(c.name()));
+    current().shape().columns().stream()
+        .map(SourceColumn::column)
+        .filter(c -> !c.optional())
+        .forEach(c -> required.add(c.name()));
     required.removeAll(nowOptional);
     return shape.withOptional(name -> !required.contains(name));
   }

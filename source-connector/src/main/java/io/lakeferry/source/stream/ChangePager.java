@@ -1,18 +1,18 @@
 package io.lakeferry.source.stream;
 
-import java.util.ArrayList;
-import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Lineage;
-import java.util.List;
 import io.lakeferry.common.page.Message;
-import org.jspecify.annotations.Nullable;
 import io.lakeferry.common.page.Part;
 import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.PayloadCutter;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.ChangeCodec;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one table's transactions into pages. Small ones share a page. One that outgrows a page is
@@ -78,9 +78,12 @@ final class ChangePager {
 
   private void sendFinished() {
     if (finished != null) {
-      Payload payload = Payload.of(finished.schema, finished.changes, finished.bytes.buffer(), 0, finished.bytes.size());
+      Payload payload =
+          Payload.of(
+              finished.schema, finished.changes, finished.bytes.buffer(), 0, finished.bytes.size());
       Part part = new Part(output.run().nextUnit(), 0, true);
-      output.send(table, new Message.Changes(lineage, finished.prev, part, payload, finished.transactions));
+      output.send(
+          table, new Message.Changes(lineage, finished.prev, part, payload, finished.transactions));
       finished = null;
     }
   }
@@ -138,13 +141,18 @@ final class ChangePager {
         sendFinished();
         unit = output.run().nextUnit();
       }
-      output.send(table, new Message.Changes(lineage, prev, new Part(unit, parts++, false), payload, List.of()));
+      output.send(
+          table,
+          new Message.Changes(lineage, prev, new Part(unit, parts++, false), payload, List.of()));
     }
 
     void commit(long position) {
       Message.Transaction transaction = new Message.Transaction(position, changes);
       if (parts > 0) {
-        output.send(table, new Message.Changes(lineage, prev, new Part(unit, parts, true), cutter.take(), List.of(transaction)));
+        output.send(
+            table,
+            new Message.Changes(
+                lineage, prev, new Part(unit, parts, true), cutter.take(), List.of(transaction)));
         return;
       }
       if (finished != null && !fitsInto(finished)) {

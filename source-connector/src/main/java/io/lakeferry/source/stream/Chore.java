@@ -1,9 +1,9 @@
 package io.lakeferry.source.stream;
 
-import java.util.function.Consumer;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.Jobs;
 import io.lakeferry.source.run.Retry;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A database call that recurs in the background, one at a time. */

@@ -1,31 +1,30 @@
 package io.lakeferry.source.stream;
 
-import io.lakeferry.source.offset.Baseline;
-import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
-import io.lakeferry.common.chunk.ChunkPlan;
-import java.time.Duration;
-import io.lakeferry.source.run.Interval;
-import io.lakeferry.common.page.Lineage;
-import io.lakeferry.source.load.LoadOrder;
-import io.lakeferry.source.database.LogEvent;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
-import io.lakeferry.common.config.Settings;
-import io.lakeferry.source.database.ShapeChangedException;
-import io.lakeferry.source.SourceSettings;
-import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.common.TableException;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.Change;
 import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.offset.TableOffset;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
-
+import io.lakeferry.source.load.LoadOrder;
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.source.offset.TableOffset;
 import io.lakeferry.source.offset.TableOffset.Phase;
+import io.lakeferry.source.run.Interval;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One table's life: waiting for a load, loading, streaming, or set aside. */
 final class FollowedTable {
@@ -57,23 +56,30 @@ final class FollowedTable {
   }
 
   static FollowedTable selected(Leader leader, TableId id) {
-    FollowedTable table = new FollowedTable(leader, new TableOffset(id, Phase.WAITING, false, true, 0, 0, 0, 0), null);
+    FollowedTable table =
+        new FollowedTable(
+            leader, new TableOffset(id, Phase.WAITING, false, true, 0, 0, 0, 0), null);
     table.reload("it is newly selected");
     return table;
   }
 
   /** Goes on from a stored offset. A table that was set aside gets another try. */
-  static FollowedTable restored(Leader leader, TableOffset stored, @Nullable Baseline baseline, @Nullable ChunkPlan plan) {
+  static FollowedTable restored(
+      Leader leader, TableOffset stored, @Nullable Baseline baseline, @Nullable ChunkPlan plan) {
     FollowedTable table = new FollowedTable(leader, stored, baseline);
     if (baseline == null) {
       // Without the stored tokens, any full.refresh may be a new one.
-      table.asked |= leader.context().settings().refreshTokens(stored.id()).stream().anyMatch(token -> !token.isEmpty());
-      table.interruptAndReload(stored.baseline() == 0 ? "it has had none" : "its shape is not in the stored offsets");
+      table.asked |=
+          leader.context().settings().refreshTokens(stored.id()).stream()
+              .anyMatch(token -> !token.isEmpty());
+      table.interruptAndReload(
+          stored.baseline() == 0 ? "it has had none" : "its shape is not in the stored offsets");
     } else if (table.baselines.refreshAsked()) {
       table.asked = true;
       table.reload("full.refresh has a new value");
     } else if (stored.phase() == Phase.LOADING && plan != null) {
-      table.load = new ActiveLoad(leader, leader.scheduler().join(table.order(stored.load()), plan), true);
+      table.load =
+          new ActiveLoad(leader, leader.scheduler().join(table.order(stored.load()), plan), true);
     } else if (stored.phase() != Phase.STREAMING) {
       table.reload("it needed one before the task restarted");
     }
@@ -81,14 +87,26 @@ final class FollowedTable {
   }
 
   private Phase phase() {
-    if (preparation != null) { return Phase.WAITING; }
-    if (load != null) { return Phase.LOADING; }
+    if (preparation != null) {
+      return Phase.WAITING;
+    }
+    if (load != null) {
+      return Phase.LOADING;
+    }
     return setAsideReason != null ? Phase.SET_ASIDE : Phase.STREAMING;
   }
 
   TableOffset offset() {
     Lineage lineage = pager().lineage();
-    return new TableOffset(id, phase(), feed.flowing(), asked, lineage.base(), lineage.load(), pager().prev(), baselines.id());
+    return new TableOffset(
+        id,
+        phase(),
+        feed.flowing(),
+        asked,
+        lineage.base(),
+        lineage.load(),
+        pager().prev(),
+        baselines.id());
   }
 
   ChangePager pager() {
@@ -107,7 +125,9 @@ final class FollowedTable {
 
   private int page(LogEvent.OfTable event) {
     if (event instanceof LogEvent.Unreadable unreadable) {
-      throw unreadable.reloadable() ? new ShapeChangedException(unreadable.reason()) : new TableException(unreadable.reason());
+      throw unreadable.reloadable()
+          ? new ShapeChangedException(unreadable.reason())
+          : new TableException(unreadable.reason());
     }
     if (event instanceof LogEvent.RowChanged row) {
       RowForm rowForm = form != null && form.fits(row) ? form : formFor(row);
@@ -115,9 +135,15 @@ final class FollowedTable {
         return 0;
       }
       Change change = rowForm.toChange(row);
-      return pager().add(rowForm.codec(), load == null ? change : load.complete(change, rowForm.codec(), row.transaction()));
+      return pager()
+          .add(
+              rowForm.codec(),
+              load == null ? change : load.complete(change, rowForm.codec(), row.transaction()));
     }
-    return pager().add(form != null ? form.codec() : new ChangeCodec(baselines.current().shape().schema()), new Change.Truncate());
+    return pager()
+        .add(
+            form != null ? form.codec() : new ChangeCodec(baselines.current().shape().schema()),
+            new Change.Truncate());
   }
 
   /** Null if the row shows a change that stops the flow. */
@@ -126,14 +152,21 @@ final class FollowedTable {
       reconcile();
     }
     while (feed.flowing()) {
-      RowForm found = RowForm.of(row.layout(), baselines.current())
-              .orElseThrow(() -> new ShapeChangedException("its columns in the log differ from those that were loaded"));
+      RowForm found =
+          RowForm.of(row.layout(), baselines.current())
+              .orElseThrow(
+                  () ->
+                      new ShapeChangedException(
+                          "its columns in the log differ from those that were loaded"));
       Set<String> nulls = found.requiredButNull(row);
       if (nulls.isEmpty()) {
         form = found;
         return found;
       }
-      evolve(baselines.current().shape(), nulls, new ShapeChange(ShapeChange.Effect.EVOLVED, nulls + " may now be NULL"));
+      evolve(
+          baselines.current().shape(),
+          nulls,
+          new ShapeChange(ShapeChange.Effect.EVOLVED, nulls + " may now be NULL"));
     }
     return null;
   }
@@ -166,11 +199,16 @@ final class FollowedTable {
     switch (change.effect()) {
       case NONE, REWRITTEN, EVOLVED -> evolve(now.shape(), Set.of(), change);
       case BACKFILLED -> {
-        if (asked || leader.database().catalog().sizeInBytes(id) <= leader.context().settings().autoReloadMaxBytes(id)) {
+        if (asked
+            || leader.database().catalog().sizeInBytes(id)
+                <= leader.context().settings().autoReloadMaxBytes(id)) {
           interruptAndReload(change.reason());
         } else {
-          LOG.warn("Table {} is too large to reload unasked, but {}. Its old rows are NULL there in the lake until {} gets a new value.",
-              id, change.reason(), Settings.keyFor(id, SourceSettings.FULL_REFRESH));
+          LOG.warn(
+              "Table {} is too large to reload unasked, but {}. Its old rows are NULL there in the lake until {} gets a new value.",
+              id,
+              change.reason(),
+              Settings.keyFor(id, SourceSettings.FULL_REFRESH));
           evolve(now.shape(), Set.of(), change);
         }
       }
@@ -212,7 +250,10 @@ final class FollowedTable {
 
   private void beginLoad(TableStatus.Usable table) {
     if (feed.flowing()
-        && ShapeChange.between(baselines.current(), table, leader.database().catalog()).effect().compareTo(ShapeChange.Effect.REWRITTEN) > 0) {
+        && ShapeChange.between(baselines.current(), table, leader.database().catalog())
+                .effect()
+                .compareTo(ShapeChange.Effect.REWRITTEN)
+            > 0) {
       feed.interrupt();
     }
     leavePhase();
@@ -221,7 +262,9 @@ final class FollowedTable {
     schemaUnsent = false;
     reminder.restart();
     baselines.startOver(table);
-    load = new ActiveLoad(leader, leader.scheduler().begin(order(feed.beginLoad(table.shape().schema()))), false);
+    load =
+        new ActiveLoad(
+            leader, leader.scheduler().begin(order(feed.beginLoad(table.shape().schema()))), false);
   }
 
   private LoadOrder order(long loadId) {

@@ -1,19 +1,20 @@
 package io.lakeferry.source.stream;
 
-import io.lakeferry.source.offset.Baseline;
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.chunk.ChunkPlan;
-import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.offset.TableOffset;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.lakeferry.source.database.LogEvent;
 import java.util.Map;
-import io.lakeferry.source.offset.Offsets;
 import java.util.Set;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.offset.TableOffset;
-import io.lakeferry.source.database.TableStatus;
-import static java.util.Objects.requireNonNull;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /** The selected tables: which they are, and which of them the open transaction has touched. */
 final class FollowedTables {
@@ -28,9 +29,13 @@ final class FollowedTables {
     this.leader = leader;
     Offsets offsets = leader.context().offsets();
     Map<TableId, Baseline> baselines = offsets.baselines(stored);
-    Map<TableId, ChunkPlan> plans = offsets.plans(stored.stream().filter(table -> table.phase() == TableOffset.Phase.LOADING).toList());
+    Map<TableId, ChunkPlan> plans =
+        offsets.plans(
+            stored.stream().filter(table -> table.phase() == TableOffset.Phase.LOADING).toList());
     for (TableOffset table : stored) {
-      tables.put(table.id(), FollowedTable.restored(leader, table, baselines.get(table.id()), plans.get(table.id())));
+      tables.put(
+          table.id(),
+          FollowedTable.restored(leader, table, baselines.get(table.id()), plans.get(table.id())));
     }
   }
 

@@ -1,7 +1,7 @@
 package io.lakeferry.source.stream;
 
-import io.lakeferry.source.load.ChunkScheduler;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.load.ChunkScheduler;
 import io.lakeferry.source.run.Jobs;
 import io.lakeferry.source.run.TaskContext;
 

@@ -1,27 +1,27 @@
 package io.lakeferry.source.stream;
 
+import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.ChangeStream;
-import io.lakeferry.source.load.ChunkScheduler;
-import org.apache.kafka.connect.errors.ConnectException;
 import io.lakeferry.source.database.Database;
-import java.time.Duration;
-import java.util.concurrent.Executor;
 import io.lakeferry.source.database.GapException;
-import io.lakeferry.source.run.Interval;
-import io.lakeferry.source.run.Jobs;
-import java.util.List;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.load.ChunkScheduler;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.run.Interval;
+import io.lakeferry.source.run.Jobs;
 import io.lakeferry.source.run.Retry;
 import io.lakeferry.source.run.Run;
-import io.lakeferry.source.SourceSettings;
-import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.run.TaskContext;
-import io.lakeferry.source.database.UnavailableException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads the log into pages. Tables change phase and the offset moves only between transactions. One
@@ -46,11 +46,20 @@ public final class LogFollower implements AutoCloseable {
   private boolean inTransaction;
 
   /** Goes on from the stored offset, or else makes the log keep everything from now on. */
-  public LogFollower(TaskContext context, Run run, Optional<StreamOffset> stored, ChunkScheduler scheduler, Executor control) {
+  public LogFollower(
+      TaskContext context,
+      Run run,
+      Optional<StreamOffset> stored,
+      ChunkScheduler scheduler,
+      Executor control) {
     this.context = context;
     Database database = context.database();
     String identity = context.checkIdentity(stored.map(StreamOffset::database));
-    StreamOffset start = stored.orElseGet(() -> new StreamOffset(run.id(), identity, run.nextId(), database.log().establish(), List.of()));
+    StreamOffset start =
+        stored.orElseGet(
+            () ->
+                new StreamOffset(
+                    run.id(), identity, run.nextId(), database.log().establish(), List.of()));
     this.output = new LogOutput(context, run, start, stored.isPresent());
     this.leader = new Leader(context, output, new Jobs(control), scheduler);
     this.tables = new FollowedTables(leader, start.tables());
@@ -60,8 +69,18 @@ public final class LogFollower implements AutoCloseable {
     this.heartbeat = new Interval(context.clock(), settings.heartbeatIntervalMs());
     this.chores =
         List.of(
-            new Chore<>(leader, "read the catalog", settings.catalogPollIntervalMs(), database.catalog()::list, tables::observe),
-            new Chore<>(leader, "write a heartbeat", settings.heartbeatIntervalMs(), database.log()::mark, mark -> {}));
+            new Chore<>(
+                leader,
+                "read the catalog",
+                settings.catalogPollIntervalMs(),
+                database.catalog()::list,
+                tables::observe),
+            new Chore<>(
+                leader,
+                "write a heartbeat",
+                settings.heartbeatIntervalMs(),
+                database.log()::mark,
+                mark -> {}));
   }
 
   /** Does what is due. Returns false if it did nothing, not even wait for the log. */
@@ -103,7 +122,8 @@ public final class LogFollower implements AutoCloseable {
 
   private void beginEpoch(String cause) {
     if (context.offsets().stream().filter(stored -> stored.run() > output.run().id()).isPresent()) {
-      throw new ConnectException("A later run of this task has taken over the log. If none is running, restart the task.");
+      throw new ConnectException(
+          "A later run of this task has taken over the log. If none is running, restart the task.");
     }
     LogPosition start = context.database().log().establish();
     LOG.error("The log has a gap, so every table needs a reload. {}", cause);

@@ -1,18 +1,18 @@
 package io.lakeferry.source.stream;
 
-import java.util.List;
-import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Message;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.source.offset.Offset;
-import io.lakeferry.source.run.Outgoing;
 import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
-import io.lakeferry.source.run.Run;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.offset.Offset;
 import io.lakeferry.source.offset.StreamOffset;
-import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.run.Outgoing;
+import io.lakeferry.source.run.Run;
 import io.lakeferry.source.run.TaskContext;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the followed tables share: the log position, and the pages and offsets that go with it. */
 final class LogOutput {
@@ -73,7 +73,8 @@ final class LogOutput {
 
   /** Moves the offset. Every transaction up to the position must have been sent. */
   void seal(List<TableOffset> tables, boolean evenIfIdle) {
-    boolean idle = held == null && sealed != null && sealed.epoch() == epoch && sealed.tables().equals(tables);
+    boolean idle =
+        held == null && sealed != null && sealed.epoch() == epoch && sealed.tables().equals(tables);
     if (idle && !evenIfIdle) {
       return;
     }

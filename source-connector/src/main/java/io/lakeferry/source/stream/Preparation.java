@@ -1,14 +1,14 @@
 package io.lakeferry.source.stream;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lakeferry.source.run.Retry;
-import io.lakeferry.common.config.Settings;
-import io.lakeferry.source.SourceSettings;
 import io.lakeferry.common.TableException;
+import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.run.Retry;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gets a table ready for a load: has the log cover it, reads its shape, and marks the log. The load
@@ -66,7 +66,12 @@ final class Preparation {
   }
 
   private TableStatus.Usable describe() {
-    TableStatus status = leader.database().catalog().describe(table).orElseThrow(() -> new UnavailableException("It no longer exists."));
+    TableStatus status =
+        leader
+            .database()
+            .catalog()
+            .describe(table)
+            .orElseThrow(() -> new UnavailableException("It no longer exists."));
     if (status instanceof TableStatus.Refused refused) {
       throw new TableException(refused.reason());
     }
@@ -79,7 +84,8 @@ final class Preparation {
       throw new TableException(
           ("Table %s needs a reload because %s, but its %d MB are more than reload.auto.max.mb allows unasked."
                   + " Give %s a new value on the source.")
-              .formatted(table, reason, size >> 20, Settings.keyFor(table, SourceSettings.FULL_REFRESH)));
+              .formatted(
+                  table, reason, size >> 20, Settings.keyFor(table, SourceSettings.FULL_REFRESH)));
     }
   }
 

@@ -1,23 +1,24 @@
 package io.lakeferry.source.stream;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.lakeferry.source.offset.Baseline;
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.model.Column;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.lakeferry.source.database.LogEvent;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
-import static java.util.Objects.requireNonNull;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.offset.Baseline;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** How a table's rows in one layout of the log become changes. */
 final class RowForm {
@@ -28,7 +29,10 @@ final class RowForm {
   private RowForm(List<Column> layout, TableSchema schema) {
     this.layout = layout;
     this.codec = new ChangeCodec(schema);
-    this.required = IntStream.range(0, layout.size()).filter(i -> !schema.columns().get(i).optional()).toArray();
+    this.required =
+        IntStream.range(0, layout.size())
+            .filter(i -> !schema.columns().get(i).optional())
+            .toArray();
   }
 
   /** Whether the layout is exactly the baseline's, so that the catalog need not be asked. */
@@ -36,14 +40,20 @@ final class RowForm {
     List<Column> known = baseline.shape().schema().columns();
     return known.size() == layout.size()
         && IntStream.range(0, known.size())
-            .allMatch(i -> known.get(i).name().equals(layout.get(i).name()) && known.get(i).type().equals(layout.get(i).type()));
+            .allMatch(
+                i ->
+                    known.get(i).name().equals(layout.get(i).name())
+                        && known.get(i).type().equals(layout.get(i).type()));
   }
 
   /** Empty if the layout is no stage on the way from the load's schema to the baseline's. */
   static Optional<RowForm> of(List<Column> layout, Baseline baseline) {
     Map<String, Column> known = new HashMap<>();
     baseline.dropped().forEach(column -> known.put(column.name(), column));
-    baseline.shape().columns().forEach(source -> known.put(source.column().name(), source.column()));
+    baseline
+        .shape()
+        .columns()
+        .forEach(source -> known.put(source.column().name(), source.column()));
     List<Column> columns = new ArrayList<>();
     for (Column logged : layout) {
       Column column = known.get(logged.name());
@@ -54,8 +64,12 @@ final class RowForm {
     }
     List<String> key = baseline.shape().key();
     boolean identifies =
-        key.isEmpty() ? matches(layout, baseline) : columns.stream().map(Column::name).toList().containsAll(key);
-    return identifies ? Optional.of(new RowForm(layout, new TableSchema(columns, key))) : Optional.empty();
+        key.isEmpty()
+            ? matches(layout, baseline)
+            : columns.stream().map(Column::name).toList().containsAll(key);
+    return identifies
+        ? Optional.of(new RowForm(layout, new TableSchema(columns, key)))
+        : Optional.empty();
   }
 
   ChangeCodec codec() {
@@ -88,7 +102,9 @@ final class RowForm {
     boolean keyless = codec.schema().keyless();
     if (before == null) {
       // With a key, an insert and an update are both an upsert, unless values are left out.
-      return Unchanged.isIn(after) ? new Change.Update(null, after, null) : new Change.Insert(after);
+      return Unchanged.isIn(after)
+          ? new Change.Update(null, after, null)
+          : new Change.Insert(after);
     }
     @Nullable Object[] oldKey = codec.keyCells(before);
     boolean moved = keyless || !Arrays.deepEquals(oldKey, codec.keyCells(after));

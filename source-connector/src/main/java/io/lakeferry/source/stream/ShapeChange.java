@@ -1,16 +1,16 @@
 package io.lakeferry.source.stream;
 
-import io.lakeferry.source.offset.Baseline;
-import java.util.HashSet;
 import io.lakeferry.common.model.LakeType;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.offset.Baseline;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a difference between two readings of the catalog means for the lake.
@@ -67,7 +67,12 @@ record ShapeChange(Effect effect, String reason) {
       String name = old.column().name();
       usedNames.add(name);
       SourceColumn current = remaining.remove(old.id());
-      change = graver(change, current == null ? reshaped(before, name, "was dropped") : ofColumn(before, old, current, rewritten));
+      change =
+          graver(
+              change,
+              current == null
+                  ? reshaped(before, name, "was dropped")
+                  : ofColumn(before, old, current, rewritten));
     }
     for (SourceColumn added : remaining.values()) {
       String name = added.column().name();
@@ -75,20 +80,25 @@ record ShapeChange(Effect effect, String reason) {
       if (usedNames.contains(name)) {
         change = graver(change, reload("column " + name + " was dropped and added again"));
       } else if (added.backfilled() || rewritten) {
-        change = graver(change, new ShapeChange(Effect.BACKFILLED, "column " + name + " was added with a default"));
+        change =
+            graver(
+                change,
+                new ShapeChange(Effect.BACKFILLED, "column " + name + " was added with a default"));
       }
     }
     return change;
   }
 
-  private static ShapeChange ofColumn(TableShape table, SourceColumn old, SourceColumn current, boolean rewritten) {
+  private static ShapeChange ofColumn(
+      TableShape table, SourceColumn old, SourceColumn current, boolean rewritten) {
     String name = old.column().name();
     LakeType from = old.column().type();
     LakeType to = current.column().type();
     if (!name.equals(current.column().name())) {
       return reload("column " + name + " was renamed");
     }
-    boolean keyBytesChange = table.key().contains(name) && from.kind() == LakeType.Kind.FLOAT && !from.equals(to);
+    boolean keyBytesChange =
+        table.key().contains(name) && from.kind() == LakeType.Kind.FLOAT && !from.equals(to);
     if (!old.family().equals(current.family()) || !from.widensTo(to) || keyBytesChange) {
       return reload("the type of column " + name + " changed");
     }
@@ -105,10 +115,12 @@ record ShapeChange(Effect effect, String reason) {
 
   /** The rows of a keyless table are found by all their columns, which therefore cannot evolve. */
   private static ShapeChange reshaped(TableShape table, String column, String what) {
-    return new ShapeChange(table.key().isEmpty() ? Effect.RELOAD : Effect.EVOLVED, "column " + column + " " + what);
+    return new ShapeChange(
+        table.key().isEmpty() ? Effect.RELOAD : Effect.EVOLVED, "column " + column + " " + what);
   }
 
-  private static ShapeChange ofStorage(TableShape before, TableStatus.Usable now, TableCatalog catalog) {
+  private static ShapeChange ofStorage(
+      TableShape before, TableStatus.Usable now, TableCatalog catalog) {
     TableShape after = now.shape();
     if (!after.segments().keySet().containsAll(before.segments().keySet())) {
       return reload("a partition was dropped or detached");
@@ -128,7 +140,10 @@ record ShapeChange(Effect effect, String reason) {
 
   private static boolean rewritten(TableShape before, TableShape after) {
     return before.segments().entrySet().stream()
-        .anyMatch(old -> !old.getValue().equals(after.segments().getOrDefault(old.getKey(), old.getValue())));
+        .anyMatch(
+            old ->
+                !old.getValue()
+                    .equals(after.segments().getOrDefault(old.getKey(), old.getValue())));
   }
 
   private static ShapeChange reload(String reason) {

@@ -1,11 +1,11 @@
 package io.lakeferry.source.stream;
 
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.offset.TableOffset;
-import io.lakeferry.common.model.TableSchema;
+import org.jspecify.annotations.Nullable;
 
 /** What is sent of one table, and the lineage under which it is sent. */
 final class TableFeed {
@@ -23,7 +23,8 @@ final class TableFeed {
 
   private ChangePager pager(long base, long load, long prev) {
     Lineage lineage = new Lineage(leader.output().epoch(), base, load);
-    return new ChangePager(table, leader.context().settings().pageSize(table), leader.output(), lineage, prev);
+    return new ChangePager(
+        table, leader.context().settings().pageSize(table), leader.output(), lineage, prev);
   }
 
   /** Whether every transaction since the base load has been sent. Otherwise none is. */
@@ -46,7 +47,10 @@ final class TableFeed {
   long beginLoad(TableSchema schema) {
     pager.flush();
     long load = leader.output().run().nextId();
-    pager = flowing ? pager(pager.lineage().base(), load, pager.prev()) : pager(load, load, leader.position());
+    pager =
+        flowing
+            ? pager(pager.lineage().base(), load, pager.prev())
+            : pager(load, load, leader.position());
     flowing = true;
     send(new Message.LoadBegin(pager.lineage(), leader.position(), pager.prev(), schema));
     // Its chunks take another way to the topic, and must not overtake it.

@@ -1,4 +1,7 @@
-/** The leading task's work: follows the log, and takes each table through its loads and schema changes. */
+/**
+ * The leading task's work: follows the log, and takes each table through its loads and schema
+ * changes.
+ */
 @NullMarked
 package io.lakeferry.source.stream;
 

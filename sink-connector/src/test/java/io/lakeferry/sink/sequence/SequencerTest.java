@@ -1,0 +1,226 @@
+package io.lakeferry.sink.sequence;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
+import org.junit.jupiter.api.BeforeEach;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.page.Lineage;
+import java.util.List;
+import java.util.stream.LongStream;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.sink.work.PageLog;
+import io.lakeferry.common.page.Part;
+import java.nio.file.Path;
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.work.Spool;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.TableState;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import io.lakeferry.sink.work.WorkDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The rules one by one. The simulation tries them in combination. */
+class SequencerTest {
+  private static final TableId TABLE = new TableId("public", "orders");
+  private static final TableSchema SCHEMA = new TableSchema(List.of(new Column("id", LakeType.LONG, false)), List.of("id"));
+  private static final Lineage FIRST = new Lineage(1, 10, 10);
+  private static final String ORIGIN = "shop 7/shop";
+
+  private final List<String> written = new ArrayList<>();
+  private WorkDir workDir;
+  private Sequencer sequencer;
+  private Progress progress;
+  private long offset;
+
+  @BeforeEach
+  void startOnATableAtPosition100(@TempDir Path folder) {
+    workDir = new WorkDir(folder, Long.MAX_VALUE);
+    open(new TableState.Mirrored(new Progress(ORIGIN, TABLE, new Cursor(FIRST, 100, 90), new Bookmark(0, 0))), false);
+  }
+
+  @AfterEach
+  void stop() {
+    workDir.close();
+  }
+
+  @Test
+  void repeatsAreDroppedEvenWithinAPage() {
+    changes(FIRST, 80, 90);
+    changes(FIRST, 90, 110, 120);
+    changes(FIRST, 90, 110, 120);
+    changes(FIRST, 110, 120, 130);
+    sequencer.cutBatch();
+
+    assertThat(written).containsExactly("commit [110, 120, 130]");
+    assertThat(sequencer.standingTrouble()).isEmpty();
+  }
+
+  @Test
+  void nothingIsAppliedPastAGapUntilTheMissingTransactionComes() {
+    changes(FIRST, 110, 120);
+    sequencer.cutBatch();
+    assertThat(written).isEmpty();
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("public.orders", "missing", "offset 0", "full.refresh");
+
+    changes(FIRST, 90, 110, 120);
+    sequencer.cutBatch();
+    assertThat(written).containsExactly("commit [110, 120]");
+    assertThat(sequencer.standingTrouble()).isEmpty();
+  }
+
+  @Test
+  void aHistoryThatLacksWhatTheLakeHasIsNeverApplied() {
+    changes(FIRST, 90, 110);
+    sequencer.cutBatch();
+    changes(FIRST, 90, 105, 115);
+    sequencer.cutBatch();
+
+    assertThat(written).containsExactly("commit [110]");
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("no longer has");
+  }
+
+  @Test
+  void aNewEpochIsEnteredThroughALoadAlthoughItsPositionsAreLower() {
+    Lineage restored = new Lineage(20, 21, 21);
+    load(ORIGIN, restored, 5);
+    changes(FIRST, 90, 110);
+    changes(restored, 5, 8);
+    sequencer.cutBatch();
+
+    assertThat(written).containsExactly("chunk", "publish []", "commit [8]");
+  }
+
+  @Test
+  void theTableKeepsFlowingDuringAReloadAndRemembersWhereThatBegan() {
+    Lineage reload = new Lineage(1, 10, 30);
+    offset = 7;
+    send(ORIGIN, new Message.LoadBegin(reload, 100, 90, SCHEMA));
+    changes(reload, 90, 110);
+    sequencer.cutBatch();
+    assertThat(progress.resume().offset()).isEqualTo(7);
+
+    chunk(ORIGIN, reload);
+    send(ORIGIN, new Message.LoadEnd(reload, 115, 110, 1));
+    assertThat(written).containsExactly("commit [110]", "chunk", "publish [110]");
+    assertThat(progress.cursor()).isEqualTo(new Cursor(reload, 115, 110));
+  }
+
+  @Test
+  void aLoadThatLacksAChunkIsNotPublished() {
+    Lineage reload = new Lineage(1, 30, 30);
+    send(ORIGIN, new Message.LoadBegin(reload, 100, 100, SCHEMA));
+    send(ORIGIN, new Message.LoadEnd(reload, 115, 100, 1));
+
+    assertThat(written).containsExactly("abandon");
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("pages are missing");
+  }
+
+  @Test
+  void afterACorruptPageOnlyALaterLoadGoesOn() {
+    sequencer.corrupt(offset++, "its checksum does not match");
+    changes(FIRST, 90, 110);
+    assertThat(sequencer.hasBatch()).isFalse();
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("offset 0 of topic pages", "checksum");
+
+    load(ORIGIN, new Lineage(1, 10, 30), 120);
+    assertThat(written).containsExactly("chunk", "publish []");
+    assertThat(sequencer.standingTrouble()).isEmpty();
+  }
+
+  @Test
+  void someoneElsesDataIsReplacedOnlyWhenAsked() {
+    Lineage other = new Lineage(40, 41, 41);
+    load("shop 8/other", other, 5);
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("another database", "table.takeover");
+
+    open(new TableState.Foreign(), false);
+    load(ORIGIN, other, 5);
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("did not write", "table.takeover");
+    assertThat(written).isEmpty();
+
+    open(new TableState.Foreign(), true);
+    load(ORIGIN, other, 5);
+    assertThat(written).containsExactly("chunk", "publish []");
+  }
+
+  private void open(TableState found, boolean takeover) {
+    Ownership ownership = new Ownership(new LakeName(List.of("public"), "orders"), found, "shop", TABLE, takeover);
+    sequencer = new Sequencer(new Spool(workDir, 100), ownership, new Complaints("pages", TABLE), new Recorder());
+  }
+
+  private void load(String origin, Lineage lineage, long position) {
+    send(origin, new Message.LoadBegin(lineage, position, position, SCHEMA));
+    chunk(origin, lineage);
+    send(origin, new Message.LoadEnd(lineage, position + 1, position, 1));
+  }
+
+  private void chunk(String origin, Lineage lineage) {
+    Payload empty = Payload.of(SCHEMA, 0, new byte[0], 0, 0);
+    send(origin, new Message.ChunkRows(lineage.load(), 0, 1, new Part(offset, 0, true), empty, 0, 0));
+  }
+
+  /** Each transaction inserts its own position. */
+  private void changes(Lineage lineage, long prev, long... positions) {
+    CellWriter cells = new CellWriter();
+    LongStream.of(positions).forEach(position -> new ChangeCodec(SCHEMA).write(new Change.Insert(new Object[] {position}), cells));
+    Payload payload = Payload.of(SCHEMA, positions.length, cells.buffer(), 0, cells.size());
+    send(ORIGIN, new Message.Changes(lineage, prev, new Part(offset, 0, true), payload,
+            LongStream.of(positions).mapToObj(position -> new Message.Transaction(position, 1)).toList()));
+  }
+
+  private void send(String origin, Message message) {
+    Page page = new Page(origin, TABLE, 1, message);
+    sequencer.accept(new Arrival(page, PageCodec.encode(page), offset++));
+  }
+
+  private final class Recorder implements Writes, Backlog.Reader {
+    private final List<Object> inserted = new ArrayList<>();
+
+    @Override
+    public void chunk(long load, TableSchema schema, PageLog pages) {
+      written.add("chunk");
+    }
+
+    @Override
+    public void abandon(long load) {
+      written.add("abandon");
+    }
+
+    @Override
+    public void publish(long load, TableSchema schema, Backlog backlog, Progress next) {
+      record("publish ", backlog, next);
+    }
+
+    @Override
+    public void commit(Backlog backlog, Progress next) {
+      record("commit ", backlog, next);
+    }
+
+    private void record(String what, Backlog backlog, Progress next) {
+      inserted.clear();
+      backlog.replay(this);
+      written.add(what + inserted);
+      progress = next;
+    }
+
+    @Override
+    public void evolve(TableSchema schema) {}
+
+    @Override
+    public void change(ChangeCodec codec, Change change, int bytes) {
+      inserted.add(((Change.Insert) change).row()[0]);
+    }
+  }
+}

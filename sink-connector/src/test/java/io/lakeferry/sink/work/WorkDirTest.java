@@ -1,0 +1,41 @@
+package io.lakeferry.sink.work;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class WorkDirTest {
+  @TempDir Path parent;
+
+  @Test
+  void runningOutOfRoomNamesTheSettingAndFreedRoomIsUsedAgain() {
+    try (WorkDir dir = new WorkDir(parent, 1 << 20)) {
+      Spool spool = new Spool(dir, 0);
+      try (PageLog log = spool.newLog()) {
+        log.append(new byte[600_000]);
+        assertThatThrownBy(() -> log.append(new byte[600_000])).isInstanceOf(WorkDirFullException.class).hasMessageContaining("work.dir.max.mb");
+      }
+      spool.newLog().append(new byte[600_000]);
+    }
+    assertThat(parent).isEmptyDirectory();
+  }
+
+  @Test
+  void aDeadTasksFolderIsRemovedAndALiveOnesIsKept() throws IOException {
+    Path dead = Files.createDirectory(parent.resolve("lakeferry-work-1"));
+    Files.createFile(dead.resolve("1-1.lock"));
+    Files.createFile(dead.resolve("spool-1"));
+
+    try (WorkDir live = new WorkDir(parent, 100)) {
+      Path file = Files.createFile(live.newFile("spool"));
+      new WorkDir(parent, 100).close();
+
+      assertThat(file).exists();
+      assertThat(dead).doesNotExist();
+    }
+  }
+}
