@@ -1,40 +1,42 @@
 package io.lakeferry.sink.sequence;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import io.lakeferry.sink.lake.Bookmark;
-import io.lakeferry.common.row.CellWriter;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.common.model.Change;
-import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.model.Column;
-import io.lakeferry.sink.lake.Cursor;
-import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Lineage;
-import java.util.List;
-import java.util.stream.LongStream;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
-import io.lakeferry.sink.work.PageLog;
 import io.lakeferry.common.page.Part;
-import java.nio.file.Path;
 import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
-import io.lakeferry.sink.work.Spool;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.lake.TableState;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import io.lakeferry.sink.work.PageLog;
+import io.lakeferry.sink.work.Spool;
 import io.lakeferry.sink.work.WorkDir;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The rules one by one. The simulation tries them in combination. */
 class SequencerTest {
   private static final TableId TABLE = new TableId("public", "orders");
-  private static final TableSchema SCHEMA = new TableSchema(List.of(new Column("id", LakeType.LONG, false)), List.of("id"));
+  private static final TableSchema SCHEMA =
+      new TableSchema(List.of(new Column("id", LakeType.LONG, false)), List.of("id"));
   private static final Lineage FIRST = new Lineage(1, 10, 10);
   private static final String ORIGIN = "shop 7/shop";
 
@@ -47,7 +49,10 @@ class SequencerTest {
   @BeforeEach
   void startOnATableAtPosition100(@TempDir Path folder) {
     workDir = new WorkDir(folder, Long.MAX_VALUE);
-    open(new TableState.Mirrored(new Progress(ORIGIN, TABLE, new Cursor(FIRST, 100, 90), new Bookmark(0, 0))), false);
+    open(
+        new TableState.Mirrored(
+            new Progress(ORIGIN, TABLE, new Cursor(FIRST, 100, 90), new Bookmark(0, 0))),
+        false);
   }
 
   @AfterEach
@@ -72,7 +77,8 @@ class SequencerTest {
     changes(FIRST, 110, 120);
     sequencer.cutBatch();
     assertThat(written).isEmpty();
-    assertThat(sequencer.standingTrouble().orElseThrow()).contains("public.orders", "missing", "offset 0", "full.refresh");
+    assertThat(sequencer.standingTrouble().orElseThrow())
+        .contains("public.orders", "missing", "offset 0", "full.refresh");
 
     changes(FIRST, 90, 110, 120);
     sequencer.cutBatch();
@@ -132,7 +138,8 @@ class SequencerTest {
     sequencer.corrupt(offset++, "its checksum does not match");
     changes(FIRST, 90, 110);
     assertThat(sequencer.hasBatch()).isFalse();
-    assertThat(sequencer.standingTrouble().orElseThrow()).contains("offset 0 of topic pages", "checksum");
+    assertThat(sequencer.standingTrouble().orElseThrow())
+        .contains("offset 0 of topic pages", "checksum");
 
     load(ORIGIN, new Lineage(1, 10, 30), 120);
     assertThat(written).containsExactly("chunk", "publish []");
@@ -143,11 +150,13 @@ class SequencerTest {
   void someoneElsesDataIsReplacedOnlyWhenAsked() {
     Lineage other = new Lineage(40, 41, 41);
     load("shop 8/other", other, 5);
-    assertThat(sequencer.standingTrouble().orElseThrow()).contains("another database", "table.takeover");
+    assertThat(sequencer.standingTrouble().orElseThrow())
+        .contains("another database", "table.takeover");
 
     open(new TableState.Foreign(), false);
     load(ORIGIN, other, 5);
-    assertThat(sequencer.standingTrouble().orElseThrow()).contains("did not write", "table.takeover");
+    assertThat(sequencer.standingTrouble().orElseThrow())
+        .contains("did not write", "table.takeover");
     assertThat(written).isEmpty();
 
     open(new TableState.Foreign(), true);
@@ -156,8 +165,11 @@ class SequencerTest {
   }
 
   private void open(TableState found, boolean takeover) {
-    Ownership ownership = new Ownership(new LakeName(List.of("public"), "orders"), found, "shop", TABLE, takeover);
-    sequencer = new Sequencer(new Spool(workDir, 100), ownership, new Complaints("pages", TABLE), new Recorder());
+    Ownership ownership =
+        new Ownership(new LakeName(List.of("public"), "orders"), found, "shop", TABLE, takeover);
+    sequencer =
+        new Sequencer(
+            new Spool(workDir, 100), ownership, new Complaints("pages", TABLE), new Recorder());
   }
 
   private void load(String origin, Lineage lineage, long position) {
@@ -168,16 +180,29 @@ class SequencerTest {
 
   private void chunk(String origin, Lineage lineage) {
     Payload empty = Payload.of(SCHEMA, 0, new byte[0], 0, 0);
-    send(origin, new Message.ChunkRows(lineage.load(), 0, 1, new Part(offset, 0, true), empty, 0, 0));
+    send(
+        origin,
+        new Message.ChunkRows(lineage.load(), 0, 1, new Part(offset, 0, true), empty, 0, 0));
   }
 
   /** Each transaction inserts its own position. */
   private void changes(Lineage lineage, long prev, long... positions) {
     CellWriter cells = new CellWriter();
-    LongStream.of(positions).forEach(position -> new ChangeCodec(SCHEMA).write(new Change.Insert(new Object[] {position}), cells));
+    LongStream.of(positions)
+        .forEach(
+            position ->
+                new ChangeCodec(SCHEMA).write(new Change.Insert(new Object[] {position}), cells));
     Payload payload = Payload.of(SCHEMA, positions.length, cells.buffer(), 0, cells.size());
-    send(ORIGIN, new Message.Changes(lineage, prev, new Part(offset, 0, true), payload,
-            LongStream.of(positions).mapToObj(position -> new Message.Transaction(position, 1)).toList()));
+    send(
+        ORIGIN,
+        new Message.Changes(
+            lineage,
+            prev,
+            new Part(offset, 0, true),
+            payload,
+            LongStream.of(positions)
+                .mapToObj(position -> new Message.Transaction(position, 1))
+                .toList()));
   }
 
   private void send(String origin, Message message) {

@@ -1,12 +1,13 @@
 package io.lakeferry.sink.work;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class WorkDirTest {
   @TempDir Path parent;
@@ -17,7 +18,9 @@ class WorkDirTest {
       Spool spool = new Spool(dir, 0);
       try (PageLog log = spool.newLog()) {
         log.append(new byte[600_000]);
-        assertThatThrownBy(() -> log.append(new byte[600_000])).isInstanceOf(WorkDirFullException.class).hasMessageContaining("work.dir.max.mb");
+        assertThatThrownBy(() -> log.append(new byte[600_000]))
+            .isInstanceOf(WorkDirFullException.class)
+            .hasMessageContaining("work.dir.max.mb");
       }
       spool.newLog().append(new byte[600_000]);
     }

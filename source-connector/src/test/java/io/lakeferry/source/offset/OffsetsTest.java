@@ -1,44 +1,67 @@
 package io.lakeferry.source.offset;
 
-import io.lakeferry.common.chunk.ChunkPlan;
-import java.util.Collections;
-import io.lakeferry.common.model.Column;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import io.lakeferry.source.database.LogPosition;
-import java.util.Map;
-import io.lakeferry.source.database.SourceColumn;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.TableShape;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.database.TableShape;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class OffsetsTest {
   private static final TableId ORDERS = new TableId("public", "orders");
-  private static final TableOffset TABLE = new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 12, 900, 11);
-  private static final StreamOffset STREAM = new StreamOffset(5, "7/shop", 9, new LogPosition(1000, "77"), List.of(TABLE));
-  private static final ChunkPlan PLAN = new ChunkPlan("next_query", List.of("id"), List.of(List.of("it's")), true);
+  private static final TableOffset TABLE =
+      new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 12, 900, 11);
+  private static final StreamOffset STREAM =
+      new StreamOffset(5, "7/shop", 9, new LogPosition(1000, "77"), List.of(TABLE));
+  private static final ChunkPlan PLAN =
+      new ChunkPlan("next_query", List.of("id"), List.of(List.of("it's")), true);
   private static final Baseline BASELINE =
-      new Baseline(11,
-          new TableShape("16384", List.of(new SourceColumn(new Column("id", LakeType.listOf(LakeType.decimal(9, 2)), false), 1, "740", "numeric(9,2)[]", "numeric[]", false)),
-              List.of("id"), Map.of("16384", "16390"), true, false),
-          "3/4", List.of(new Column("gone", LakeType.STRING, true)), List.of("", "monday"));
+      new Baseline(
+          11,
+          new TableShape(
+              "16384",
+              List.of(
+                  new SourceColumn(
+                      new Column("id", LakeType.listOf(LakeType.decimal(9, 2)), false),
+                      1,
+                      "740",
+                      "numeric(9,2)[]",
+                      "numeric[]",
+                      false)),
+              List.of("id"),
+              Map.of("16384", "16390"),
+              true,
+              false),
+          "3/4",
+          List.of(new Column("gone", LakeType.STRING, true)),
+          List.of("", "monday"));
 
   private final Map<Map<String, Object>, Map<String, Object>> store = new HashMap<>();
   private final Offsets offsets = new Offsets(partitions -> store);
 
   @Test
   void offsetsOfVersion1StayReadable() throws IOException {
-    for (Offset stored : new ObjectMapper().readValue(getClass().getResourceAsStream("/offsets-v1.json"), new TypeReference<List<Offset>>() {})) {
+    for (Offset stored :
+        new ObjectMapper()
+            .readValue(
+                getClass().getResourceAsStream("/offsets-v1.json"),
+                new TypeReference<List<Offset>>() {})) {
       Map<String, Object> partition = new HashMap<>(stored.partition());
-      partition.replaceAll((key, value) -> value instanceof Integer number ? (Object) number.longValue() : value);
+      partition.replaceAll(
+          (key, value) -> value instanceof Integer number ? (Object) number.longValue() : value);
       store.put(partition, stored.value());
     }
 
@@ -47,8 +70,14 @@ class OffsetsTest {
 
   @Test
   void whatIsWrittenIsFlatAndIsReadBack() {
-    for (Offset offset : List.of(offsets.ofStream(STREAM), Offsets.ofBaseline(ORDERS, BASELINE), Offsets.ofPlan(ORDERS, 12, PLAN), Offsets.ofChunk(ORDERS, 12, 1, 500))) {
-      assertThat(offset.value().values()).allMatch(value -> value instanceof String || value instanceof Long);
+    for (Offset offset :
+        List.of(
+            offsets.ofStream(STREAM),
+            Offsets.ofBaseline(ORDERS, BASELINE),
+            Offsets.ofPlan(ORDERS, 12, PLAN),
+            Offsets.ofChunk(ORDERS, 12, 1, 500))) {
+      assertThat(offset.value().values())
+          .allMatch(value -> value instanceof String || value instanceof Long);
       store.put(offset.partition(), offset.value());
     }
 
@@ -61,7 +90,8 @@ class OffsetsTest {
     assertThat(offsets.plans(List.of(TABLE))).isEqualTo(Map.of(ORDERS, PLAN));
     assertThat(offsets.doneChunks(ORDERS, 12, List.of(0, 1, 2))).containsExactly(1);
 
-    TableOffset later = new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 14, 900, 13);
+    TableOffset later =
+        new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 14, 900, 13);
     assertThat(offsets.baselines(List.of(later))).isEmpty();
     assertThat(offsets.plans(List.of(later))).isEmpty();
     assertThat(offsets.doneChunks(ORDERS, 14, List.of(0, 1, 2))).isEmpty();
@@ -77,12 +107,33 @@ class OffsetsTest {
   @Test
   void theMostTablesAndTheLongestBoundariesFitOneRecord() throws IOException {
     long id = Long.MAX_VALUE;
-    List<TableOffset> tables = IntStream.range(0, Offsets.MAX_TABLES)
-            .mapToObj(i -> new TableOffset(new TableId("s".repeat(63), "%063d".formatted(i)), TableOffset.Phase.STREAMING, false, false, id, id, id, id)).toList();
-    ChunkPlan huge = new ChunkPlan("next_query", List.of("id"), Collections.nCopies(9999, List.of("\"".repeat(500))), false);
+    List<TableOffset> tables =
+        IntStream.range(0, Offsets.MAX_TABLES)
+            .mapToObj(
+                i ->
+                    new TableOffset(
+                        new TableId("s".repeat(63), "%063d".formatted(i)),
+                        TableOffset.Phase.STREAMING,
+                        false,
+                        false,
+                        id,
+                        id,
+                        id,
+                        id))
+            .toList();
+    ChunkPlan huge =
+        new ChunkPlan(
+            "next_query",
+            List.of("id"),
+            Collections.nCopies(9999, List.of("\"".repeat(500))),
+            false);
 
-    for (Offset offset : List.of(offsets.ofStream(new StreamOffset(id, "db", id, STREAM.position(), tables)), Offsets.ofPlan(ORDERS, id, Offsets.storable(huge)))) {
-      assertThat(new ObjectMapper().writeValueAsBytes(offset.value())).hasSizeBetween(100_000, 1_000_000);
+    for (Offset offset :
+        List.of(
+            offsets.ofStream(new StreamOffset(id, "db", id, STREAM.position(), tables)),
+            Offsets.ofPlan(ORDERS, id, Offsets.storable(huge)))) {
+      assertThat(new ObjectMapper().writeValueAsBytes(offset.value()))
+          .hasSizeBetween(100_000, 1_000_000);
     }
   }
 }

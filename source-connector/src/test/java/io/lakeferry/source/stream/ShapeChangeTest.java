@@ -1,19 +1,19 @@
 package io.lakeferry.source.stream;
 
-import io.lakeferry.source.offset.Baseline;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.offset.Baseline;
+import io.lakeferry.source.stream.ShapeChange.Effect;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.lakeferry.source.database.SourceColumn;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.TableShape;
-import io.lakeferry.source.database.TableStatus;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.lakeferry.source.stream.ShapeChange.Effect;
 
 class ShapeChangeTest {
   private static final SourceColumn ID = column(1, "id", LakeType.INT, false);
@@ -24,41 +24,72 @@ class ShapeChangeTest {
 
   @Test
   void theLakeFollowsAddedDroppedAndWidenedColumns() {
-    assertThat(effect(table(HEAP, ID, PRICE, column(3, "note", LakeType.STRING, true)))).isEqualTo(Effect.EVOLVED);
+    assertThat(effect(table(HEAP, ID, PRICE, column(3, "note", LakeType.STRING, true))))
+        .isEqualTo(Effect.EVOLVED);
     assertThat(effect(table(HEAP, ID))).isEqualTo(Effect.EVOLVED);
-    assertThat(effect(table(REWRITTEN, column(1, "id", LakeType.LONG, false), PRICE))).isEqualTo(Effect.EVOLVED);
-    assertThat(effect(table(HEAP, ID, column(2, "price", LakeType.decimal(12, 2), false)))).isEqualTo(Effect.EVOLVED);
-    assertThat(effect(table(HEAP, ID, column(2, "price", LakeType.decimal(9, 2), true)))).isEqualTo(Effect.EVOLVED);
+    assertThat(effect(table(REWRITTEN, column(1, "id", LakeType.LONG, false), PRICE)))
+        .isEqualTo(Effect.EVOLVED);
+    assertThat(effect(table(HEAP, ID, column(2, "price", LakeType.decimal(12, 2), false))))
+        .isEqualTo(Effect.EVOLVED);
+    assertThat(effect(table(HEAP, ID, column(2, "price", LakeType.decimal(9, 2), true))))
+        .isEqualTo(Effect.EVOLVED);
   }
 
   @Test
   void aColumnThatOldRowsHaveValuesForIsBackfilled() {
     SourceColumn plain = column(3, "n", LakeType.INT, true);
 
-    assertThat(effect(table(HEAP, ID, PRICE, new SourceColumn(plain.column(), 3, "1", "int", "number", true)))).isEqualTo(Effect.BACKFILLED);
+    assertThat(
+            effect(
+                table(
+                    HEAP,
+                    ID,
+                    PRICE,
+                    new SourceColumn(plain.column(), 3, "1", "int", "number", true))))
+        .isEqualTo(Effect.BACKFILLED);
     assertThat(effect(table(REWRITTEN, ID, PRICE, plain))).isEqualTo(Effect.BACKFILLED);
   }
 
   @Test
   void whatChangesOldValuesNeedsAReload() {
-    assertThat(effect(table(HEAP, ID, column(2, "cost", LakeType.decimal(9, 2), false)))).isEqualTo(Effect.RELOAD);
-    assertThat(effect(table(HEAP, ID, column(2, "price", LakeType.decimal(12, 3), false)))).isEqualTo(Effect.RELOAD);
-    assertThat(effect(table(HEAP, ID, column(3, "price", LakeType.decimal(9, 2), true)))).isEqualTo(Effect.RELOAD);
-    assertThat(effect(table(REWRITTEN, ID, new SourceColumn(PRICE.column(), 2, "altered", PRICE.sourceType(), "number", false)))).isEqualTo(Effect.RELOAD);
-    assertThat(effect(new TableShape("t", LOADED.columns(), List.of("id", "price"), HEAP, true, false))).isEqualTo(Effect.RELOAD);
-    assertThat(effect(new TableShape("other", LOADED.columns(), LOADED.key(), HEAP, true, false))).isEqualTo(Effect.REPLACED);
+    assertThat(effect(table(HEAP, ID, column(2, "cost", LakeType.decimal(9, 2), false))))
+        .isEqualTo(Effect.RELOAD);
+    assertThat(effect(table(HEAP, ID, column(2, "price", LakeType.decimal(12, 3), false))))
+        .isEqualTo(Effect.RELOAD);
+    assertThat(effect(table(HEAP, ID, column(3, "price", LakeType.decimal(9, 2), true))))
+        .isEqualTo(Effect.RELOAD);
+    assertThat(
+            effect(
+                table(
+                    REWRITTEN,
+                    ID,
+                    new SourceColumn(
+                        PRICE.column(), 2, "altered", PRICE.sourceType(), "number", false))))
+        .isEqualTo(Effect.RELOAD);
+    assertThat(
+            effect(
+                new TableShape("t", LOADED.columns(), List.of("id", "price"), HEAP, true, false)))
+        .isEqualTo(Effect.RELOAD);
+    assertThat(effect(new TableShape("other", LOADED.columns(), LOADED.key(), HEAP, true, false)))
+        .isEqualTo(Effect.REPLACED);
   }
 
   @Test
   void aRewriteMattersOnlyWhereTheLogWouldHideATruncation() {
     assertThat(effect(table(REWRITTEN, ID, PRICE))).isEqualTo(Effect.REWRITTEN);
-    assertThat(effect(new TableShape("t", LOADED.columns(), LOADED.key(), REWRITTEN, false, false))).isEqualTo(Effect.RELOAD);
-    assertThat(effect(new TableShape("t", LOADED.columns(), LOADED.key(), Map.of(), false, false))).isEqualTo(Effect.RELOAD);
+    assertThat(effect(new TableShape("t", LOADED.columns(), LOADED.key(), REWRITTEN, false, false)))
+        .isEqualTo(Effect.RELOAD);
+    assertThat(effect(new TableShape("t", LOADED.columns(), LOADED.key(), Map.of(), false, false)))
+        .isEqualTo(Effect.RELOAD);
   }
 
   private static Effect effect(TableShape now) {
     Baseline baseline = new Baseline(1, LOADED, "logged", List.of(), List.of());
-    return ShapeChange.between(baseline, new TableStatus.Usable(new TableId("s", "t"), now, Optional.of("logged")), null).effect();
+    return ShapeChange.between(
+            baseline,
+            new TableStatus.Usable(new TableId("s", "t"), now, Optional.of("logged")),
+            null)
+        .effect();
   }
 
   private static TableShape table(Map<String, String> segments, SourceColumn... columns) {
@@ -66,6 +97,7 @@ class ShapeChangeTest {
   }
 
   private static SourceColumn column(int id, String name, LakeType type, boolean optional) {
-    return new SourceColumn(new Column(name, type, optional), id, "1", type.toString(), "number", false);
+    return new SourceColumn(
+        new Column(name, type, optional), id, "1", type.toString(), "number", false);
   }
 }
