@@ -79,6 +79,8 @@ record ShapeChange(Effect effect, String reason) {
       change = graver(change, reshaped(before, name, "was added"));
       if (usedNames.contains(name)) {
         change = graver(change, reload("column " + name + " was dropped and added again"));
+      } else if (before.columns().stream().anyMatch(old -> old.id() > added.id())) {
+        change = graver(change, reload("column " + name + ", which was left out, is now mirrored"));
       } else if (added.backfilled() || rewritten) {
         change =
             graver(

@@ -52,6 +52,8 @@ class ShapeChangeTest {
 
   @Test
   void whatChangesOldValuesNeedsAReload() {
+    assertThat(effect(table(HEAP, column(0, "no longer generated", LakeType.INT, true), ID, PRICE)))
+        .isEqualTo(Effect.RELOAD);
     assertThat(effect(table(HEAP, ID, column(2, "cost", LakeType.decimal(9, 2), false))))
         .isEqualTo(Effect.RELOAD);
     assertThat(effect(table(HEAP, ID, column(2, "price", LakeType.decimal(12, 3), false))))
