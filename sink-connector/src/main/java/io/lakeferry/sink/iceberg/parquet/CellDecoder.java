@@ -5,8 +5,12 @@ import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellWriter;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReaderImpl;
+import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.PrimitiveType;
 
 /** Turns one column of a row group back into cells, of the type that the reader wants. */
@@ -18,10 +22,13 @@ final class CellDecoder {
   private final int presentLevel;
   private final int elementLevel;
   private final CellWriter elements = new CellWriter();
+  private final RowTracker rows;
 
-  CellDecoder(ColumnReader reader, LakeType type) {
-    PrimitiveType leaf = reader.getDescriptor().getPrimitiveType();
-    this.reader = reader;
+  CellDecoder(ColumnDescriptor column, PageReader pages, LakeType type) {
+    PrimitiveType leaf = column.getPrimitiveType();
+    this.rows = new RowTracker(pages);
+    this.reader = new ColumnReaderImpl(column, rows, new PrimitiveConverter() {}, null);
+    rows.advance();
     this.stored = leaf.getPrimitiveTypeName();
     this.list = type.kind() == LakeType.Kind.LIST;
     this.kind = list ? type.elementType().kind() : type.kind();
@@ -30,7 +37,16 @@ final class CellDecoder {
     this.elementLevel = nullable ? presentLevel - 1 : presentLevel;
   }
 
-  void read(CellWriter out) {
+  /** Reads the cell of a row of the row group, which must come after the last one read. */
+  void read(long row, CellWriter out) {
+    for (; rows.current() < row; rows.advance()) {
+      skip();
+    }
+    readCell(out);
+    rows.advance();
+  }
+
+  private void readCell(CellWriter out) {
     if (!list) {
       readValue(out);
     } else if (reader.getCurrentDefinitionLevel() >= elementLevel) {
@@ -46,7 +62,7 @@ final class CellDecoder {
     }
   }
 
-  void skip() {
+  private void skip() {
     do {
       if (reader.getCurrentDefinitionLevel() == presentLevel) {
         reader.skip();

@@ -11,9 +11,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.io.InputFile;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
@@ -68,7 +66,7 @@ public final class ParquetRowReader implements Closeable {
       long end = start + groups.get(group).getRowCount();
       RoaringBitmap wanted = positions.selectRange(start, end);
       if (projection.getFieldCount() == 0) {
-        wanted.forEach((int position) -> emit(new CellDecoder[columns.size()], position, rows));
+        wanted.forEach((int position) -> emit(new CellDecoder[columns.size()], 0, position, rows));
       } else if (!wanted.isEmpty()) {
         readGroup(group, (int) start, wanted, rows);
       }
@@ -86,24 +84,11 @@ public final class ParquetRowReader implements Closeable {
             ? file.readFilteredRowGroup(group, ranges(block, start, wanted))
             : file.readRowGroup(group)) {
       @Nullable CellDecoder[] decoders = decoders(pages);
-      int next = start;
-      for (var positions = wanted.getIntIterator(); positions.hasNext(); next++) {
-        int position = positions.next();
-        for (; !byPage && next < position; next++) {
-          skip(decoders);
-        }
-        emit(decoders, position, rows);
-      }
+      wanted.forEach((int position) -> emit(decoders, start, position, rows));
     }
   }
 
   private @Nullable CellDecoder[] decoders(PageReadStore pages) {
-    ColumnReadStoreImpl store =
-        new ColumnReadStoreImpl(
-            pages,
-            new DummyRecordConverter(projection).getRootConverter(),
-            projection,
-            file.getFileMetaData().getCreatedBy());
     Map<Integer, ColumnDescriptor> byId = new HashMap<>();
     for (ColumnDescriptor stored : projection.getColumns()) {
       byId.put(projection.getType(stored.getPath()[0]).getId().intValue(), stored);
@@ -112,30 +97,22 @@ public final class ParquetRowReader implements Closeable {
     for (int i = 0; i < decoders.length; i++) {
       ColumnDescriptor stored = byId.get(columns.get(i).field().fieldId());
       if (stored != null) {
-        decoders[i] = new CellDecoder(store.getColumnReader(stored), columns.get(i).type());
+        decoders[i] = new CellDecoder(stored, pages.getPageReader(stored), columns.get(i).type());
       }
     }
     return decoders;
   }
 
-  private void emit(@Nullable CellDecoder[] decoders, int position, Rows rows) {
+  private void emit(@Nullable CellDecoder[] decoders, int groupStart, int position, Rows rows) {
     for (CellDecoder decoder : decoders) {
       if (decoder == null) {
         cells.writeNull();
       } else {
-        decoder.read(cells);
+        decoder.read(position - groupStart, cells);
       }
     }
     rows.accept(position, cells);
     cells.clear();
-  }
-
-  private static void skip(@Nullable CellDecoder[] decoders) {
-    for (CellDecoder decoder : decoders) {
-      if (decoder != null) {
-        decoder.skip();
-      }
-    }
   }
 
   /** Parquet builds row ranges only from pages, so each row poses as one. */

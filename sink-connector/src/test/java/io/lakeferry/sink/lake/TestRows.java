@@ -1,0 +1,71 @@
+package io.lakeferry.sink.lake;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.RowBlock;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Builds schemas and rows, and makes rows comparable. */
+public final class TestRows {
+  public static final TableSchema PEOPLE =
+      keyed(required("id", LakeType.LONG), optional("name", LakeType.STRING));
+
+  private TestRows() {}
+
+  public static Column required(String name, LakeType type) {
+    return new Column(name, type, false);
+  }
+
+  public static Column optional(String name, LakeType type) {
+    return new Column(name, type, true);
+  }
+
+  /** The first column is the key. */
+  public static TableSchema keyed(Column... columns) {
+    return new TableSchema(List.of(columns), List.of(columns[0].name()));
+  }
+
+  public static List<Object> row(Object... cells) {
+    return Arrays.stream(cells).map(TestRows::comparable).toList();
+  }
+
+  private static Object comparable(Object cell) {
+    if (cell instanceof List<?> list) {
+      return row(list.toArray());
+    }
+    return cell instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : cell;
+  }
+
+  public static Object[] cells(Object... cells) {
+    return cells;
+  }
+
+  public static List<Object[]> people(long from, long to) {
+    return LongStream.range(from, to).mapToObj(id -> cells(id, "p" + id)).toList();
+  }
+
+  public static List<List<Object>> rows(List<Object[]> rows) {
+    return rows.stream().map(TestRows::row).toList();
+  }
+
+  public static RowBlock block(TableSchema schema, List<Object[]> rows) {
+    CellWriter out = new CellWriter();
+    rows.forEach(row -> out.writeRow(schema, row));
+    return new RowBlock(schema, rows.size(), out.toByteArray());
+  }
+
+  public static Progress progress(long last) {
+    return new Progress(
+        "origin",
+        new TableId("public", "t"),
+        new Cursor(new Lineage(1, 1, 1), last, last),
+        new Bookmark(last, 7));
+  }
+}
