@@ -137,10 +137,13 @@ final class Demo {
         """
 
         The table stays on disk. To query it in Spark SQL with Iceberg's runtime:
+          SET spark.sql.catalog.default_iceberg=org.apache.iceberg.spark.SparkCatalog;
+          SET spark.sql.catalog.default_iceberg.type=hadoop;
+          SET spark.sql.catalog.default_iceberg.warehouse=%s;
           CREATE TEMPORARY VIEW trips USING iceberg OPTIONS (path '%s');
           SELECT payment_type, count(*) FROM trips GROUP BY payment_type;
         """,
-        TableUtil.metadataFileLocation(table));
+        folder.resolve("lake"), TableUtil.metadataFileLocation(table));
     return equal;
   }
 }
