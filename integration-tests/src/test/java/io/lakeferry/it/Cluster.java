@@ -4,6 +4,10 @@ import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.ConnectWorker;
 import io.lakeferry.cli.servers.KafkaBroker;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -12,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 
 /** A Connect cluster that runs the packaged archives. Each has a group and topics of its own. */
@@ -101,6 +106,19 @@ public final class Cluster implements AutoCloseable {
     return workers.stream()
         .filter(worker -> worker.isAlive() && !frozen.contains(worker))
         .findAny();
+  }
+
+  /** How many lines of the workers' logs hold this text. */
+  public long timesLogged(String text) {
+    long count = 0;
+    for (Path log : logs()) {
+      try (Stream<String> lines = Files.lines(log, StandardCharsets.ISO_8859_1)) {
+        count += lines.filter(line -> line.contains(text)).count();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return count;
   }
 
   List<Path> logs() {

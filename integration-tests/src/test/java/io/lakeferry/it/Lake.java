@@ -2,14 +2,23 @@ package io.lakeferry.it;
 
 import io.lakeferry.cli.demo.ConnectorSettings;
 import io.lakeferry.cli.demo.LakeCatalog;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Progress;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
 
 /** A pipeline's Iceberg catalog and warehouse, as readers see them. */
 public final class Lake implements AutoCloseable {
@@ -52,6 +61,27 @@ public final class Lake implements AutoCloseable {
   /** A table that exists in the namespace {@code public}. */
   public Table table(String table) {
     return find("public", table).orElseThrow();
+  }
+
+  /** Reads rows with Iceberg's generic reader, which is far quicker to ask than Spark. */
+  public void scan(
+      String table, UnaryOperator<IcebergGenerics.ScanBuilder> options, Consumer<Record> reader) {
+    try (CloseableIterable<Record> rows =
+        options.apply(IcebergGenerics.read(table(table))).build()) {
+      rows.forEach(reader);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The progress that the sink has stored, if the table exists. */
+  public Optional<Progress> progress(String table) {
+    return find("public", table)
+        .map(
+            found ->
+                Progress.fromJson(
+                    new LakeName(List.of("public"), table),
+                    found.properties().get("lakeferry.progress")));
   }
 
   public List<Snapshot> snapshots(String table) {

@@ -2,15 +2,20 @@ package io.lakeferry.it;
 
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.lakeferry.cli.demo.ConnectorSettings;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.cli.servers.TempFolder;
+import io.lakeferry.common.page.Message;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -163,6 +168,51 @@ public final class Pipeline implements AutoCloseable {
   /** The topic of a table in {@code public} whose name is legal in a topic's. */
   public Topic topic(String table) {
     return new Topic(cluster.broker(), prefix + ".pages.public." + table);
+  }
+
+  /** How many loads of a table have begun, as far as its topic shows. */
+  public int loads(String table) {
+    return (int)
+        topic(table).messages(Message.LoadBegin.class).stream()
+            .map(Message.LoadBegin::lineage)
+            .distinct()
+            .count();
+  }
+
+  /** Waits until Kafka has rows of the table's latest load. */
+  public void awaitChunk(String table) {
+    await(
+        "a chunk of " + table,
+        () -> {
+          List<Message> messages = topic(table).messages(Message.class);
+          long latest =
+              messages.stream()
+                  .mapToLong(m -> m instanceof Message.LoadBegin begin ? begin.lineage().load() : 0)
+                  .max()
+                  .orElse(0);
+          return messages.stream()
+              .anyMatch(m -> m instanceof Message.ChunkRows rows && rows.load() == latest);
+        });
+  }
+
+  /** The chunks of a table that Connect's offsets API shows as done. */
+  public Set<Integer> storedChunks(String table) {
+    Set<Integer> chunks = new TreeSet<>();
+    for (JsonNode entry : connect().offsets(sourceName())) {
+      JsonNode partition = entry.path("partition");
+      if (partition.has("chunk") && partition.path("table").asText().equals(table)) {
+        chunks.add(partition.path("chunk").asInt());
+      }
+    }
+    return chunks;
+  }
+
+  /** Waits until the slot has released everything that the database has logged so far. */
+  public void awaitSlotPastNow() {
+    String now = database.queryString("SELECT pg_current_wal_lsn()");
+    String passed =
+        "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn >= ?::pg_lsn";
+    poll().alias("the slot passes " + now).until(() -> database.queryLong(passed, now) == 1);
   }
 
   public void awaitLakeEqualsSource(String table) {

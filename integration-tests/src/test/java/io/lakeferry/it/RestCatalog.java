@@ -14,9 +14,16 @@ public final class RestCatalog implements AutoCloseable {
   private final TempFolder home = new TempFolder("rest-catalog");
   private final int port = Ports.free();
   private final Path log = TestFiles.log("rest-catalog");
+  private final Path warehouse;
   private ChildProcess process;
 
   public RestCatalog() {
+    this(null);
+  }
+
+  /** Keeps its tables in the given folder, or else in one of its own. */
+  public RestCatalog(Path warehouse) {
+    this.warehouse = warehouse == null ? home.resolve("warehouse") : warehouse;
     start();
   }
 
@@ -41,7 +48,7 @@ public final class RestCatalog implements AutoCloseable {
             List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + home.path()),
             TestFiles.program("RestCatalogServer"),
             Integer.toString(port),
-            "file://" + home.resolve("warehouse"));
+            "file://" + warehouse);
     process = ChildProcess.start(command.directory(home.path().toFile()), log);
     process.awaitReady("The REST catalog", () -> Ports.isOpen(port));
   }

@@ -13,11 +13,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -66,6 +71,37 @@ public record Topic(KafkaBroker broker, String name) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Removes every record, as retention would. */
+  public void expire() {
+    try (Admin admin = broker.admin()) {
+      join(
+          admin
+              .deleteRecords(Map.of(new TopicPartition(name, 0), RecordsToDelete.beforeOffset(-1)))
+              .all());
+    }
+  }
+
+  public void delete() {
+    try (Admin admin = broker.admin()) {
+      join(admin.deleteTopics(List.of(name)).all());
+    }
+  }
+
+  /** The client id of the group's member that reads this topic, if one does. */
+  public Optional<String> consumerIn(String group) {
+    try (Admin admin = broker.admin()) {
+      return join(admin.describeConsumerGroups(List.of(group)).all()).get(group).members().stream()
+          .filter(
+              member -> member.assignment().topicPartitions().contains(new TopicPartition(name, 0)))
+          .map(MemberDescription::clientId)
+          .findAny();
+    }
+  }
+
+  private static <T> T join(KafkaFuture<T> result) {
+    return result.toCompletionStage().toCompletableFuture().join();
   }
 
   /** Appends a record and returns its offset. */

@@ -43,7 +43,10 @@ class PageCodecTest {
     List<byte[]> pages = cut(schema, pageSize, rows);
 
     assertThat(pages).hasSize((30 + pageSize - 1) / pageSize);
-    assertThat(join(pages)).usingRecursiveComparison().isEqualTo(rows);
+    assertThat(join(pages))
+        .usingRecursiveComparison()
+        .withEqualsForType(Float::equals, Float.class)
+        .isEqualTo(rows);
   }
 
   @Property(seed = "2", tries = 500)
@@ -55,7 +58,11 @@ class PageCodecTest {
     codec.write(change, out);
 
     CellReader in = new CellReader(out.toByteArray());
-    assertThat(codec.read(in)).hasSameClassAs(change).usingRecursiveComparison().isEqualTo(change);
+    assertThat(codec.read(in))
+        .hasSameClassAs(change)
+        .usingRecursiveComparison()
+        .withEqualsForType(Float::equals, Float.class)
+        .isEqualTo(change);
     assertThat(in.remaining()).isZero();
   }
 

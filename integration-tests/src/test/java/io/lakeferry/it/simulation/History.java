@@ -124,12 +124,12 @@ final class History implements InstantSource {
     sourceZombies.clear();
     sinkZombies.forEach(SimSinkTask::stop);
     sinkZombies.clear();
-    if (losesRecords) {
-      // Stands for the ten minutes after which a source reminds the sink where an idle table is.
-      now += Duration.ofMinutes(10).toMillis();
-    }
     int reported = sinkFailures.size();
     for (int i = 0; i < CALM_STEPS && (i % 50 != 49 || !model.equalsSource(lake)); i++) {
+      if (losesRecords && i % (CALM_STEPS / 3) == 0) {
+        // Stands for the ten minutes after which a source reminds the sink where an idle table is.
+        now += Duration.ofMinutes(10).toMillis();
+      }
       step();
       if (losesRecords && sinkFailures.size() > reported) {
         assertThat(sinkFailures.get(reported)).contains("public.t", "full.refresh");

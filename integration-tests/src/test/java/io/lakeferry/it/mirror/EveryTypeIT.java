@@ -1,0 +1,140 @@
+package io.lakeferry.it.mirror;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.it.Pipeline;
+import io.lakeferry.it.postgres.TypeCase;
+import io.lakeferry.it.postgres.TypeCatalogue;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.data.Record;
+import org.junit.jupiter.api.Test;
+
+/** Server, worker and reader are each in another time zone. */
+class EveryTypeIT {
+  private static final int STREAMED = 1000;
+
+  @Test
+  void everyTypeHasTheSameValueInTheLakeByLoadAndByStream() {
+    Map<Boolean, List<TypeCase>> byTime =
+        TypeCatalogue.all().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    type -> type.lakeType().toString().matches("(list<)?time>?")));
+    Map<String, List<TypeCase>> tables =
+        Map.of("plain", byTime.get(false), "clocks", byTime.get(true));
+    try (Pipeline pipeline = Pipeline.create()) {
+      TypeCatalogue.SETUP.forEach(pipeline::execute);
+      tables.forEach(
+          (table, types) -> pipeline.execute(create(table, types), insert(table, types, 0)));
+      pipeline.source(
+          "type.hints",
+          TypeCatalogue.all().stream()
+              .filter(type -> type.hint() != null)
+              .map(type -> type.name() + ":" + type.hint())
+              .collect(Collectors.joining(",")));
+      pipeline
+          .start()
+          .await(
+              "the loads",
+              () ->
+                  tables.keySet().stream()
+                      .allMatch(table -> pipeline.lake().snapshots(table).size() == 1));
+      tables.forEach((table, types) -> pipeline.execute(insert(table, types, STREAMED)));
+      pipeline.await(
+          "the changes",
+          () ->
+              tables.keySet().stream()
+                  .allMatch(table -> pipeline.lake().snapshots(table).size() == 2));
+
+      check(tables.get("plain"), pipeline.lake().query("SELECT * FROM public.plain"));
+      // Spark 3.5 cannot read Iceberg's time type.
+      List<List<Object>> clocks = new ArrayList<>();
+      pipeline
+          .lake()
+          .scan(
+              "clocks",
+              scan -> scan,
+              (Record row) ->
+                  clocks.add(
+                      IntStream.range(0, row.size()).mapToObj(i -> asText(row.get(i))).toList()));
+      check(tables.get("clocks"), clocks);
+    }
+  }
+
+  private static void check(List<TypeCase> types, List<List<Object>> rows) {
+    assertThat(rows).hasSize(2 * rowCount(types));
+    for (List<Object> row : rows) {
+      int id = Integer.parseInt((String) row.get(0));
+      for (int i = 0; i < types.size(); i++) {
+        TypeCase.Value value = value(types.get(i), id % STREAMED);
+        assertThat(row.get(i + 1))
+            .as("%s in row %d", value.sql(), id)
+            .isEqualTo(expected(types.get(i).lakeType(), value.expected()));
+      }
+    }
+  }
+
+  private static String create(String table, List<TypeCase> types) {
+    return types.stream()
+        .map(type -> type.name() + " " + type.sqlType())
+        .collect(Collectors.joining(", ", "CREATE TABLE " + table + " (id int PRIMARY KEY, ", ")"));
+  }
+
+  private static String insert(String table, List<TypeCase> types, int firstId) {
+    return IntStream.range(0, rowCount(types))
+        .mapToObj(
+            row ->
+                types.stream()
+                    .map(type -> value(type, row).sql())
+                    .collect(Collectors.joining(", ", "(" + (firstId + row) + ", ", ")")))
+        .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", ""));
+  }
+
+  private static int rowCount(List<TypeCase> types) {
+    return types.stream().mapToInt(type -> type.values().size()).max().orElseThrow();
+  }
+
+  private static TypeCase.Value value(TypeCase type, int row) {
+    return type.values().get(row < type.values().size() ? row : 0);
+  }
+
+  private static Object expected(LakeType type, Object value) {
+    if (value == null) {
+      return null;
+    }
+    return switch (type.kind()) {
+      case LIST -> ((List<?>) value).stream().map(item -> expected(type.element(), item)).toList();
+      case DECIMAL -> ((BigDecimal) value).toPlainString();
+      case BINARY -> HexFormat.of().formatHex((byte[]) value);
+      case DATE -> LocalDate.ofEpochDay((int) value).toString();
+      case TIME -> LocalTime.ofNanoOfDay((long) value * 1000).toString();
+      case TIMESTAMP -> LocalDateTime.ofInstant(instant(value), ZoneOffset.UTC).toString();
+      case TIMESTAMPTZ -> instant(value).toString();
+      default -> value.toString();
+    };
+  }
+
+  private static Instant instant(Object micros) {
+    return Instant.EPOCH.plus((long) micros, ChronoUnit.MICROS);
+  }
+
+  private static Object asText(Object value) {
+    return value instanceof List<?> list
+        ? list.stream().map(EveryTypeIT::asText).toList()
+        : Objects.toString(value, null);
+  }
+}
