@@ -39,6 +39,8 @@
     <iceberg.version>1.12.0</iceberg.version>
     <parquet.version>1.17.1</parquet.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- A JUnit tag expression. -->
+    <server.tests>!soak</server.tests>
   </properties>
 
   <dependencyManagement>
@@ -265,6 +267,9 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
+          <configuration>
+            <groups>${server.tests}</groups>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -426,6 +431,13 @@
           </plugins>
         </pluginManagement>
       </build>
+    </profile>
+    <!-- The long server tests, in place of the others. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <server.tests>soak</server.tests>
+      </properties>
     </profile>
   </profiles>
 </project>

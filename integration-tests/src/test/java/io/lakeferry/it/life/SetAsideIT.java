@@ -1,0 +1,158 @@
+package io.lakeferry.it.life;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.lakeferry.common.page.Message;
+import io.lakeferry.it.Pipeline;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Each test sets table {@code bad} aside, sees {@code good} go on, and follows the error's remedy.
+ */
+class SetAsideIT {
+  private final Pipeline pipeline = Pipeline.create().sink("table.error.grace.ms", 2000);
+
+  @BeforeEach
+  void createTables() {
+    pipeline.execute(
+        "CREATE TABLE good (id serial PRIMARY KEY)",
+        "CREATE TABLE bad (id int PRIMARY KEY, grid int[])",
+        "INSERT INTO bad VALUES (1, '{1}')");
+  }
+
+  @AfterEach
+  void close() {
+    pipeline.close();
+  }
+
+  @Test
+  void aValueThatDoesNotFitFailsTheSinkAfterTheOthersAreCommitted() {
+    pipeline.sink("commit.interval.ms", 3_600_000).start().awaitLakeEqualsSource("bad");
+    pipeline.awaitLakeEqualsSource("good");
+
+    pipeline.execute("INSERT INTO good DEFAULT VALUES; INSERT INTO bad VALUES (2, '{{1},{2}}')");
+    assertThat(pipeline.awaitFailure(pipeline.sinkName()))
+        .contains("public.bad", "grid", "type.hints", "grid:string");
+    assertThat(pipeline.difference("public", "good")).isEmpty();
+    pipeline.awaitSlotPastNow();
+
+    pipeline.source("tables.public.bad.type.hints", "grid:string").startSource();
+
+    restartSinkAfterLoad(2);
+    pipeline.await(
+        "the hinted column",
+        () ->
+            pipeline
+                .lake()
+                .query("SELECT grid FROM public.bad WHERE id = 2")
+                .equals(List.of(List.of("{{1},{2}}"))));
+  }
+
+  @Test
+  void aTableTooLargeToReloadUnaskedWaitsForARefreshWhileTheOthersFlow() {
+    pipeline
+        .source("reload.auto.max.mb", 0)
+        .sink("table.error.mode", "isolate")
+        .start()
+        .awaitLakeEqualsSource("bad");
+
+    pipeline.execute("ALTER TABLE bad ADD five int DEFAULT 5; INSERT INTO bad VALUES (2)");
+    pipeline.await(
+        "the new column, NULL in old rows",
+        () -> pipeline.lake().query("SELECT * FROM public.bad").size() == 2);
+    assertThat(pipeline.lake().query("SELECT five FROM public.bad ORDER BY id"))
+        .containsExactly(Arrays.asList((Object) null), List.of("5"));
+
+    pipeline.execute("ALTER TABLE bad RENAME five TO six");
+    String remedy = "Table public.bad needs a reload because column five was renamed";
+    pipeline.await(
+        "the sink's report",
+        () -> pipeline.cluster().timesLogged("A table is set aside. " + remedy) > 0);
+    assertThat(pipeline.topic("bad").messages(Message.SetAside.class).get(0).reason())
+        .contains("reload.auto.max.mb", "tables.public.bad.full.refresh");
+    pipeline.execute("INSERT INTO good DEFAULT VALUES; INSERT INTO bad VALUES (3)");
+    pipeline.awaitLakeEqualsSource("good");
+    pipeline.awaitSlotPastNow();
+
+    pipeline
+        .source("tables.public.bad.full.refresh", "1")
+        .startSource()
+        .awaitLakeEqualsSource("bad");
+  }
+
+  @Test
+  void lostPagesAreAGapThatARefreshCloses() {
+    pipeline.start().awaitLakeEqualsSource("bad");
+    pipeline.connect().stop(pipeline.sinkName());
+    pipeline.execute("INSERT INTO bad VALUES (2)");
+    pipeline.await(
+        "the page", () -> !pipeline.topic("bad").messages(Message.Changes.class).isEmpty());
+    pipeline.topic("bad").expire();
+    pipeline.execute("INSERT INTO good DEFAULT VALUES; INSERT INTO bad VALUES (3)");
+    pipeline.connect().resume(pipeline.sinkName());
+
+    assertThat(pipeline.awaitFailure(pipeline.sinkName()))
+        .contains("public.bad", "changes are missing", "tables.public.bad.full.refresh");
+    assertThat(pipeline.lake().query("SELECT id FROM public.bad")).containsExactly(List.of("1"));
+    assertThat(pipeline.difference("public", "good")).isEmpty();
+
+    pipeline.source("tables.public.bad.full.refresh", "1").startSource();
+    restartSinkAfterLoad(1);
+    pipeline.awaitLakeEqualsSource("bad");
+  }
+
+  @Test
+  void aNewTableWithoutAReplicaIdentityIsLeftUsableAndMirroredOnceItHasOne() {
+    pipeline.sink("table.error.mode", "isolate").start().awaitLakeEqualsSource("good");
+
+    pipeline.execute("CREATE TABLE bare (n int)", "INSERT INTO bare VALUES (1)");
+    pipeline.await(
+        "the refusal", () -> !pipeline.topic("bare").messages(Message.SetAside.class).isEmpty());
+    assertThat(pipeline.topic("bare").messages(Message.SetAside.class).get(0).reason())
+        .contains("public.bare", "REPLICA IDENTITY FULL");
+    pipeline.execute("UPDATE bare SET n = 2", "ALTER TABLE bare REPLICA IDENTITY FULL");
+
+    pipeline.awaitLakeEqualsSource("bare");
+  }
+
+  @Test
+  void aTableThatLeftThePublicationIsReloaded() {
+    pipeline.start().awaitLakeEqualsSource("bad");
+
+    pipeline.execute(
+        "ALTER PUBLICATION lakeferry_"
+            + pipeline.prefix()
+            + " DROP TABLE bad; INSERT INTO bad VALUES (2)");
+
+    pipeline.awaitLakeEqualsSource("bad");
+  }
+
+  @Test
+  void someoneElsesTableIsLeftAloneUntilTheSinkMayTakeItOver() {
+    pipeline.lake().query("CREATE NAMESPACE public");
+    pipeline.lake().query("CREATE TABLE public.bad USING iceberg AS SELECT 'theirs' AS owner");
+
+    assertThat(pipeline.start().awaitFailure(pipeline.sinkName()))
+        .contains("public.bad", "did not write", "table.takeover=true");
+    assertThat(pipeline.lake().query("SELECT * FROM public.bad"))
+        .containsExactly(List.of("theirs"));
+
+    pipeline.sink("tables.public.bad.table.takeover", true).startSink();
+    restartSinkAfterLoad(1);
+    pipeline.awaitLakeEqualsSource("bad");
+  }
+
+  private void restartSinkAfterLoad(int loads) {
+    await().atMost(Duration.ofMinutes(2)).until(() -> pipeline.loads("bad") == loads);
+    pipeline.connect().restart(pipeline.sinkName());
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> pipeline.connect().failure(pipeline.sinkName()).isEmpty());
+  }
+}
