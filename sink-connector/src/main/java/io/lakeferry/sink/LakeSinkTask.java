@@ -75,14 +75,13 @@ public abstract class LakeSinkTask extends SinkTask {
 
   @Override
   public void close(Collection<TopicPartition> partitions) {
-    requireNonNull(resources).outlast(requireNonNull(mirrors).close(partitions));
+    requireNonNull(mirrors).revoke(partitions);
   }
 
   @Override
   public void stop() {
     if (resources != null && mirrors != null) {
-      resources.outlast(mirrors.closeAll());
-      resources.close();
+      resources.closeAfter(mirrors.stop());
     }
   }
 

@@ -26,7 +26,6 @@ final class SinkResources {
   private final WorkDir workDir;
   private final Lake lake;
   private final ExecutorService threads;
-  private CompletableFuture<?> cleanUps = CompletableFuture.completedFuture(true);
 
   SinkResources(LakeFormat format, SinkSettings settings) {
     this.settings = settings;
@@ -48,14 +47,9 @@ final class SinkResources {
         InstantSource.system());
   }
 
-  /** Keeps everything open until this has completed. */
-  void outlast(CompletableFuture<?> cleanUp) {
-    cleanUps = CompletableFuture.allOf(cleanUps, cleanUp);
-  }
-
   /** A commit that is under way is never interrupted, so this may finish in the background. */
-  void close() {
-    cleanUps =
+  void closeAfter(CompletableFuture<?> cleanUps) {
+    CompletableFuture<?> unused =
         cleanUps.whenComplete(
             (result, failure) -> {
               try (workDir) {

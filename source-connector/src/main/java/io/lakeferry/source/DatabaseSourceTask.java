@@ -26,8 +26,11 @@ public abstract class DatabaseSourceTask extends SourceTask {
   // Connect collects acknowledgements between polls, so a long wait would hold offsets back.
   private static final Duration WAIT = Duration.ofMillis(50);
 
+  /** The longest that a chunk's query, with its snapshot and lock, waits for Kafka. */
+  private static final Duration STALL = Duration.ofSeconds(30);
+
   private final DatabaseKind kind;
-  private final Outbox outbox = new Outbox();
+  private final Outbox outbox = new Outbox(STALL);
   private @Nullable Deliveries deliveries;
   private @Nullable SourceThreads threads;
 

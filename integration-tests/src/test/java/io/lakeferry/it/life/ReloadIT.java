@@ -105,6 +105,32 @@ class ReloadIT {
   }
 
   @Test
+  void pausingTheSourceInTheMiddleOfAChunkFreesItsTable() {
+    pipeline.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v text)",
+        "INSERT INTO t SELECT n, (SELECT string_agg(md5(n || '/' || i), '') FROM generate_series(1, 32) i) FROM generate_series(1, 120000) n");
+    pipeline.source("chunk.size.rows", 1_000_000);
+    String copying =
+        "SELECT count(*) FROM pg_locks WHERE relation = 't'::regclass AND mode = 'AccessShareLock'";
+    try (Throttle throttle = pipeline.throttleSource()) {
+      pipeline.start().awaitChunk("t");
+      pipeline
+          .connect()
+          .request("PUT", "/connectors/" + pipeline.sourceName() + "/pause", null)
+          .orThrow();
+      assertThat(pipeline.database().queryLong(copying)).isPositive();
+    }
+
+    pipeline.await("the reader to let go", () -> pipeline.database().queryLong(copying) == 0);
+    assertThat(pipeline.lake().snapshots("t")).isEmpty();
+
+    pipeline.connect().resume(pipeline.sourceName());
+    pipeline.await("the load", () -> !pipeline.lake().snapshots("t").isEmpty());
+    assertThat(pipeline.lake().query("SELECT count(*), count(DISTINCT id) FROM public.t"))
+        .containsExactly(List.of("120000", "120000"));
+  }
+
+  @Test
   void resettingTheSourcesOffsetsReloadsAndTheSinksAreRefused() {
     pipeline.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
     pipeline.start().awaitLakeEqualsSource("t");

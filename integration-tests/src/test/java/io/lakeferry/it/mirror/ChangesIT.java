@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ChangesIT {
   /** Stored out of line, so an update that does not touch it leaves it out of the log. */
   private static final String LARGE =
-      "(SELECT string_agg(md5(random()::text || n), '') FROM generate_series(1, 200))";
+      "(SELECT string_agg(md5(n || '/' || i), '') FROM generate_series(1, 200) i)";
 
   private final Pipeline pipeline = Pipeline.create();
 

@@ -211,9 +211,15 @@ final class History implements InstantSource {
       retire(sources.set(task, newSource(task, sources.size())));
     } else if (dice < 38) {
       restartSources();
-    } else if (dice < 52) {
+    } else if (dice < 44) {
+      sink.rebalance();
+    } else if (dice < 54) {
       sink.stop();
       sink = newSink();
+    } else if (dice < 57 && !sinkZombies.isEmpty()) {
+      // The table returns to a task that had it before, and that missed the other's commits.
+      sink = sinkZombies.set(0, sink);
+      sink.rebalance();
     } else if (dice < 66) {
       sinkZombies.add(sink);
       sink = newSink();

@@ -74,9 +74,15 @@ final class SimSinkTask implements Partitions {
     mirrors.put(records);
   }
 
+  /** Loses every partition, and gets it back at the next poll with its position forgotten. */
+  void rebalance() {
+    mirrors.revoke(positions.keySet());
+    positions.replaceAll((partition, position) -> kafka.end(partition));
+  }
+
   /** Frees the spool. Nothing more is committed. */
   void stop() {
-    mirrors.closeAll();
+    mirrors.stop();
     writers.runAll();
   }
 

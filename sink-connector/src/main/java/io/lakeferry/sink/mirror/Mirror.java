@@ -57,8 +57,19 @@ final class Mirror {
     this.partition = partition;
     this.backoff = new Backoff(context.clock(), context.settings().retryTimeoutMs());
     this.alarm = new Alarm(context.clock(), context.settings().tableErrorGraceMs());
-    // The group's offset may be at the end, where no page would come to name the table.
-    context.partitions().seek(partition, 0);
+  }
+
+  /** The partition has come to this task, for the first time or again. */
+  void assigned() {
+    // Connect keeps a partition paused even while another task has it.
+    context.partitions().resume(partition);
+    paused = false;
+    if (pass != null) {
+      pass.reassigned();
+    } else {
+      // The group's offset may be at the end, where no page would come to name the table.
+      context.partitions().seek(partition, 0);
+    }
   }
 
   void accept(Delivery record) {

@@ -3,6 +3,7 @@ package io.lakeferry.sink.mirror;
 import io.lakeferry.common.page.Envelope;
 import io.lakeferry.common.page.Topics;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -18,9 +18,16 @@ import org.apache.kafka.connect.errors.ConnectException;
  * All that one sink task does, apart from Connect and from threads. The polling thread drives it.
  */
 public final class Mirrors {
+  private static final long COMEBACK_MS = 30_000;
+
   private final SinkContext context;
   private final Map<TopicPartition, Mirror> mirrors = new LinkedHashMap<>();
   private final Set<String> fatal = new LinkedHashSet<>();
+
+  private final Map<TopicPartition, Revoked> revoked = new LinkedHashMap<>();
+  private CompletableFuture<?> cleanUps = CompletableFuture.completedFuture(true);
+
+  private record Revoked(Mirror mirror, long at) {}
 
   public Mirrors(SinkContext context) {
     this.context = context;
@@ -29,9 +36,10 @@ public final class Mirrors {
   public void open(Collection<TopicPartition> partitions) {
     for (TopicPartition partition : partitions) {
       if (!Topics.isHeartbeat(partition.topic()) && !mirrors.containsKey(partition)) {
-        // Connect keeps a partition paused even while another task has it.
-        context.partitions().resume(partition);
-        mirrors.put(partition, new Mirror(context, partition));
+        Revoked earlier = revoked.remove(partition);
+        Mirror mirror = earlier != null ? earlier.mirror : new Mirror(context, partition);
+        mirrors.put(partition, mirror);
+        mirror.assigned();
       }
     }
   }
@@ -49,6 +57,7 @@ public final class Mirrors {
         mirror.accept(record);
       }
     }
+    stopRevokedBefore(context.clock().millis() - COMEBACK_MS);
     boolean draining = !fatal.isEmpty();
     boolean fails = context.settings().failsOnTableError();
     for (Mirror mirror : mirrors.values()) {
@@ -65,16 +74,34 @@ public final class Mirrors {
     return mirror == null ? OptionalLong.of(delivered) : mirror.settledOffset();
   }
 
-  /** Drops what is not committed. The result completes once the files are cleaned up. */
-  public CompletableFuture<?> close(Collection<TopicPartition> partitions) {
-    return CompletableFuture.allOf(
-        partitions.stream()
-            .flatMap(partition -> Stream.ofNullable(mirrors.remove(partition)))
-            .map(Mirror::stop)
-            .toArray(CompletableFuture<?>[]::new));
+  /**
+   * Keeps these tables' work for a while, because an eager assignor takes every partition away at
+   * each new topic only to give it back. If another task commits meanwhile, that shows as a
+   * conflict.
+   */
+  public void revoke(Collection<TopicPartition> partitions) {
+    for (TopicPartition partition : partitions) {
+      Mirror mirror = mirrors.remove(partition);
+      if (mirror != null) {
+        revoked.put(partition, new Revoked(mirror, context.clock().millis()));
+      }
+    }
   }
 
-  public CompletableFuture<?> closeAll() {
-    return close(List.copyOf(mirrors.keySet()));
+  private void stopRevokedBefore(long deadline) {
+    for (Iterator<Revoked> all = revoked.values().iterator(); all.hasNext(); ) {
+      Revoked next = all.next();
+      if (next.at < deadline) {
+        all.remove();
+        cleanUps = CompletableFuture.allOf(cleanUps, next.mirror.stop());
+      }
+    }
+  }
+
+  /** Drops what is not committed. The result completes once the files are cleaned up. */
+  public CompletableFuture<?> stop() {
+    revoke(List.copyOf(mirrors.keySet()));
+    stopRevokedBefore(Long.MAX_VALUE);
+    return cleanUps;
   }
 }

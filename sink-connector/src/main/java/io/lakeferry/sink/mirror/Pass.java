@@ -38,6 +38,7 @@ final class Pass {
   private @Nullable Bookmark expected;
   private boolean rewound;
   private long nextOffset = -1;
+  private long position;
   private long lastCutAt;
 
   Pass(SinkContext context, TopicPartition partition, LakeTable table, Ownership ownership) {
@@ -50,7 +51,17 @@ final class Pass {
     this.batchMaxBytes = context.settings().batchMaxBytes();
     this.expected = ownership.progress().map(Progress::resume).orElse(null);
     this.lastCutAt = context.clock().millis();
-    context.partitions().seek(partition, expected == null ? 0 : expected.offset());
+    seek(expected == null ? 0 : expected.offset());
+  }
+
+  private void seek(long offset) {
+    position = offset;
+    context.partitions().seek(partition, offset);
+  }
+
+  /** Goes on where it was, after the partition was away. */
+  void reassigned() {
+    seek(position);
   }
 
   void accept(Delivery record) {
@@ -72,6 +83,7 @@ final class Pass {
       sequencer.corrupt(record.offset(), String.valueOf(e.getMessage()));
     }
     nextOffset = record.offset() + 1;
+    position = nextOffset;
     if (sequencer.batchBytes() >= batchMaxBytes) {
       cutBatch();
     }
@@ -83,7 +95,7 @@ final class Pass {
         "Topic {} is not the one that table {} was read from, so it is read from its start",
         partition.topic(),
         complaints.table());
-    context.partitions().seek(partition, 0);
+    seek(0);
     rewound = true;
   }
 

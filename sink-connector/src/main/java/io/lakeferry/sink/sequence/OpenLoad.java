@@ -21,10 +21,13 @@ final class OpenLoad implements AutoCloseable {
   private final Set<Integer> chunks = new HashSet<>();
   private long cut;
   private boolean ended;
+  private long newestRun;
+  private boolean dormant;
 
   OpenLoad(Spool spool, Arrival arrival, Message.LoadBegin message) {
     this.origin = arrival.page().origin();
     this.begin = arrival.bookmark();
+    this.newestRun = arrival.page().run();
     this.schema = message.schema();
     this.copy = new Copy(spool, new Cursor(message.lineage(), message.position(), message.prev()));
     this.attempts = new OpenUnits(spool);
@@ -48,7 +51,7 @@ final class OpenLoad implements AutoCloseable {
       }
       chunks.add(rows.chunk());
       cut = rows.cut();
-      attempts.discardIf(other -> ((Message.ChunkRows) other.first()).chunk() == rows.chunk());
+      attempts.discardIf(other -> OpenUnits.chunkOf(other.first()) == rows.chunk());
     }
     return whole.map(Unit::pages);
   }
@@ -60,6 +63,21 @@ final class OpenLoad implements AutoCloseable {
       ended = true;
     }
     return ended;
+  }
+
+  /** Hears whether a run is at work on this load, and returns whether that makes it dormant. */
+  boolean heard(long run, boolean atWork) {
+    boolean before = dormant;
+    if (run >= newestRun) {
+      newestRun = run;
+      dormant = !atWork && !ended;
+    }
+    return dormant && !before;
+  }
+
+  /** Whether it seems given up. It is kept all the same, as a zombie's offset can revive it. */
+  boolean dormant() {
+    return dormant;
   }
 
   boolean ended() {

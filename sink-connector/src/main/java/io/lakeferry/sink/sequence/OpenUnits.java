@@ -4,9 +4,9 @@ import io.lakeferry.common.page.Message;
 import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.sink.work.Spool;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -25,6 +25,12 @@ final class OpenUnits implements AutoCloseable {
   Optional<Unit> add(Arrival arrival, Message.WithRows message) {
     Id id = new Id(arrival.page().run(), message.part().unit());
     if (message.part().index() == 0) {
+      // A run sends one transaction, and one attempt at each chunk, at a time.
+      discard(
+          (other, open) ->
+              other.run == id.run
+                  && other.unit < id.unit
+                  && chunkOf(open.first()) == chunkOf(message));
       units.computeIfAbsent(id, unused -> new Unit(message, arrival.bookmark(), spool.newLog()));
     }
     Unit unit = units.get(id);
@@ -35,11 +41,20 @@ final class OpenUnits implements AutoCloseable {
     return Optional.of(unit);
   }
 
+  /** The chunk that a page belongs to, or -1 for changes. */
+  static int chunkOf(Message.WithRows message) {
+    return message instanceof Message.ChunkRows rows ? rows.chunk() : -1;
+  }
+
   void discardIf(Predicate<Unit> useless) {
-    for (Iterator<Unit> open = units.values().iterator(); open.hasNext(); ) {
-      Unit unit = open.next();
-      if (useless.test(unit)) {
-        unit.pages().close();
+    discard((id, unit) -> useless.test(unit));
+  }
+
+  private void discard(BiPredicate<Id, Unit> useless) {
+    for (var open = units.entrySet().iterator(); open.hasNext(); ) {
+      Map.Entry<Id, Unit> entry = open.next();
+      if (useless.test(entry.getKey(), entry.getValue())) {
+        entry.getValue().pages().close();
         open.remove();
       }
     }

@@ -27,8 +27,13 @@ public record Ownership(
   /**
    * Whose data is in the way of a load from this origin, given the origin of our own copy, if any.
    */
-  Optional<String> obstacle(String origin, @Nullable String visibleOrigin) {
-    if (takeover || origin.equals(visibleOrigin)) {
+  Optional<String> obstacle(long load, String origin, @Nullable String visibleOrigin) {
+    // Only a newer load takes over, or two tables with one lake name would replace each other for
+    // ever.
+    boolean outdated =
+        found instanceof TableState.Mirrored other
+            && other.progress().cursor().lineage().load() > load;
+    if ((takeover && !outdated) || origin.equals(visibleOrigin)) {
       return Optional.empty();
     }
     if (visibleOrigin != null) {

@@ -30,9 +30,10 @@ public final class Sequencer implements AutoCloseable {
   private final Writes writes;
   private final OpenUnits transactions;
   private final NavigableMap<Long, OpenLoad> loads = new TreeMap<>();
+  private final Troubles troubles = new Troubles();
   private @Nullable Copy visible;
   private @Nullable String origin;
-  private @Nullable Trouble trouble;
+
   private @Nullable Bookmark latest;
   private long newestLoad;
 
@@ -61,6 +62,11 @@ public final class Sequencer implements AutoCloseable {
       throw new MalformedDataException("it belongs to table " + arrival.page().table());
     }
     latest = arrival.bookmark();
+    long run = arrival.page().run();
+    if (message instanceof Message.FromLog fromLog) {
+      troubles.heardFrom(run);
+      heard(run, fromLog.lineage().load());
+    }
     if (message instanceof Message.ChunkRows rows) {
       OpenLoad load = loads.get(rows.load());
       if (load != null) {
@@ -75,14 +81,23 @@ public final class Sequencer implements AutoCloseable {
     } else if (message instanceof Message.LoadEnd end) {
       requireEnded(end.lineage().load(), arrival, load -> load.end(end));
     } else if (message instanceof Message.SetAside aside && aside.id() > visibleLoad()) {
-      // Any later transaction shows that a zombie said it, and that the live run got past it.
-      raise(new Trouble(aside.reason(), latest, aside.id(), 0));
+      troubles.raiseForSource(aside, arrival);
+      heard(run, aside.id());
     } else if (message instanceof Message.Retired retired && retired.id() > visibleLoad()) {
       abandonIf(load -> load.copy().load() < retired.id() && !load.ended());
-      trouble = null;
+      troubles.retired(retired.id(), run);
     }
     publishIfDue();
     transactions.discardIf(unit -> !isWanted((Message.Changes) unit.first()));
+  }
+
+  private void heard(long run, long latestLoad) {
+    loads.forEach(
+        (id, load) -> {
+          if (load.heard(run, id == latestLoad)) {
+            writes.suspend(id);
+          }
+        });
   }
 
   private void changes(Arrival arrival, Message.Changes changes) {
@@ -102,11 +117,15 @@ public final class Sequencer implements AutoCloseable {
   }
 
   private void checkpoint(Arrival arrival, Message.Checkpoint checkpoint) {
-    offer(
-        arrival,
-        checkpoint.lineage(),
-        checkpoint.prev(),
-        copy -> copy.offer(checkpoint, arrival.bytes()));
+    Copy.Fit fit =
+        offer(
+            arrival,
+            checkpoint.lineage(),
+            checkpoint.prev(),
+            copy -> copy.offer(checkpoint, arrival.bytes()));
+    if (fit == Copy.Fit.FOLLOWS) {
+      troubles.checkpointFitted(arrival.page().run());
+    }
     requireEnded(checkpoint.lineage().load(), arrival, OpenLoad::ended);
   }
 
@@ -128,8 +147,8 @@ public final class Sequencer implements AutoCloseable {
     Copy.Fit fit =
         offer(
             arrival, changes.lineage(), newest, copy -> copy.offer(changes, arrival.bytes(), unit));
-    if (fit == Copy.Fit.FOLLOWS && trouble != null && newest >= trouble.awaitedPosition()) {
-      trouble = null;
+    if (fit == Copy.Fit.FOLLOWS) {
+      troubles.transactionApplied(newest);
     }
   }
 
@@ -143,18 +162,19 @@ public final class Sequencer implements AutoCloseable {
     }
     if (visible == null || lineage.base() > visible.load()) {
       if (loads.ceilingKey(lineage.base()) == null) {
-        raise(new Trouble(complaints.noLoad(arrival.offset()), latest, lineage.base(), 0));
+        troubles.raise(new Trouble(complaints.noLoad(arrival.offset()), latest, lineage.base(), 0));
       }
       return Copy.Fit.GAP;
     }
-    if (halted() || !visible.isContinuedBy(lineage)) {
+    if (troubles.halted() || !visible.isContinuedBy(lineage)) {
       return Copy.Fit.REPEAT;
     }
     Copy.Fit fit = offer.apply(visible);
     if (fit == Copy.Fit.GAP) {
-      raise(new Trouble(complaints.gap(arrival.offset()), latest, nextLoad(lineage), newest));
+      troubles.raise(
+          new Trouble(complaints.gap(arrival.offset()), latest, nextLoad(lineage), newest));
     } else if (fit == Copy.Fit.FORK) {
-      raise(
+      troubles.raise(
           new Trouble(
               complaints.fork(arrival.offset()), latest, nextLoad(lineage), Trouble.NO_POSITION));
     }
@@ -170,7 +190,7 @@ public final class Sequencer implements AutoCloseable {
     OpenLoad load = loads.get(lineage.load());
     return (load != null && !load.copy().isPast(lineage, changes.prev()))
         || (visible != null
-            && !halted()
+            && !troubles.halted()
             && visible.isContinuedBy(lineage)
             && !visible.isPast(lineage, changes.prev()));
   }
@@ -182,9 +202,9 @@ public final class Sequencer implements AutoCloseable {
       return;
     }
     newestLoad = Math.max(newestLoad, id);
-    Optional<String> owner = ownership.obstacle(arrival.page().origin(), origin);
+    Optional<String> owner = ownership.obstacle(id, arrival.page().origin(), origin);
     if (owner.isPresent()) {
-      raise(
+      troubles.raise(
           new Trouble(
               complaints.notOurs(ownership.lakeTable(), owner.get()),
               latest,
@@ -214,7 +234,7 @@ public final class Sequencer implements AutoCloseable {
   }
 
   private boolean isBehindVisible(Cursor loaded) {
-    if (visible == null || halted()) {
+    if (visible == null || troubles.halted()) {
       return false;
     }
     Cursor shown = visible.cursor();
@@ -235,9 +255,7 @@ public final class Sequencer implements AutoCloseable {
     }
     visible = new Copy(spool, load.copy().cursor());
     origin = load.origin();
-    if (trouble != null && id >= trouble.awaitedLoad()) {
-      trouble = null;
-    }
+    troubles.loadPublished(id);
     writes.publish(id, load.schema(), load.copy().takeBacklog(), progress());
     load.close();
   }
@@ -266,9 +284,7 @@ public final class Sequencer implements AutoCloseable {
   /** The oldest page that waits for others, if any does. */
   public Optional<Bookmark> oldestNeeded() {
     return Stream.of(
-            transactions.starts(),
-            loads.values().stream().map(OpenLoad::begin),
-            Stream.ofNullable(trouble == null ? null : trouble.since()))
+            transactions.starts(), loads.values().stream().map(OpenLoad::begin), troubles.since())
         .flatMap(Function.identity())
         .min(Comparator.comparingLong(Bookmark::offset));
   }
@@ -276,7 +292,7 @@ public final class Sequencer implements AutoCloseable {
   /** Takes a record that is no page. It may have been anything, so only a later load clears it. */
   public void corrupt(long offset, String fault) {
     abandonIf(load -> true);
-    raise(
+    troubles.raise(
         new Trouble(
             complaints.corrupt(offset, fault), latest, newestLoad + 1, Trouble.NO_POSITION));
   }
@@ -286,23 +302,18 @@ public final class Sequencer implements AutoCloseable {
     if (id >= visibleLoad()) {
       Bookmark since = oldestNeeded().orElse(latest);
       abandonIf(load -> load.copy().load() == id);
-      raise(new Trouble(message, since, id + 1, Trouble.NO_POSITION));
+      troubles.raise(new Trouble(message, since, id + 1, Trouble.NO_POSITION));
     }
   }
 
   /** Why the table cannot go on, unless a load that will clear it has begun. */
   public Optional<String> standingTrouble() {
-    return Optional.ofNullable(trouble)
-        .filter(found -> loads.ceilingKey(found.awaitedLoad()) == null)
-        .map(Trouble::message);
-  }
-
-  private void raise(Trouble found) {
-    trouble = trouble == null ? found : trouble.and(found);
-  }
-
-  private boolean halted() {
-    return trouble != null && trouble.halts();
+    return troubles.standing(
+        loads.values().stream()
+            .filter(load -> !load.dormant())
+            .mapToLong(load -> load.copy().load())
+            .max()
+            .orElse(0));
   }
 
   private long visibleLoad() {

@@ -9,6 +9,9 @@ public interface Writes {
   /** Each chunk of a load comes once, whole. */
   void chunk(long load, TableSchema schema, PageLog pages);
 
+  /** No more chunks are expected for now, so the load need not keep files open. */
+  void suspend(long load);
+
   /** The load will never be published. */
   void abandon(long load);
 

@@ -64,12 +64,17 @@ final class StagedLoad implements AutoCloseable {
         });
   }
 
-  /** Finishes the files, once every chunk is written. */
-  TableEdit finish() {
+  /** Finishes the files that no chunk is being written to. */
+  void closeFiles() {
     for (Appender appender = kept.poll(); appender != null; appender = kept.poll()) {
       writers.openFiles().release();
       appender.close();
     }
+  }
+
+  /** The edit with all the files, once every chunk is written. */
+  TableEdit finish() {
+    closeFiles();
     return edit();
   }
 

@@ -85,6 +85,15 @@ public final class TableWriter implements Writes {
   }
 
   @Override
+  public void suspend(long load) {
+    staging.computeIfPresent(
+        load,
+        (id, staged) ->
+            new Staging(
+                staged.load, after(staged.chunks, () -> attempt(load, staged.load::closeFiles))));
+  }
+
+  @Override
   public void abandon(long load) {
     Staging abandoned = staging.remove(load);
     if (abandoned != null) {

@@ -45,6 +45,7 @@ class SequencerTest {
   private Sequencer sequencer;
   private Progress progress;
   private long offset;
+  private long run = 1;
 
   @BeforeEach
   void startOnATableAtPosition100(@TempDir Path folder) {
@@ -164,6 +165,63 @@ class SequencerTest {
     assertThat(written).containsExactly("chunk", "publish []");
   }
 
+  @Test
+  void aLoadThatALaterRunKnowsNothingOfHidesNoGap() {
+    send(ORIGIN, new Message.LoadBegin(new Lineage(1, 10, 30), 100, 90, SCHEMA));
+    run++;
+    changes(FIRST, 110, 120);
+
+    assertThat(written).containsExactly("suspend");
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("missing");
+  }
+
+  @Test
+  void aRetiredTablesTroublesStopMatteringUnlessItIsMirroredAgain() {
+    send(ORIGIN, new Message.Retired(30));
+    sequencer.loadFailed(10, "It was rolled back.");
+    assertThat(sequencer.standingTrouble()).isEmpty();
+
+    run++;
+    changes(FIRST, 90, 110);
+    assertThat(sequencer.standingTrouble()).contains("It was rolled back.");
+  }
+
+  @Test
+  void aLaterRunThatGoesOnClearsWhatTheSourceSetAside() {
+    send(ORIGIN, new Message.SetAside(30, "It may not be read."));
+    send(ORIGIN, new Message.Checkpoint(FIRST, 105, 90, null));
+    assertThat(sequencer.standingTrouble()).contains("It may not be read.");
+
+    run++;
+    send(ORIGIN, new Message.Checkpoint(FIRST, 105, 90, null));
+    assertThat(sequencer.standingTrouble()).isEmpty();
+  }
+
+  @Test
+  void attemptsThatNeverEndDoNotPileUp() {
+    Payload piece = Payload.of(SCHEMA, 0, new byte[10], 0, 10);
+    for (int unit = 1; unit <= 5; unit++) {
+      send(ORIGIN, new Message.Changes(FIRST, 90, new Part(unit, 0, false), piece, List.of()));
+    }
+
+    assertThat(sequencer.oldestNeeded().orElseThrow().offset()).isEqualTo(4);
+  }
+
+  @Test
+  void twoTablesThatShareALakeNameDoNotTakeItFromEachOtherForEver() {
+    Progress rival =
+        new Progress(
+            ORIGIN,
+            new TableId("sales", "orders"),
+            new Cursor(new Lineage(1, 50, 50), 100, 90),
+            new Bookmark(0, 0));
+    open(new TableState.Mirrored(rival), true);
+    load(ORIGIN, new Lineage(1, 41, 41), 5);
+
+    assertThat(written).isEmpty();
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("sales.orders", "table.name");
+  }
+
   private void open(TableState found, boolean takeover) {
     Ownership ownership =
         new Ownership(new LakeName(List.of("public"), "orders"), found, "shop", TABLE, takeover);
@@ -206,7 +264,7 @@ class SequencerTest {
   }
 
   private void send(String origin, Message message) {
-    Page page = new Page(origin, TABLE, 1, message);
+    Page page = new Page(origin, TABLE, run, message);
     sequencer.accept(new Arrival(page, PageCodec.encode(page), offset++));
   }
 
@@ -216,6 +274,11 @@ class SequencerTest {
     @Override
     public void chunk(long load, TableSchema schema, PageLog pages) {
       written.add("chunk");
+    }
+
+    @Override
+    public void suspend(long load) {
+      written.add("suspend");
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.lakeferry.source.load;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Message;
@@ -15,6 +17,7 @@ import io.lakeferry.source.run.Run;
 import io.lakeferry.source.run.TaskContext;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt at reading a chunk into pages. */
 final class ChunkAttempt {
@@ -29,6 +32,7 @@ final class ChunkAttempt {
 
   // Starts at one for the last page, so that it cannot reach zero before that is acknowledged.
   private final AtomicInteger unacknowledged = new AtomicInteger(1);
+  private @Nullable Outgoing newest;
   private int pages;
   private long rows;
 
@@ -39,7 +43,7 @@ final class ChunkAttempt {
     this.order = load.order();
     this.plan = load.plan();
     this.chunk = chunk;
-    this.run = run.id();
+    this.run = run.sender();
     this.unit = run.nextUnit();
     this.delivered = delivered;
   }
@@ -50,34 +54,42 @@ final class ChunkAttempt {
     PayloadCutter cutter =
         new PayloadCutter(
             table, order.shape().schema(), context.settings().pageSize(table), this::sendFull);
-    long cut = context.database().chunks().read(table, order.shape(), plan, chunk, cutter);
-    Payload rest = cutter.take();
-    rows += rest.count();
-    send(
-        new Message.ChunkRows(
-            order.id(), chunk, plan.size(), new Part(unit, pages, true), rest, rows, cut),
-        Offsets.ofChunk(table, order.id(), chunk, rows));
-    return rows;
+    try {
+      long cut = context.database().chunks().read(table, order.shape(), plan, chunk, cutter);
+      Payload rest = cutter.take();
+      rows += rest.count();
+      context.outbox().send(record(new Part(unit, pages, true), rest, cut));
+      return rows;
+    } catch (StalledException e) {
+      // The query is over. Waiting here keeps this reader from starting another while Kafka stalls.
+      context.outbox().send(requireNonNull(newest));
+      throw e;
+    }
   }
 
   private void sendFull(Payload payload) {
     rows += payload.count();
     unacknowledged.incrementAndGet();
-    send(
-        new Message.ChunkRows(
-            order.id(), chunk, plan.size(), new Part(unit, pages++, false), payload, 0, 0),
-        Offsets.ofUnfinishedChunk(order.table(), chunk));
+    newest = record(new Part(unit, pages++, false), payload, 0);
+    if (!context.outbox().sendUnlessStalled(newest)) {
+      throw new StalledException();
+    }
   }
 
-  private void send(Message message, Offset offset) {
+  private Outgoing record(Part part, Payload payload, long cut) {
     if (load.cancelled()) {
       throw new CancellationException("The load was replaced");
     }
-    byte[] page = PageCodec.encode(new Page(order.origin(), order.table(), run, message));
-    context
-        .outbox()
-        .accept(
-            new Outgoing(context.topics().pages(order.table()), page, offset, this::acknowledged));
+    TableId table = order.table();
+    Message message =
+        new Message.ChunkRows(
+            order.id(), chunk, plan.size(), part, payload, part.last() ? rows : 0, cut);
+    byte[] page = PageCodec.encode(new Page(order.origin(), table, run, message));
+    Offset offset =
+        part.last()
+            ? Offsets.ofChunk(table, order.id(), chunk, rows)
+            : Offsets.ofUnfinishedChunk(table, chunk);
+    return new Outgoing(context.topics().pages(table), page, offset, this::acknowledged);
   }
 
   private void acknowledged() {

@@ -1,6 +1,9 @@
 package io.lakeferry.source.load;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.source.offset.ChunkId;
 import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.Jobs;
@@ -16,6 +19,8 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,7 +57,7 @@ public final class ChunkScheduler {
   public ChunkedLoad join(LoadOrder order, ChunkPlan plan) {
     ChunkedLoad load = add(order);
     load.planned(plan);
-    readDoneChunks(load);
+    readDoneChunks(Stream.of(load));
     LOG.info(
         "Task {} joins the load of {}, with {} of its {} chunks to read",
         share.task(),
@@ -75,20 +80,22 @@ public final class ChunkScheduler {
     unplanned.keySet().removeIf(ChunkedLoad::cancelled);
     if (share.tasks() > 1 && storePoll.elapsed()) {
       // Other tasks cannot finish the only chunk of a small table, which is the leader's.
-      loads.stream()
-          .filter(load -> load.queued() > 0 && load.plan().size() > 1)
-          .forEach(this::readDoneChunks);
+      readDoneChunks(loads.stream().filter(load -> load.queued() > 0 && load.plan().size() > 1));
+      storePoll.restart();
     }
     while (busy < share.ownReaders() && startNext()) {
       busy++;
     }
   }
 
-  private void readDoneChunks(ChunkedLoad load) {
-    context
-        .offsets()
-        .doneChunks(load.order().table(), load.order().id(), load.unfinished())
-        .forEach(load::finished);
+  /** In one read, as each takes a round trip to the brokers. */
+  private void readDoneChunks(Stream<ChunkedLoad> chosen) {
+    Map<Long, ChunkedLoad> byId =
+        chosen.collect(Collectors.toMap(load -> load.order().id(), load -> load));
+    for (ChunkId done :
+        context.offsets().done(byId.values().stream().flatMap(ChunkedLoad::unfinished).toList())) {
+      requireNonNull(byId.get(done.load())).finished(done.chunk());
+    }
   }
 
   private boolean startNext() {

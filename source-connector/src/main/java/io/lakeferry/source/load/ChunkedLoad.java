@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.offset.ChunkId;
 import io.lakeferry.source.run.Retry;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How far one task knows a load to be. Only the task's own thread changes it. */
@@ -82,8 +84,8 @@ public final class ChunkedLoad {
     return queue.size();
   }
 
-  List<Integer> unfinished() {
-    return List.copyOf(unfinished);
+  Stream<ChunkId> unfinished() {
+    return unfinished.stream().map(chunk -> new ChunkId(order.table(), order.id(), chunk));
   }
 
   int takeChunk() {
@@ -102,7 +104,7 @@ public final class ChunkedLoad {
   }
 
   void failed(RuntimeException cause) {
-    if (cancelled) {
+    if (cancelled || cause instanceof StalledException) {
       return;
     }
     if (cause instanceof TableException || cause instanceof ShapeChangedException) {

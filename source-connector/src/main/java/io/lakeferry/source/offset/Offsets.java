@@ -137,15 +137,15 @@ public final class Offsets {
         partition(table, "chunk", chunk), Map.of("version", VERSION, "load", load, "rows", rows));
   }
 
-  /** Those of the chunks that are stored as done for this load. */
-  public List<Integer> doneChunks(TableId table, long load, Collection<Integer> chunks) {
-    List<Integer> done = new ArrayList<>();
+  /** Those of the chunks that are stored as done. */
+  public List<ChunkId> done(Collection<ChunkId> chunks) {
+    List<ChunkId> done = new ArrayList<>();
     readEach(
         chunks,
-        chunk -> partition(table, "chunk", chunk),
-        (chunk, value) -> {
-          if (number(value, "load") == load) {
-            done.add(chunk);
+        id -> partition(id.table(), "chunk", id.chunk()),
+        (id, value) -> {
+          if (number(value, "load") == id.load()) {
+            done.add(id);
           }
         });
     return done;

@@ -8,10 +8,9 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /** Holds a task's records, in order and up to a number of bytes, until Connect polls for them. */
-public final class Outbox implements Consumer<Outgoing> {
+public final class Outbox implements Outlet {
   private static final int MAX_BYTES = 4 << 20;
   private static final int MAX_BYTES_PER_POLL = 2 << 20;
 
@@ -21,15 +20,28 @@ public final class Outbox implements Consumer<Outgoing> {
   private final Semaphore room = new Semaphore(MAX_BYTES, true);
   private volatile boolean closed;
 
-  /**
-   * Waits for room.
-   *
-   * @throws CancellationException if the task stops meanwhile
-   */
+  private final Duration stall;
+
+  /** After a wait this long, Kafka counts as stalled. */
+  public Outbox(Duration stall) {
+    this.stall = stall;
+  }
+
   @Override
-  public void accept(Outgoing record) {
+  public void send(Outgoing record) {
+    offer(record, Long.MAX_VALUE);
+  }
+
+  @Override
+  public boolean sendUnlessStalled(Outgoing record) {
+    return offer(record, stall.toMillis());
+  }
+
+  private boolean offer(Outgoing record, long waitMs) {
     try {
-      room.acquire(record.weight());
+      if (!room.tryAcquire(record.weight(), waitMs, TimeUnit.MILLISECONDS)) {
+        return false;
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("The task is stopping");
@@ -38,7 +50,7 @@ public final class Outbox implements Consumer<Outgoing> {
       room.release(record.weight());
       throw new CancellationException("The task is stopping");
     }
-    queue.add(record);
+    return queue.add(record);
   }
 
   /** The records at hand, or none if none arrives in time. */

@@ -1,7 +1,6 @@
 package io.lakeferry.source.run;
 
 import java.time.InstantSource;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** One life of a task, and the ids that it hands out. */
 public final class Run {
@@ -10,7 +9,7 @@ public final class Run {
 
   private final long id;
   private final int task;
-  private final AtomicLong units = new AtomicLong();
+  private long lastUnit;
   private long lastId;
 
   /** The clock orders runs that never stored an offset; the stored run guards against skew. */
@@ -29,8 +28,14 @@ public final class Run {
     return ++lastId;
   }
 
-  /** Unique even among tasks that started in the same millisecond. Thread-safe. */
+  /**
+   * What its pages call it, which differs even among tasks that started in the same millisecond.
+   */
+  public long sender() {
+    return id << TASK_BITS | task;
+  }
+
   public long nextUnit() {
-    return units.incrementAndGet() << TASK_BITS | task;
+    return ++lastUnit;
   }
 }

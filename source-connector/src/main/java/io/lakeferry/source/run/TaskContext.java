@@ -7,7 +7,6 @@ import io.lakeferry.source.offset.Offset;
 import io.lakeferry.source.offset.Offsets;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** A task's surroundings. A simulation supplies its own. */
@@ -15,7 +14,7 @@ public record TaskContext(
     SourceSettings settings,
     Database database,
     Offsets offsets,
-    Consumer<Outgoing> outbox,
+    Outlet outbox,
     InstantSource clock) {
 
   public Topics topics() {
@@ -24,7 +23,7 @@ public record TaskContext(
 
   /** Stores an offset that no page carries. */
   public void store(Offset offset) {
-    outbox.accept(new Outgoing(topics().heartbeat(), null, offset));
+    outbox.send(new Outgoing(topics().heartbeat(), null, offset));
   }
 
   /**

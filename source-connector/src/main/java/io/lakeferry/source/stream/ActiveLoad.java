@@ -2,12 +2,14 @@ package io.lakeferry.source.stream;
 
 import io.lakeferry.common.model.Change;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.source.database.Database;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.load.ChunkedLoad;
 import io.lakeferry.source.run.Retry;
 import java.util.HashSet;
@@ -62,9 +64,7 @@ final class ActiveLoad {
           "a row with large values moved during a load that was resumed");
     }
     @Nullable Object[] key = codec.keyCells(update.row());
-    @Nullable Object[] gone = new Object[update.row().length];
-    @Nullable Object[] now =
-        leader.database().chunks().reread(table, codec.schema(), key, transaction).orElse(gone);
+    @Nullable Object[] now = reread(codec.schema(), key, transaction);
     for (int i = 0; i < now.length; i++) {
       now[i] = update.row()[i] == Unchanged.VALUE ? now[i] : null;
     }
@@ -73,6 +73,17 @@ final class ActiveLoad {
       lateRereads.add(codec.key(key));
     }
     return new Change.Update(update.oldKey(), update.row(), now);
+  }
+
+  private @Nullable Object[] reread(TableSchema schema, @Nullable Object[] key, long transaction) {
+    try {
+      @Nullable Object[] gone = new Object[schema.columns().size()];
+      return leader.database().chunks().reread(table, schema, key, transaction).orElse(gone);
+    } catch (UnavailableException e) {
+      // Waiting for this table's lock would hold up the changes of every other.
+      throw new ShapeChangedException(
+          "a row that moved could not be read back (" + e.getMessage() + ")");
+    }
   }
 
   private boolean mayBeUnseen(Change.Update update, ChangeCodec codec) {

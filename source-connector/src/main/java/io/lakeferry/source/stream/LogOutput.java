@@ -67,7 +67,7 @@ final class LogOutput {
   /** Sends a page under the old offset. The newest is held back, as it may carry the next one. */
   void send(TableId table, Message message) {
     release();
-    byte[] page = PageCodec.encode(new Page(origin(), table, run.id(), message));
+    byte[] page = PageCodec.encode(new Page(origin(), table, run.sender(), message));
     held = new Outgoing(context.topics().pages(table), page, offset);
   }
 
@@ -91,7 +91,7 @@ final class LogOutput {
   /** Lets the newest page go without a new offset. */
   void release() {
     if (held != null) {
-      context.outbox().accept(held);
+      context.outbox().send(held);
       held = null;
     }
   }

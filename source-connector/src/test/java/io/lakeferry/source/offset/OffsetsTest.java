@@ -88,13 +88,14 @@ class OffsetsTest {
     assertThat(offsets.stream()).contains(STREAM);
     assertThat(offsets.baselines(List.of(TABLE))).isEqualTo(Map.of(ORDERS, BASELINE));
     assertThat(offsets.plans(List.of(TABLE))).isEqualTo(Map.of(ORDERS, PLAN));
-    assertThat(offsets.doneChunks(ORDERS, 12, List.of(0, 1, 2))).containsExactly(1);
+    assertThat(offsets.done(List.of(new ChunkId(ORDERS, 12, 0), new ChunkId(ORDERS, 12, 1))))
+        .containsExactly(new ChunkId(ORDERS, 12, 1));
 
     TableOffset later =
         new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 14, 900, 13);
     assertThat(offsets.baselines(List.of(later))).isEmpty();
     assertThat(offsets.plans(List.of(later))).isEmpty();
-    assertThat(offsets.doneChunks(ORDERS, 14, List.of(0, 1, 2))).isEmpty();
+    assertThat(offsets.done(List.of(new ChunkId(ORDERS, 14, 1)))).isEmpty();
   }
 
   @Test

@@ -15,8 +15,16 @@ import java.util.Optional;
 
 /** The selected tables. A partition is listed only if none of the tables above it is selected. */
 public final class PostgresCatalog implements TableCatalog {
+  /** Measuring takes a lock, so a table that DDL holds gets the planner's last figure instead. */
   private static final String SIZE =
-      "SELECT sum(pg_table_size(leaf)) FROM unnest(?::oid[]) AS leaf";
+      """
+      SELECT sum(CASE
+          WHEN leaf.oid IN (SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock')
+          THEN (leaf.relpages + coalesce(toast.relpages, 0)) * current_setting('block_size')::bigint
+          ELSE pg_table_size(leaf.oid) END)
+      FROM pg_class leaf LEFT JOIN pg_class toast ON toast.oid = leaf.reltoastrelid
+      WHERE leaf.oid = ANY (?::oid[])
+      """;
 
   private final PostgresSettings settings;
   private final Connections connections;

@@ -1,0 +1,6 @@
+package io.lakeferry.source.offset;
+
+import io.lakeferry.common.model.TableId;
+
+/** One chunk of one load. */
+public record ChunkId(TableId table, long load, int chunk) {}
