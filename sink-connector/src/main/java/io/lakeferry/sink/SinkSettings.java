@@ -5,7 +5,9 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.TableType;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -14,6 +16,7 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 /** The settings that every sink has. Each lake format adds its own to {@link #definition}. */
 public record SinkSettings(Settings settings) {
   public static final String TABLE_NAME = "table.name";
+  public static final String TABLE_TYPE = "table.type";
   public static final String TABLE_TAKEOVER = "table.takeover";
   public static final String TABLE_ERROR_MODE = "table.error.mode";
   public static final String TABLE_ERROR_GRACE_MS = "table.error.grace.ms";
@@ -26,7 +29,7 @@ public record SinkSettings(Settings settings) {
   public static final String LOAD_WORKERS = "load.workers";
 
   public static final Set<String> PER_TABLE =
-      Set.of(TABLE_NAME, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB);
+      Set.of(TABLE_NAME, TABLE_TYPE, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB);
 
   public static ConfigDef definition() {
     return SettingsSpec.baseDefinition()
@@ -37,6 +40,13 @@ public record SinkSettings(Settings settings) {
             NameTemplate::check,
             Importance.MEDIUM,
             "The lake table, as namespace.table. It may use ${prefix}, ${schema} and ${table}.")
+        .define(
+            TABLE_TYPE,
+            ConfigDef.Type.STRING,
+            "merge_on_read",
+            Choice.of("merge_on_read", "copy_on_write"),
+            Importance.MEDIUM,
+            "Whether a batch stores its changes beside the files that it touches, or writes those files again.")
         .define(
             TABLE_TAKEOVER,
             ConfigDef.Type.BOOLEAN,
@@ -109,6 +119,10 @@ public record SinkSettings(Settings settings) {
 
   public LakeName lakeName(String prefix, TableId table) {
     return NameTemplate.apply(settings.forTable(table).string(TABLE_NAME), prefix, table);
+  }
+
+  public TableType tableType(TableId table) {
+    return TableType.valueOf(settings.forTable(table).string(TABLE_TYPE).toUpperCase(Locale.ROOT));
   }
 
   public boolean takeover(TableId table) {

@@ -1,0 +1,20 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import io.lakeferry.sink.lake.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A table as of its newest completed instant.
+ *
+ * @param layout what the last commit stored as {@link Write#layout}; empty unless it is a mirror
+ * @param compacting the file groups that a pending compaction will rewrite
+ * @param deltaCommits how many there have been since the last compaction or replacement
+ */
+public record Head(
+    TableState state,
+    Optional<String> layout,
+    List<Slice> slices,
+    Set<String> compacting,
+    int deltaCommits) {}

@@ -1,0 +1,20 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * A finished, synced base or log file in a staging folder, which already has its final name.
+ *
+ * @param previousInstant that of the base file which it follows; empty for a new file group
+ * @param rows how many it holds, of which {@code inserts} and {@code updates} are new
+ */
+public record StagedFile(
+    String fileId,
+    Path path,
+    boolean log,
+    Optional<String> previousInstant,
+    long rows,
+    long inserts,
+    long updates,
+    long deletes) {}

@@ -1,0 +1,22 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import java.util.List;
+
+/**
+ * One commit.
+ *
+ * @param instant from {@link Timeline#newInstant}; the files' names and rows carry it
+ * @param replacesAll whether every file group of the table is replaced by these files
+ * @param avroSchema the table's schema afterwards, without Hudi's own columns
+ * @param keyFields the names in that schema of the key's columns; empty for a keyless table
+ * @param layout text that is stored with the progress, and comes back in {@link Head#layout}
+ * @param builtOn the slices that the files were derived from, which must still be current
+ */
+public record Write(
+    String instant,
+    boolean replacesAll,
+    List<StagedFile> files,
+    String avroSchema,
+    List<String> keyFields,
+    String layout,
+    List<Slice> builtOn) {}
