@@ -36,6 +36,7 @@
     <kafka.version>3.9.2</kafka.version>
     <debezium.version>3.7.1.Final</debezium.version>
     <hadoop.version>3.4.1</hadoop.version>
+    <hudi.version>1.2.0</hudi.version>
     <iceberg.version>1.12.0</iceberg.version>
     <parquet.version>1.17.1</parquet.version>
     <slf4j.version>1.7.36</slf4j.version>
@@ -200,6 +201,16 @@
         <groupId>org.apache.hadoop</groupId>
         <artifactId>hadoop-client-runtime</artifactId>
         <version>${hadoop.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hudi</groupId>
+        <artifactId>hudi-java-client</artifactId>
+        <version>${hudi.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.esotericsoftware</groupId>
+        <artifactId>kryo-shaded</artifactId>
+        <version>4.0.2</version>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>

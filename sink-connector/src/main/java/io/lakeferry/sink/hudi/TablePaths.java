@@ -1,0 +1,82 @@
+package io.lakeferry.sink.hudi;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakeferry.sink.lake.LakeName;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** Where tables live. */
+final class TablePaths {
+  private static final int LONGEST_NAME = 200;
+  private static final HexFormat HEX = HexFormat.of();
+
+  private TablePaths() {}
+
+  static void checkBase(String setting, @Nullable Object value) {
+    if (value == null) {
+      return;
+    }
+    String problem = null;
+    try {
+      if (!base(value.toString()).isAbsolute()) {
+        problem =
+            "give an absolute path or a file: URL. Other storage, such as S3 or HDFS, is not supported for Hudi.";
+      }
+    } catch (InvalidPathException e) {
+      problem = "this is not a path: " + e.getReason() + ".";
+    }
+    if (problem != null) {
+      // The value is left out, since a URL may hold a password.
+      throw new ConfigException(setting + ": " + problem);
+    }
+  }
+
+  /** As in Hadoop, a file: URL has no escapes. */
+  static Path base(String location) {
+    if (location.matches("(?s)file://(?!/|localhost/).*")) {
+      throw new InvalidPathException("", "a file: URL names no host, as in file:///data/lake");
+    }
+    return Path.of(location.replaceFirst("^file:(//(localhost)?)?", "")).normalize();
+  }
+
+  static Path of(Path base, LakeName name) {
+    Path path = base;
+    for (String level : name.namespace()) {
+      path = path.resolve(folder(level));
+    }
+    return path.resolve(folder(name.table()));
+  }
+
+  /** Escapes with a tilde, since engines disagree on whether a percent sign is an escape. */
+  private static String folder(String name) {
+    StringBuilder folder = new StringBuilder();
+    for (byte b : name.getBytes(UTF_8)) {
+      boolean plain = b > 0 && (Character.isLetterOrDigit(b) || b == '-');
+      // Engines skip what begins with one of these.
+      boolean plainInside = (b == '.' || b == '_') && !folder.isEmpty();
+      if (plain || plainInside) {
+        folder.append((char) b);
+      } else {
+        folder.append('~').append(HEX.toHexDigits(b));
+      }
+    }
+    if (folder.length() > LONGEST_NAME) {
+      return folder.substring(0, LONGEST_NAME / 2) + "~~" + digest(name);
+    }
+    return folder.isEmpty() ? "~" : folder.toString();
+  }
+
+  private static String digest(String name) {
+    try {
+      return HEX.formatHex(MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
