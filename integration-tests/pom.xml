@@ -13,6 +13,10 @@
   <artifactId>integration-tests</artifactId>
   <description>Tests on real servers, and the benchmark.</description>
 
+  <properties>
+    <simulation.log>off</simulation.log>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.lakeferry</groupId>
@@ -65,6 +69,15 @@
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- The simulation's faults would fill the build's output. -->
+            <org.slf4j.simpleLogger.defaultLogLevel>${simulation.log}</org.slf4j.simpleLogger.defaultLogLevel>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
