@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg.parquet;
 
+import io.lakeferry.sink.parquet.ColumnStatistics;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -34,18 +35,18 @@ final class FileMetrics {
     this.rows = rows;
   }
 
-  void add(FileColumn column, ColumnPages pages) {
+  void add(FileColumn column, ColumnStatistics statistics, long bytes) {
     Type type = IcebergTypes.toIceberg(column.type(), column.field());
     int id = type.isListType() ? type.asListType().elementId() : column.field().fieldId();
     MetricsModes.MetricsMode mode = config.columnMode(id);
     if (mode instanceof MetricsModes.None) {
       return;
     }
-    sizes.put(id, pages.writtenBytes());
+    sizes.put(id, bytes);
     if (type.isListType()) {
       return;
     }
-    ColumnStatistics statistics = pages.statistics();
+
     values.put(id, rows);
     nulls.put(id, statistics.nulls());
     if (type instanceof Types.FloatType || type instanceof Types.DoubleType) {

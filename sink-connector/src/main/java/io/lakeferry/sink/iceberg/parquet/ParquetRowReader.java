@@ -1,23 +1,10 @@
 package io.lakeferry.sink.iceberg.parquet;
 
-import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.sink.parquet.CellFileReader;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.iceberg.io.InputFile;
-import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.internal.column.columnindex.OffsetIndex;
-import org.apache.parquet.internal.filter2.columnindex.RowRanges;
-import org.apache.parquet.schema.MessageType;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -27,120 +14,28 @@ import org.roaringbitmap.RoaringBitmap;
 public final class ParquetRowReader implements Closeable {
   /** Takes a row's cells, which are valid until it returns. */
   @FunctionalInterface
-  public interface Rows {
-    void accept(int position, CellWriter cells);
-  }
+  public interface Rows extends CellFileReader.Rows {}
 
-  private final ParquetFileReader file;
-  private final List<FileColumn> columns;
-  private final MessageType projection;
-  private final CellWriter cells = new CellWriter();
+  private final CellFileReader file;
 
   public ParquetRowReader(InputFile input, List<FileColumn> columns) throws IOException {
-    this.columns = columns;
     this.file =
-        ParquetFileReader.open(
+        new CellFileReader(
             ParquetStreams.input(input),
-            ParquetReadOptions.builder(ParquetStreams.emptyConfiguration()).build());
-    Set<Integer> ids = columns.stream().map(c -> c.field().fieldId()).collect(Collectors.toSet());
-    this.projection =
-        new MessageType(
-            "table",
-            file.getFileMetaData().getSchema().getFields().stream()
-                .filter(field -> field.getId() != null && ids.contains(field.getId().intValue()))
-                .toList());
-    file.setRequestedSchema(projection);
+            columns.stream()
+                .map(c -> new CellFileReader.Wanted(c.field().fieldId(), c.type()))
+                .toList(),
+            field -> field.getId() == null ? -1 : field.getId().intValue());
   }
 
   /** False for a file that was imported into the table rather than written for it. */
   public boolean hasFieldIds() {
-    return file.getFileMetaData().getSchema().getFields().stream()
-        .allMatch(field -> field.getId() != null);
+    return file.fields().stream().allMatch(field -> field.getId() != null);
   }
 
   /** Reads the rows at these positions in order, and only the pages that hold them. */
   public void read(RoaringBitmap positions, Rows rows) throws IOException {
-    List<BlockMetaData> groups = file.getRowGroups();
-    long start = 0;
-    for (int group = 0; group < groups.size(); group++) {
-      long end = start + groups.get(group).getRowCount();
-      RoaringBitmap wanted = positions.selectRange(start, end);
-      if (projection.getFieldCount() == 0) {
-        wanted.forEach((int position) -> emit(new CellDecoder[columns.size()], 0, position, rows));
-      } else if (!wanted.isEmpty()) {
-        readGroup(group, (int) start, wanted, rows);
-      }
-      start = end;
-    }
-  }
-
-  private void readGroup(int group, int start, RoaringBitmap wanted, Rows rows) throws IOException {
-    BlockMetaData block = file.getRowGroups().get(group);
-    boolean byPage =
-        wanted.getLongCardinality() < block.getRowCount() / 4
-            && block.getColumns().stream().allMatch(c -> c.getOffsetIndexReference() != null);
-    try (PageReadStore pages =
-        byPage
-            ? file.readFilteredRowGroup(group, ranges(block, start, wanted))
-            : file.readRowGroup(group)) {
-      @Nullable CellDecoder[] decoders = decoders(pages);
-      wanted.forEach((int position) -> emit(decoders, start, position, rows));
-    }
-  }
-
-  private @Nullable CellDecoder[] decoders(PageReadStore pages) {
-    Map<Integer, ColumnDescriptor> byId = new HashMap<>();
-    for (ColumnDescriptor stored : projection.getColumns()) {
-      byId.put(projection.getType(stored.getPath()[0]).getId().intValue(), stored);
-    }
-    @Nullable CellDecoder[] decoders = new CellDecoder[columns.size()];
-    for (int i = 0; i < decoders.length; i++) {
-      ColumnDescriptor stored = byId.get(columns.get(i).field().fieldId());
-      if (stored != null) {
-        decoders[i] = new CellDecoder(stored, pages.getPageReader(stored), columns.get(i).type());
-      }
-    }
-    return decoders;
-  }
-
-  private void emit(@Nullable CellDecoder[] decoders, int groupStart, int position, Rows rows) {
-    for (CellDecoder decoder : decoders) {
-      if (decoder == null) {
-        cells.writeNull();
-      } else {
-        decoder.read(position - groupStart, cells);
-      }
-    }
-    rows.accept(position, cells);
-    cells.clear();
-  }
-
-  /** Parquet builds row ranges only from pages, so each row poses as one. */
-  private static RowRanges ranges(BlockMetaData block, int start, RoaringBitmap wanted) {
-    OffsetIndex rowsAsPages =
-        new OffsetIndex() {
-          @Override
-          public int getPageCount() {
-            return (int) block.getRowCount();
-          }
-
-          @Override
-          public long getOffset(int page) {
-            throw new UnsupportedOperationException();
-          }
-
-          @Override
-          public int getCompressedPageSize(int page) {
-            throw new UnsupportedOperationException();
-          }
-
-          @Override
-          public long getFirstRowIndex(int page) {
-            return page;
-          }
-        };
-    return RowRanges.create(
-        block.getRowCount(), wanted.stream().map(row -> row - start).iterator(), rowsAsPages);
+    file.read(positions, rows);
   }
 
   @Override

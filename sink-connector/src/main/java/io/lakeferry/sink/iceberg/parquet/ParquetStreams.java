@@ -1,25 +1,15 @@
 package io.lakeferry.sink.iceberg.parquet;
 
 import java.io.IOException;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
-import org.apache.parquet.conf.HadoopParquetConfiguration;
-import org.apache.parquet.conf.ParquetConfiguration;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 
 /** Presents Iceberg's files to Parquet, whose interfaces have the same names. */
 final class ParquetStreams {
   private ParquetStreams() {}
-
-  /** Left to itself, Parquet parses Hadoop's XML defaults for every file. */
-  static ParquetConfiguration emptyConfiguration() {
-    Configuration empty = new Configuration(false);
-    empty.setClassLoader(ParquetStreams.class.getClassLoader());
-    return new HadoopParquetConfiguration(empty);
-  }
 
   static org.apache.parquet.io.InputFile input(InputFile file) {
     return new org.apache.parquet.io.InputFile() {
@@ -51,31 +41,11 @@ final class ParquetStreams {
     };
   }
 
-  static org.apache.parquet.io.OutputFile output(PositionOutputStream out) {
-    return new org.apache.parquet.io.OutputFile() {
+  static DelegatingPositionOutputStream output(PositionOutputStream out) {
+    return new DelegatingPositionOutputStream(out) {
       @Override
-      public DelegatingPositionOutputStream create(long blockSizeHint) {
-        return new DelegatingPositionOutputStream(out) {
-          @Override
-          public long getPos() throws IOException {
-            return out.getPos();
-          }
-        };
-      }
-
-      @Override
-      public DelegatingPositionOutputStream createOrOverwrite(long blockSizeHint) {
-        return create(blockSizeHint);
-      }
-
-      @Override
-      public boolean supportsBlockSize() {
-        return false;
-      }
-
-      @Override
-      public long defaultBlockSize() {
-        return 0;
+      public long getPos() throws IOException {
+        return out.getPos();
       }
     };
   }

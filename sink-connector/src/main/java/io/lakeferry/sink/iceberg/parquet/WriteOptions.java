@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg.parquet;
 
+import io.lakeferry.sink.parquet.FileOptions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -10,24 +11,13 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/**
- * How one table's files are written.
- *
- * @param table its name, for errors
- * @param level for zstd
- * @param rowGroupBytes the compressed size of a row group. A writer's heap is at most about twice
- *     this, besides the row at hand.
- */
+/** How one table's files are written, and which of their metrics its manifests keep. */
 public record WriteOptions(
     String table,
     CompressionCodecName codec,
     int level,
     long rowGroupBytes,
     MetricsConfig metrics) {
-  private static final int FAST_LEVEL = 1;
-  private static final int SMALLEST_PAGE = 4 << 10;
-  private static final int LARGEST_PAGE = 1 << 20;
-
   /**
    * Follows a table's properties as far as the heap allows.
    *
@@ -47,7 +37,7 @@ public record WriteOptions(
     return new WriteOptions(
         table,
         CompressionCodecName.fromConf(codec),
-        number(properties, TableProperties.PARQUET_COMPRESSION_LEVEL, FAST_LEVEL),
+        number(properties, TableProperties.PARQUET_COMPRESSION_LEVEL, FileOptions.FAST_LEVEL),
         Math.min(rowGroupBytes, mostRowGroupBytes),
         MetricsConfig.from(properties, schema, SortOrder.unsorted()));
   }
@@ -60,8 +50,7 @@ public record WriteOptions(
     }
   }
 
-  /** Every column has an open page and a dictionary, so wide tables get smaller ones. */
-  int pageBytes(int columns) {
-    return (int) Math.max(SMALLEST_PAGE, Math.min(LARGEST_PAGE, rowGroupBytes / 4 / columns));
+  FileOptions file() {
+    return new FileOptions(table, codec, level, rowGroupBytes);
   }
 }

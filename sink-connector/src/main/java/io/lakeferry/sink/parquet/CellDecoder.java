@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.parquet;
 
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.Unchanged;

@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.parquet;
 
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;

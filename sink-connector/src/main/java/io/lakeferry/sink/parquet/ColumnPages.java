@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.parquet;
 
 import java.io.IOException;
 import java.util.ArrayList;

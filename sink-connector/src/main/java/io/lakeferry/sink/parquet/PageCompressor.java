@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.parquet;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
@@ -17,14 +17,14 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 final class PageCompressor implements AutoCloseable {
   private static final int LARGEST_IN_ONE_PIECE = 4 << 20;
 
-  private final WriteOptions options;
+  private final FileOptions options;
   private final ZstdCompressCtx zstd = new ZstdCompressCtx();
-  private final CodecFactory otherCodecs = new CodecFactory(ParquetStreams.emptyConfiguration(), 0);
+  private final CodecFactory otherCodecs = new CodecFactory(FileOptions.emptyConfiguration(), 0);
   private final Scratch plain = new Scratch();
   private byte[] packed = new byte[0];
   private long heldBytes;
 
-  PageCompressor(WriteOptions options) {
+  PageCompressor(FileOptions options) {
     this.options = options;
     zstd.setLevel(options.level());
   }

@@ -1,6 +1,7 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.parquet;
 
 import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellReader;
@@ -17,10 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class CellEncoder {
   private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final int MOST_INT_DIGITS = 9;
-  private static final int MOST_LONG_DIGITS = 18;
 
   private final String table;
-  private final FileColumn column;
+  private final Column column;
   private final ColumnPages pages;
   private final boolean list;
   private final boolean optional;
@@ -30,12 +30,12 @@ final class CellEncoder {
   private final long smallDecimalLimit;
   private final byte[] fixed;
 
-  CellEncoder(String table, FileColumn column, ColumnPages pages) {
+  CellEncoder(String table, Column column, ColumnPages pages) {
     this.table = table;
     this.column = column;
     this.pages = pages;
     this.list = column.type().kind() == LakeType.Kind.LIST;
-    this.optional = column.field().isOptional();
+    this.optional = column.optional();
     this.valueType = list ? column.type().elementType() : column.type();
     this.kind = valueType.kind();
     this.decimalLimit = BigInteger.TEN.pow(valueType.precision());
@@ -143,7 +143,7 @@ final class CellEncoder {
     }
     byte[] bytes = in.buffer();
     int start = in.skip(length);
-    if (valueType.precision() > MOST_LONG_DIGITS) {
+    if (fixed.length > 0) {
       writeWideDecimal(bytes, start, length);
       return;
     }
@@ -185,6 +185,6 @@ final class CellEncoder {
     return new TableException(
         ("Column %s (%s) of lake table %s cannot hold %s. Correct the row or choose another type"
                 + " with type.hints, then give full.refresh a new value on the source.")
-            .formatted(column.field().name(), column.type(), table, what));
+            .formatted(column.name(), column.type(), table, what));
   }
 }

@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.parquet;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -10,7 +10,7 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /** One column's bounds and counts: by page for Parquet, and for the whole file for Iceberg. */
-final class ColumnStatistics {
+public final class ColumnStatistics {
   private static final int LONGEST_BOUND = 256;
   private static final byte[] LAST_CHARACTER =
       Character.toString(Character.MAX_CODE_POINT).getBytes(StandardCharsets.UTF_8);
@@ -148,16 +148,16 @@ final class ColumnStatistics {
     }
   }
 
-  long nulls() {
+  public long nulls() {
     return fileNulls;
   }
 
-  long nans() {
+  public long nans() {
     return nans;
   }
 
   /** The bounds of the ended pages, without NaN. */
-  Statistics<?> ofFile() {
+  public Statistics<?> ofFile() {
     return file;
   }
 }

@@ -1,0 +1,155 @@
+package io.lakeferry.sink.parquet;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.internal.filter2.columnindex.RowRanges;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads chosen columns of a Parquet file as encoded cells. One that the file lacks is NULL. */
+public final class CellFileReader implements Closeable {
+  /** Takes a row's cells, which are valid until it returns. */
+  @FunctionalInterface
+  public interface Rows {
+    void accept(int position, CellWriter cells);
+  }
+
+  /** A column to read: what the file's field is known by, and the type of the cells. */
+  public record Wanted(Object id, LakeType type) {}
+
+  private final ParquetFileReader file;
+  private final List<Wanted> columns;
+  private final Function<Type, Object> idOf;
+  private final MessageType projection;
+  private final CellWriter cells = new CellWriter();
+
+  /** {@code idOf} says what a field is known by, such as its name. */
+  public CellFileReader(InputFile input, List<Wanted> columns, Function<Type, Object> idOf)
+      throws IOException {
+    this.columns = columns;
+    this.idOf = idOf;
+    this.file =
+        ParquetFileReader.open(
+            input, ParquetReadOptions.builder(FileOptions.emptyConfiguration()).build());
+    Set<Object> ids = columns.stream().map(Wanted::id).collect(Collectors.toSet());
+    this.projection =
+        new MessageType(
+            "table", fields().stream().filter(field -> ids.contains(idOf.apply(field))).toList());
+    file.setRequestedSchema(projection);
+  }
+
+  public List<Type> fields() {
+    return file.getFileMetaData().getSchema().getFields();
+  }
+
+  public long rows() {
+    return file.getRecordCount();
+  }
+
+  /** Reads the rows at these positions in order, and only the pages that hold them. */
+  public void read(RoaringBitmap positions, Rows rows) throws IOException {
+    List<BlockMetaData> groups = file.getRowGroups();
+    long start = 0;
+    for (int group = 0; group < groups.size(); group++) {
+      long end = start + groups.get(group).getRowCount();
+      RoaringBitmap wanted = positions.selectRange(start, end);
+      if (projection.getFieldCount() == 0) {
+        wanted.forEach((int position) -> emit(new CellDecoder[columns.size()], 0, position, rows));
+      } else if (!wanted.isEmpty()) {
+        readGroup(group, (int) start, wanted, rows);
+      }
+      start = end;
+    }
+  }
+
+  private void readGroup(int group, int start, RoaringBitmap wanted, Rows rows) throws IOException {
+    BlockMetaData block = file.getRowGroups().get(group);
+    boolean byPage =
+        wanted.getLongCardinality() < block.getRowCount() / 4
+            && block.getColumns().stream().allMatch(c -> c.getOffsetIndexReference() != null);
+    try (PageReadStore pages =
+        byPage
+            ? file.readFilteredRowGroup(group, ranges(block, start, wanted))
+            : file.readRowGroup(group)) {
+      @Nullable CellDecoder[] decoders = decoders(pages);
+      wanted.forEach((int position) -> emit(decoders, start, position, rows));
+    }
+  }
+
+  private @Nullable CellDecoder[] decoders(PageReadStore pages) {
+    Map<Object, ColumnDescriptor> byId = new HashMap<>();
+    for (ColumnDescriptor stored : projection.getColumns()) {
+      byId.put(idOf.apply(projection.getType(stored.getPath()[0])), stored);
+    }
+    @Nullable CellDecoder[] decoders = new CellDecoder[columns.size()];
+    for (int i = 0; i < decoders.length; i++) {
+      ColumnDescriptor stored = byId.get(columns.get(i).id());
+      if (stored != null) {
+        decoders[i] = new CellDecoder(stored, pages.getPageReader(stored), columns.get(i).type());
+      }
+    }
+    return decoders;
+  }
+
+  private void emit(@Nullable CellDecoder[] decoders, int groupStart, int position, Rows rows) {
+    for (CellDecoder decoder : decoders) {
+      if (decoder == null) {
+        cells.writeNull();
+      } else {
+        decoder.read(position - groupStart, cells);
+      }
+    }
+    rows.accept(position, cells);
+    cells.clear();
+  }
+
+  /** Parquet builds row ranges only from pages, so each row poses as one. */
+  private static RowRanges ranges(BlockMetaData block, int start, RoaringBitmap wanted) {
+    OffsetIndex rowsAsPages =
+        new OffsetIndex() {
+          @Override
+          public int getPageCount() {
+            return (int) block.getRowCount();
+          }
+
+          @Override
+          public long getOffset(int page) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
+          public int getCompressedPageSize(int page) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
+          public long getFirstRowIndex(int page) {
+            return page;
+          }
+        };
+    return RowRanges.create(
+        block.getRowCount(), wanted.stream().map(row -> row - start).iterator(), rowsAsPages);
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

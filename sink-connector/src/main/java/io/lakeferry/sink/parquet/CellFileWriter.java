@@ -1,0 +1,175 @@
+package io.lakeferry.sink.parquet;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.values.factory.DefaultV1ValuesWriterFactory;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes one Parquet file. After an exception it is only fit to be closed. */
+public final class CellFileWriter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CellFileWriter.class);
+
+  private final FileOptions options;
+  private final PositionOutputStream out;
+  private final PageCompressor compressor;
+  private final ParquetFileWriter file;
+  private final ColumnPages[] pages;
+  private final CellEncoder[] encoders;
+  private final CellWriter scratch = new CellWriter();
+  private long rows;
+  private long groupRows;
+  private long writtenBytes;
+  private boolean finished;
+
+  /** The schema has a field for each column, and lists in it have three levels. */
+  public CellFileWriter(
+      PositionOutputStream out, MessageType schema, List<Column> columns, FileOptions options)
+      throws IOException {
+    this.options = options;
+    int pageBytes = options.pageBytes(columns.size());
+    ParquetProperties properties =
+        ParquetProperties.builder()
+            // The default factory is one static object that every builder reconfigures.
+            .withValuesWriterFactory(new DefaultV1ValuesWriterFactory())
+            .withPageSize(pageBytes)
+            .withDictionaryPageSize(pageBytes / 2)
+            .withPageWriteChecksumEnabled(false)
+            .build();
+    this.out = out;
+    this.compressor = new PageCompressor(options);
+    this.pages =
+        schema.getColumns().stream()
+            .map(column -> new ColumnPages(column, properties, compressor))
+            .toArray(ColumnPages[]::new);
+    this.encoders = new CellEncoder[pages.length];
+    for (int i = 0; i < pages.length; i++) {
+      encoders[i] = new CellEncoder(options.table(), columns.get(i), pages[i]);
+    }
+    this.file =
+        new ParquetFileWriter(
+            new Opened(out),
+            schema,
+            ParquetFileWriter.Mode.CREATE,
+            options.rowGroupBytes(),
+            0,
+            null,
+            properties);
+  }
+
+  /**
+   * Takes the cells of some columns, {@code to} excluded, from the reader. A row needs them all.
+   */
+  public void writeCells(int from, int to, CellReader in) throws IOException {
+    for (int i = from; i < to; i++) {
+      encoders[i].write(in);
+    }
+  }
+
+  public void writeCells(@Nullable Object[] row) throws IOException {
+    if (row.length != encoders.length) {
+      throw new MalformedDataException("a row does not have a cell for each column");
+    }
+    for (int i = 0; i < encoders.length; i++) {
+      encoders[i].write(row[i], scratch);
+    }
+  }
+
+  public void endRow() throws IOException {
+    rows++;
+    groupRows++;
+    if (compressor.heldBytes() >= options.rowGroupBytes()) {
+      writeRowGroup();
+    }
+  }
+
+  private void writeRowGroup() throws IOException {
+    if (writtenBytes == 0) {
+      file.start();
+    }
+    file.startBlock(groupRows);
+    for (ColumnPages column : pages) {
+      column.writeChunk(file);
+    }
+    file.endBlock();
+    compressor.rowGroupWritten();
+    groupRows = 0;
+    writtenBytes = file.getPos();
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  /** The size so far, without the open pages. */
+  public long bytes() {
+    return writtenBytes + compressor.heldBytes();
+  }
+
+  /** Completes the file with these entries in its footer, and closes the stream. */
+  public ParquetMetadata finish(Map<String, String> footer) throws IOException {
+    if (groupRows > 0) {
+      writeRowGroup();
+    } else if (rows == 0) {
+      file.start();
+    }
+    file.end(footer);
+    finished = true;
+    return file.getFooter();
+  }
+
+  public ColumnStatistics statistics(int column) {
+    return pages[column].statistics();
+  }
+
+  public long bytesOf(int column) {
+    return pages[column].writtenBytes();
+  }
+
+  /** Frees the writer. An unfinished file is left for the caller to delete. */
+  @Override
+  public void close() {
+    compressor.close();
+    if (!finished) {
+      try {
+        out.close();
+      } catch (IOException | RuntimeException e) {
+        LOG.debug("Cannot close an abandoned file of {}", options.table(), e);
+      }
+    }
+  }
+
+  private record Opened(PositionOutputStream out) implements OutputFile {
+    @Override
+    public PositionOutputStream create(long blockSizeHint) {
+      return out;
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
+      return out;
+    }
+
+    @Override
+    public boolean supportsBlockSize() {
+      return false;
+    }
+
+    @Override
+    public long defaultBlockSize() {
+      return 0;
+    }
+  }
+}

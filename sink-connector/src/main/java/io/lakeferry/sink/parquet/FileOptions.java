@@ -1,0 +1,33 @@
+package io.lakeferry.sink.parquet;
+
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.conf.HadoopParquetConfiguration;
+import org.apache.parquet.conf.ParquetConfiguration;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
+/**
+ * How one table's files are encoded.
+ *
+ * @param table its name, for errors
+ * @param level for zstd
+ * @param rowGroupBytes the compressed size of a row group. A writer's heap is at most about twice
+ *     this, besides the row at hand.
+ */
+public record FileOptions(String table, CompressionCodecName codec, int level, long rowGroupBytes) {
+  public static final int FAST_LEVEL = 1;
+
+  private static final int SMALLEST_PAGE = 4 << 10;
+  private static final int LARGEST_PAGE = 1 << 20;
+
+  /** Every column has an open page and a dictionary, so wide tables get smaller ones. */
+  int pageBytes(int columns) {
+    return (int) Math.max(SMALLEST_PAGE, Math.min(LARGEST_PAGE, rowGroupBytes / 4 / columns));
+  }
+
+  /** Left to itself, Parquet parses Hadoop's XML defaults for every file. */
+  static ParquetConfiguration emptyConfiguration() {
+    Configuration empty = new Configuration(false);
+    empty.setClassLoader(FileOptions.class.getClassLoader());
+    return new HadoopParquetConfiguration(empty);
+  }
+}
