@@ -11,23 +11,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes a draft as one snapshot. Each attempt checks its conditions against one version of the
+ * Publishes a draft in one step. Each attempt checks its conditions against one version of the
  * table, and asks the catalog to swap exactly that version. REST catalogs compare only the current
  * snapshot, which is why every commit makes one, even if no row has changed.
  */
@@ -39,11 +37,20 @@ final class Commit {
   private final LakeName name;
   private final EditFiles files;
   private final DeleteWriter deleteWriter;
+  private final @Nullable Upkeep upkeep;
   private final int formatVersion;
   private boolean mayHaveLanded;
   private boolean rebased;
+  private long sequenceBefore;
 
-  Commit(LakeCatalog catalog, Draft draft, EditFiles files, DeleteWriter deleteWriter) {
+  /** Only a copy-on-write commit has an upkeep. */
+  Commit(
+      LakeCatalog catalog,
+      Draft draft,
+      EditFiles files,
+      DeleteWriter deleteWriter,
+      @Nullable Upkeep upkeep) {
+    this.upkeep = upkeep;
     this.catalog = catalog;
     this.draft = draft;
     this.name = draft.layout().table();
@@ -60,6 +67,11 @@ final class Commit {
   /** Whether the snapshot follows one that the edit did not know. */
   boolean wasRebased() {
     return rebased;
+  }
+
+  /** The last sequence number that is not of this commit. */
+  long sequenceBefore() {
+    return sequenceBefore;
   }
 
   /** Returns the table as the commit left it. */
@@ -133,17 +145,31 @@ final class Commit {
     MirrorProperties.checkChangeable(name, base);
     rebased = base.currentSnapshot().snapshotId() != start.currentSnapshot().snapshotId();
     if (rebased && !draft.dropsOldRows()) {
-      Map<String, LiveFile> unconfirmed = new HashMap<>();
-      draft.touchedOldFiles().forEach(file -> unconfirmed.put(file.location(), file));
-      Snapshots.plan(
-          name,
-          table,
-          (data, deleteFiles) ->
-              unconfirmed.computeIfPresent(
-                  data.location(), (at, file) -> file.hasDeleteFiles(deleteFiles) ? null : file));
-      if (!unconfirmed.isEmpty()) {
-        throw Refusals.conflict(name, "someone rewrote a file that these changes delete from");
-      }
+      checkFilesUnchanged(table);
+    }
+  }
+
+  private void checkFilesUnchanged(StagedTable table) {
+    Map<String, LiveFile> unconfirmed = new HashMap<>();
+    draft.touchedOldFiles().forEach(file -> unconfirmed.put(file.location(), file));
+    if (upkeep != null) {
+      Stream.concat(upkeep.replaced().stream(), upkeep.cleared().stream())
+          .forEach(file -> unconfirmed.put(file.location(), file));
+    }
+    Snapshots.plan(
+        name,
+        table,
+        (data, deleteFiles) -> {
+          LiveFile known = unconfirmed.get(data.location());
+          if (known != null && known.hasDeleteFiles(deleteFiles)) {
+            unconfirmed.remove(data.location());
+          } else if (upkeep != null && !deleteFiles.isEmpty()) {
+            // The commit drops every delete file, which would bring these rows back.
+            throw Refusals.conflict(name, "someone deleted rows from it meanwhile");
+          }
+        });
+    if (!unconfirmed.isEmpty()) {
+      throw Refusals.conflict(name, "someone rewrote a file that these changes delete from");
     }
   }
 
@@ -177,31 +203,8 @@ final class Commit {
   }
 
   private void addSnapshot(StagedTable staged, List<DeleteFile> deletes, Progress next) {
-    RowDelta delta = staged.asTable(name).newRowDelta();
-    Snapshot parent = staged.current().currentSnapshot();
-    if (parent != null) {
-      // What came before has been checked already, and may have expired.
-      delta.validateFromSnapshot(parent.snapshotId()).validateDeletedFiles();
-    }
-    if (draft.dropsOldRows()) {
-      Snapshots.forEachFile(
-          staged,
-          manifest -> true,
-          file -> delta.removeRows(file.copyWithoutStats()),
-          file -> delta.removeDeletes(file.copyWithoutStats()));
-    }
-    for (LiveFile file : draft.touchedOldFiles()) {
-      file.deleteFiles().stream()
-          .filter(ContentFileUtil::isFileScoped)
-          .forEach(delta::removeDeletes);
-      if (file.liveRows() == 0) {
-        delta.removeRows(file.data());
-      }
-    }
-    draft.addedFiles().forEach(delta::addRows);
-    deletes.forEach(delta::addDeletes);
-    delta.set(MirrorProperties.PROGRESS, next.toJson()).commit();
-
+    sequenceBefore = staged.current().lastSequenceNumber();
+    new NewSnapshots(staged, draft).add(deletes, upkeep, next);
     TableMetadata made = staged.current();
     Map<String, String> properties =
         MirrorProperties.of(next, made.currentSnapshot().sequenceNumber(), draft.layout().keyIds());

@@ -41,17 +41,22 @@ final class DataWriter implements AutoCloseable {
 
   void write(RowBlock rows) {
     CellReader in = rows.reader();
-    try {
-      for (int i = 0; i < rows.count(); i++) {
-        ParquetRowWriter file = file();
-        file.write(in);
-        finishIfFull(file);
-      }
-    } catch (IOException e) {
-      throw failed(e);
+    for (int i = 0; i < rows.count(); i++) {
+      write(in);
     }
     if (in.remaining() > 0 || rows.count() < 0) {
       throw new MalformedDataException("a block does not hold the number of rows that it states");
+    }
+  }
+
+  /** Takes the next row from the reader. */
+  void write(CellReader in) {
+    try {
+      ParquetRowWriter file = file();
+      file.write(in);
+      finishIfFull(file);
+    } catch (IOException e) {
+      throw failed(e);
     }
   }
 

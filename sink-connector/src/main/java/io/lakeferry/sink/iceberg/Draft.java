@@ -51,6 +51,10 @@ final class Draft {
     added.put(file, withAllMetrics);
   }
 
+  boolean adds(LiveFile file) {
+    return added.containsKey(file);
+  }
+
   void deleteFrom(LiveFile file) {
     deletedFrom.add(file);
   }

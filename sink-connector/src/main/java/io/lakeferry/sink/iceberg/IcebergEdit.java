@@ -17,6 +17,7 @@ import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.lake.TableType;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,7 +38,7 @@ import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes an edit's data files as it goes, and its deletes when it commits. */
+/** Writes an edit's data files as it goes, and its deletes or rewritten files when it commits. */
 final class IcebergEdit implements TableEdit {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergEdit.class);
 
@@ -92,7 +93,7 @@ final class IcebergEdit implements TableEdit {
     List<FileColumn> identity = Arrays.stream(schema.identity()).mapToObj(columns::get).toList();
     step(
         () -> {
-          try (DataWriter writer = dataWriter(schema)) {
+          try (DataWriter writer = dataWriter(columns)) {
             changes.forEachRow(
                 (keys, found) -> readRows(schema, identity, keys, found), writer::write);
             List<DataFile> written = writer.finish();
@@ -186,8 +187,10 @@ final class IcebergEdit implements TableEdit {
       throw new IllegalStateException("An appender of " + table.name() + " is still open");
     }
     unusable = true;
+    Upkeep upkeep = table.type() == TableType.COPY_ON_WRITE ? copyOnWrite() : null;
     Commit commit =
-        new Commit(table.catalog(), draft, files, new DeleteWriter(files, writeOptions(), spec));
+        new Commit(
+            table.catalog(), draft, files, new DeleteWriter(files, writeOptions(), spec), upkeep);
     StagedTable published;
     try {
       published = commit.publish(expected, next);
@@ -196,7 +199,10 @@ final class IcebergEdit implements TableEdit {
     }
     try {
       draft.touchedOldFiles().forEach(file -> file.setDeleteFiles(shared(file.deleteFiles())));
-      live.committed(published);
+      if (upkeep != null) {
+        upkeep.cleared().forEach(file -> file.setDeleteFiles(List.of()));
+      }
+      live.committed(published, commit.sequenceBefore());
       if (commit.wasRebased()) {
         live.markOutdated();
       }
@@ -205,6 +211,11 @@ final class IcebergEdit implements TableEdit {
     } catch (RuntimeException e) {
       LOG.warn("Committed to {}, but its files will have to be listed again", table.name(), e);
     }
+  }
+
+  private Upkeep copyOnWrite() {
+    RowCopier copier = new RowCopier(draft, live, this::dataWriter);
+    return new CopyOnWrite(draft, live, files, copier, table.limits()).apply();
   }
 
   /** Another engine's delete file that covers several data files stays in the table. */
@@ -231,9 +242,8 @@ final class IcebergEdit implements TableEdit {
     }
   }
 
-  private DataWriter dataWriter(TableSchema schema) {
-    return new DataWriter(
-        files, draft.layout().fileColumns(schema), writeOptions(), table.limits(), spec);
+  private DataWriter dataWriter(List<FileColumn> columns) {
+    return new DataWriter(files, columns, writeOptions(), table.limits(), spec);
   }
 
   private WriteOptions writeOptions() {
@@ -289,7 +299,7 @@ final class IcebergEdit implements TableEdit {
       step(
           () -> {
             if (writer == null) {
-              writer = dataWriter(rows.schema());
+              writer = dataWriter(draft.layout().fileColumns(rows.schema()));
               schema = rows.schema();
             } else if (!rows.schema().equals(schema)) {
               throw new MalformedDataException("the rows of one load differ in their schema");

@@ -47,7 +47,8 @@ public final class IcebergLake implements Lake {
             Math.min(settings.fileMaxRows(source), Integer.MAX_VALUE),
             fileBytes,
             Math.min(rowGroupBytes, fileBytes));
-    return new IcebergTable(name, catalog, workDir, limits, createProperties);
+    return new IcebergTable(
+        name, catalog, workDir, limits, settings.tableType(source), createProperties);
   }
 
   @Override

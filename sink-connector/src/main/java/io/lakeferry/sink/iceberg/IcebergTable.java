@@ -7,6 +7,7 @@ import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.lake.TableType;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class IcebergTable implements LakeTable {
   private final LakeCatalog catalog;
   private final WorkDir workDir;
   private final FileLimits limits;
+  private final TableType type;
   private final Map<String, String> createProperties;
   private final AtomicInteger lastFieldId = new AtomicInteger();
   private @Nullable LiveFiles cache;
@@ -37,11 +39,13 @@ final class IcebergTable implements LakeTable {
       LakeCatalog catalog,
       WorkDir workDir,
       FileLimits limits,
+      TableType type,
       Map<String, String> createProperties) {
     this.name = name;
     this.catalog = catalog;
     this.workDir = workDir;
     this.limits = limits;
+    this.type = type;
     this.createProperties = createProperties;
   }
 
@@ -69,6 +73,9 @@ final class IcebergTable implements LakeTable {
   private StagedTable stage(TableSchema schema) {
     Map<String, String> properties = new HashMap<>(MirrorProperties.DEFAULTS);
     properties.put(TableProperties.FORMAT_VERSION, "2");
+    if (type == TableType.COPY_ON_WRITE) {
+      properties.putAll(MirrorProperties.COPY_ON_WRITE);
+    }
     properties.putAll(createProperties);
     Layout proposed =
         Layout.replacing(name, new Schema(), schema, new AtomicInteger()::incrementAndGet);
@@ -112,6 +119,10 @@ final class IcebergTable implements LakeTable {
 
   LakeCatalog catalog() {
     return catalog;
+  }
+
+  TableType type() {
+    return type;
   }
 
   FileLimits limits() {

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
@@ -86,6 +87,22 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
             table, "it has no column %s of type %s".formatted(column.name(), column.type()));
       }
       columns.add(new FileColumn(field, column.type()));
+    }
+    return columns;
+  }
+
+  /** Every field at its full width, those that the source has dropped among them. */
+  List<FileColumn> allColumns() {
+    List<FileColumn> columns = new ArrayList<>();
+    for (NestedField field : schema.columns()) {
+      Optional<LakeType> type = IcebergTypes.toLake(field.type());
+      if (type.isEmpty() || field.initialDefaultLiteral() != null) {
+        throw Refusals.needsReload(
+            table,
+            "someone added column %s, whose type or default value copy_on_write cannot carry over"
+                .formatted(field.name()));
+      }
+      columns.add(new FileColumn(field, type.get()));
     }
     return columns;
   }

@@ -76,6 +76,10 @@ final class LiveFile {
     return requireNonNull(deleted);
   }
 
+  RoaringBitmap livePositions() {
+    return RoaringBitmap.flip(deleted(), 0L, data.recordCount());
+  }
+
   long liveRows() {
     return data.recordCount() - deleted().getLongCardinality();
   }

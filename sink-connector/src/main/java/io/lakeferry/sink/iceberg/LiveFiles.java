@@ -11,12 +11,12 @@ import io.lakeferry.sink.work.WorkDir;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -81,12 +81,12 @@ final class LiveFiles implements AutoCloseable {
    * Takes in a commit of our own. Its manifests give the new delete files, and say where each file
    * is listed now, which spares the next commit a search through all the others.
    */
-  void committed(StagedTable staged) {
+  void committed(StagedTable staged, long sequenceBefore) {
     Snapshot snapshot = staged.current().currentSnapshot();
     Set<Integer> boundedIds = Layout.of(table, staged.current()).boundedIds();
     Snapshots.forEachFile(
         staged,
-        manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()),
+        manifest -> manifest.sequenceNumber() > sequenceBefore,
         data -> known(data.location()).ifPresent(f -> f.setData(data.copyWithStats(boundedIds))),
         deletes ->
             known(ContentFileUtil.referencedDataFileLocation(deletes))
@@ -102,6 +102,10 @@ final class LiveFiles implements AutoCloseable {
     DeleteFileSet all = DeleteFileSet.of(List.of(listed));
     all.addAll(known);
     return List.copyOf(all);
+  }
+
+  Collection<LiveFile> all() {
+    return Collections.unmodifiableCollection(byLocation.values());
   }
 
   LiveFile add(DataFile data, List<DeleteFile> deleteFiles) {
@@ -165,7 +169,7 @@ final class LiveFiles implements AutoCloseable {
         io,
         file,
         indexedBy,
-        RoaringBitmap.flip(file.deleted(), 0L, file.data().recordCount()),
+        file.livePositions(),
         (position, key) -> entries.add(key.buffer(), key.size(), file.number(), position));
     unindexed.remove(file);
   }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.iceberg.RowLevelOperationMode;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -31,6 +32,13 @@ final class MirrorProperties {
           TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
           TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "10",
           TableProperties.MANIFEST_TARGET_SIZE_BYTES, String.valueOf(256 << 10));
+
+  /** Has other engines keep a copy-on-write table free of delete files too. */
+  static final Map<String, String> COPY_ON_WRITE =
+      Map.of(
+          TableProperties.DELETE_MODE, RowLevelOperationMode.COPY_ON_WRITE.modeName(),
+          TableProperties.UPDATE_MODE, RowLevelOperationMode.COPY_ON_WRITE.modeName(),
+          TableProperties.MERGE_MODE, RowLevelOperationMode.COPY_ON_WRITE.modeName());
 
   private MirrorProperties() {}
 

@@ -56,6 +56,12 @@ final class IcebergFixture extends LakeFixture {
     }
   }
 
+  /** For the writers opened from now on, unless they are given another type. */
+  IcebergFixture copyOnWrite() {
+    settings.put("table.type", "copy_on_write");
+    return this;
+  }
+
   /** Writers opened from now on go through the server. */
   RestCatalogServer serveRest() {
     server = new RestCatalogServer(catalog);

@@ -1,0 +1,97 @@
+package io.lakeferry.sink.iceberg;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.io.FileIO;
+
+/** Just before a commit, replaces each file that has deleted rows, and folds small files. */
+final class CopyOnWrite {
+  /** Folding old files alone costs a snapshot, so it waits until there are this many. */
+  private static final int WORTH_A_SNAPSHOT = 5;
+
+  private static final int ANY = 1;
+  private static final int NEVER = Integer.MAX_VALUE;
+
+  private final Draft draft;
+  private final LiveFiles live;
+  private final EditFiles files;
+  private final RowCopier copier;
+  private final SmallFiles small;
+
+  private record Rewrite(List<LiveFile> sources, List<DataFile> written) {}
+
+  CopyOnWrite(Draft draft, LiveFiles live, EditFiles files, RowCopier copier, FileLimits limits) {
+    this.draft = draft;
+    this.live = live;
+    this.files = files;
+    this.copier = copier;
+    this.small = new SmallFiles(limits);
+  }
+
+  /**
+   * Leaves the draft without thinned files. If it only adds rows, old rows are kept out of its
+   * files: it must stay an append, or incremental readers would miss rows or see them twice.
+   */
+  Upkeep apply() {
+    FileIO io = draft.start().io();
+    List<LiveFile> all =
+        live.all().stream().sorted(Comparator.comparingInt(LiveFile::number)).toList();
+    all.forEach(file -> file.loadDeleted(io));
+    Rewrite old = new Rewrite(List.of(), List.of());
+    if (draft.kind() != Draft.Kind.CHANGE) {
+      enter(rewrite(all, NEVER));
+    } else if (draft.dropsOldRows() || !draft.touchedOldFiles().isEmpty()) {
+      enter(rewrite(all, ANY));
+    } else {
+      old = rewrite(all.stream().filter(file -> !draft.adds(file)).toList(), WORTH_A_SNAPSHOT);
+      old.sources().forEach(live::remove);
+      old.written().forEach(file -> live.add(file, List.of()));
+      enter(rewrite(all.stream().filter(draft::adds).toList(), ANY));
+    }
+    List<LiveFile> cleared =
+        live.all().stream().filter(file -> !file.deleteFiles().isEmpty()).toList();
+    return new Upkeep(old.sources(), old.written(), cleared);
+  }
+
+  /** A large file is copied by itself, which keeps its bounds as narrow as they were. */
+  private Rewrite rewrite(Collection<LiveFile> among, int fewestToFold) {
+    List<LiveFile> sources = new ArrayList<>();
+    List<DataFile> written = new ArrayList<>();
+    List<LiveFile> pooled = new ArrayList<>();
+    List<LiveFile> candidates = new ArrayList<>();
+    for (LiveFile file : among) {
+      boolean thinned = !file.deleted().isEmpty();
+      if (small.isSmall(file)) {
+        (thinned ? pooled : candidates).add(file);
+      } else if (thinned) {
+        sources.add(file);
+        written.addAll(copier.copy(List.of(file)));
+      }
+    }
+    if (candidates.size() >= fewestToFold) {
+      pooled.addAll(small.toFold(candidates, pooled));
+    }
+    if (!pooled.isEmpty()) {
+      pooled.sort(Comparator.comparingInt(LiveFile::number));
+      sources.addAll(pooled);
+      written.addAll(copier.copy(pooled));
+    }
+    return new Rewrite(sources, written);
+  }
+
+  /** To the draft, a file that was copied has lost all its rows. */
+  private void enter(Rewrite rewrite) {
+    for (LiveFile file : rewrite.sources()) {
+      live.remove(file);
+      file.deleted().add(0L, file.data().recordCount());
+      draft.deleteFrom(file);
+      if (draft.withdraw(file)) {
+        files.delete(file.location());
+      }
+    }
+    rewrite.written().forEach(file -> draft.add(live.add(file, List.of()), file));
+  }
+}

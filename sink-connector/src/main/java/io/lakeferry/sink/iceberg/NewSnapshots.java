@@ -1,0 +1,119 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.lake.Progress;
+import java.util.List;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.util.DataFileSet;
+import org.apache.iceberg.util.DeleteFileSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds a draft to a staged table, under the operation that tells incremental readers what happened
+ * to the rows. Validation starts at the parent: what came before has been checked already, and may
+ * have expired.
+ */
+final class NewSnapshots {
+  private final StagedTable staged;
+  private final Draft draft;
+  private final Table table;
+  private final DataFileSet removedData = DataFileSet.create();
+  private final DeleteFileSet removedDeletes = DeleteFileSet.create();
+
+  NewSnapshots(StagedTable staged, Draft draft) {
+    this.staged = staged;
+    this.draft = draft;
+    this.table = staged.asTable(draft.layout().table());
+  }
+
+  /** The upkeep is null for merge-on-read, and otherwise every delete file goes. */
+  void add(List<DeleteFile> deletes, @Nullable Upkeep upkeep, Progress next) {
+    collectRemovals(upkeep != null);
+    if (upkeep != null
+        && removedData.isEmpty()
+        && !(upkeep.replaced().isEmpty() && removedDeletes.isEmpty())) {
+      replace(upkeep);
+      removedDeletes.clear();
+    }
+    SnapshotUpdate<?> update;
+    if (!deletes.isEmpty()) {
+      update = rowDelta(deletes);
+    } else if (removedData.isEmpty() && removedDeletes.isEmpty()) {
+      update = append();
+    } else {
+      update = overwrite();
+    }
+    update.set(MirrorProperties.PROGRESS, next.toJson());
+    update.commit();
+  }
+
+  private void collectRemovals(boolean everyDeleteFile) {
+    if (draft.dropsOldRows() || everyDeleteFile) {
+      Snapshots.forEachFile(
+          staged,
+          manifest -> draft.dropsOldRows() || manifest.content() == ManifestContent.DELETES,
+          file -> removedData.add(file.copyWithoutStats()),
+          file -> removedDeletes.add(file.copyWithoutStats()));
+    }
+    for (LiveFile file : draft.touchedOldFiles()) {
+      file.deleteFiles().stream()
+          .filter(ContentFileUtil::isFileScoped)
+          .forEach(removedDeletes::add);
+      if (file.liveRows() == 0) {
+        removedData.add(file.data());
+      }
+    }
+  }
+
+  private void replace(Upkeep upkeep) {
+    RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(parentId());
+    upkeep.replaced().forEach(file -> rewrite.deleteFile(file.data()));
+    removedDeletes.forEach(rewrite::deleteFile);
+    for (DataFile file : upkeep.written()) {
+      rewrite.addFile(file);
+    }
+    String progress = staged.current().properties().get(MirrorProperties.PROGRESS);
+    if (progress != null) {
+      rewrite.set(MirrorProperties.PROGRESS, progress);
+    }
+    rewrite.commit();
+  }
+
+  private AppendFiles append() {
+    AppendFiles append = table.newAppend();
+    draft.addedFiles().forEach(append::appendFile);
+    return append;
+  }
+
+  /** Iceberg calls this a delete if it adds no file. */
+  private OverwriteFiles overwrite() {
+    OverwriteFiles overwrite = table.newOverwrite().validateFromSnapshot(parentId());
+    overwrite.validateNoConflictingDeletes().deleteFiles(removedData, removedDeletes);
+    draft.addedFiles().forEach(overwrite::addFile);
+    return overwrite;
+  }
+
+  private RowDelta rowDelta(List<DeleteFile> deletes) {
+    RowDelta delta = table.newRowDelta();
+    if (table.currentSnapshot() != null) {
+      delta.validateFromSnapshot(parentId()).validateDeletedFiles();
+    }
+    removedData.forEach(delta::removeRows);
+    removedDeletes.forEach(delta::removeDeletes);
+    draft.addedFiles().forEach(delta::addRows);
+    deletes.forEach(delta::addDeletes);
+    return delta;
+  }
+
+  private long parentId() {
+    return table.currentSnapshot().snapshotId();
+  }
+}

@@ -1,0 +1,76 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
+
+/** Copies live rows to new files, with every column of the table, a row group at a time. */
+final class RowCopier {
+  private final Draft draft;
+  private final LiveFiles live;
+  private final Function<List<FileColumn>, DataWriter> writers;
+  private final FileIO io;
+  private final boolean hasLineage;
+  private final CellWriter row = new CellWriter();
+
+  RowCopier(Draft draft, LiveFiles live, Function<List<FileColumn>, DataWriter> writers) {
+    this.draft = draft;
+    this.live = live;
+    this.writers = writers;
+    this.io = draft.start().io();
+    this.hasLineage = draft.start().current().formatVersion() > 2;
+  }
+
+  List<DataFile> copy(List<LiveFile> sources) {
+    List<FileColumn> columns = new ArrayList<>();
+    if (hasLineage) {
+      columns.add(new FileColumn(MetadataColumns.ROW_ID, LakeType.LONG));
+      columns.add(new FileColumn(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER, LakeType.LONG));
+    }
+    columns.addAll(draft.layout().allColumns());
+    try (DataWriter writer = writers.apply(columns)) {
+      for (LiveFile file : sources) {
+        live.read(
+            io,
+            file,
+            columns,
+            file.livePositions(),
+            (position, cells) ->
+                writer.write(
+                    reader(hasLineage ? withLineage(file.data(), position, cells) : cells)));
+      }
+      return writer.finish();
+    }
+  }
+
+  /**
+   * Spells out the id and sequence number that a row inherits from its file, so that it does not
+   * look changed in the next. A row that is new in this commit has neither yet.
+   */
+  private CellWriter withLineage(DataFile file, int position, CellWriter cells) {
+    CellReader in = reader(cells);
+    Long firstId = file.firstRowId();
+    row.clear();
+    copyOrInherit(in, firstId == null ? null : Long.valueOf(firstId + position));
+    copyOrInherit(in, firstId == null ? null : file.dataSequenceNumber());
+    row.writeRaw(cells.buffer(), cells.size() - in.remaining(), in.remaining());
+    return row;
+  }
+
+  private void copyOrInherit(CellReader in, @Nullable Long inherited) {
+    Object stored = in.readCell(LakeType.LONG);
+    row.writeCell(LakeType.LONG, stored == null ? inherited : stored);
+  }
+
+  private static CellReader reader(CellWriter cells) {
+    return new CellReader(cells.buffer(), 0, cells.size());
+  }
+}

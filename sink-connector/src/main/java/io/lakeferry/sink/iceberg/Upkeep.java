@@ -1,0 +1,13 @@
+package io.lakeferry.sink.iceberg;
+
+import java.util.List;
+import org.apache.iceberg.DataFile;
+
+/**
+ * The part of a copy-on-write commit that changes no row.
+ *
+ * @param replaced old files whose live rows are now in the written ones
+ * @param cleared old files that stay, as the delete files that apply to them name none of their
+ *     rows
+ */
+record Upkeep(List<LiveFile> replaced, List<DataFile> written, List<LiveFile> cleared) {}
