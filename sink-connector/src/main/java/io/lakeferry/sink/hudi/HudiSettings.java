@@ -35,7 +35,6 @@ public record HudiSettings(SinkSettings sink) {
       List.of(
           KEEP_MIN,
           KEEP_MAX,
-          "hoodie.commits.archival.batch",
           "hoodie.timeline.compaction.batch.size");
 
   public static final SettingsSpec SPEC =

@@ -1,0 +1,125 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The active timeline, as one listing of its folder shows it. */
+final class Actions {
+  private final NavigableMap<String, Action> writes = new TreeMap<>();
+  private final Map<String, Action> others = new HashMap<>();
+  private final List<String> leftovers = new ArrayList<>();
+  private final String start;
+  private String latest = "";
+
+  Actions(List<String> files) {
+    for (String file : files) {
+      Optional<Action> parsed = Action.parse(file);
+      if (parsed.isPresent()) {
+        add(parsed.get());
+      } else if (file.matches("[\\d_]+\\.clean\\b.*\\.[-0-9a-f]{36}")) {
+        leftovers.add(file);
+      }
+    }
+    // Hudi may archive what follows a savepoint.
+    start =
+        writes.keySet().stream()
+            .filter(time -> !others.containsKey(time + Action.SAVEPOINT))
+            .findFirst()
+            .orElse(writes.isEmpty() ? "" : writes.lastKey());
+  }
+
+  static Actions of(TableFolder table) throws IOException {
+    return new Actions(Disk.names(table.timeline()));
+  }
+
+  private void add(Action action) {
+    if (action.writesFiles()) {
+      writes.merge(action.time(), action, (a, b) -> a.isCompleted() ? a : b);
+    } else {
+      others.merge(action.time() + action.kind(), action, (a, b) -> a.isCompleted() ? a : b);
+    }
+    latest = InstantTimes.later(latest, InstantTimes.later(action.time(), action.completion()));
+  }
+
+  /** The latest time at which anything began or ended; empty if nothing did. */
+  String latest() {
+    return latest;
+  }
+
+  Optional<Action> write(String time) {
+    return Optional.ofNullable(writes.get(time));
+  }
+
+  /** The completed commits of every kind, in the order in which they began. */
+  List<Action> commits() {
+    return writes.values().stream().filter(Action::isCompleted).toList();
+  }
+
+  List<Action> pendingWrites() {
+    return writes.values().stream().filter(action -> !action.isCompleted()).toList();
+  }
+
+  List<Action> pendingCompactions() {
+    return pendingWrites().stream().filter(a -> a.kind().equals(Action.COMPACTION)).toList();
+  }
+
+  /** Cleans, rollbacks, savepoints and the like. */
+  Stream<Action> others() {
+    return others.values().stream();
+  }
+
+  /** The drafts of a cleaner that died. */
+  List<String> leftovers() {
+    return leftovers;
+  }
+
+  /** When files of this instant became visible, if they have. What was archived is committed. */
+  Optional<String> visibleSince(String time) {
+    Action action = writes.get(time);
+    if (action == null) {
+      return time.compareTo(start) < 0 ? Optional.of(time) : Optional.empty();
+    }
+    return action.isCompleted() ? Optional.of(action.completion()) : Optional.empty();
+  }
+
+  boolean isStray(String time) {
+    return !writes.containsKey(time) && visibleSince(time).isEmpty();
+  }
+
+  /**
+   * A clean, or the end of a compaction, takes no time away from a write that is under way: readers
+   * order neither of them against it. They do put a log file with the last base file that began
+   * before its commit ended.
+   */
+  boolean isFree(String time) {
+    return writes.ceilingKey(time) == null
+        && others()
+            .noneMatch(
+                other ->
+                    other.kind().equals(Action.CLEAN)
+                        ? other.time().equals(time)
+                        : other.time().compareTo(time) >= 0)
+        && writes.values().stream()
+            .noneMatch(
+                write ->
+                    write.kind().equals(Action.DELTA_COMMIT)
+                        && write.completion().compareTo(time) >= 0);
+  }
+
+  /** The delta commits that began after the last finished compaction or replacement. */
+  int deltaCommits() {
+    int count = 0;
+    for (Action commit : commits()) {
+      count = commit.kind().equals(Action.DELTA_COMMIT) ? count + 1 : 0;
+    }
+    return count;
+  }
+}

@@ -1,0 +1,83 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.TableState;
+import java.util.Optional;
+import java.util.Set;
+
+/** What has to be true, under the lock, for a write to be committed. */
+record CommitConditions(TableFolder table, Snapshot now, Write write) {
+  /** Whether the table is still the writer's to write. */
+  void checkOwnership(TableState expected) {
+    if (!now.state().equals(expected)) {
+      throw conflict("another writer has committed to it");
+    }
+    // The commit decides the key; hoodie.properties follows it.
+    Optional<String> key =
+        now.stamp().map(Stamp::keyFields).or(() -> now.properties().map(TableProperties::keyFields));
+    String wanted = String.join(",", write.keyFields());
+    boolean mirror = now.ours().isPresent();
+    if (key.isPresent() && !key.get().equals(wanted) && !(mirror && write.replacesAll())) {
+      throw new TableException(
+          "%s has the key (%s), but the source's is (%s). %s"
+              .formatted(
+                  table,
+                  key.get(),
+                  wanted,
+                  mirror
+                      ? "Give full.refresh a new value on the source."
+                      : "Move it away, or choose another table.name or hudi.base.path."));
+    }
+    if (now.disturbed() && !write.replacesAll()) {
+      throw new TableException(
+          "%s was written to, rolled back or restored by someone else, so it may no longer match its source. Give full.refresh a new value on the source."
+              .formatted(table));
+    }
+  }
+
+  /** Whether the files still fit. */
+  void checkFiles() {
+    if (!now.actions().isFree(write.instant())) {
+      throw conflict("its timeline has moved past " + write.instant());
+    }
+    if (write.replacesAll()) {
+      if (write.files().stream().anyMatch(f -> now.groups().liveIds().contains(f.fileId()))) {
+        throw new IllegalArgumentException("A replacement needs new file groups");
+      }
+      return;
+    }
+    for (Slice seen : write.builtOn()) {
+      if (now.groups().slice(seen.fileId()).filter(slice -> sameRows(seen, slice)).isEmpty()) {
+        throw conflict("file group " + seen.fileId() + " has changed");
+      }
+    }
+    Set<String> compacting = now.compacting();
+    for (StagedFile file : write.files()) {
+      if (!file.log() && compacting.contains(file.fileId())) {
+        throw conflict("file group " + file.fileId() + " is being compacted");
+      }
+      if (file.previousInstant().isPresent() && now.groups().slice(file.fileId()).isEmpty()) {
+        throw conflict("file group " + file.fileId() + " is gone");
+      }
+    }
+  }
+
+  private boolean sameRows(Slice seen, Slice current) {
+    if (seen.baseFile().equals(current.baseFile())) {
+      return seen.logFiles().equals(current.logFiles());
+    }
+    // Where there are log files, only a compaction completes as a plain commit.
+    return !seen.logFiles().isEmpty()
+        && seen.logFiles().containsAll(current.logFiles())
+        && now.actions()
+            .write(current.baseInstant())
+            .filter(action -> action.kind().equals(Action.COMMIT))
+            .isPresent();
+  }
+
+  private ConflictException conflict(String cause) {
+    return new ConflictException("%s was not committed to: %s.".formatted(table, cause));
+  }
+}

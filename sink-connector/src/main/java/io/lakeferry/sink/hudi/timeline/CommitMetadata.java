@@ -1,0 +1,86 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieDeltaWriteStat;
+import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
+
+/** Describes commits the way Hudi's readers expect. */
+final class CommitMetadata {
+  private CommitMetadata() {}
+
+  static WriteOperationType operation(Write write) {
+    return write.replacesAll()
+        ? WriteOperationType.INSERT_OVERWRITE_TABLE
+        : WriteOperationType.UPSERT;
+  }
+
+  static HoodieCommitMetadata of(Write write, Stamp stamp, FileGroups groups) throws IOException {
+    HoodieCommitMetadata metadata = new HoodieCommitMetadata();
+    if (write.replacesAll()) {
+      HoodieReplaceCommitMetadata replace = new HoodieReplaceCommitMetadata();
+      replace.setPartitionToReplaceFileIds(
+          new HashMap<>(Map.of("", List.copyOf(groups.liveIds()))));
+      metadata = replace;
+    }
+    metadata.setOperationType(operation(write));
+    stamp.addTo(metadata);
+    for (StagedFile file : write.files()) {
+      metadata.addWriteStat("", stat(file, groups));
+    }
+    return metadata;
+  }
+
+  static HoodieCommitMetadata ofCompaction(List<StagedFile> files, String schema, FileGroups groups)
+      throws IOException {
+    HoodieCommitMetadata metadata = new HoodieCommitMetadata(true);
+    metadata.setOperationType(WriteOperationType.COMPACT);
+    metadata.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema);
+    for (StagedFile file : files) {
+      metadata.addWriteStat("", stat(file, groups));
+    }
+    return metadata;
+  }
+
+  private static HoodieWriteStat stat(StagedFile file, FileGroups groups) throws IOException {
+    String name = file.path().getFileName().toString();
+    Optional<Slice> current = groups.slice(file.fileId());
+    Optional<String> baseFile = current.map(slice -> slice.baseFile().getFileName().toString());
+    HoodieWriteStat stat;
+    if (file.log()) {
+      HoodieDeltaWriteStat delta = new HoodieDeltaWriteStat();
+      delta.setBaseFile(baseFile.orElse(""));
+      delta.setLogVersion(DataFile.parse(name).orElseThrow().version());
+      delta.addLogFiles(name);
+      stat = delta;
+    } else {
+      stat = new HoodieWriteStat();
+      baseFile.ifPresent(stat::setPrevBaseFile);
+    }
+    long size = Files.size(file.path());
+    stat.setPartitionPath("");
+    stat.setFileId(file.fileId());
+    stat.setPath(name);
+    // A compaction may have given the group a newer base file than the writer saw.
+    stat.setPrevCommit(
+        current
+            .map(Slice::baseInstant)
+            .or(file::previousInstant)
+            .orElse(HoodieWriteStat.NULL_COMMIT));
+    stat.setNumWrites(file.rows());
+    stat.setNumInserts(file.inserts());
+    stat.setNumUpdateWrites(file.updates());
+    stat.setNumDeletes(file.deletes());
+    stat.setTotalWriteBytes(size);
+    stat.setFileSizeInBytes(size);
+    return stat;
+  }
+}

@@ -1,0 +1,192 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.lake.TableType;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts instants on the timeline. The caller holds the lock. */
+record Committer(
+    TableFolder table, TableType type, HudiLibrary hudi, SnapshotReader reader, InstantTimes times) {
+  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+
+  void commit(Write write, TableState expected, Progress next) throws IOException {
+    DataFile.checkNames(write.files(), write.instant());
+    Stamp stamp = Stamp.of(write, next);
+    Snapshot now = reader.read();
+    if (isCommitted(now, write, stamp)) {
+      Disk.sync(table.timeline());
+      return;
+    }
+    new CommitConditions(table, now, write).checkOwnership(expected);
+    now = recover(now);
+    new CommitConditions(table, now, write).checkFiles();
+    if (now.properties().isEmpty()) {
+      create(write, stamp, now);
+      return;
+    }
+    if (write.replacesAll()) {
+      for (Action compaction : now.actions().pendingCompactions()) {
+        new Rollback(table).undo(compaction);
+      }
+    }
+    Action action = action(write);
+    try {
+      publish(table, action, write, stamp, now);
+    } catch (IOException | RuntimeException e) {
+      if (!settle(action, e)) {
+        throw e;
+      }
+    }
+    try {
+      now.properties().get().setKeyFields(stamp.keyFields());
+    } catch (IOException e) {
+      LOG.warn("{}: the next commit will note the new key in hoodie.properties", table, e);
+    }
+  }
+
+  /** Whether an earlier try, whose outcome was unknown, went through. */
+  private static boolean isCommitted(Snapshot now, Write write, Stamp stamp) {
+    return now.ours().filter(ours -> ours.action().time().equals(write.instant())).isPresent()
+        && now.stamp().equals(Optional.of(stamp))
+        && write.files().stream().noneMatch(file -> Files.exists(file.path()));
+  }
+
+  /** After a failure: whether the commit stands after all. If not, it is taken back. */
+  private boolean settle(Action action, Exception failure) {
+    try {
+      if (Actions.of(table).write(action.time()).filter(Action::isCompleted).isPresent()) {
+        Disk.sync(table.timeline());
+        return true;
+      }
+      new Rollback(table).undo(action);
+    } catch (IOException e) {
+      failure.addSuppressed(e);
+    }
+    return false;
+  }
+
+  Snapshot recover(Snapshot now) throws IOException {
+    Rollback rollback = new Rollback(table);
+    List<Action> due = rollback.due(now);
+    for (Action pending : due) {
+      rollback.undo(pending);
+    }
+    return due.isEmpty() ? now : reader.read();
+  }
+
+  private void create(Write write, Stamp stamp, Snapshot now) throws IOException {
+    TableFolder unborn = table.unborn();
+    Disk.deleteTree(unborn.root());
+    try {
+      String name = table.root().getFileName().toString();
+      TableProperties.create(unborn, name, type, stamp.keyFields(), hudi);
+      publish(unborn, action(write), write, stamp, now);
+      Files.move(unborn.root(), table.root(), StandardCopyOption.ATOMIC_MOVE);
+      Disk.sync(Disk.parent(table.root()));
+      Disk.sync(table.own());
+    } finally {
+      Disk.deleteTree(unborn.root());
+    }
+  }
+
+  private Action action(Write write) {
+    String kind = type == TableType.MERGE_ON_READ ? Action.DELTA_COMMIT : Action.COMMIT;
+    return Action.pending(write.instant(), write.replacesAll() ? Action.REPLACE : kind);
+  }
+
+  private void publish(TableFolder into, Action action, Write write, Stamp stamp, Snapshot now)
+      throws IOException {
+    HoodieCommitMetadata metadata = CommitMetadata.of(write, stamp, now.groups());
+    request(
+        into,
+        action,
+        HoodieRequestedReplaceMetadata.newBuilder()
+            .setOperationType(CommitMetadata.operation(write).name())
+            .setExtraMetadata(Map.of(Rollback.OURS, "true"))
+            .build());
+    Path partition = into.root().resolve(".hoodie_partition_metadata");
+    if (!Files.exists(partition)) {
+      String content = "commitTime=" + action.time() + "\npartitionDepth=0\n";
+      into.publish(partition, content.getBytes(StandardCharsets.ISO_8859_1));
+    }
+    complete(into, action, write.files(), metadata, now);
+  }
+
+  private static void request(TableFolder into, Action action, Object plan) throws IOException {
+    into.publish(into.timeline().resolve(action.requestedFile()), HudiLibrary.serialize(plan));
+  }
+
+  private void complete(
+      TableFolder into,
+      Action action,
+      List<StagedFile> files,
+      HoodieCommitMetadata metadata,
+      Snapshot now)
+      throws IOException {
+    byte[] content = HudiLibrary.serialize(metadata);
+    // It is empty, so the sync of its folder below is all that it needs.
+    Files.write(into.timeline().resolve(action.inflightFile()), new byte[0]);
+    into.moveIn(files);
+    String completion = times.after(InstantTimes.later(action.time(), now.actions().latest()));
+    into.publish(into.timeline().resolve(action.completedFile(completion)), content);
+  }
+
+  Optional<Compaction> planCompaction() throws IOException {
+    Snapshot now = reader.read();
+    if (now.ours().isEmpty() || now.disturbed()) {
+      return Optional.empty();
+    }
+    now = recover(now);
+    if (!now.compactions().isEmpty()) {
+      return Optional.of(now.compactions().get(0));
+    }
+    List<Slice> slices =
+        now.groups().slices().stream().filter(slice -> !slice.logFiles().isEmpty()).toList();
+    if (slices.isEmpty()) {
+      return Optional.empty();
+    }
+    Compaction compaction = new Compaction(times.after(now.actions().latest()), slices);
+    request(
+        table,
+        Action.pending(compaction.instant(), Action.COMPACTION),
+        CompactionPlans.of(compaction));
+    return Optional.of(compaction);
+  }
+
+  void completeCompaction(Compaction compaction, List<StagedFile> files) throws IOException {
+    DataFile.checkNames(files, compaction.instant());
+    if (!files.stream()
+        .map(StagedFile::fileId)
+        .sorted()
+        .toList()
+        .equals(compaction.slices().stream().map(Slice::fileId).sorted().toList())) {
+      throw new IllegalArgumentException("A compaction needs one base file for each slice");
+    }
+    Snapshot now = reader.read();
+    if (now.ours().isEmpty()) {
+      return;
+    }
+    now = recover(now);
+    if (!now.compactions().contains(compaction)) {
+      return;
+    }
+    String schema = now.stamp().orElseThrow().schema();
+    HoodieCommitMetadata metadata = CommitMetadata.ofCompaction(files, schema, now.groups());
+    // An earlier try may have moved some of its files in.
+    new Rollback(table).deleteFilesOf(compaction.instant());
+    complete(table, Action.pending(compaction.instant(), Action.COMPACTION), files, metadata, now);
+  }
+}

@@ -1,0 +1,60 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hudi.avro.model.HoodieCompactionOperation;
+import org.apache.hudi.avro.model.HoodieCompactionPlan;
+import org.apache.hudi.common.util.CompactionUtils;
+
+/** Compactions in the form that Hudi keeps on the timeline. */
+final class CompactionPlans {
+  private CompactionPlans() {}
+
+  static HoodieCompactionPlan of(Compaction compaction) {
+    List<HoodieCompactionOperation> operations = new ArrayList<>();
+    for (Slice slice : compaction.slices()) {
+      operations.add(
+          HoodieCompactionOperation.newBuilder()
+              .setPartitionPath("")
+              .setFileId(slice.fileId())
+              .setBaseInstantTime(slice.baseInstant())
+              .setDataFilePath(slice.baseFile().getFileName().toString())
+              .setDeltaFilePaths(
+                  slice.logFiles().stream().map(log -> log.getFileName().toString()).toList())
+              .setMetrics(Map.of("TOTAL_LOG_FILES", (double) slice.logFiles().size()))
+              .build());
+    }
+    return HoodieCompactionPlan.newBuilder()
+        .setOperations(operations)
+        .setVersion(CompactionUtils.LATEST_COMPACTION_METADATA_VERSION)
+        .build();
+  }
+
+  /** Empty if the plan has just been withdrawn. */
+  static Optional<Compaction> read(TableFolder table, Action pending) throws IOException {
+    byte[] content;
+    try {
+      content = Files.readAllBytes(table.timeline().resolve(pending.requestedFile()));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+    List<Slice> slices = new ArrayList<>();
+    for (HoodieCompactionOperation operation :
+        HudiLibrary.deserialize(content, HoodieCompactionPlan.class).getOperations()) {
+      slices.add(
+          new Slice(
+              operation.getFileId(),
+              table.root().resolve(Objects.requireNonNullElse(operation.getDataFilePath(), "")),
+              operation.getBaseInstantTime(),
+              operation.getDeltaFilePaths().stream().map(table.root()::resolve).toList()));
+    }
+    return Optional.of(new Compaction(pending.time(), List.copyOf(slices)));
+  }
+}

@@ -1,0 +1,43 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What the name of a base file or a log file says. */
+record DataFile(String name, String fileId, String instant, boolean log, int version) {
+  private static final Pattern BASE = Pattern.compile("([^._][^_]*)_[^_]+_(\\d+)\\.parquet");
+  private static final Pattern LOG =
+      Pattern.compile("\\.([^._]+)_(\\d+)\\.log\\.(\\d{1,9})(?:_\\d+-\\d+-\\d+)?");
+
+  static Optional<DataFile> parse(String name) {
+    boolean log = name.startsWith(".");
+    Matcher parts = (log ? LOG : BASE).matcher(name);
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    int version = log ? Integer.parseInt(parts.group(3)) : 0;
+    return Optional.of(new DataFile(name, parts.group(1), parts.group(2), log, version));
+  }
+
+  static List<DataFile> in(TableFolder table) throws IOException {
+    return Disk.names(table.root()).stream().flatMap(name -> parse(name).stream()).toList();
+  }
+
+  /** Readers go by names alone, so a wrong one would hide a file or show it too early. */
+  static void checkNames(List<StagedFile> files, String instant) {
+    for (StagedFile file : files) {
+      if (parse(file.path().getFileName().toString())
+          .filter(named -> named.instant.equals(instant) && named.log == file.log())
+          .filter(named -> named.fileId.equals(file.fileId()))
+          .isEmpty()) {
+        throw new IllegalArgumentException(
+            "%s is not named for file group %s and instant %s"
+                .formatted(file.path(), file.fileId(), instant));
+      }
+    }
+  }
+}

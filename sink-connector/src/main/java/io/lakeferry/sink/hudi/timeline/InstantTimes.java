@@ -1,0 +1,36 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
+
+/** Hands out instant times, in UTC, that rise even if the clock does not. */
+final class InstantTimes {
+  private static final DateTimeFormatter FORMAT =
+      HoodieInstantTimeGenerator.MILLIS_INSTANT_TIME_FORMATTER;
+
+  private String last = "";
+
+  static String later(String a, String b) {
+    return a.compareTo(b) >= 0 ? a : b;
+  }
+
+  static String of(long epochMillis) {
+    return FORMAT.format(Instant.ofEpochMilli(epochMillis).atOffset(ZoneOffset.UTC));
+  }
+
+  synchronized String after(String time) {
+    String floor = later(last, time);
+    String next = of(System.currentTimeMillis());
+    if (next.compareTo(floor) <= 0) {
+      String exact = HoodieInstantTimeGenerator.fixInstantTimeCompatibility(floor);
+      next = FORMAT.format(LocalDateTime.parse(exact, FORMAT).plus(Duration.ofMillis(1)));
+    }
+    last = next;
+    return next;
+  }
+}

@@ -1,0 +1,72 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Removes instants that never completed. No reader has seen their files, so they leave no rollback
+ * instant behind; any such instant is someone else's. The caller holds the lock.
+ */
+record Rollback(TableFolder table) {
+  /** Stored in a requested instant. Ours are pending only while their writer has the lock. */
+  static final String OURS = "lakeferry.pending";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Rollback.class);
+  private static final Duration OTHERS_PRESUMED_DEAD = Duration.ofDays(1);
+
+  /** The writes of dead writers, and the compactions that can no longer run. */
+  List<Action> due(Snapshot now) throws IOException {
+    List<Action> due = new ArrayList<>();
+    for (Action pending : now.actions().pendingWrites()) {
+      if (pending.isCommit() && isAbandoned(pending)) {
+        due.add(pending);
+      }
+    }
+    for (Compaction compaction : now.compactions()) {
+      if (!now.canRun(compaction)) {
+        due.add(Action.pending(compaction.instant(), Action.COMPACTION));
+      }
+    }
+    return due;
+  }
+
+  private boolean isAbandoned(Action pending) throws IOException {
+    try {
+      Path requested = table.timeline().resolve(pending.requestedFile());
+      Instant since = Files.getLastModifiedTime(requested).toInstant();
+      return since.plus(OTHERS_PRESUMED_DEAD).isBefore(Instant.now())
+          || new String(Files.readAllBytes(requested), StandardCharsets.ISO_8859_1).contains(OURS);
+    } catch (NoSuchFileException e) {
+      // Every writer makes that file first and removes it last.
+      return true;
+    }
+  }
+
+  /** Each step may be repeated after a crash: the files go before the instant that names them. */
+  void undo(Action pending) throws IOException {
+    LOG.info("{}: removing the unfinished {} {}", table, pending.kind(), pending.time());
+    deleteFilesOf(pending.time());
+    Disk.delete(table.timeline().resolve(pending.inflightFile()));
+    Disk.delete(table.timeline().resolve(pending.requestedFile()));
+    Disk.sync(table.timeline());
+  }
+
+  void deleteFilesOf(String instant) throws IOException {
+    for (DataFile file : DataFile.in(table)) {
+      if (file.instant().equals(instant)) {
+        Disk.delete(table.root().resolve(file.name()));
+      }
+    }
+    Disk.sync(table.root());
+  }
+}

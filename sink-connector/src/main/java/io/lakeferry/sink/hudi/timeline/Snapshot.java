@@ -1,0 +1,53 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import io.lakeferry.sink.lake.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A table at one moment.
+ *
+ * @param properties empty if there is no table
+ * @param ours the sink's last commit
+ * @param disturbed whether someone else has written rows, rolled back or restored since then
+ * @param compactions those that are pending
+ */
+record Snapshot(
+    Optional<TableProperties> properties,
+    Actions actions,
+    FileGroups groups,
+    TableState state,
+    Optional<Outcome> ours,
+    boolean disturbed,
+    List<Compaction> compactions) {
+
+  Optional<Stamp> stamp() {
+    return ours.flatMap(Outcome::stamp);
+  }
+
+  Set<String> compacting() {
+    return compactions.stream()
+        .flatMap(compaction -> compaction.slices().stream())
+        .map(Slice::fileId)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** Whether every slice that a compaction reads is still the current one. */
+  boolean canRun(Compaction compaction) {
+    return compaction.slices().stream()
+        .allMatch(
+            planned ->
+                groups
+                    .slice(planned.fileId())
+                    .filter(current -> current.baseFile().equals(planned.baseFile()))
+                    .isPresent());
+  }
+
+  Head head() {
+    return new Head(
+        state, stamp().map(Stamp::layout), groups.slices(), compacting(), actions.deltaCommits());
+  }
+}

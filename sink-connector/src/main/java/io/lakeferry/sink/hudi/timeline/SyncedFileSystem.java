@@ -1,0 +1,72 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The local file system as Hudi's own code sees it. Unlike Hadoop's, it syncs what it writes, keeps
+ * no checksum files, and starts no process to set permissions.
+ */
+public final class SyncedFileSystem extends RawLocalFileSystem {
+  @Override
+  public String getScheme() {
+    return "file";
+  }
+
+  @Override
+  protected OutputStream createOutputStreamWithMode(
+      org.apache.hadoop.fs.Path path, boolean append, @Nullable FsPermission permission)
+      throws IOException {
+    if (append) {
+      throw new IOException("A table's files are never appended to: " + path);
+    }
+    Path file = local(path);
+    Disk.deleteChecksum(file);
+    OutputStream out = new SyncedOutput(file);
+    try {
+      Disk.sync(Disk.parent(file));
+    } catch (IOException e) {
+      out.close();
+      throw e;
+    }
+    return out;
+  }
+
+  @Override
+  public boolean mkdirs(org.apache.hadoop.fs.Path path) throws IOException {
+    Disk.createFolder(local(path));
+    return true;
+  }
+
+  @Override
+  public boolean mkdirs(org.apache.hadoop.fs.Path path, @Nullable FsPermission permission)
+      throws IOException {
+    return mkdirs(path);
+  }
+
+  @Override
+  public boolean rename(org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to)
+      throws IOException {
+    Disk.deleteChecksum(local(to));
+    Files.move(local(from), local(to), StandardCopyOption.ATOMIC_MOVE);
+    Disk.sync(Disk.parent(local(to)));
+    return true;
+  }
+
+  @Override
+  public boolean delete(org.apache.hadoop.fs.Path path, boolean recursive) throws IOException {
+    Disk.deleteChecksum(local(path));
+    return super.delete(path, recursive);
+  }
+
+  private Path local(org.apache.hadoop.fs.Path path) {
+    return pathToFile(path).toPath();
+  }
+}

@@ -1,0 +1,171 @@
+package io.lakeferry.sink.hudi.timeline;
+
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.sink.lake.TableType;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.hudi.common.config.RecordMergeMode;
+import org.apache.hudi.common.model.HoodieTimelineTimeZone;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.keygen.constant.KeyGeneratorType;
+import org.apache.hudi.storage.StoragePath;
+
+/** The hoodie.properties of a table that the sink can write. */
+final class TableProperties {
+  private static final String KEY_FIELDS = HoodieTableConfig.RECORDKEY_FIELDS.key();
+  private static final String ELSEWHERE =
+      "Move it away, or choose another table.name or hudi.base.path.";
+
+  private final TableFolder table;
+  private final Properties values = new Properties();
+
+  private TableProperties(TableFolder table) {
+    this.table = table;
+  }
+
+  /**
+   * Empty if nothing is at the table's path.
+   *
+   * @throws TableException if something is there that may not be written
+   */
+  static Optional<TableProperties> read(TableFolder table, TableType type, Path base)
+      throws IOException {
+    TableProperties properties = new TableProperties(table);
+    if (Files.exists(table.root()) && !Files.isDirectory(table.root())) {
+      throw properties.refusal("is a file, and no Hudi table", ELSEWHERE);
+    }
+    if (!Files.exists(table.root()) || isEmpty(table.root())) {
+      for (Path above = Disk.parent(table.root());
+          above != null && above.startsWith(base);
+          above = above.getParent()) {
+        if (Files.isRegularFile(above)
+            || Files.exists(above.resolve(HoodieTableMetaClient.METAFOLDER_NAME))) {
+          throw properties.refusal("would be inside " + above + ", a table or a file", ELSEWHERE);
+        }
+      }
+      return Optional.empty();
+    }
+    // Hudi's own writers keep only the backup while they change the file.
+    Path backup = table.meta().resolve(HoodieTableConfig.HOODIE_PROPERTIES_FILE_BACKUP);
+    if (!properties.load(table.properties()) && !properties.load(backup)) {
+      throw properties.refusal("is a folder that is neither empty nor a Hudi table", ELSEWHERE);
+    }
+    properties.check(type);
+    return Optional.of(properties);
+  }
+
+  private static boolean isEmpty(Path folder) throws IOException {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      return !entries.iterator().hasNext();
+    }
+  }
+
+  private boolean load(Path file) throws IOException {
+    if (Files.isRegularFile(table.meta())) {
+      return false;
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      values.load(in);
+      return !values.isEmpty();
+    } catch (NoSuchFileException | IllegalArgumentException e) {
+      return false;
+    }
+  }
+
+  private void check(TableType type) {
+    String version = values.getProperty("hoodie.table.version", "0");
+    int current = HoodieTableVersion.current().versionCode();
+    if (!version.equals(String.valueOf(current))) {
+      throw refusal(
+          "has Hudi table version %s, and the sink writes version %d".formatted(version, current),
+          ELSEWHERE);
+    }
+    String found = values.getProperty("hoodie.table.type", TableType.COPY_ON_WRITE.name());
+    if (!found.equals(type.name())) {
+      throw refusal(
+          "is %s, but table.type asks for %s".formatted(found, type),
+          "Set table.type to match. To change the type, delete the table's folder and give full.refresh a new value on the source.");
+    }
+    require("hoodie.table.partition.fields", "", "is partitioned");
+    for (String suffix : List.of("", ".inflight")) {
+      if (!values.getProperty("hoodie.table.metadata.partitions" + suffix, "").isEmpty()) {
+        throw refusal(
+            "has Hudi's metadata table enabled, which the sink does not keep up to date",
+            "Delete the metadata table, and set hoodie.metadata.enable=false for every other writer.");
+      }
+    }
+    require("hoodie.table.base.file.format", "PARQUET", "does not hold Parquet files");
+    require("hoodie.populate.meta.fields", "true", "lacks Hudi's meta columns");
+    require("hoodie.table.cdc.enabled", "false", "keeps a change log");
+    require("hoodie.timeline.path", "timeline", "keeps its timeline in another folder");
+    require("hoodie.bootstrap.base.path", "", "is bootstrapped from other files");
+    if (type == TableType.MERGE_ON_READ) {
+      require("hoodie.record.merge.mode", "COMMIT_TIME_ORDERING", "does not merge by commit time");
+    }
+  }
+
+  private void require(String key, String expected, String otherwise) {
+    if (!values.getProperty(key, expected).equalsIgnoreCase(expected)) {
+      throw refusal(
+          "%s (%s=%s), so the sink cannot write it"
+              .formatted(otherwise, key, values.getProperty(key)),
+          ELSEWHERE);
+    }
+  }
+
+  private TableException refusal(String cause, String remedy) {
+    return new TableException("%s %s. %s".formatted(table, cause, remedy));
+  }
+
+  /** Separated by commas; empty for a keyless table. */
+  String keyFields() {
+    return values.getProperty(KEY_FIELDS, "");
+  }
+
+  void setKeyFields(String keyFields) throws IOException {
+    if (keyFields.equals(keyFields())) {
+      return;
+    }
+    if (keyFields.isEmpty()) {
+      values.remove(KEY_FIELDS);
+    } else {
+      values.setProperty(KEY_FIELDS, keyFields);
+    }
+    ByteArrayOutputStream content = new ByteArrayOutputStream();
+    values.store(content, null);
+    table.publish(table.properties(), content.toByteArray());
+  }
+
+  static void create(
+      TableFolder table, String name, TableType type, String keyFields, HudiLibrary hudi)
+      throws IOException {
+    Properties values =
+        HoodieTableMetaClient.newTableBuilder()
+            .setTableName(name)
+            .setTableType(type.name())
+            .setRecordKeyFields(keyFields.isEmpty() ? null : keyFields)
+            .setKeyGeneratorType(KeyGeneratorType.NON_PARTITION.name())
+            .setRecordMergeMode(RecordMergeMode.COMMIT_TIME_ORDERING)
+            .setBaseFileFormat("PARQUET")
+            .setPopulateMetaFields(true)
+            .setCommitTimezone(HoodieTimelineTimeZone.UTC)
+            .build();
+    HoodieTableMetaClient.createTableLayoutOnStorage(
+        hudi.storage().getConf(),
+        new StoragePath(HudiLibrary.location(table.root())),
+        values,
+        null,
+        true);
+  }
+}
