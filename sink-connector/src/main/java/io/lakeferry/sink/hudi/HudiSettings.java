@@ -32,10 +32,7 @@ public record HudiSettings(SinkSettings sink) {
   private static final String KEEP_MIN = "hoodie.keep.min.commits";
   private static final String KEEP_MAX = "hoodie.keep.max.commits";
   private static final List<String> ARCHIVING =
-      List.of(
-          KEEP_MIN,
-          KEEP_MAX,
-          "hoodie.timeline.compaction.batch.size");
+      List.of(KEEP_MIN, KEEP_MAX, "hoodie.timeline.compaction.batch.size");
 
   public static final SettingsSpec SPEC =
       new SettingsSpec(

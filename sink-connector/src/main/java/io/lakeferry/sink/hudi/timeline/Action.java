@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;

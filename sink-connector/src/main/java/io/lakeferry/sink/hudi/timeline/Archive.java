@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

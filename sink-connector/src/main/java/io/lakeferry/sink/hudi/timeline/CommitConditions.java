@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.common.TableException;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.TableState;
@@ -16,7 +15,9 @@ record CommitConditions(TableFolder table, Snapshot now, Write write) {
     }
     // The commit decides the key; hoodie.properties follows it.
     Optional<String> key =
-        now.stamp().map(Stamp::keyFields).or(() -> now.properties().map(TableProperties::keyFields));
+        now.stamp()
+            .map(Stamp::keyFields)
+            .or(() -> now.properties().map(TableProperties::keyFields));
     String wanted = String.join(",", write.keyFields());
     boolean mirror = now.ours().isPresent();
     if (key.isPresent() && !key.get().equals(wanted) && !(mirror && write.replacesAll())) {

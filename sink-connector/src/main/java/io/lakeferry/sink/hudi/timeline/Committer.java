@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
@@ -19,7 +18,11 @@ import org.slf4j.LoggerFactory;
 
 /** Puts instants on the timeline. The caller holds the lock. */
 record Committer(
-    TableFolder table, TableType type, HudiLibrary hudi, SnapshotReader reader, InstantTimes times) {
+    TableFolder table,
+    TableType type,
+    HudiLibrary hudi,
+    SnapshotReader reader,
+    InstantTimes times) {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
 
   void commit(Write write, TableState expected, Progress next) throws IOException {

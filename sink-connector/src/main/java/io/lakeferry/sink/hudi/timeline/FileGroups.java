@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

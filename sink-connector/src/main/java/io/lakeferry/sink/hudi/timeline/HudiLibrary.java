@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

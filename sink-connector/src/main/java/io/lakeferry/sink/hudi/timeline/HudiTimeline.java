@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.hudi.HudiSettings;

@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

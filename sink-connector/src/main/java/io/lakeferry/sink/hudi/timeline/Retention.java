@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.hudi.HudiSettings;
 import io.lakeferry.sink.lake.TableType;
@@ -26,7 +25,8 @@ record Retention(
         InstantTimes.of(Math.max(0, System.currentTimeMillis() - settings.retentionMs(source)));
     long ageMs = settings.retentionMs(source);
     int expired =
-        (int) all.stream().takeWhile(c -> ageMs == 0 || c.completion().compareTo(cutoff) < 0).count();
+        (int)
+            all.stream().takeWhile(c -> ageMs == 0 || c.completion().compareTo(cutoff) < 0).count();
     int commits = Math.max(settings.retentionCommits(source), all.size() - expired);
     int first = Math.min(all.size() - commits, lastBefore(all, actions.pendingWrites().stream()));
 

@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.sink.lake.TableState;
 import java.util.List;
 import java.util.Optional;

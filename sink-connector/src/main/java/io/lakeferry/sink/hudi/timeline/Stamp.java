@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.sink.lake.Progress;
 import java.util.Map;
 import java.util.Optional;

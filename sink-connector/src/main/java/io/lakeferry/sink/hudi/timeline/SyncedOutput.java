@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.sink.lake.LakeName;
 import java.io.IOException;
 import java.nio.file.Files;

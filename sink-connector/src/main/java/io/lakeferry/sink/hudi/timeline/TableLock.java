@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
@@ -17,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class TableLock implements AutoCloseable {
   private static final long POLL_MS = 5;
 
-  // Closing any channel to a file drops this process's lock on it, so one thread opens it at a time.
+  // Closing any channel to a file drops this process's lock on it, so one thread opens it at a
+  // time.
   private static final Set<Path> OPEN = ConcurrentHashMap.newKeySet();
   // For the same reason, a channel stays open while another copy of this plugin has the lock.
   private static final Map<Path, FileChannel> PARKED = new ConcurrentHashMap<>();

@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-
 import io.lakeferry.common.TableException;
 import io.lakeferry.sink.lake.TableType;
 import java.io.ByteArrayOutputStream;

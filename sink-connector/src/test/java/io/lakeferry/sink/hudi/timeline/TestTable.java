@@ -1,0 +1,176 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.HudiSettings;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hudi.common.engine.HoodieLocalEngineContext;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+
+/** A table whose data files hold no rows: the timeline never opens them. */
+final class TestTable implements AutoCloseable {
+  static final LakeName NAME = new LakeName(List.of("shop"), "orders");
+  static final TableId SOURCE = new TableId("shop", "orders");
+  static final String SCHEMA =
+      "{\"type\":\"record\",\"name\":\"r\",\"fields\":[{\"name\":\"id\",\"type\":\"long\"}]}";
+
+  final HudiTimeline timeline;
+  final TableFolder folder;
+  private final HudiLibrary hudi = new HudiLibrary(Map.of());
+
+  TestTable(Path base, String... settings) {
+    Map<String, String> config = new HashMap<>(Map.of("hudi.base.path", base.toString()));
+    for (String setting : settings) {
+      config.put(setting.split("=")[0], setting.split("=")[1]);
+    }
+    HudiSettings parsed = new HudiSettings(new SinkSettings(HudiSettings.SPEC.parse(config)));
+    timeline = new HudiTimeline(parsed, NAME, SOURCE, Duration.ofMillis(300));
+    folder = TableFolder.at(NAME, parsed.tablePath(NAME));
+  }
+
+  static Progress progress(long position) {
+    return new Progress(
+        "origin", SOURCE, new Cursor(new Lineage(1, 1, 1), position, position), new Bookmark(0, 0));
+  }
+
+  /** Each file is a group's id for a base file, or that with a plus before it for a log file. */
+  List<StagedFile> stage(String instant, String... files) throws IOException {
+    Path staging = timeline.newStagingFolder();
+    List<StagedFile> staged = new ArrayList<>();
+    for (String file : files) {
+      boolean log = file.startsWith("+");
+      String id = log ? file.substring(1) : file;
+      String name = (log ? ".%s_%s.log.1_0-0-0" : "%s_0-0-0_%s.parquet").formatted(id, instant);
+      Path path = Files.writeString(staging.resolve(name), "rows");
+      staged.add(new StagedFile(id, path, log, Optional.empty(), 1, 1, 0, 0));
+    }
+    return staged;
+  }
+
+  Write write(boolean replacesAll, String... files) throws IOException {
+    List<Slice> builtOn = replacesAll ? List.of() : timeline.head().slices();
+    String instant = timeline.newInstant();
+    return new Write(
+        instant, replacesAll, stage(instant, files), SCHEMA, List.of("id"), "layout", builtOn);
+  }
+
+  static Write keyed(Write write, String... key) {
+    return new Write(
+        write.instant(), write.replacesAll(), write.files(), SCHEMA, List.of(key), "", List.of());
+  }
+
+  String commit(Write write) {
+    timeline.commit(write, timeline.head().state(), progress(position() + 1));
+    return write.instant();
+  }
+
+  String load(String... files) throws IOException {
+    return commit(write(true, files));
+  }
+
+  String change(String... files) throws IOException {
+    return commit(write(false, files));
+  }
+
+  List<StagedFile> compacted(Compaction plan) throws IOException {
+    return stage(plan.instant(), plan.slices().stream().map(Slice::fileId).toArray(String[]::new));
+  }
+
+  String compact() throws IOException {
+    Compaction plan = timeline.planCompaction().orElseThrow();
+    timeline.completeCompaction(plan, compacted(plan));
+    return plan.instant();
+  }
+
+  long position() {
+    return timeline.head().state() instanceof TableState.Mirrored mirror
+        ? mirror.progress().cursor().last()
+        : 0;
+  }
+
+  /** Leaves the table as a crash just before this instant's last step would. */
+  void uncomplete(String instant) throws IOException {
+    Files.delete(folder.timeline().resolve(actions().write(instant).orElseThrow().file()));
+  }
+
+  /** Adds another engine's completed instant. */
+  void other(String kind, WriteOperationType operation) throws IOException {
+    Action action = Action.pending(timeline.newInstant(), kind);
+    HoodieCommitMetadata metadata =
+        kind.equals(Action.REPLACE)
+            ? new HoodieReplaceCommitMetadata()
+            : new HoodieCommitMetadata();
+    metadata.setOperationType(operation);
+    Files.write(
+        folder.timeline().resolve(action.completedFile(timeline.newInstant())),
+        HudiLibrary.serialize(metadata));
+  }
+
+  Actions actions() throws IOException {
+    return Actions.of(folder);
+  }
+
+  List<String> dataInstants() throws IOException {
+    return DataFile.in(folder).stream().map(DataFile::instant).distinct().sorted().toList();
+  }
+
+  /** Every file of the table, with its size. */
+  Map<Path, Long> contents() throws IOException {
+    try (Stream<Path> files = Files.walk(folder.root())) {
+      return files.collect(Collectors.toMap(file -> file, file -> file.toFile().length()));
+    }
+  }
+
+  HoodieTableMetaClient meta() {
+    return hudi.open(folder.root());
+  }
+
+  /** Hudi's own view must show the files that the head does. */
+  void assertHudiAgrees() {
+    HoodieTableMetaClient meta = meta();
+    var visible = meta.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants();
+    try (HoodieTableFileSystemView view =
+        HoodieTableFileSystemView.fileListingBasedFileSystemView(
+            new HoodieLocalEngineContext(meta.getStorageConf()), meta, visible)) {
+      List<String> theirs = new ArrayList<>();
+      view.getLatestMergedFileSlicesBeforeOrOn("", visible.lastInstant().get().requestedTime())
+          .forEach(
+              slice -> {
+                theirs.add(slice.getBaseFile().get().getFileName());
+                slice.getLogFiles().forEach(log -> theirs.add(log.getFileName()));
+              });
+      assertThat(
+              timeline.head().slices().stream()
+                  .flatMap(s -> Stream.concat(Stream.of(s.baseFile()), s.logFiles().stream()))
+                  .map(file -> file.getFileName().toString()))
+          .containsExactlyInAnyOrderElementsOf(theirs);
+    }
+  }
+
+  @Override
+  public void close() {
+    timeline.close();
+  }
+}
