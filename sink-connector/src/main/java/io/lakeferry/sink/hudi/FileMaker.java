@@ -1,0 +1,83 @@
+package io.lakeferry.sink.hudi;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import io.lakeferry.sink.parquet.CellFileWriter;
+import io.lakeferry.common.model.Column;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import io.lakeferry.sink.hudi.timeline.Slice;
+import java.util.UUID;
+import java.io.UncheckedIOException;
+
+import org.apache.avro.Schema;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.parquet.schema.MessageType;
+
+/** Opens the files of one instant in a staging folder. Thread-safe. */
+final class FileMaker {
+  private static final String WRITE_TOKEN = "0-0-0";
+
+  private final TableContext table;
+  private final Layout layout;
+  private final Path staging;
+  private final String instant;
+  private final String avroWithMeta;
+  private final MessageType parquet;
+  private final AtomicInteger writers = new AtomicInteger();
+
+  FileMaker(TableContext table, Layout layout, Path staging, String instant) {
+    this.table = table;
+    this.layout = layout;
+    this.staging = staging;
+    this.instant = instant;
+    Schema avro = Schemas.avro(layout.withMeta());
+    this.avroWithMeta = avro.toString();
+    this.parquet = Schemas.parquet(avro);
+  }
+
+  Layout layout() {
+    return layout;
+  }
+
+  String instant() {
+    return instant;
+  }
+
+  String avroWithMeta() {
+    return avroWithMeta;
+  }
+
+  BaseFile newGroup() {
+    return baseFile(UUID.randomUUID() + "-0", Optional.empty());
+  }
+
+  BaseFile nextVersion(Slice slice) {
+    return baseFile(slice.fileId(), Optional.of(slice.baseInstant()));
+  }
+
+  private BaseFile baseFile(String fileId, Optional<String> previousInstant) {
+    String name = FSUtils.makeBaseFileName(instant, WRITE_TOKEN, fileId, ".parquet");
+    Path path = staging.resolve(name);
+    try {
+      return new BaseFile(fileId, path, previousInstant, rows(Streams.create(path), name), table.limits());
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot create " + path, e);
+    }
+  }
+
+  LogFile logFile(Slice slice) {
+    Path path = staging.resolve(FSUtils.makeLogFileName(slice.fileId(), HoodieLogFile.DELTA_EXTENSION, instant, 1, WRITE_TOKEN));
+    return new LogFile(slice, path, table.logs().create(path), this, table.limits());
+  }
+
+  /** {@code fileName} is what the rows say of where they are. */
+  RowsWriter rows(OutputStream out, String fileName) throws IOException {
+    List<Column> columns = layout.withMeta().stream().map(Field::column).toList();
+    CellFileWriter file = new CellFileWriter(Streams.counting(out), parquet, columns, table.options());
+    return new RowsWriter(file, this, fileName, instant + "_" + writers.getAndIncrement() + "_");
+  }
+}

@@ -1,0 +1,190 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.common.row.CellReader;
+import java.util.concurrent.ConcurrentHashMap;
+import io.lakeferry.sink.lake.ConflictException;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import io.lakeferry.sink.hudi.timeline.Head;
+import java.util.List;
+import io.lakeferry.common.row.MalformedDataException;
+import java.util.Map;
+import io.lakeferry.sink.lake.NetChanges;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.common.row.RowBlock;
+import java.util.Set;
+import io.lakeferry.sink.hudi.timeline.Slice;
+import io.lakeferry.sink.hudi.timeline.StagedFile;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.hudi.timeline.Write;
+import static java.util.Objects.requireNonNull;
+
+/** Writes a load's files as it goes. Changes wait in the work folder, so each file group is written once. */
+final class HudiEdit implements TableEdit {
+  private final TableContext table;
+  private final Layout startLayout;
+  private final Optional<Head> start;
+  private final FileGroups groups;
+  private final Consumer<FileGroups> committed;
+  private final Map<String, StagedFile> loaded = new HashMap<>();
+  private final Set<LoadAppender> appenders = ConcurrentHashMap.newKeySet();
+  private Layout layout;
+  private @Nullable Path staging;
+  private @Nullable FileMaker loadFiles;
+  private boolean replacesAll;
+  private boolean handedOver;
+  private volatile boolean unusable;
+
+  /** With no head to start from, it replaces the table. {@code committed} takes over the groups. */
+  HudiEdit(TableContext table, Layout layout, Optional<Head> start, FileGroups groups, Consumer<FileGroups> committed) {
+    this.table = table;
+    this.startLayout = layout;
+    this.layout = layout;
+    this.start = start;
+    this.groups = groups;
+    this.committed = committed;
+    this.replacesAll = start.isEmpty();
+  }
+
+  @Override
+  public synchronized Appender appender() {
+    checkUsable();
+    if (loadFiles == null) {
+      loadFiles = new FileMaker(table, startLayout, staging(), table.timeline().newInstant());
+    }
+    String instant = loadFiles.instant();
+    LoadAppender appender = new LoadAppender(new NewGroups(loadFiles, file -> addLoaded(file, instant)));
+    appenders.add(appender);
+    return appender;
+  }
+
+  private synchronized void addLoaded(StagedFile file, String instant) {
+    loaded.put(file.fileId(), file);
+    groups.add(new Slice(file.fileId(), file.path(), instant, List.of()));
+  }
+
+  private Path staging() {
+    if (staging == null) {
+      staging = table.timeline().newStagingFolder();
+    }
+    return staging;
+  }
+
+  @Override
+  public void evolve(TableSchema schema) {
+    checkUsable();
+    layout = layout.evolve(schema).orElseThrow(() -> table.needsReload("its key or a column's type has changed"));
+  }
+
+  @Override
+  public void truncate() {
+    step(groups::close);
+    replacesAll = true;
+  }
+
+  @Override
+  public void merge(NetChanges changes) {
+    evolve(changes.schema());
+    step(() -> new Merge(table, groups, layout, changes).run());
+  }
+
+  @Override
+  public void commit(TableState expected, Progress next) {
+    checkUsable();
+    if (!appenders.isEmpty()) {
+      throw new IllegalStateException("An appender of " + table.name() + " is still open");
+    }
+    unusable = true;
+    if (start.isPresent() && !start.get().state().equals(expected)) {
+      throw new ConflictException("Another writer has moved the progress of lake table " + table.name() + ".");
+    }
+    table.timeline().commit(write(), expected, next);
+    groups.dropPending();
+    handedOver = true;
+    committed.accept(groups);
+  }
+
+  private Write write() {
+    // Rows carry their instant, which has to be the newest: a load that others have overtaken is written again.
+    boolean onTime = loadFiles != null && layout.equals(startLayout) && table.timeline().isFree(loadFiles.instant());
+    FileMaker maker = onTime ? requireNonNull(loadFiles) : new FileMaker(table, layout, staging(), table.timeline().newInstant());
+    CommitFiles files = new CommitFiles(table, groups, maker);
+    // Readers cannot be relied on to widen the values of old files, decimals least of all.
+    boolean replaces = replacesAll || layout.widens(startLayout);
+    if (replaces) {
+      files.replace(loaded, onTime);
+    } else {
+      files.change(start.orElseThrow().compacting());
+    }
+    return new Write(maker.instant(), replaces, files.files(), Schemas.avro(layout.fields()).toString(), layout.keyNames(), layout.toJson(), files.builtOn());
+  }
+
+  /** What a commit has published is no longer in the staging folder, whatever its outcome. */
+  @Override
+  public void close() {
+    unusable = true;
+    appenders.forEach(LoadAppender::close);
+    if (!handedOver) {
+      groups.close();
+    }
+    if (staging != null) {
+      table.timeline().discard(staging);
+      staging = null;
+    }
+  }
+
+  /** A step that fails halfway leaves an edit that must never be committed. */
+  private void step(Runnable work) {
+    checkUsable();
+    try {
+      work.run();
+    } catch (RuntimeException | Error e) {
+      unusable = true;
+      throw e;
+    }
+  }
+
+  private void checkUsable() {
+    if (unusable) {
+      throw new IllegalStateException("This edit of " + table.name() + " has failed or ended");
+    }
+  }
+
+  private final class LoadAppender implements Appender {
+    private final NewGroups files;
+
+    LoadAppender(NewGroups files) {
+      this.files = files;
+    }
+
+    @Override
+    public void append(RowBlock rows) {
+      step(() -> {
+            CellReader in = rows.reader();
+            for (int i = 0; i < rows.count(); i++) {
+              files.add(in);
+            }
+            if (in.remaining() > 0) {
+              throw new MalformedDataException("a block does not hold the number of rows that it states");
+            }
+          });
+    }
+
+    @Override
+    public void close() {
+      try (files) {
+        if (!unusable) {
+          step(files::finish);
+        }
+      } finally {
+        appenders.remove(this);
+      }
+    }
+  }
+}

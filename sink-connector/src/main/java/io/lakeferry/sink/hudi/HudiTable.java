@@ -1,0 +1,77 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.hudi.timeline.Head;
+import io.lakeferry.sink.lake.LakeTable;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.TableState;
+
+/** One Hudi table. It keeps its file groups, with their key index, from one commit to the next. */
+final class HudiTable implements LakeTable {
+  private final TableContext context;
+  private final Upkeep upkeep;
+  private @Nullable FileGroups cached;
+
+  HudiTable(TableContext context, Upkeep upkeep) {
+    this.context = context;
+    this.upkeep = upkeep;
+  }
+
+  @Override
+  public TableState read() {
+    return context.timeline().head().state();
+  }
+
+  @Override
+  public TableEdit replace(TableSchema schema) {
+    return new HudiEdit(context, Layout.of(schema), Optional.empty(), new FileGroups(context), this::committed);
+  }
+
+  @Override
+  public TableEdit change() {
+    Head head = context.timeline().head();
+    if (head.slices().size() >= CommitFiles.MOST_SMALL_GROUPS && head.compacting().size() == head.slices().size()) {
+      // New rows could join no group, and would make one more small file.
+      upkeep.awaitCompaction();
+      head = context.timeline().head();
+    }
+    Layout layout = Layout.fromJson(head.layout().orElseThrow(() -> new ConflictException("Lake table " + context.name() + " is no longer a mirror.")));
+    FileGroups groups = Objects.requireNonNullElseGet(swap(null), () -> new FileGroups(context));
+    try {
+      groups.follow(head.slices());
+    } catch (RuntimeException e) {
+      groups.close();
+      throw e;
+    }
+    return new HudiEdit(context, layout, Optional.of(head), groups, this::committed);
+  }
+
+  private void committed(FileGroups groups) {
+    keep(groups);
+    upkeep.afterCommit();
+  }
+
+  private void keep(@Nullable FileGroups groups) {
+    FileGroups old = swap(groups);
+    if (old != null) {
+      old.close();
+    }
+  }
+
+  private synchronized @Nullable FileGroups swap(@Nullable FileGroups groups) {
+    FileGroups old = cached;
+    cached = groups;
+    return old;
+  }
+
+  @Override
+  public void close() {
+    upkeep.stop();
+    keep(null);
+    context.timeline().close();
+  }
+}

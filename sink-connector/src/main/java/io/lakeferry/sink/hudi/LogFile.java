@@ -1,0 +1,155 @@
+package io.lakeferry.sink.hudi;
+
+import java.util.ArrayList;
+import java.io.ByteArrayOutputStream;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.sink.parquet.FileLimits;
+import java.io.IOException;
+import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.lakeferry.sink.hudi.timeline.Slice;
+import io.lakeferry.sink.hudi.timeline.StagedFile;
+import java.io.UncheckedIOException;
+
+import org.apache.hudi.common.model.DeleteRecord;
+import org.apache.hudi.common.table.log.HoodieLogFormat;
+import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock.HeaderMetadataType;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.collection.Pair;
+import org.apache.hudi.storage.HoodieStorage;
+
+/** A log file that is being written. Its updates are Parquet blocks, a fraction of the size of Avro ones. */
+final class LogFile implements AutoCloseable {
+  /** A block is held whole, both here and by readers. */
+  private static final int MOST_BLOCK_ROWS = 100_000;
+
+  private static final long NO_POSITION = -1;
+
+  private final Slice slice;
+  private final Path path;
+  private final HoodieLogFormat.Writer writer;
+  private final FileMaker maker;
+  private final FileLimits limits;
+  private final List<Pair<DeleteRecord, Long>> deleted = new ArrayList<>();
+  private final ByteArrayOutputStream content = new ByteArrayOutputStream();
+  private @Nullable RowsWriter block;
+  private long updates;
+  private long deletes;
+
+  LogFile(Slice slice, Path path, HoodieLogFormat.Writer writer, FileMaker maker, FileLimits limits) {
+    this.slice = slice;
+    this.path = path;
+    this.writer = writer;
+    this.maker = maker;
+    this.limits = limits;
+  }
+
+  void update(CellReader row) {
+    try {
+      if (block == null) {
+        block = maker.rows(content, slice.fileId());
+      }
+      block.add(row);
+      updates++;
+      if (block.count() >= MOST_BLOCK_ROWS || block.bytes() >= limits.rowGroupBytes() / 2) {
+        endUpdates();
+      }
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  void delete(String recordKey) {
+    deleted.add(Pair.of(DeleteRecord.create(recordKey, ""), NO_POSITION));
+    deletes++;
+    if (deleted.size() >= MOST_BLOCK_ROWS) {
+      endDeletes();
+    }
+  }
+
+  StagedFile finish() {
+    try {
+      endDeletes();
+      endUpdates();
+      writer.close();
+      Streams.sync(path);
+    } catch (IOException e) {
+      throw failed(e);
+    }
+    return new StagedFile(slice.fileId(), path, true, Optional.of(slice.baseInstant()), updates, 0, updates, deletes);
+  }
+
+  private void endUpdates() throws IOException {
+    if (block != null) {
+      block.finish();
+      block.close();
+      block = null;
+      append(new ParquetBlock(header(), content));
+      content.reset();
+    }
+  }
+
+  private void endDeletes() {
+    if (!deleted.isEmpty()) {
+      append(new HoodieDeleteBlock(deleted, header()));
+      deleted.clear();
+    }
+  }
+
+  private Map<HeaderMetadataType, String> header() {
+    return new EnumMap<>(Map.of(HeaderMetadataType.INSTANT_TIME, maker.instant(), HeaderMetadataType.SCHEMA, maker.avroWithMeta()));
+  }
+
+  private void append(HoodieLogBlock next) {
+    try {
+      writer.appendBlock(next);
+    } catch (IOException e) {
+      throw failed(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while writing " + path, e);
+    }
+  }
+
+  private UncheckedIOException failed(IOException cause) {
+    return new UncheckedIOException("Cannot write " + path, cause);
+  }
+
+  @Override
+  public void close() {
+    if (block != null) {
+      block.close();
+    }
+    try {
+      writer.close();
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  /** Hudi's own class for these builds the content from an object for each value. */
+  private static final class ParquetBlock extends HoodieLogBlock {
+    private final ByteArrayOutputStream bytes;
+
+    ParquetBlock(Map<HeaderMetadataType, String> header, ByteArrayOutputStream bytes) {
+      super(header, Map.of(), Option.empty(), Option.empty(), null, false);
+      this.bytes = bytes;
+    }
+
+    @Override
+    public HoodieLogBlockType getBlockType() {
+      return HoodieLogBlockType.PARQUET_DATA_BLOCK;
+    }
+
+    @Override
+    public ByteArrayOutputStream getContentBytes(HoodieStorage storage) {
+      return bytes;
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.lakeferry.sink.hudi;
+
+import java.util.function.BiConsumer;
+import java.io.BufferedInputStream;
+import io.lakeferry.sink.parquet.CellFileReader;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import java.util.function.Consumer;
+import java.io.DataInputStream;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.lakeferry.common.model.TableSchema;
+import java.io.UncheckedIOException;
+import io.lakeferry.sink.work.WorkDir;
+
+import java.io.DataOutputStream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A merge's rows and deleted record keys, kept in the work folder until the commit sorts them into
+ * file groups. A position is an offset in its file.
+ */
+final class PendingPiece extends Piece implements AutoCloseable {
+  private static final int MOST_BYTES = 1 << 30;
+
+  private final WorkDir workDir;
+  private final TableSchema schema;
+  private final Path file;
+  private final RoaringBitmap all = new RoaringBitmap();
+  private final RoaringBitmap inserts = new RoaringBitmap();
+  private final Map<FileGroup, RoaringBitmap> updates = new HashMap<>();
+  private final Map<FileGroup, RoaringBitmap> deletes = new HashMap<>();
+  private final CellWriter cells = new CellWriter();
+  private @Nullable DataOutputStream out;
+  private int size;
+
+  PendingPiece(WorkDir workDir, TableSchema schema) {
+    this.workDir = workDir;
+    this.schema = schema;
+    this.file = workDir.newFile("rows");
+  }
+
+  boolean isFull() {
+    return size >= MOST_BYTES;
+  }
+
+  /** A row for a group is an update, and one for none an insert. */
+  void addRow(@Nullable Object[] row, @Nullable FileGroup group) {
+    cells.writeRow(schema, row);
+    int position = append();
+    all.add(position);
+    (group == null ? inserts : updates.computeIfAbsent(group, any -> new RoaringBitmap())).add(position);
+  }
+
+  void addDelete(String recordKey, FileGroup group) {
+    cells.writeString(recordKey);
+    deletes.computeIfAbsent(group, any -> new RoaringBitmap()).add(append());
+  }
+
+  private int append() {
+    int position = size;
+    workDir.reserve(Integer.BYTES + cells.size());
+    size += Integer.BYTES + cells.size();
+    try {
+      if (out == null) {
+        out = new DataOutputStream(Streams.create(file));
+      }
+      out.writeInt(cells.size());
+      out.write(cells.buffer(), 0, cells.size());
+    } catch (IOException e) {
+      throw workDir.writeFailed(e);
+    }
+    cells.clear();
+    return position;
+  }
+
+  boolean isSealed() {
+ return out == null;
+ }
+
+ /** Nothing is added after this, and nothing is read before it. */
+  void seal() {
+    try (DataOutputStream open = out) {
+      out = null;
+      if (open != null) {
+        open.flush();
+      }
+    } catch (IOException e) {
+      throw workDir.writeFailed(e);
+    }
+  }
+
+  @Override
+  RoaringBitmap positions() {
+    return all;
+  }
+
+  @Override
+  @Nullable FileGroup groupOf(int position) {
+    return inserts.contains(position) ? null : updates.entrySet().stream().filter(group -> group.getValue().contains(position)).findAny().orElseThrow().getKey();
+  }
+
+  /** The live updates of a group, or with none the live inserts. */
+  RoaringBitmap rowsFor(@Nullable FileGroup group) {
+    return RoaringBitmap.andNot(group == null ? inserts : updates.getOrDefault(group, new RoaringBitmap()), dead());
+  }
+
+  long deletesFor(FileGroup group) {
+    return deletes.getOrDefault(group, new RoaringBitmap()).getLongCardinality();
+  }
+
+  void readDeletes(FileGroup group, Consumer<String> recordKeys) {
+    readEntries(deletes.getOrDefault(group, new RoaringBitmap()), (position, entry) -> recordKeys.accept(entry.readString()));
+  }
+
+  @Override
+  void read(List<Field> fields, RoaringBitmap wanted, CellFileReader.Rows rows) {
+    int[] sources = fields.stream().mapToInt(field -> schema.indexOf(field.column().name())).toArray();
+    readEntries(wanted, (position, entry) -> {
+          @Nullable Object[] row = entry.readRow(schema);
+          for (int i = 0; i < sources.length; i++) {
+            cells.writeCell(fields.get(i).column().type(), sources[i] < 0 ? null : row[sources[i]]);
+          }
+          rows.accept(position, cells);
+          cells.clear();
+        });
+  }
+
+  private void readEntries(RoaringBitmap wanted, BiConsumer<Integer, CellReader> entries) {
+    if (wanted.isEmpty()) {
+      return;
+    }
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+      int at = 0;
+      for (int position : wanted) {
+        in.skipNBytes(position - at);
+        byte[] entry = new byte[in.readInt()];
+        in.readFully(entry);
+        at = position + Integer.BYTES + entry.length;
+        entries.accept(position, new CellReader(entry));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + file, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      seal();
+    } finally {
+      workDir.delete(file, size);
+    }
+  }
+}

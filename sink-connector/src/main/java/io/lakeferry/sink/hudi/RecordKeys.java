@@ -1,0 +1,79 @@
+package io.lakeferry.sink.hudi;
+
+import java.util.Arrays;
+import java.math.BigDecimal;
+import io.lakeferry.common.row.CellReader;
+import java.util.stream.Collectors;
+import io.lakeferry.common.model.Column;
+import java.util.HexFormat;
+import java.util.function.IntFunction;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import io.lakeferry.common.row.RowKey;
+
+/**
+ * Makes a keyed table's record keys. They have Hudi's usual form, {@code value} or {@code
+ * name:value,name:value}, with backslashes added where that form would give two keys one text.
+ */
+final class RecordKeys {
+  private static final Pattern SEPARATOR = Pattern.compile("[\\\\,]");
+
+  private final List<String> names;
+  private final List<Column> columns;
+  private final int[] identity;
+  private final boolean[] inKey;
+
+  RecordKeys(Layout layout) {
+    this.names = layout.keyNames();
+    this.columns = layout.schema().columns();
+    this.identity = layout.schema().identity();
+    this.inKey = new boolean[Arrays.stream(identity).max().orElseThrow() + 1];
+    Arrays.stream(identity).forEach(column -> inKey[column] = true);
+  }
+
+  /** For the row that the reader is at. The reader does not move. */
+  String ofRow(CellReader row) {
+    CellReader in = new CellReader(row.buffer(), row.position(), row.position() + row.remaining());
+    @Nullable Object[] cells = new Object[inKey.length];
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] = in.readCell(columns.get(i).type());
+    }
+    return join(part -> cells[identity[part]]);
+  }
+
+  String ofKey(RowKey key) {
+    CellReader in = new CellReader(key.bytes());
+    return join(part -> in.readCell(columns.get(identity[part]).type()));
+  }
+
+  private String join(IntFunction<@Nullable Object> cells) {
+    if (identity.length == 1) {
+      return text(cells.apply(0));
+    }
+    StringBuilder key = new StringBuilder();
+    for (int part = 0; part < identity.length; part++) {
+      key.append(part == 0 ? "" : ",").append(names.get(part)).append(':').append(escaped(cells.apply(part)));
+    }
+    return key.toString();
+  }
+
+  private static String escaped(@Nullable Object cell) {
+    return SEPARATOR.matcher(text(cell)).replaceAll("\\\\$0");
+  }
+
+  private static String text(@Nullable Object cell) {
+    if (cell == null) {
+      return "__null__";
+    }
+    if (cell instanceof List<?> items) {
+      return items.stream().map(RecordKeys::escaped).collect(Collectors.joining(",", "[", "]"));
+    }
+    String text =
+        cell instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : cell instanceof BigDecimal number ? number.toPlainString() : cell.toString();
+    if (text.isEmpty()) {
+      return "__empty__";
+    }
+    return text.startsWith("__") || text.startsWith("\\") ? "\\" + text : text;
+  }
+}

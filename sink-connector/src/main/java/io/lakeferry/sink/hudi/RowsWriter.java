@@ -1,0 +1,93 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.sink.parquet.CellFileWriter;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import java.io.IOException;
+import io.lakeferry.common.model.LakeType;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.charset.StandardCharsets;
+import java.io.UncheckedIOException;
+
+/** Writes rows with Hudi's own columns before them, as a base file or as a log block. */
+final class RowsWriter implements AutoCloseable {
+  private final CellFileWriter file;
+  private final FileMaker maker;
+  private final int columns;
+  private final String sequencePrefix;
+  private final @Nullable RecordKeys keys;
+  private final byte[] place;
+  private final byte[] instant;
+  private final CellWriter meta = new CellWriter();
+  private long added;
+
+  RowsWriter(CellFileWriter file, FileMaker maker, String fileName, String sequencePrefix) {
+    this.file = file;
+    this.maker = maker;
+    this.columns = Layout.META.size() + maker.layout().names().size();
+    this.sequencePrefix = sequencePrefix;
+    this.keys = maker.layout().schema().keyless() ? null : new RecordKeys(maker.layout());
+    this.instant = maker.instant().getBytes(StandardCharsets.UTF_8);
+    meta.writeCell(LakeType.STRING, "");
+    meta.writeCell(LakeType.STRING, fileName);
+    this.place = meta.toByteArray();
+  }
+
+  /** Takes the reader's next row as one that this instant wrote. A keyless row is known by its sequence number. */
+  void add(CellReader row) {
+    String sequence = sequencePrefix + added++;
+    meta.clear();
+    meta.writePresent();
+    meta.writeBytes(instant);
+    meta.writeCell(LakeType.STRING, sequence);
+    meta.writeCell(LakeType.STRING, keys == null ? sequence : keys.ofRow(row));
+    write(new CellReader(meta.buffer(), 0, meta.size()), row);
+  }
+
+  /** Takes a stored row with the fields of {@link Layout#withRowMeta}, which it keeps unless it is to count as new. */
+  void copy(CellWriter cells, boolean asNew) {
+    CellReader row = new CellReader(cells.buffer(), 0, cells.size());
+    if (asNew) {
+      for (int i = 0; i < Layout.ROW_META; i++) {
+        row.skip(row.readPresent() ? row.readLength() : 0);
+      }
+      add(row);
+    } else {
+      write(row, row);
+    }
+  }
+
+  private void write(CellReader rowMeta, CellReader row) {
+    try {
+      file.writeCells(0, Layout.ROW_META, rowMeta);
+      file.writeCells(Layout.ROW_META, Layout.META.size(), new CellReader(place));
+      file.writeCells(Layout.META.size(), columns, row);
+      file.endRow();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  long count() {
+    return file.rows();
+  }
+
+  long added() {
+    return added;
+  }
+
+  long bytes() {
+    return file.bytes();
+  }
+
+  void finish() throws IOException {
+    // Without a version of its own in the footer, Spark cannot tell the calendar, and refuses dates before 1582.
+    file.finish(Map.of("parquet.avro.schema", maker.avroWithMeta(), "org.apache.spark.version", "3.5.0"));
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}
