@@ -23,7 +23,7 @@ final class UnknownKeys {
               + "|type\\.hints|primary\\.key|(poll|heartbeat|catalog\\.poll)\\.interval\\.ms)");
   private static final Pattern SINK_KEYS =
       Pattern.compile(
-          "(tables\\..+\\.)?((iceberg|hudi|loader|load|work)\\..+|commit\\.interval\\.ms"
+          "(tables\\..+\\.)?((iceberg|hudi|loader|load|work|compaction|retention)\\..+|commit\\.interval\\.ms"
               + "|batch\\.max\\.bytes|table\\.(name|type|takeover|error\\..+))");
 
   private UnknownKeys() {}

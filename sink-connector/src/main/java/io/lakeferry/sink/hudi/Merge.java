@@ -51,7 +51,8 @@ final class Merge {
     ChangeCodec codec = new ChangeCodec(schema);
     changes.forEachRow(this::readOldRows, row -> {
           RowKey key = schema.keyless() || removed.isEmpty() ? null : codec.keyOf(row);
-          FileGroup group = key == null ? null : groupOf(key);
+          // A log keeps one row for each record key, so any further row with that key is an insert.
+ FileGroup group = key == null || updated.containsKey(key) ? null : groupOf(key);
           if (key != null && group != null) {
             updated.put(key, group);
           }

@@ -1,0 +1,157 @@
+package io.lakeferry.sink.hudi;
+
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import io.lakeferry.common.model.Column;
+import java.nio.file.Files;
+import java.util.function.Function;
+import java.util.HashMap;
+import io.lakeferry.sink.hudi.timeline.Head;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.lake.LakeFixture;
+import io.lakeferry.common.model.LakeType;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.lake.TestRows;
+import io.lakeferry.sink.hudi.timeline.Timeline;
+import java.io.UncheckedIOException;
+import io.lakeferry.sink.work.WorkDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericFixed;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.avro.HoodieAvroReaderContext;
+import org.apache.hudi.common.config.TypedProperties;
+import org.apache.hudi.common.engine.HoodieLocalEngineContext;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.TableSchemaResolver;
+import org.apache.hudi.common.table.read.HoodieFileGroupReader;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+
+/** A Hudi table of one type, read back by Hudi's own file group reader. */
+final class HudiFixture extends LakeFixture {
+  private static final HadoopStorageConfiguration STORAGE = new HadoopStorageConfiguration(new Configuration(false));
+
+  private final Path base;
+  private final Map<String, String> defaults;
+
+  HudiFixture(Path folder, Map<String, String> defaults) {
+    super(folder);
+    this.base = folder.resolve("lake");
+    this.defaults = defaults;
+  }
+
+  private SinkSettings settings(Map<String, String> own) {
+    Map<String, String> all = new HashMap<>(defaults);
+    all.putAll(own);
+    all.put(HudiSettings.BASE_PATH, base.toString());
+    return new SinkSettings(HudiSettings.SPEC.parse(all));
+  }
+
+  @Override
+  protected Lake openLake(Map<String, String> settings, WorkDir workDir) {
+    return new HudiLake(settings(settings), workDir);
+  }
+
+  Head head() {
+ return withTimeline(Timeline::head);
+ }
+
+ <T> T withTimeline(Function<Timeline, T> work) {
+    try (Timeline timeline = new HudiTimeline(new HudiSettings(settings(Map.of())), NAME, new TableId("public", "t"))) {
+      return work.apply(timeline);
+    }
+  }
+
+  long logFiles() {
+    return head().slices().stream().mapToLong(slice -> slice.logFiles().size()).sum();
+  }
+
+  @Override
+  public List<List<Object>> rows() {
+    List<Column> columns = columns();
+    int meta = Layout.META.size();
+    return read(record -> TestRows.row(IntStream.range(0, columns.size()).mapToObj(i -> plain(columns.get(i).type(), record.get(meta + i))).toArray()));
+  }
+
+  List<String> metaColumn(String name) {
+    return read(record -> record.get(record.getSchema().getField(name).pos()).toString());
+  }
+
+  private <T> List<T> read(Function<IndexedRecord, T> convert) {
+    HoodieTableMetaClient client = client();
+    HoodieSchema schema = schema();
+    String newest = client.getCommitsTimeline().filterCompletedInstants().lastInstant().get().requestedTime();
+    TypedProperties properties = TypedProperties.fromMap(Map.of("hoodie.memory.merge.max.size", "100000000"));
+    List<T> rows = new ArrayList<>();
+    try (HoodieTableFileSystemView view = HoodieTableFileSystemView.fileListingBasedFileSystemView(
+            new HoodieLocalEngineContext(STORAGE), client, client.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants())) {
+      for (FileSlice slice : view.getLatestMergedFileSlicesBeforeOrOn("", newest).toList()) {
+        var context = new HoodieAvroReaderContext(STORAGE, client.getTableConfig(), Option.empty(), Option.empty());
+        try (var records = HoodieFileGroupReader.<IndexedRecord>newBuilder().withReaderContext(context).withHoodieTableMetaClient(client)
+                .withLatestCommitTime(newest).withFileSlice(slice).withDataSchema(schema).withRequestedSchema(schema).withProps(properties).build().getClosableIterator()) {
+          records.forEachRemaining(record -> rows.add(convert.apply(record)));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return rows;
+  }
+
+  private static Object plain(LakeType type, Object value) {
+    if (value instanceof List<?> items) {
+      return items.stream().map(item -> plain(type.element(), item)).toList();
+    }
+    if (value instanceof GenericFixed unscaled) {
+      return new BigDecimal(new BigInteger(unscaled.bytes()), type.scale());
+    }
+    if (value instanceof java.time.LocalDate date) {
+      return (int) date.toEpochDay();
+    }
+    return value instanceof CharSequence text ? text.toString() : value;
+  }
+
+  /** Hudi keeps a time of day as a number, so the types come from the layout, which Hudi's schema has to match. */
+  @Override
+  public List<Column> columns() {
+    Layout layout = Layout.fromJson(head().layout().orElseThrow());
+    Function<Schema, List<String>> described = schema -> schema.getFields().stream().map(field -> field.name() + field.schema()).toList();
+    assertThat(described.apply(schema().toAvroSchema())).isEqualTo(described.apply(Schemas.avro(layout.withMeta())));
+    return layout.schema().columns();
+  }
+
+  HoodieSchema schema() {
+    try {
+      return new TableSchemaResolver(client()).getTableSchema();
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public int versions() {
+    return Files.exists(base.resolve("public/t/.hoodie/hoodie.properties")) ? client().getCommitsTimeline().filterCompletedInstants().countInstants() : 0;
+  }
+
+  @Override
+  public List<Path> storedFiles() {
+    return filesUnder(base).stream().filter(file -> file.getFileName().toString().matches(".*\\.parquet|.*\\.log\\..*")).toList();
+  }
+
+  private HoodieTableMetaClient client() {
+    return HoodieTableMetaClient.builder().setConf(STORAGE).setBasePath("file:" + base.resolve("public/t")).build();
+  }
+}
