@@ -1,14 +1,16 @@
 package io.lakeferry.sink.hudi;
 
+import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.parquet.FileLimits;
 import java.io.IOException;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.lakeferry.sink.hudi.timeline.StagedFile;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /** A base file that is being written. */
-record BaseFile(String fileId, Path path, Optional<String> previousInstant, RowsWriter rows, FileLimits limits) implements AutoCloseable {
+record BaseFile(
+    String fileId, Path path, Optional<String> previousInstant, RowsWriter rows, FileLimits limits)
+    implements AutoCloseable {
   boolean isFull() {
     return rows.count() >= limits.rows() || rows.bytes() >= limits.bytes();
   }
@@ -25,7 +27,15 @@ record BaseFile(String fileId, Path path, Optional<String> previousInstant, Rows
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + path, e);
     }
-    return new StagedFile(fileId, path, false, previousInstant, rows.count(), rows.added() - updates, updates, deletes);
+    return new StagedFile(
+        fileId,
+        path,
+        false,
+        previousInstant,
+        rows.count(),
+        rows.added() - updates,
+        updates,
+        deletes);
   }
 
   @Override

@@ -1,17 +1,17 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.ArrayList;
 import io.lakeferry.common.row.CellReader;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.lake.TableType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes an edit's pending rows into the base and log files of one commit. */
 final class CommitFiles {
@@ -43,7 +43,10 @@ final class CommitFiles {
     return builtOn;
   }
 
-  /** Gives each touched group a log file or a new version. New rows join a small group or make new ones. */
+  /**
+   * Gives each touched group a log file or a new version. New rows join a small group or make new
+   * ones.
+   */
   void change(Set<String> compacting) {
     FileGroup host = host(compacting).orElse(null);
     for (FileGroup group : groups.groups()) {
@@ -91,7 +94,9 @@ final class CommitFiles {
   }
 
   private long pendingRows(@Nullable FileGroup group) {
-    return groups.pending().stream().mapToLong(piece -> piece.rowsFor(group).getLongCardinality()).sum();
+    return groups.pending().stream()
+        .mapToLong(piece -> piece.rowsFor(group).getLongCardinality())
+        .sum();
   }
 
   private long deletes(FileGroup group) {
@@ -104,8 +109,15 @@ final class CommitFiles {
       return Optional.empty();
     }
     long smallBytes = Math.min(SMALL_BYTES, table.limits().bytes() / 2);
-    List<FileGroup> small = groups.groups().stream().filter(group -> group.bytes() < smallBytes && group.liveRows() + pendingRows(group) < table.limits().rows()).toList();
-    boolean mayFoldLogs = table.type() == TableType.COPY_ON_WRITE || small.size() >= MOST_SMALL_GROUPS;
+    List<FileGroup> small =
+        groups.groups().stream()
+            .filter(
+                group ->
+                    group.bytes() < smallBytes
+                        && group.liveRows() + pendingRows(group) < table.limits().rows())
+            .toList();
+    boolean mayFoldLogs =
+        table.type() == TableType.COPY_ON_WRITE || small.size() >= MOST_SMALL_GROUPS;
     return small.stream()
         .filter(group -> !compacting.contains(group.slice().fileId()))
         .filter(group -> mayFoldLogs || (group.slice().logFiles().isEmpty() && !isTouched(group)))
@@ -125,7 +137,8 @@ final class CommitFiles {
   private void rewrite(FileGroup group, BaseFile base, boolean asNew, boolean takesInserts) {
     try (base) {
       for (StoredPiece piece : group.pieces()) {
-        piece.readLive(maker.layout().withRowMeta(), (position, cells) -> base.rows().copy(cells, asNew));
+        piece.readLive(
+            maker.layout().withRowMeta(), (position, cells) -> base.rows().copy(cells, asNew));
       }
       readPending(group, base.rows()::add);
       if (takesInserts) {
@@ -137,7 +150,9 @@ final class CommitFiles {
 
   private void writeInserts(@Nullable BaseFile first) {
     try (NewGroups rest = new NewGroups(maker, files::add)) {
-      readPending(null, row -> {
+      readPending(
+          null,
+          row -> {
             if (first != null && !first.isFull()) {
               first.rows().add(row);
             } else {
@@ -150,7 +165,10 @@ final class CommitFiles {
 
   private void readPending(@Nullable FileGroup group, Consumer<CellReader> rows) {
     for (PendingPiece piece : groups.pending()) {
-      piece.read(fields, piece.rowsFor(group), (position, cells) -> rows.accept(new CellReader(cells.buffer(), 0, cells.size())));
+      piece.read(
+          fields,
+          piece.rowsFor(group),
+          (position, cells) -> rows.accept(new CellReader(cells.buffer(), 0, cells.size())));
     }
   }
 }

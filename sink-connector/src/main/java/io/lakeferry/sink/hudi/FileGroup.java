@@ -1,21 +1,24 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.ArrayList;
-import io.lakeferry.common.row.CellWriter;
-import java.util.function.Consumer;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.lakeferry.sink.index.KeyIndex;
 import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.hudi.timeline.Slice;
-import java.util.stream.Stream;
+import io.lakeferry.sink.index.KeyIndex;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A file group's rows: which of those in its base file and its logs are still live. Read on first use. */
+/**
+ * A file group's rows: which of those in its base file and its logs are still live. Read on first
+ * use.
+ */
 final class FileGroup {
   private final TableContext table;
   private final List<StoredPiece> pieces = new ArrayList<>();
@@ -32,7 +35,9 @@ final class FileGroup {
   }
 
   long bytes() {
-    return Stream.concat(Stream.of(slice.baseFile()), slice.logFiles().stream()).mapToLong(FileGroup::size).sum();
+    return Stream.concat(Stream.of(slice.baseFile()), slice.logFiles().stream())
+        .mapToLong(FileGroup::size)
+        .sum();
   }
 
   long liveRows() {
@@ -41,7 +46,8 @@ final class FileGroup {
 
   List<StoredPiece> pieces() {
     if (pieces.isEmpty()) {
-      pieces.add(new StoredPiece(this, new Streams.Range(slice.baseFile(), 0, size(slice.baseFile()))));
+      pieces.add(
+          new StoredPiece(this, new Streams.Range(slice.baseFile(), 0, size(slice.baseFile()))));
       if (!slice.logFiles().isEmpty()) {
         applyLogs();
       }
@@ -54,16 +60,24 @@ final class FileGroup {
     return pieces;
   }
 
-  /** Each block ends the earlier rows with its record keys. They are indexed on disk, as there may be millions. */
+  /**
+   * Each block ends the earlier rows with its record keys. They are indexed on disk, as there may
+   * be millions.
+   */
   private void applyLogs() {
-    try (KeyIndex index = new KeyIndex(table.workDir(), (piece, position) -> !pieces.get(piece).dead().contains(position))) {
+    try (KeyIndex index =
+        new KeyIndex(
+            table.workDir(), (piece, position) -> !pieces.get(piece).dead().contains(position))) {
       indexNewest(index);
       for (Path log : slice.logFiles()) {
-        readLog(log,
+        readLog(
+            log,
             updates -> {
               StoredPiece block = new StoredPiece(this, updates);
               List<RowKey> keys = new ArrayList<>();
-              block.readLive(List.of(Layout.RECORD_KEY), (position, key) -> keys.add(new RowKey(key.toByteArray())));
+              block.readLive(
+                  List.of(Layout.RECORD_KEY),
+                  (position, key) -> keys.add(new RowKey(key.toByteArray())));
               end(index, keys);
               pieces.add(block);
               indexNewest(index);
@@ -75,11 +89,19 @@ final class FileGroup {
 
   private void indexNewest(KeyIndex index) {
     int newest = pieces.size() - 1;
-    index.add(entries -> pieces.get(newest).readLive(List.of(Layout.RECORD_KEY), (position, key) -> entries.add(key.buffer(), key.size(), newest, position)));
+    index.add(
+        entries ->
+            pieces
+                .get(newest)
+                .readLive(
+                    List.of(Layout.RECORD_KEY),
+                    (position, key) -> entries.add(key.buffer(), key.size(), newest, position)));
   }
 
   private void end(KeyIndex index, List<RowKey> recordKeys) {
-    index.find(recordKeys, (key, piece, position) -> {
+    index.find(
+        recordKeys,
+        (key, piece, position) -> {
           pieces.get(piece).dead().add(position);
           return true;
         });

@@ -1,22 +1,23 @@
 package io.lakeferry.sink.hudi;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.hudi.timeline.Slice;
+import io.lakeferry.sink.index.KeyIndex;
 import java.util.ArrayList;
 import java.util.Collection;
-import io.lakeferry.common.model.Column;
 import java.util.HashMap;
-import io.lakeferry.sink.index.KeyIndex;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.lakeferry.common.row.RowKey;
-import io.lakeferry.sink.hudi.timeline.Slice;
 import java.util.stream.Stream;
-import io.lakeferry.common.model.TableSchema;
-import static java.util.Objects.requireNonNull;
 
 /**
- * One version's rows, stored and pending, with the index of their keys. An edit changes it in place,
- * so it outlives only an edit that was committed. Not thread-safe.
+ * One version's rows, stored and pending, with the index of their keys. An edit changes it in
+ * place, so it outlives only an edit that was committed. Not thread-safe.
  */
 final class FileGroups implements AutoCloseable {
   private final TableContext table;
@@ -46,7 +47,9 @@ final class FileGroups implements AutoCloseable {
     return pending;
   }
 
-  /** Catches up with the table, keeping what is known of the groups that nobody else has changed. */
+  /**
+   * Catches up with the table, keeping what is known of the groups that nobody else has changed.
+   */
   void follow(List<Slice> slices) {
     Map<String, FileGroup> before = new HashMap<>(groups);
     groups.clear();
@@ -77,22 +80,33 @@ final class FileGroups implements AutoCloseable {
     if (keys.isEmpty()) {
       return;
     }
-    List<Field> encoding = identity.stream().map(f -> new Field(f.name(), new Column(f.column().name(), f.column().type(), true))).toList();
+    List<Field> encoding =
+        identity.stream()
+            .map(f -> new Field(f.name(), new Column(f.column().name(), f.column().type(), true)))
+            .toList();
     if (!encoding.equals(indexedBy)) {
       clearIndex();
       indexedBy = encoding;
     }
     List<Piece> unindexed =
-        Stream.<Piece>concat(groups.values().stream().flatMap(group -> group.pieces().stream()), pending.stream().filter(PendingPiece::isSealed)).filter(piece -> !numbers.containsKey(piece)).toList();
+        Stream.<Piece>concat(
+                groups.values().stream().flatMap(group -> group.pieces().stream()),
+                pending.stream().filter(PendingPiece::isSealed))
+            .filter(piece -> !numbers.containsKey(piece))
+            .toList();
     index.add(entries -> unindexed.forEach(piece -> addKeys(piece, entries)));
-    index.find(keys, (key, number, position) -> matches.accept(key, requireNonNull(indexed.get(number)), position));
+    index.find(
+        keys,
+        (key, number, position) ->
+            matches.accept(key, requireNonNull(indexed.get(number)), position));
   }
 
   private void addKeys(Piece piece, KeyIndex.Entries entries) {
     int number = ++lastNumber;
     numbers.put(piece, number);
     indexed.put(number, piece);
-    piece.readLive(indexedBy, (position, key) -> entries.add(key.buffer(), key.size(), number, position));
+    piece.readLive(
+        indexedBy, (position, key) -> entries.add(key.buffer(), key.size(), number, position));
   }
 
   void delete(Piece piece, int position) {

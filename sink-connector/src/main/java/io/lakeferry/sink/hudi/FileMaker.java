@@ -1,17 +1,16 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import io.lakeferry.sink.parquet.CellFileWriter;
 import io.lakeferry.common.model.Column;
+import io.lakeferry.sink.hudi.timeline.Slice;
+import io.lakeferry.sink.parquet.CellFileWriter;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.lakeferry.sink.hudi.timeline.Slice;
 import java.util.UUID;
-import java.io.UncheckedIOException;
-
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieLogFile;
@@ -63,21 +62,26 @@ final class FileMaker {
     String name = FSUtils.makeBaseFileName(instant, WRITE_TOKEN, fileId, ".parquet");
     Path path = staging.resolve(name);
     try {
-      return new BaseFile(fileId, path, previousInstant, rows(Streams.create(path), name), table.limits());
+      return new BaseFile(
+          fileId, path, previousInstant, rows(Streams.create(path), name), table.limits());
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot create " + path, e);
     }
   }
 
   LogFile logFile(Slice slice) {
-    Path path = staging.resolve(FSUtils.makeLogFileName(slice.fileId(), HoodieLogFile.DELTA_EXTENSION, instant, 1, WRITE_TOKEN));
+    Path path =
+        staging.resolve(
+            FSUtils.makeLogFileName(
+                slice.fileId(), HoodieLogFile.DELTA_EXTENSION, instant, 1, WRITE_TOKEN));
     return new LogFile(slice, path, table.logs().create(path), this, table.limits());
   }
 
   /** {@code fileName} is what the rows say of where they are. */
   RowsWriter rows(OutputStream out, String fileName) throws IOException {
     List<Column> columns = layout.withMeta().stream().map(Field::column).toList();
-    CellFileWriter file = new CellFileWriter(Streams.counting(out), parquet, columns, table.options());
+    CellFileWriter file =
+        new CellFileWriter(Streams.counting(out), parquet, columns, table.options());
     return new RowsWriter(file, this, fileName, instant + "_" + writers.getAndIncrement() + "_");
   }
 }

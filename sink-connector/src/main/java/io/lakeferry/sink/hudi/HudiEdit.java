@@ -1,31 +1,35 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.sink.lake.Appender;
-import io.lakeferry.common.row.CellReader;
-import java.util.concurrent.ConcurrentHashMap;
-import io.lakeferry.sink.lake.ConflictException;
-import java.util.function.Consumer;
-import java.util.HashMap;
-import io.lakeferry.sink.hudi.timeline.Head;
-import java.util.List;
-import io.lakeferry.common.row.MalformedDataException;
-import java.util.Map;
-import io.lakeferry.sink.lake.NetChanges;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.lakeferry.sink.lake.Progress;
-import io.lakeferry.common.row.RowBlock;
-import java.util.Set;
-import io.lakeferry.sink.hudi.timeline.Slice;
-import io.lakeferry.sink.hudi.timeline.StagedFile;
-import io.lakeferry.sink.lake.TableEdit;
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.sink.lake.TableState;
-import io.lakeferry.sink.hudi.timeline.Write;
 import static java.util.Objects.requireNonNull;
 
-/** Writes a load's files as it goes. Changes wait in the work folder, so each file group is written once. */
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.hudi.timeline.Head;
+import io.lakeferry.sink.hudi.timeline.Slice;
+import io.lakeferry.sink.hudi.timeline.StagedFile;
+import io.lakeferry.sink.hudi.timeline.Write;
+import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a load's files as it goes. Changes wait in the work folder, so each file group is written
+ * once.
+ */
 final class HudiEdit implements TableEdit {
   private final TableContext table;
   private final Layout startLayout;
@@ -42,7 +46,12 @@ final class HudiEdit implements TableEdit {
   private volatile boolean unusable;
 
   /** With no head to start from, it replaces the table. {@code committed} takes over the groups. */
-  HudiEdit(TableContext table, Layout layout, Optional<Head> start, FileGroups groups, Consumer<FileGroups> committed) {
+  HudiEdit(
+      TableContext table,
+      Layout layout,
+      Optional<Head> start,
+      FileGroups groups,
+      Consumer<FileGroups> committed) {
     this.table = table;
     this.startLayout = layout;
     this.layout = layout;
@@ -59,7 +68,8 @@ final class HudiEdit implements TableEdit {
       loadFiles = new FileMaker(table, startLayout, staging(), table.timeline().newInstant());
     }
     String instant = loadFiles.instant();
-    LoadAppender appender = new LoadAppender(new NewGroups(loadFiles, file -> addLoaded(file, instant)));
+    LoadAppender appender =
+        new LoadAppender(new NewGroups(loadFiles, file -> addLoaded(file, instant)));
     appenders.add(appender);
     return appender;
   }
@@ -79,7 +89,10 @@ final class HudiEdit implements TableEdit {
   @Override
   public void evolve(TableSchema schema) {
     checkUsable();
-    layout = layout.evolve(schema).orElseThrow(() -> table.needsReload("its key or a column's type has changed"));
+    layout =
+        layout
+            .evolve(schema)
+            .orElseThrow(() -> table.needsReload("its key or a column's type has changed"));
   }
 
   @Override
@@ -102,7 +115,8 @@ final class HudiEdit implements TableEdit {
     }
     unusable = true;
     if (start.isPresent() && !start.get().state().equals(expected)) {
-      throw new ConflictException("Another writer has moved the progress of lake table " + table.name() + ".");
+      throw new ConflictException(
+          "Another writer has moved the progress of lake table " + table.name() + ".");
     }
     table.timeline().commit(write(), expected, next);
     groups.dropPending();
@@ -111,9 +125,16 @@ final class HudiEdit implements TableEdit {
   }
 
   private Write write() {
-    // Rows carry their instant, which has to be the newest: a load that others have overtaken is written again.
-    boolean onTime = loadFiles != null && layout.equals(startLayout) && table.timeline().isFree(loadFiles.instant());
-    FileMaker maker = onTime ? requireNonNull(loadFiles) : new FileMaker(table, layout, staging(), table.timeline().newInstant());
+    // Rows carry their instant, which has to be the newest: a load that others have overtaken is
+    // written again.
+    boolean onTime =
+        loadFiles != null
+            && layout.equals(startLayout)
+            && table.timeline().isFree(loadFiles.instant());
+    FileMaker maker =
+        onTime
+            ? requireNonNull(loadFiles)
+            : new FileMaker(table, layout, staging(), table.timeline().newInstant());
     CommitFiles files = new CommitFiles(table, groups, maker);
     // Readers cannot be relied on to widen the values of old files, decimals least of all.
     boolean replaces = replacesAll || layout.widens(startLayout);
@@ -122,7 +143,14 @@ final class HudiEdit implements TableEdit {
     } else {
       files.change(start.orElseThrow().compacting());
     }
-    return new Write(maker.instant(), replaces, files.files(), Schemas.avro(layout.fields()).toString(), layout.keyNames(), layout.toJson(), files.builtOn());
+    return new Write(
+        maker.instant(),
+        replaces,
+        files.files(),
+        Schemas.avro(layout.fields()).toString(),
+        layout.keyNames(),
+        layout.toJson(),
+        files.builtOn());
   }
 
   /** What a commit has published is no longer in the staging folder, whatever its outcome. */
@@ -165,13 +193,15 @@ final class HudiEdit implements TableEdit {
 
     @Override
     public void append(RowBlock rows) {
-      step(() -> {
+      step(
+          () -> {
             CellReader in = rows.reader();
             for (int i = 0; i < rows.count(); i++) {
               files.add(in);
             }
             if (in.remaining() > 0) {
-              throw new MalformedDataException("a block does not hold the number of rows that it states");
+              throw new MalformedDataException(
+                  "a block does not hold the number of rows that it states");
             }
           });
     }

@@ -1,18 +1,17 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.concurrent.ExecutorService;
-import io.lakeferry.sink.parquet.FileLimits;
-import io.lakeferry.sink.parquet.FileOptions;
+import io.lakeferry.common.Threads;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
-import java.util.List;
-import io.lakeferry.common.config.Problem;
-import io.lakeferry.sink.SinkSettings;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.Threads;
+import io.lakeferry.sink.parquet.FileLimits;
+import io.lakeferry.sink.parquet.FileOptions;
 import io.lakeferry.sink.work.WorkDir;
-
+import java.util.List;
+import java.util.concurrent.ExecutorService;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** The Hudi tables under one folder. */
@@ -32,9 +31,25 @@ public final class HudiLake implements Lake {
   public LakeTable table(LakeName name, TableId source) {
     HudiTimeline timeline = new HudiTimeline(hudi, name, source);
     FileLimits limits = FileLimits.of(settings, source);
-    FileOptions options = new FileOptions(name.toString(), CompressionCodecName.ZSTD, FileOptions.FAST_LEVEL, limits.rowGroupBytes());
-    TableContext table = new TableContext(name, settings.tableType(source), timeline, new LogFiles(timeline::storage), workDir, limits, options);
-    return new HudiTable(table, new Upkeep(table, hudi.compactionMode(source), hudi.compactionDeltaCommits(source), compactions));
+    FileOptions options =
+        new FileOptions(
+            name.toString(),
+            CompressionCodecName.ZSTD,
+            FileOptions.FAST_LEVEL,
+            limits.rowGroupBytes());
+    TableContext table =
+        new TableContext(
+            name,
+            settings.tableType(source),
+            timeline,
+            new LogFiles(timeline::storage),
+            workDir,
+            limits,
+            options);
+    return new HudiTable(
+        table,
+        new Upkeep(
+            table, hudi.compactionMode(source), hudi.compactionDeltaCommits(source), compactions));
   }
 
   @Override

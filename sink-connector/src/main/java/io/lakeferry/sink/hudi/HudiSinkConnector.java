@@ -2,7 +2,6 @@ package io.lakeferry.sink.hudi;
 
 import io.lakeferry.sink.LakeFormat;
 import io.lakeferry.sink.LakeSinkConnector;
-
 import org.apache.kafka.connect.connector.Task;
 
 /** Mirrors pages into Apache Hudi tables. */

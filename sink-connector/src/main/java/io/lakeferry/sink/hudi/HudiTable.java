@@ -1,14 +1,14 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.hudi.timeline.Head;
+import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeTable;
-import org.jspecify.annotations.Nullable;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
 import java.util.Objects;
 import java.util.Optional;
-import io.lakeferry.sink.lake.TableEdit;
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.sink.lake.TableState;
+import org.jspecify.annotations.Nullable;
 
 /** One Hudi table. It keeps its file groups, with their key index, from one commit to the next. */
 final class HudiTable implements LakeTable {
@@ -28,18 +28,26 @@ final class HudiTable implements LakeTable {
 
   @Override
   public TableEdit replace(TableSchema schema) {
-    return new HudiEdit(context, Layout.of(schema), Optional.empty(), new FileGroups(context), this::committed);
+    return new HudiEdit(
+        context, Layout.of(schema), Optional.empty(), new FileGroups(context), this::committed);
   }
 
   @Override
   public TableEdit change() {
     Head head = context.timeline().head();
-    if (head.slices().size() >= CommitFiles.MOST_SMALL_GROUPS && head.compacting().size() == head.slices().size()) {
+    if (head.slices().size() >= CommitFiles.MOST_SMALL_GROUPS
+        && head.compacting().size() == head.slices().size()) {
       // New rows could join no group, and would make one more small file.
       upkeep.awaitCompaction();
       head = context.timeline().head();
     }
-    Layout layout = Layout.fromJson(head.layout().orElseThrow(() -> new ConflictException("Lake table " + context.name() + " is no longer a mirror.")));
+    Layout layout =
+        Layout.fromJson(
+            head.layout()
+                .orElseThrow(
+                    () ->
+                        new ConflictException(
+                            "Lake table " + context.name() + " is no longer a mirror.")));
     FileGroups groups = Objects.requireNonNullElseGet(swap(null), () -> new FileGroups(context));
     try {
       groups.follow(head.slices());

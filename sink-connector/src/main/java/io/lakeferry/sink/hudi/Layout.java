@@ -1,21 +1,20 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableSchema;
+import java.util.Arrays;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableSchema;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import org.apache.hudi.common.model.HoodieRecord;
 
 /**
@@ -24,7 +23,8 @@ import org.apache.hudi.common.model.HoodieRecord;
  */
 record Layout(int version, TableSchema schema, List<String> names) {
   /** Hudi's own columns, which come first in every file. */
-  static final List<Field> META = HoodieRecord.HOODIE_META_COLUMNS.stream().map(Field::meta).toList();
+  static final List<Field> META =
+      HoodieRecord.HOODIE_META_COLUMNS.stream().map(Field::meta).toList();
 
   /** How many of those belong to a row wherever it moves: commit time, sequence number and key. */
   static final int ROW_META = 3;
@@ -46,12 +46,14 @@ record Layout(int version, TableSchema schema, List<String> names) {
   /** Legal names stay, and the others make way for them. Engines compare names without case. */
   private static List<String> named(TableSchema schema, List<String> known) {
     String[] names = Arrays.copyOf(known.toArray(String[]::new), schema.columns().size());
-    Set<String> taken = known.stream().map(Layout::folded).collect(Collectors.toCollection(HashSet::new));
+    Set<String> taken =
+        known.stream().map(Layout::folded).collect(Collectors.toCollection(HashSet::new));
     for (boolean legalOnly : new boolean[] {true, false}) {
       for (int i = 0; i < names.length; i++) {
         String original = schema.columns().get(i).name();
         String legal = legal(original);
-        if (names[i] == null && (!legalOnly || (legal.equals(original) && !taken.contains(folded(legal))))) {
+        if (names[i] == null
+            && (!legalOnly || (legal.equals(original) && !taken.contains(folded(legal))))) {
           names[i] = legal;
           for (int suffix = 2; !taken.add(folded(names[i])); suffix++) {
             names[i] = legal + "_" + suffix;
@@ -63,7 +65,10 @@ record Layout(int version, TableSchema schema, List<String> names) {
   }
 
   private static String legal(String name) {
-    String encoded = Pattern.compile("[^A-Za-z0-9_]").matcher(name).replaceAll(odd -> "_x%X".formatted(odd.group().codePointAt(0)));
+    String encoded =
+        Pattern.compile("[^A-Za-z0-9_]")
+            .matcher(name)
+            .replaceAll(odd -> "_x%X".formatted(odd.group().codePointAt(0)));
     return encoded.matches("(?i)(\\d.*|_hoodie_.*|)") ? "_" + encoded : encoded;
   }
 
@@ -77,7 +82,9 @@ record Layout(int version, TableSchema schema, List<String> names) {
 
   /** The fields for rows of a schema that this layout has room for, in that schema's types. */
   List<Field> fields(TableSchema rows) {
-    return rows.columns().stream().map(column -> new Field(names.get(schema.indexOf(column.name())), column)).toList();
+    return rows.columns().stream()
+        .map(column -> new Field(names.get(schema.indexOf(column.name())), column))
+        .toList();
   }
 
   List<Field> withRowMeta() {
@@ -95,7 +102,8 @@ record Layout(int version, TableSchema schema, List<String> names) {
   /** Whether a column has a wider type here than in an earlier layout. */
   boolean widens(Layout earlier) {
     List<Column> before = earlier.schema.columns();
-    return IntStream.range(0, before.size()).anyMatch(i -> !before.get(i).type().equals(schema.columns().get(i).type()));
+    return IntStream.range(0, before.size())
+        .anyMatch(i -> !before.get(i).type().equals(schema.columns().get(i).type()));
   }
 
   String toJson() {
@@ -105,11 +113,14 @@ record Layout(int version, TableSchema schema, List<String> names) {
   static Layout fromJson(String json) {
     try {
       if (JSON.readTree(json).path("version").asInt() > VERSION) {
-        throw new TableException("A Hudi table was written by a newer Lakeferry. Upgrade the sink plugin.");
+        throw new TableException(
+            "A Hudi table was written by a newer Lakeferry. Upgrade the sink plugin.");
       }
       return JSON.readValue(json, Layout.class);
     } catch (JsonProcessingException e) {
-      throw new TableException("A Hudi table's stored columns are damaged. Give full.refresh a new value on the source.", e);
+      throw new TableException(
+          "A Hudi table's stored columns are damaged. Give full.refresh a new value on the source.",
+          e);
     }
   }
 }

@@ -1,20 +1,18 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
 import io.lakeferry.common.row.CellReader;
-import io.lakeferry.sink.parquet.FileLimits;
-import java.io.IOException;
-import java.util.List;
-import java.util.EnumMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
+import io.lakeferry.sink.parquet.FileLimits;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.hudi.common.model.DeleteRecord;
 import org.apache.hudi.common.table.log.HoodieLogFormat;
 import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
@@ -23,8 +21,12 @@ import org.apache.hudi.common.table.log.block.HoodieLogBlock.HeaderMetadataType;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.storage.HoodieStorage;
+import org.jspecify.annotations.Nullable;
 
-/** A log file that is being written. Its updates are Parquet blocks, a fraction of the size of Avro ones. */
+/**
+ * A log file that is being written. Its updates are Parquet blocks, a fraction of the size of Avro
+ * ones.
+ */
 final class LogFile implements AutoCloseable {
   /** A block is held whole, both here and by readers. */
   private static final int MOST_BLOCK_ROWS = 100_000;
@@ -42,7 +44,8 @@ final class LogFile implements AutoCloseable {
   private long updates;
   private long deletes;
 
-  LogFile(Slice slice, Path path, HoodieLogFormat.Writer writer, FileMaker maker, FileLimits limits) {
+  LogFile(
+      Slice slice, Path path, HoodieLogFormat.Writer writer, FileMaker maker, FileLimits limits) {
     this.slice = slice;
     this.path = path;
     this.writer = writer;
@@ -82,7 +85,8 @@ final class LogFile implements AutoCloseable {
     } catch (IOException e) {
       throw failed(e);
     }
-    return new StagedFile(slice.fileId(), path, true, Optional.of(slice.baseInstant()), updates, 0, updates, deletes);
+    return new StagedFile(
+        slice.fileId(), path, true, Optional.of(slice.baseInstant()), updates, 0, updates, deletes);
   }
 
   private void endUpdates() throws IOException {
@@ -103,7 +107,12 @@ final class LogFile implements AutoCloseable {
   }
 
   private Map<HeaderMetadataType, String> header() {
-    return new EnumMap<>(Map.of(HeaderMetadataType.INSTANT_TIME, maker.instant(), HeaderMetadataType.SCHEMA, maker.avroWithMeta()));
+    return new EnumMap<>(
+        Map.of(
+            HeaderMetadataType.INSTANT_TIME,
+            maker.instant(),
+            HeaderMetadataType.SCHEMA,
+            maker.avroWithMeta()));
   }
 
   private void append(HoodieLogBlock next) {

@@ -1,13 +1,12 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.function.Consumer;
 import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import java.io.UncheckedIOException;
-
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hudi.common.model.DeleteRecord;
 import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.table.log.HoodieLogFileReader;
@@ -24,7 +23,14 @@ record LogFiles(Supplier<HoodieStorage> storage) {
   private static final int BUFFER_BYTES = 64 << 10;
 
   HoodieLogFormat.Writer create(Path file) {
-    return new HoodieLogFormatWriter(storage.get(), logFile(file), BUFFER_BYTES, (short) 1, Long.MAX_VALUE, "", new LogFileCreationCallback() {});
+    return new HoodieLogFormatWriter(
+        storage.get(),
+        logFile(file),
+        BUFFER_BYTES,
+        (short) 1,
+        Long.MAX_VALUE,
+        "",
+        new LogFileCreationCallback() {});
   }
 
   /**
@@ -33,14 +39,18 @@ record LogFiles(Supplier<HoodieStorage> storage) {
    * @return false if it has a block that is damaged, or of a kind that only another writer makes
    */
   boolean read(Path file, Consumer<Streams.Range> updates, Consumer<List<String>> deletes) {
-    try (HoodieLogFileReader reader = new HoodieLogFileReader(storage.get(), logFile(file), null, BUFFER_BYTES)) {
+    try (HoodieLogFileReader reader =
+        new HoodieLogFileReader(storage.get(), logFile(file), null, BUFFER_BYTES)) {
       while (reader.hasNext()) {
         HoodieLogBlock block = reader.next();
         if (block instanceof HoodieDeleteBlock deleted) {
-          deletes.accept(Stream.of(deleted.getRecordsToDelete()).map(DeleteRecord::getRecordKey).toList());
+          deletes.accept(
+              Stream.of(deleted.getRecordsToDelete()).map(DeleteRecord::getRecordKey).toList());
         } else if (block.getBlockType() == HoodieLogBlock.HoodieLogBlockType.PARQUET_DATA_BLOCK) {
           var content = block.getBlockContentLocation().get();
-          updates.accept(new Streams.Range(file, content.getContentPositionInLogFile(), content.getBlockSize()));
+          updates.accept(
+              new Streams.Range(
+                  file, content.getContentPositionInLogFile(), content.getBlockSize()));
         } else {
           return false;
         }

@@ -1,25 +1,25 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.BiConsumer;
-import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.ChangeCodec;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import io.lakeferry.common.model.LakeType;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.lakeferry.common.row.MalformedDataException;
-import java.util.Map;
-import io.lakeferry.sink.lake.NetChanges;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.row.RowKey;
-import java.util.Set;
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.model.Unchanged;
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.lake.NetChanges;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Applies one set of net changes to the rows at hand. A key that stays keeps its file group. */
@@ -31,7 +31,7 @@ final class Merge {
   private final TableSchema schema;
   private final List<Field> identity;
   private final Map<RowKey, List<Place>> removed = new HashMap<>();
-  
+
   private final List<PendingPiece> written = new ArrayList<>();
 
   private record Place(Piece piece, int position) {}
@@ -49,10 +49,12 @@ final class Merge {
     groups.find(identity, changes.removals().keySet(), this::noteRemoval);
     Map<RowKey, FileGroup> updated = new HashMap<>();
     ChangeCodec codec = new ChangeCodec(schema);
-    changes.forEachRow(this::readOldRows, row -> {
+    changes.forEachRow(
+        this::readOldRows,
+        row -> {
           RowKey key = schema.keyless() || removed.isEmpty() ? null : codec.keyOf(row);
           // A log keeps one row for each record key, so any further row with that key is an insert.
- FileGroup group = key == null || updated.containsKey(key) ? null : groupOf(key);
+          FileGroup group = key == null || updated.containsKey(key) ? null : groupOf(key);
           if (key != null && group != null) {
             updated.put(key, group);
           }
@@ -63,8 +65,11 @@ final class Merge {
     } else {
       deleteByKeys(updated);
     }
-    removed.values().forEach(places -> places.forEach(place -> groups.delete(place.piece, place.position)));
-    written.forEach(PendingPiece::seal); }
+    removed
+        .values()
+        .forEach(places -> places.forEach(place -> groups.delete(place.piece, place.position)));
+    written.forEach(PendingPiece::seal);
+  }
 
   private boolean noteRemoval(RowKey key, Piece piece, int position) {
     int wanted = changes.removals().getOrDefault(key, 0);
@@ -82,12 +87,14 @@ final class Merge {
 
   private void readOldRows(Set<RowKey> keys, BiConsumer<RowKey, @Nullable Object[]> found) {
     Map<RowKey, Place> oldRows = new HashMap<>();
-    groups.find(identity, keys, (key, piece, position) -> {
-            oldRows.put(key, new Place(piece, position));
-            return false;
-          });
+    groups.find(
+        identity,
+        keys,
+        (key, piece, position) -> {
+          oldRows.put(key, new Place(piece, position));
+          return false;
+        });
     read(oldRows, layout.fields(schema), (key, cells) -> found.accept(key, decode(cells)));
-    
   }
 
   /** A column may be wider in the lake than in the changes, and so may a stored value. */
@@ -98,24 +105,38 @@ final class Merge {
         return row;
       }
     } catch (MalformedDataException e) {
-      throw table.needsReload("it holds a value too wide for the source's column (" + e.getMessage() + ")");
+      throw table.needsReload(
+          "it holds a value too wide for the source's column (" + e.getMessage() + ")");
     }
     throw table.needsReload("it holds a value too wide for the source's column");
   }
 
-  private static <T> void read(Map<T, Place> places, List<Field> fields, BiConsumer<T, CellReader> rows) {
+  private static <T> void read(
+      Map<T, Place> places, List<Field> fields, BiConsumer<T, CellReader> rows) {
     Map<Piece, Map<Integer, T>> byPiece = new LinkedHashMap<>();
-    places.forEach((label, place) -> byPiece.computeIfAbsent(place.piece, any -> new HashMap<>()).put(place.position, label));
-    byPiece.forEach((piece, labels) -> {
+    places.forEach(
+        (label, place) ->
+            byPiece
+                .computeIfAbsent(place.piece, any -> new HashMap<>())
+                .put(place.position, label));
+    byPiece.forEach(
+        (piece, labels) -> {
           RoaringBitmap positions = new RoaringBitmap();
           labels.keySet().forEach(positions::add);
-          piece.read(fields, positions, (position, cells) -> rows.accept(requireNonNull(labels.get(position)), new CellReader(cells.buffer(), 0, cells.size())));
+          piece.read(
+              fields,
+              positions,
+              (position, cells) ->
+                  rows.accept(
+                      requireNonNull(labels.get(position)),
+                      new CellReader(cells.buffer(), 0, cells.size())));
         });
   }
 
   private void deleteByKeys(Map<RowKey, FileGroup> updated) {
     RecordKeys keys = new RecordKeys(layout);
-    removed.forEach((key, places) -> {
+    removed.forEach(
+        (key, places) -> {
           for (Place place : places) {
             FileGroup group = place.piece.groupOf(place.position);
             if (group != null && !group.equals(updated.get(key))) {
@@ -128,9 +149,18 @@ final class Merge {
   /** A keyless row's record key cannot be derived from its cells. */
   private void deleteByStoredKeys() {
     Map<Place, Place> stored =
-        removed.values().stream().flatMap(List::stream).filter(place -> place.piece instanceof StoredPiece).collect(Collectors.toMap(place -> place, place -> place));
-    read(stored, List.of(Layout.RECORD_KEY),
-        (place, cells) -> piece().addDelete((String) requireNonNull(cells.readCell(LakeType.STRING)), requireNonNull(place.piece.groupOf(place.position))));
+        removed.values().stream()
+            .flatMap(List::stream)
+            .filter(place -> place.piece instanceof StoredPiece)
+            .collect(Collectors.toMap(place -> place, place -> place));
+    read(
+        stored,
+        List.of(Layout.RECORD_KEY),
+        (place, cells) ->
+            piece()
+                .addDelete(
+                    (String) requireNonNull(cells.readCell(LakeType.STRING)),
+                    requireNonNull(place.piece.groupOf(place.position))));
   }
 
   private PendingPiece piece() {

@@ -1,9 +1,9 @@
 package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.sink.hudi.timeline.StagedFile;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import io.lakeferry.sink.hudi.timeline.StagedFile;
 
 /** Writes new rows to as many new file groups as the limits call for. */
 final class NewGroups implements AutoCloseable {

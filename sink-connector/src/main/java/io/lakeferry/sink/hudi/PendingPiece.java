@@ -1,24 +1,23 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.function.BiConsumer;
-import java.io.BufferedInputStream;
-import io.lakeferry.sink.parquet.CellFileReader;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import java.util.function.Consumer;
+import io.lakeferry.sink.parquet.CellFileReader;
+import io.lakeferry.sink.work.WorkDir;
+import java.io.BufferedInputStream;
 import java.io.DataInputStream;
-import java.nio.file.Files;
-import java.util.HashMap;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.lakeferry.common.model.TableSchema;
-import java.io.UncheckedIOException;
-import io.lakeferry.sink.work.WorkDir;
-
-import java.io.DataOutputStream;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -54,7 +53,8 @@ final class PendingPiece extends Piece implements AutoCloseable {
     cells.writeRow(schema, row);
     int position = append();
     all.add(position);
-    (group == null ? inserts : updates.computeIfAbsent(group, any -> new RoaringBitmap())).add(position);
+    (group == null ? inserts : updates.computeIfAbsent(group, any -> new RoaringBitmap()))
+        .add(position);
   }
 
   void addDelete(String recordKey, FileGroup group) {
@@ -80,10 +80,10 @@ final class PendingPiece extends Piece implements AutoCloseable {
   }
 
   boolean isSealed() {
- return out == null;
- }
+    return out == null;
+  }
 
- /** Nothing is added after this, and nothing is read before it. */
+  /** Nothing is added after this, and nothing is read before it. */
   void seal() {
     try (DataOutputStream open = out) {
       out = null;
@@ -102,12 +102,19 @@ final class PendingPiece extends Piece implements AutoCloseable {
 
   @Override
   @Nullable FileGroup groupOf(int position) {
-    return inserts.contains(position) ? null : updates.entrySet().stream().filter(group -> group.getValue().contains(position)).findAny().orElseThrow().getKey();
+    return inserts.contains(position)
+        ? null
+        : updates.entrySet().stream()
+            .filter(group -> group.getValue().contains(position))
+            .findAny()
+            .orElseThrow()
+            .getKey();
   }
 
   /** The live updates of a group, or with none the live inserts. */
   RoaringBitmap rowsFor(@Nullable FileGroup group) {
-    return RoaringBitmap.andNot(group == null ? inserts : updates.getOrDefault(group, new RoaringBitmap()), dead());
+    return RoaringBitmap.andNot(
+        group == null ? inserts : updates.getOrDefault(group, new RoaringBitmap()), dead());
   }
 
   long deletesFor(FileGroup group) {
@@ -115,13 +122,18 @@ final class PendingPiece extends Piece implements AutoCloseable {
   }
 
   void readDeletes(FileGroup group, Consumer<String> recordKeys) {
-    readEntries(deletes.getOrDefault(group, new RoaringBitmap()), (position, entry) -> recordKeys.accept(entry.readString()));
+    readEntries(
+        deletes.getOrDefault(group, new RoaringBitmap()),
+        (position, entry) -> recordKeys.accept(entry.readString()));
   }
 
   @Override
   void read(List<Field> fields, RoaringBitmap wanted, CellFileReader.Rows rows) {
-    int[] sources = fields.stream().mapToInt(field -> schema.indexOf(field.column().name())).toArray();
-    readEntries(wanted, (position, entry) -> {
+    int[] sources =
+        fields.stream().mapToInt(field -> schema.indexOf(field.column().name())).toArray();
+    readEntries(
+        wanted,
+        (position, entry) -> {
           @Nullable Object[] row = entry.readRow(schema);
           for (int i = 0; i < sources.length; i++) {
             cells.writeCell(fields.get(i).column().type(), sources[i] < 0 ? null : row[sources[i]]);
@@ -135,7 +147,8 @@ final class PendingPiece extends Piece implements AutoCloseable {
     if (wanted.isEmpty()) {
       return;
     }
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+    try (DataInputStream in =
+        new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
       int at = 0;
       for (int position : wanted) {
         in.skipNBytes(position - at);

@@ -3,7 +3,6 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.sink.parquet.CellFileReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
 import org.roaringbitmap.RoaringBitmap;
 
 /** Rows that lie together and each have a position, with the positions of those that are gone. */

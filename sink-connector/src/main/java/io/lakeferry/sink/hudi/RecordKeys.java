@@ -1,16 +1,16 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import io.lakeferry.common.row.CellReader;
-import java.util.stream.Collectors;
 import io.lakeferry.common.model.Column;
-import java.util.HexFormat;
-import java.util.function.IntFunction;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
+import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.RowKey;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a keyed table's record keys. They have Hudi's usual form, {@code value} or {@code
@@ -53,7 +53,10 @@ final class RecordKeys {
     }
     StringBuilder key = new StringBuilder();
     for (int part = 0; part < identity.length; part++) {
-      key.append(part == 0 ? "" : ",").append(names.get(part)).append(':').append(escaped(cells.apply(part)));
+      key.append(part == 0 ? "" : ",")
+          .append(names.get(part))
+          .append(':')
+          .append(escaped(cells.apply(part)));
     }
     return key.toString();
   }
@@ -70,7 +73,9 @@ final class RecordKeys {
       return items.stream().map(RecordKeys::escaped).collect(Collectors.joining(",", "[", "]"));
     }
     String text =
-        cell instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : cell instanceof BigDecimal number ? number.toPlainString() : cell.toString();
+        cell instanceof byte[] bytes
+            ? HexFormat.of().formatHex(bytes)
+            : cell instanceof BigDecimal number ? number.toPlainString() : cell.toString();
     if (text.isEmpty()) {
       return "__empty__";
     }

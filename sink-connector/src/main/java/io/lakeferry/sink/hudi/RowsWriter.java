@@ -1,14 +1,14 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.sink.parquet.CellFileWriter;
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.sink.parquet.CellFileWriter;
 import java.io.IOException;
-import io.lakeferry.common.model.LakeType;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
 
 /** Writes rows with Hudi's own columns before them, as a base file or as a log block. */
 final class RowsWriter implements AutoCloseable {
@@ -34,7 +34,10 @@ final class RowsWriter implements AutoCloseable {
     this.place = meta.toByteArray();
   }
 
-  /** Takes the reader's next row as one that this instant wrote. A keyless row is known by its sequence number. */
+  /**
+   * Takes the reader's next row as one that this instant wrote. A keyless row is known by its
+   * sequence number.
+   */
   void add(CellReader row) {
     String sequence = sequencePrefix + added++;
     meta.clear();
@@ -45,7 +48,10 @@ final class RowsWriter implements AutoCloseable {
     write(new CellReader(meta.buffer(), 0, meta.size()), row);
   }
 
-  /** Takes a stored row with the fields of {@link Layout#withRowMeta}, which it keeps unless it is to count as new. */
+  /**
+   * Takes a stored row with the fields of {@link Layout#withRowMeta}, which it keeps unless it is
+   * to count as new.
+   */
   void copy(CellWriter cells, boolean asNew) {
     CellReader row = new CellReader(cells.buffer(), 0, cells.size());
     if (asNew) {
@@ -82,8 +88,10 @@ final class RowsWriter implements AutoCloseable {
   }
 
   void finish() throws IOException {
-    // Without a version of its own in the footer, Spark cannot tell the calendar, and refuses dates before 1582.
-    file.finish(Map.of("parquet.avro.schema", maker.avroWithMeta(), "org.apache.spark.version", "3.5.0"));
+    // Without a version of its own in the footer, Spark cannot tell the calendar, and refuses dates
+    // before 1582.
+    file.finish(
+        Map.of("parquet.avro.schema", maker.avroWithMeta(), "org.apache.spark.version", "3.5.0"));
   }
 
   @Override

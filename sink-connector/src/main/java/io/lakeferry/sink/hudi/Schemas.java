@@ -1,11 +1,10 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
-
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -25,7 +24,10 @@ final class Schemas {
       Column column = field.column();
       Schema type = avro(column.type(), "hoodie.record." + field.name());
       String doc = field.name().equals(column.name()) ? null : column.name();
-      converted.add(column.optional() ? new Schema.Field(field.name(), nullable(type), doc, JsonProperties.NULL_VALUE) : new Schema.Field(field.name(), type, doc));
+      converted.add(
+          column.optional()
+              ? new Schema.Field(field.name(), nullable(type), doc, JsonProperties.NULL_VALUE)
+              : new Schema.Field(field.name(), type, doc));
     }
     return Schema.createRecord("record", null, "hoodie", false, converted);
   }
@@ -47,11 +49,15 @@ final class Schemas {
       case STRING -> Schema.create(Schema.Type.STRING);
       case BINARY -> Schema.create(Schema.Type.BYTES);
       case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
-      case TIMESTAMP -> LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
-      case TIMESTAMPTZ -> LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+      case TIMESTAMP ->
+          LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+      case TIMESTAMPTZ ->
+          LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
       case DECIMAL -> {
-        int width = BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE).toByteArray().length;
-        yield LogicalTypes.decimal(type.precision(), type.scale()).addToSchema(Schema.createFixed("fixed", null, namespace, width));
+        int width =
+            BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE).toByteArray().length;
+        yield LogicalTypes.decimal(type.precision(), type.scale())
+            .addToSchema(Schema.createFixed("fixed", null, namespace, width));
       }
       case LIST -> Schema.createArray(nullable(avro(type.elementType(), namespace)));
     };

@@ -2,11 +2,10 @@ package io.lakeferry.sink.hudi;
 
 import io.lakeferry.sink.parquet.CellFileReader;
 import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.io.UncheckedIOException;
-
+import java.util.List;
 import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A base file, or one block of updates in a log file. */
@@ -47,7 +46,12 @@ final class StoredPiece extends Piece {
   }
 
   private CellFileReader open(List<Field> fields) throws IOException {
-    return new CellFileReader(bytes, fields.stream().map(field -> new CellFileReader.Wanted(field.name(), field.column().type())).toList(), Type::getName);
+    return new CellFileReader(
+        bytes,
+        fields.stream()
+            .map(field -> new CellFileReader.Wanted(field.name(), field.column().type()))
+            .toList(),
+        Type::getName);
   }
 
   private UncheckedIOException failed(IOException cause) {

@@ -1,14 +1,13 @@
 package io.lakeferry.sink.hudi;
 
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-
-import java.io.BufferedOutputStream;
-import java.nio.channels.Channels;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
@@ -21,7 +20,8 @@ final class Streams {
   private Streams() {}
 
   static OutputStream create(Path file) throws IOException {
-    return new BufferedOutputStream(Files.newOutputStream(file, StandardOpenOption.CREATE_NEW), BUFFER_BYTES);
+    return new BufferedOutputStream(
+        Files.newOutputStream(file, StandardOpenOption.CREATE_NEW), BUFFER_BYTES);
   }
 
   static void sync(Path file) throws IOException {

@@ -1,20 +1,22 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.ArrayList;
-import java.util.concurrent.CancellationException;
 import io.lakeferry.sink.hudi.timeline.Compaction;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import io.lakeferry.sink.hudi.timeline.Head;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.lake.TableType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Compacts and cleans after commits. A failure here loses nothing, and the next commit tries again. */
+/**
+ * Compacts and cleans after commits. A failure here loses nothing, and the next commit tries again.
+ */
 final class Upkeep {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
@@ -39,15 +41,26 @@ final class Upkeep {
     attempt("clean", table.timeline()::tidy);
   }
 
-  /** The plan is made on the committing thread, so that it never takes the instant of a commit under way. */
+  /**
+   * The plan is made on the committing thread, so that it never takes the instant of a commit under
+   * way.
+   */
   private void compactIfDue() {
     Head head = table.timeline().head();
-    if (head.layout().isEmpty() || (head.deltaCommits() < deltaCommits && head.compacting().isEmpty())) {
+    if (head.layout().isEmpty()
+        || (head.deltaCommits() < deltaCommits && head.compacting().isEmpty())) {
       return;
     }
     Layout layout = Layout.fromJson(head.layout().get());
     Executor executor = mode.equals("inline") ? Runnable::run : background;
-    table.timeline().planCompaction().ifPresent(plan -> running = CompletableFuture.runAsync(() -> attempt("compact", () -> compact(plan, layout)), executor));
+    table
+        .timeline()
+        .planCompaction()
+        .ifPresent(
+            plan ->
+                running =
+                    CompletableFuture.runAsync(
+                        () -> attempt("compact", () -> compact(plan, layout)), executor));
   }
 
   private void compact(Compaction plan, Layout layout) {
@@ -59,7 +72,9 @@ final class Upkeep {
       for (Slice slice : plan.slices()) {
         try (BaseFile base = maker.nextVersion(slice)) {
           for (StoredPiece piece : new FileGroup(table, slice).pieces()) {
-            piece.readLive(layout.withRowMeta(), (position, cells) -> {
+            piece.readLive(
+                layout.withRowMeta(),
+                (position, cells) -> {
                   checkRunning();
                   base.rows().copy(cells, false);
                 });
@@ -85,7 +100,8 @@ final class Upkeep {
     } catch (CancellationException e) {
       LOG.debug("The next owner of lake table {} will {} it", table.name(), action);
     } catch (RuntimeException e) {
-      LOG.warn("Cannot {} lake table {}; trying again after the next commit", action, table.name(), e);
+      LOG.warn(
+          "Cannot {} lake table {}; trying again after the next commit", action, table.name(), e);
     }
   }
 

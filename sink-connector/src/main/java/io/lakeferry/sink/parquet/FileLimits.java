@@ -1,7 +1,7 @@
 package io.lakeferry.sink.parquet;
 
-import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
 
 /** When a data file is full, and how much of it a writer may hold in memory. */
 public record FileLimits(long rows, long bytes, long rowGroupBytes) {
@@ -13,6 +13,9 @@ public record FileLimits(long rows, long bytes, long rowGroupBytes) {
     long heapShare = Runtime.getRuntime().maxMemory() / 10 / settings.loadWorkers();
     long rowGroupBytes = Math.max(SMALLEST_ROW_GROUP, Math.min(LARGEST_ROW_GROUP, heapShare));
     long fileBytes = settings.fileTargetBytes(table);
-    return new FileLimits(Math.min(settings.fileMaxRows(table), Integer.MAX_VALUE), fileBytes, Math.min(rowGroupBytes, fileBytes));
+    return new FileLimits(
+        Math.min(settings.fileMaxRows(table), Integer.MAX_VALUE),
+        fileBytes,
+        Math.min(rowGroupBytes, fileBytes));
   }
 }

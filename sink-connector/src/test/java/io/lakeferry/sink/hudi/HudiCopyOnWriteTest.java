@@ -1,15 +1,15 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.sink.lake.LakeTable;
-import java.util.List;
-import java.util.Map;
-import io.lakeferry.sink.hudi.timeline.Slice;
-import org.junit.jupiter.api.Test;
-import io.lakeferry.sink.lake.TestChanges;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.lakeferry.sink.lake.TestRows.PEOPLE;
 import static io.lakeferry.sink.lake.TestRows.people;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.sink.hudi.timeline.Slice;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.TestChanges;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class HudiCopyOnWriteTest extends HudiContract {
   @Override

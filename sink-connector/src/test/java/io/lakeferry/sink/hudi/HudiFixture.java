@@ -1,29 +1,29 @@
 package io.lakeferry.sink.hudi;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import io.lakeferry.common.model.Column;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.util.HashMap;
-import io.lakeferry.sink.hudi.timeline.Head;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.lakeferry.sink.lake.Lake;
-import io.lakeferry.sink.lake.LakeFixture;
-import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.lakeferry.sink.SinkSettings;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.sink.lake.TestRows;
-import io.lakeferry.sink.hudi.timeline.Timeline;
-import java.io.UncheckedIOException;
-import io.lakeferry.sink.work.WorkDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.timeline.Head;
+import io.lakeferry.sink.hudi.timeline.Timeline;
+import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.lake.LakeFixture;
+import io.lakeferry.sink.lake.TestRows;
+import io.lakeferry.sink.work.WorkDir;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.IndexedRecord;
@@ -42,7 +42,8 @@ import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 
 /** A Hudi table of one type, read back by Hudi's own file group reader. */
 final class HudiFixture extends LakeFixture {
-  private static final HadoopStorageConfiguration STORAGE = new HadoopStorageConfiguration(new Configuration(false));
+  private static final HadoopStorageConfiguration STORAGE =
+      new HadoopStorageConfiguration(new Configuration(false));
 
   private final Path base;
   private final Map<String, String> defaults;
@@ -66,11 +67,12 @@ final class HudiFixture extends LakeFixture {
   }
 
   Head head() {
- return withTimeline(Timeline::head);
- }
+    return withTimeline(Timeline::head);
+  }
 
- <T> T withTimeline(Function<Timeline, T> work) {
-    try (Timeline timeline = new HudiTimeline(new HudiSettings(settings(Map.of())), NAME, new TableId("public", "t"))) {
+  <T> T withTimeline(Function<Timeline, T> work) {
+    try (Timeline timeline =
+        new HudiTimeline(new HudiSettings(settings(Map.of())), NAME, new TableId("public", "t"))) {
       return work.apply(timeline);
     }
   }
@@ -83,7 +85,12 @@ final class HudiFixture extends LakeFixture {
   public List<List<Object>> rows() {
     List<Column> columns = columns();
     int meta = Layout.META.size();
-    return read(record -> TestRows.row(IntStream.range(0, columns.size()).mapToObj(i -> plain(columns.get(i).type(), record.get(meta + i))).toArray()));
+    return read(
+        record ->
+            TestRows.row(
+                IntStream.range(0, columns.size())
+                    .mapToObj(i -> plain(columns.get(i).type(), record.get(meta + i)))
+                    .toArray()));
   }
 
   List<String> metaColumn(String name) {
@@ -93,15 +100,31 @@ final class HudiFixture extends LakeFixture {
   private <T> List<T> read(Function<IndexedRecord, T> convert) {
     HoodieTableMetaClient client = client();
     HoodieSchema schema = schema();
-    String newest = client.getCommitsTimeline().filterCompletedInstants().lastInstant().get().requestedTime();
-    TypedProperties properties = TypedProperties.fromMap(Map.of("hoodie.memory.merge.max.size", "100000000"));
+    String newest =
+        client.getCommitsTimeline().filterCompletedInstants().lastInstant().get().requestedTime();
+    TypedProperties properties =
+        TypedProperties.fromMap(Map.of("hoodie.memory.merge.max.size", "100000000"));
     List<T> rows = new ArrayList<>();
-    try (HoodieTableFileSystemView view = HoodieTableFileSystemView.fileListingBasedFileSystemView(
-            new HoodieLocalEngineContext(STORAGE), client, client.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants())) {
+    try (HoodieTableFileSystemView view =
+        HoodieTableFileSystemView.fileListingBasedFileSystemView(
+            new HoodieLocalEngineContext(STORAGE),
+            client,
+            client.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants())) {
       for (FileSlice slice : view.getLatestMergedFileSlicesBeforeOrOn("", newest).toList()) {
-        var context = new HoodieAvroReaderContext(STORAGE, client.getTableConfig(), Option.empty(), Option.empty());
-        try (var records = HoodieFileGroupReader.<IndexedRecord>newBuilder().withReaderContext(context).withHoodieTableMetaClient(client)
-                .withLatestCommitTime(newest).withFileSlice(slice).withDataSchema(schema).withRequestedSchema(schema).withProps(properties).build().getClosableIterator()) {
+        var context =
+            new HoodieAvroReaderContext(
+                STORAGE, client.getTableConfig(), Option.empty(), Option.empty());
+        try (var records =
+            HoodieFileGroupReader.<IndexedRecord>newBuilder()
+                .withReaderContext(context)
+                .withHoodieTableMetaClient(client)
+                .withLatestCommitTime(newest)
+                .withFileSlice(slice)
+                .withDataSchema(schema)
+                .withRequestedSchema(schema)
+                .withProps(properties)
+                .build()
+                .getClosableIterator()) {
           records.forEachRemaining(record -> rows.add(convert.apply(record)));
         }
       }
@@ -124,12 +147,17 @@ final class HudiFixture extends LakeFixture {
     return value instanceof CharSequence text ? text.toString() : value;
   }
 
-  /** Hudi keeps a time of day as a number, so the types come from the layout, which Hudi's schema has to match. */
+  /**
+   * Hudi keeps a time of day as a number, so the types come from the layout, which Hudi's schema
+   * has to match.
+   */
   @Override
   public List<Column> columns() {
     Layout layout = Layout.fromJson(head().layout().orElseThrow());
-    Function<Schema, List<String>> described = schema -> schema.getFields().stream().map(field -> field.name() + field.schema()).toList();
-    assertThat(described.apply(schema().toAvroSchema())).isEqualTo(described.apply(Schemas.avro(layout.withMeta())));
+    Function<Schema, List<String>> described =
+        schema -> schema.getFields().stream().map(field -> field.name() + field.schema()).toList();
+    assertThat(described.apply(schema().toAvroSchema()))
+        .isEqualTo(described.apply(Schemas.avro(layout.withMeta())));
     return layout.schema().columns();
   }
 
@@ -143,15 +171,22 @@ final class HudiFixture extends LakeFixture {
 
   @Override
   public int versions() {
-    return Files.exists(base.resolve("public/t/.hoodie/hoodie.properties")) ? client().getCommitsTimeline().filterCompletedInstants().countInstants() : 0;
+    return Files.exists(base.resolve("public/t/.hoodie/hoodie.properties"))
+        ? client().getCommitsTimeline().filterCompletedInstants().countInstants()
+        : 0;
   }
 
   @Override
   public List<Path> storedFiles() {
-    return filesUnder(base).stream().filter(file -> file.getFileName().toString().matches(".*\\.parquet|.*\\.log\\..*")).toList();
+    return filesUnder(base).stream()
+        .filter(file -> file.getFileName().toString().matches(".*\\.parquet|.*\\.log\\..*"))
+        .toList();
   }
 
   private HoodieTableMetaClient client() {
-    return HoodieTableMetaClient.builder().setConf(STORAGE).setBasePath("file:" + base.resolve("public/t")).build();
+    return HoodieTableMetaClient.builder()
+        .setConf(STORAGE)
+        .setBasePath("file:" + base.resolve("public/t"))
+        .build();
   }
 }

@@ -1,20 +1,20 @@
 package io.lakeferry.sink.hudi;
 
-import java.time.Duration;
-import io.lakeferry.sink.lake.LakeTable;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.lakeferry.sink.hudi.timeline.Slice;
-import org.junit.jupiter.api.Test;
-import io.lakeferry.sink.lake.TestChanges;
-import io.lakeferry.sink.hudi.timeline.Timeline;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
 import static io.lakeferry.sink.lake.TestRows.PEOPLE;
 import static io.lakeferry.sink.lake.TestRows.people;
 import static io.lakeferry.sink.lake.TestRows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.lakeferry.sink.hudi.timeline.Slice;
+import io.lakeferry.sink.hudi.timeline.Timeline;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.TestChanges;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HudiMergeOnReadTest extends HudiContract {
   @Override
@@ -27,11 +27,17 @@ class HudiMergeOnReadTest extends HudiContract {
     lake.load(table, PEOPLE, people(0, 3));
     Slice loaded = lake.head().slices().get(0);
 
-    lake.merge(table, new TestChanges(PEOPLE).upsert(0L, "changed").remove(1, 1L).insert(9L, "new"));
+    lake.merge(
+        table, new TestChanges(PEOPLE).upsert(0L, "changed").remove(1, 1L).insert(9L, "new"));
 
-    assertThat(lake.head().slices()).hasSize(2).filteredOn(slice -> slice.baseFile().equals(loaded.baseFile())).singleElement().matches(slice -> slice.logFiles().size() == 1);
+    assertThat(lake.head().slices())
+        .hasSize(2)
+        .filteredOn(slice -> slice.baseFile().equals(loaded.baseFile()))
+        .singleElement()
+        .matches(slice -> slice.logFiles().size() == 1);
     assertThat(lake.logFiles()).isOne();
-    assertThat(lake.rows()).containsExactlyInAnyOrder(row(0L, "changed"), row(2L, "p2"), row(9L, "new"));
+    assertThat(lake.rows())
+        .containsExactlyInAnyOrder(row(0L, "changed"), row(2L, "p2"), row(9L, "new"));
   }
 
   @ParameterizedTest

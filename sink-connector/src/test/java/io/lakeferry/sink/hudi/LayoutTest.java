@@ -1,23 +1,28 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.common.model.Column;
-import java.io.IOException;
-import java.io.InputStream;
-import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import java.nio.charset.StandardCharsets;
-import io.lakeferry.common.model.TableSchema;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class LayoutTest {
   @Test
   void aLayoutOfVersion1StaysReadable() throws IOException {
     try (InputStream fixture = getClass().getResourceAsStream("/hudi-layout-v1.json")) {
-      TableSchema schema = new TableSchema(List.of(new Column("order id", LakeType.listOf(LakeType.decimal(9, 2)), false)), List.of("order id"));
+      TableSchema schema =
+          new TableSchema(
+              List.of(new Column("order id", LakeType.listOf(LakeType.decimal(9, 2)), false)),
+              List.of("order id"));
 
-      assertThat(Layout.fromJson(new String(fixture.readAllBytes(), StandardCharsets.UTF_8))).isEqualTo(Layout.of(schema));
+      assertThat(Layout.fromJson(new String(fixture.readAllBytes(), StandardCharsets.UTF_8)))
+          .isEqualTo(Layout.of(schema));
       assertThat(Layout.fromJson(Layout.of(schema).toJson())).isEqualTo(Layout.of(schema));
     }
     assertThatThrownBy(() -> Layout.fromJson("{\"version\":2}")).hasMessageContaining("Upgrade");
