@@ -4,6 +4,7 @@ import io.lakeferry.common.Threads;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.timeline.HudiTimeline;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;

@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.parquet.FileLimits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -6,6 +6,7 @@ import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import io.lakeferry.sink.iceberg.parquet.ParquetRowWriter;
 import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import io.lakeferry.sink.parquet.FileLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -9,6 +9,7 @@ import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.parquet.FileLimits;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,9 +17,6 @@ import java.util.Map;
 
 /** The tables of one Iceberg catalog. */
 public final class IcebergLake implements Lake {
-  private static final long SMALLEST_ROW_GROUP = 1 << 20;
-  private static final long LARGEST_ROW_GROUP = 128 << 20;
-
   private final SinkSettings settings;
   private final WorkDir workDir;
   private final CatalogConfig config;
@@ -38,15 +36,7 @@ public final class IcebergLake implements Lake {
 
   @Override
   public LakeTable table(LakeName name, TableId source) {
-    // Writers hold up to twice their row group, and there may be a merge beside every appender.
-    long heapShare = Runtime.getRuntime().maxMemory() / 10 / settings.loadWorkers();
-    long rowGroupBytes = Math.max(SMALLEST_ROW_GROUP, Math.min(LARGEST_ROW_GROUP, heapShare));
-    long fileBytes = settings.fileTargetBytes(source);
-    FileLimits limits =
-        new FileLimits(
-            Math.min(settings.fileMaxRows(source), Integer.MAX_VALUE),
-            fileBytes,
-            Math.min(rowGroupBytes, fileBytes));
+    FileLimits limits = FileLimits.of(settings, source);
     return new IcebergTable(
         name, catalog, workDir, limits, settings.tableType(source), createProperties);
   }

@@ -8,6 +8,7 @@ import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
+import io.lakeferry.sink.parquet.FileLimits;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.HashMap;
 import java.util.Map;

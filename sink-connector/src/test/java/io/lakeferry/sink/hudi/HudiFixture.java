@@ -7,6 +7,7 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.hudi.timeline.Head;
+import io.lakeferry.sink.hudi.timeline.HudiTimeline;
 import io.lakeferry.sink.hudi.timeline.Timeline;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeFixture;
