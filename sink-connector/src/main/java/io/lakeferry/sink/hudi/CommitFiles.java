@@ -52,7 +52,7 @@ final class CommitFiles {
     for (FileGroup group : groups.groups()) {
       if (!group.equals(host) && isTouched(group)) {
         builtOn.add(group.slice());
-        if (table.type() == TableType.MERGE_ON_READ) {
+        if (table.type() == TableType.MERGE_ON_READ && !group.isLogRuledOut()) {
           writeLog(group);
         } else {
           rewrite(group, maker.nextVersion(group.slice()), false, false);

@@ -24,6 +24,7 @@ final class FileGroup {
   private final List<StoredPiece> pieces = new ArrayList<>();
   private Slice slice;
   private @Nullable Path ownLog;
+  private boolean logRuledOut;
 
   FileGroup(TableContext table, Slice slice) {
     this.table = table;
@@ -117,6 +118,18 @@ final class FileGroup {
     if (!table.logs().read(log, updates, deletes)) {
       throw table.needsReload("log file " + log + " is damaged or is someone else's");
     }
+  }
+
+  /**
+   * A log's record ends only one of several rows with its key, as a primary.key that is not unique
+   * leaves.
+   */
+  void ruleOutLog() {
+    logRuledOut = true;
+  }
+
+  boolean isLogRuledOut() {
+    return logRuledOut;
   }
 
   /** Notes a log of our own, whose effect on the older pieces is already known. */

@@ -137,7 +137,7 @@ final class HudiEdit implements TableEdit {
             : new FileMaker(table, layout, staging(), table.timeline().newInstant());
     CommitFiles files = new CommitFiles(table, groups, maker);
     // Readers cannot be relied on to widen the values of old files, decimals least of all.
-    boolean replaces = replacesAll || layout.widens(startLayout);
+    boolean replaces = replacesAll || layout.widens(startLayout) || needsGroupUnderCompaction();
     if (replaces) {
       files.replace(loaded, onTime);
     } else {
@@ -151,6 +151,12 @@ final class HudiEdit implements TableEdit {
         layout.keyNames(),
         layout.toJson(),
         files.builtOn());
+  }
+
+  private boolean needsGroupUnderCompaction() {
+    Set<String> compacting = start.orElseThrow().compacting();
+    return groups.groups().stream()
+        .anyMatch(group -> group.isLogRuledOut() && compacting.contains(group.slice().fileId()));
   }
 
   /** What a commit has published is no longer in the staging folder, whatever its outcome. */

@@ -13,6 +13,7 @@ import io.lakeferry.sink.lake.NetChanges;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,8 +138,12 @@ final class Merge {
     RecordKeys keys = new RecordKeys(layout);
     removed.forEach(
         (key, places) -> {
+          Set<FileGroup> seen = new HashSet<>();
           for (Place place : places) {
             FileGroup group = place.piece.groupOf(place.position);
+            if (group != null && !seen.add(group)) {
+              group.ruleOutLog();
+            }
             if (group != null && !group.equals(updated.get(key))) {
               piece().addDelete(keys.ofKey(key), group);
             }

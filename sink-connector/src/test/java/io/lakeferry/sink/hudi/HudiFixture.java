@@ -19,6 +19,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -142,7 +146,13 @@ final class HudiFixture extends LakeFixture {
     if (value instanceof GenericFixed unscaled) {
       return new BigDecimal(new BigInteger(unscaled.bytes()), type.scale());
     }
-    if (value instanceof java.time.LocalDate date) {
+    if (value instanceof LocalDateTime time) {
+      return plain(type, time.toInstant(ZoneOffset.UTC));
+    }
+    if (value instanceof Instant time) {
+      return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
+    }
+    if (value instanceof LocalDate date) {
       return (int) date.toEpochDay();
     }
     return value instanceof CharSequence text ? text.toString() : value;
