@@ -127,7 +127,6 @@ record Upkeep(
     Properties values = new Properties();
     values.putAll(settings.hudiProperties());
     values.setProperty("hoodie.metadata.enable", "false");
-    values.setProperty("hoodie.embed.timeline.server", "false");
     values.setProperty("hoodie.write.markers.type", "DIRECT");
     values.setProperty("hoodie.clean.policy", HoodieCleaningPolicy.KEEP_LATEST_COMMITS.name());
     values.setProperty("hoodie.clean.commits.retained", String.valueOf(retention.commits()));
