@@ -31,7 +31,8 @@ record CommitConditions(TableFolder table, Snapshot now, Write write) {
                       ? "Give full.refresh a new value on the source."
                       : "Move it away, or choose another table.name or hudi.base.path."));
     }
-    if (now.disturbed() && !write.replacesAll()) {
+    // A replacement that is made from the table's own rows is no reload.
+    if (now.disturbed() && !(write.replacesAll() && write.builtOn().isEmpty())) {
       throw new TableException(
           "%s was written to, rolled back or restored by someone else, so it may no longer match its source. Give full.refresh a new value on the source."
               .formatted(table));
@@ -43,16 +44,16 @@ record CommitConditions(TableFolder table, Snapshot now, Write write) {
     if (!now.actions().isFree(write.instant())) {
       throw conflict("its timeline has moved past " + write.instant());
     }
+    for (Slice seen : write.builtOn()) {
+      if (now.groups().slice(seen.fileId()).filter(slice -> sameRows(seen, slice)).isEmpty()) {
+        throw conflict("file group " + seen.fileId() + " has changed");
+      }
+    }
     if (write.replacesAll()) {
       if (write.files().stream().anyMatch(f -> now.groups().liveIds().contains(f.fileId()))) {
         throw new IllegalArgumentException("A replacement needs new file groups");
       }
       return;
-    }
-    for (Slice seen : write.builtOn()) {
-      if (now.groups().slice(seen.fileId()).filter(slice -> sameRows(seen, slice)).isEmpty()) {
-        throw conflict("file group " + seen.fileId() + " has changed");
-      }
     }
     Set<String> compacting = now.compacting();
     for (StagedFile file : write.files()) {

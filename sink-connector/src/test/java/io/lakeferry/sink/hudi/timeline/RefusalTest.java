@@ -118,6 +118,24 @@ class RefusalTest {
   }
 
   @Test
+  void rewritingTheTablesOwnRowsIsNoReload() throws Exception {
+    table.load("a");
+    table.other(Action.DELTA_COMMIT, WriteOperationType.UPSERT);
+    Write write = table.write(false, "b");
+    Write rewrite =
+        new Write(
+            write.instant(),
+            true,
+            write.files(),
+            TestTable.SCHEMA,
+            write.keyFields(),
+            "",
+            write.builtOn());
+
+    assertThatThrownBy(() -> table.commit(rewrite)).hasMessageContaining("full.refresh");
+  }
+
+  @Test
   void someoneElsesTableServicesAndPendingWriteAreLeftAlone() throws Exception {
     table.load("a");
     table.other(Action.COMMIT, WriteOperationType.COMPACT);
