@@ -49,7 +49,7 @@ public final class HudiLake implements Lake {
             options);
     return new HudiTable(
         table,
-        new Upkeep(
+        new Compactor(
             table, hudi.compactionMode(source), hudi.compactionDeltaCommits(source), compactions));
   }
 

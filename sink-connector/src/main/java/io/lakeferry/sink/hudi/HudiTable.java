@@ -9,16 +9,20 @@ import io.lakeferry.sink.lake.TableState;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One Hudi table. It keeps its file groups, with their key index, from one commit to the next. */
 final class HudiTable implements LakeTable {
+  private static final Logger LOG = LoggerFactory.getLogger(HudiTable.class);
+
   private final TableContext context;
-  private final Upkeep upkeep;
+  private final Compactor compactor;
   private @Nullable FileGroups cached;
 
-  HudiTable(TableContext context, Upkeep upkeep) {
+  HudiTable(TableContext context, Compactor compactor) {
     this.context = context;
-    this.upkeep = upkeep;
+    this.compactor = compactor;
   }
 
   @Override
@@ -38,7 +42,7 @@ final class HudiTable implements LakeTable {
     if (head.slices().size() >= CommitFiles.MOST_SMALL_GROUPS
         && head.compacting().size() == head.slices().size()) {
       // New rows could join no group, and would make one more small file.
-      upkeep.awaitCompaction();
+      compactor.finish();
       head = context.timeline().head();
     }
     Layout layout =
@@ -60,7 +64,15 @@ final class HudiTable implements LakeTable {
 
   private void committed(FileGroups groups) {
     keep(groups);
-    upkeep.afterCommit();
+    try {
+      compactor.startIfDue();
+      context.timeline().tidy();
+    } catch (RuntimeException e) {
+      LOG.warn(
+          "Cannot compact or clean lake table {}; trying again after the next commit",
+          context.name(),
+          e);
+    }
   }
 
   private void keep(@Nullable FileGroups groups) {
@@ -78,7 +90,7 @@ final class HudiTable implements LakeTable {
 
   @Override
   public void close() {
-    upkeep.stop();
+    compactor.stop();
     keep(null);
     context.timeline().close();
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -40,7 +41,22 @@ record Layout(int version, TableSchema schema, List<String> names) {
 
   /** Empty if only a reload can make room for such rows. */
   Optional<Layout> evolve(TableSchema other) {
-    return schema.union(other).map(union -> new Layout(VERSION, union, named(union, names)));
+    return schema
+        .union(other)
+        .filter(this::keepsRecordKeys)
+        .map(union -> new Layout(VERSION, union, named(union, names)));
+  }
+
+  /** A float has another text once it is a double. */
+  private boolean keepsRecordKeys(TableSchema wider) {
+    return schema.key().stream()
+        .map(schema::indexOf)
+        .allMatch(i -> isFloat(schema, i) == isFloat(wider, i));
+  }
+
+  private static boolean isFloat(TableSchema schema, int column) {
+    LakeType type = schema.columns().get(column).type();
+    return type.equals(LakeType.FLOAT) || LakeType.FLOAT.equals(type.element());
   }
 
   /** Legal names stay, and the others make way for them. Engines compare names without case. */

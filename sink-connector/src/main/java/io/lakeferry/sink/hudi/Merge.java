@@ -30,6 +30,7 @@ final class Merge {
   private final Layout layout;
   private final NetChanges changes;
   private final TableSchema schema;
+  private final Map<RowKey, Integer> removals;
   private final List<Field> identity;
   private final Map<RowKey, List<Place>> removed = new HashMap<>();
 
@@ -43,11 +44,12 @@ final class Merge {
     this.layout = layout;
     this.changes = changes;
     this.schema = changes.schema();
+    this.removals = changes.removals();
     this.identity = Arrays.stream(schema.identity()).mapToObj(layout.fields(schema)::get).toList();
   }
 
   void run() {
-    groups.find(identity, changes.removals().keySet(), this::noteRemoval);
+    groups.find(identity, removals.keySet(), this::noteRemoval);
     Map<RowKey, FileGroup> updated = new HashMap<>();
     ChangeCodec codec = new ChangeCodec(schema);
     changes.forEachRow(
@@ -73,7 +75,7 @@ final class Merge {
   }
 
   private boolean noteRemoval(RowKey key, Piece piece, int position) {
-    int wanted = changes.removals().getOrDefault(key, 0);
+    int wanted = removals.getOrDefault(key, 0);
     List<Place> places = removed.computeIfAbsent(key, any -> new ArrayList<>(1));
     if (places.size() < wanted) {
       places.add(new Place(piece, position));

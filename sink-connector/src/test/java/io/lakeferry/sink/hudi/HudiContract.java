@@ -12,9 +12,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.LakeFixture;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.LakeWriterContract;
+import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TestChanges;
 import io.lakeferry.sink.lake.TestRows;
@@ -23,6 +25,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** What holds for both types of Hudi table. */
@@ -99,6 +103,36 @@ abstract class HudiContract extends LakeWriterContract<HudiFixture> {
             row(loaded.get(3)),
             row(loaded.get(4)),
             row(loaded.get(5)));
+  }
+
+  @Test
+  void aLargeKeylessUpdateAsksForItsRemovalsOnce() {
+    TableSchema keyless = new TableSchema(PEOPLE.columns(), List.of());
+    lake.load(table, keyless, people(0, 50));
+    TestChanges changes = new TestChanges(keyless);
+    people(0, 49).forEach(row -> changes.remove(1, row));
+    AtomicInteger asked = new AtomicInteger();
+
+    lake.merge(
+        table,
+        new NetChanges() {
+          @Override
+          public TableSchema schema() {
+            return keyless;
+          }
+
+          @Override
+          public Map<RowKey, Integer> removals() {
+            asked.incrementAndGet();
+            return changes.removals();
+          }
+
+          @Override
+          public void forEachRow(OldRows oldRows, Consumer<Object[]> newRow) {}
+        });
+
+    assertThat(asked).hasValue(1);
+    assertThat(lake.rows()).containsExactly(row(49L, "p49"));
   }
 
   @Test

@@ -61,16 +61,16 @@ class HudiMergeOnReadTest extends HudiContract {
   }
 
   @Test
-  void aCompactionThatADeadTaskScheduledIsFinishedWithTheChangesSince() {
+  void aCompactionThatADeadTaskScheduledIsFinishedEvenWithCompactionOff() {
     LakeTable first = lake.table(Map.of("compaction.mode", "off"));
     lake.load(first, PEOPLE, people(0, 3));
     lake.merge(first, new TestChanges(PEOPLE).upsert(0L, "before"));
     lake.withTimeline(Timeline::planCompaction);
-    lake.merge(first, new TestChanges(PEOPLE).upsert(1L, "during"));
     assertThat(lake.head().compacting()).hasSize(1);
 
-    lake.merge(table, new TestChanges(PEOPLE).remove(1, 2L));
-    assertThat(lake.head().compacting()).isEmpty();
+    lake.merge(first, new TestChanges(PEOPLE).upsert(1L, "during").remove(1, 2L));
+    await().atMost(Duration.ofMinutes(1)).until(() -> lake.head().compacting().isEmpty());
+    first.close();
     lake.merge(table, new TestChanges(PEOPLE).upsert(1L, "after"));
 
     assertThat(lake.rows()).containsExactlyInAnyOrder(row(0L, "before"), row(1L, "after"));

@@ -10,9 +10,21 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class LayoutTest {
+  @Test
+  void aKeyWhoseTextWouldChangeCannotBeWidened() {
+    Function<LakeType, TableSchema> keyedBy =
+        type -> new TableSchema(List.of(new Column("id", type, false)), List.of("id"));
+
+    assertThat(Layout.of(keyedBy.apply(LakeType.FLOAT)).evolve(keyedBy.apply(LakeType.DOUBLE)))
+        .isEmpty();
+    assertThat(Layout.of(keyedBy.apply(LakeType.INT)).evolve(keyedBy.apply(LakeType.LONG)))
+        .isPresent();
+  }
+
   @Test
   void aLayoutOfVersion1StaysReadable() throws IOException {
     try (InputStream fixture = getClass().getResourceAsStream("/hudi-layout-v1.json")) {
