@@ -23,6 +23,7 @@ public final class Lakeferry {
   public static void main(String[] arguments) {
     CommandLine commandLine =
         new CommandLine(new Lakeferry())
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
     System.exit(commandLine.execute(arguments));
   }

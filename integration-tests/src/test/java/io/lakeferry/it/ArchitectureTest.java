@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.lakeferry.cli.demo.HudiReader;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,7 +59,9 @@ class ArchitectureTest {
     "org.postgresql..,               io.lakeferry.source.postgres..",
     "io.lakeferry.source.postgres.., io.lakeferry.source.postgres..",
     "org.apache.iceberg..,           io.lakeferry.sink.iceberg..",
-    "io.lakeferry.sink.iceberg..,    io.lakeferry.sink.iceberg.."
+    "io.lakeferry.sink.iceberg..,    io.lakeferry.sink.iceberg..",
+    "org.apache.hudi..,              io.lakeferry.sink.hudi..",
+    "io.lakeferry.sink.hudi..,       io.lakeferry.sink.hudi.."
   })
   void aDatabaseOrFormatIsKnownOnlyToItsAdapter(String library, String adapter) {
     noClasses()
@@ -67,6 +70,26 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage(library)
+        .check(CODE);
+  }
+
+  @Test
+  void theCommandReadsHudiThroughOneClassAndNotThroughTheSink() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.lakeferry.cli..")
+        .and()
+        .doNotBelongToAnyOf(HudiReader.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.hudi..")
+        .check(CODE);
+    noClasses()
+        .that()
+        .resideInAPackage("io.lakeferry.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.lakeferry.sink.hudi..")
         .check(CODE);
   }
 

@@ -18,7 +18,7 @@ class HarnessIT {
           "CREATE TABLE t (id int, n numeric(6,2), b bytea, at timestamptz, tags text[])",
           "INSERT INTO t VALUES (1, 1.5, 'A', '2024-02-29 01:02:03.000004Z', '{a,NULL}')");
       String row = "(1, 1.5, X'41', TIMESTAMP '2024-02-29 01:02:03.000004Z', array('a', NULL))";
-      Lake lake = pipeline.lake();
+      IcebergTables lake = pipeline.lake();
       lake.query(
           "CREATE TABLE public.t (id int, n decimal(6,2), b binary, at timestamp,"
               + " tags array<string>) USING iceberg");

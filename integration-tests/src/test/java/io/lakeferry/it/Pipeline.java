@@ -45,7 +45,8 @@ public final class Pipeline implements AutoCloseable {
   private final TempFolder folder = new TempFolder("pipeline");
   private final Cluster cluster;
   private final TestDatabase database;
-  private final Lake lake;
+  private final Path warehouse;
+  private final Tables lake;
   private final Map<String, String> source;
   private final Map<String, String> sink;
   private Duration patience = Duration.ofSeconds(Long.getLong("lakeferry.patience.seconds", 180));
@@ -54,12 +55,14 @@ public final class Pipeline implements AutoCloseable {
     cluster = builder.cluster == null ? Cluster.shared() : builder.cluster;
     database =
         TestDatabase.create(builder.server == null ? SharedPostgres.server() : builder.server);
-    lake = builder.rest == null ? Lake.jdbc(warehouse()) : Lake.rest(builder.rest);
+    warehouse = builder.warehouse == null ? folder.resolve("warehouse") : builder.warehouse;
+    lake = builder.openLake(warehouse);
     source = ConnectorSettings.source(prefix, database.server(), database.name());
     source.put("name", sourceName());
     source.put("catalog.poll.interval.ms", "500");
     source.put("heartbeat.interval.ms", "500");
-    sink = ConnectorSettings.sink(prefix, lake.properties());
+    sink = lake.sinkSettings(prefix);
+    sink.put("table.type", builder.kind.tableType());
     sink.put("name", sinkName());
     sink.put("commit.interval.ms", "500");
   }
@@ -128,13 +131,24 @@ public final class Pipeline implements AutoCloseable {
     return database;
   }
 
-  public Lake lake() {
+  /** The lake, whatever its format. */
+  public Tables tables() {
     return lake;
   }
 
-  /** The folder of the JDBC catalog's tables. */
+  /** The lake of an Iceberg pipeline. */
+  public IcebergTables lake() {
+    return (IcebergTables) lake;
+  }
+
+  /** The lake of a Hudi pipeline. */
+  public HudiTables hudi() {
+    return (HudiTables) lake;
+  }
+
+  /** The folder of the JDBC catalog's tables, or Hudi's base path. */
   public Path warehouse() {
-    return folder.resolve("warehouse");
+    return warehouse;
   }
 
   public Cluster cluster() {
@@ -234,7 +248,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** What sets the lake's table apart from the source's right now, if anything. */
   public Optional<String> difference(String schema, String table) {
-    if (lake.find(schema, table).isEmpty()) {
+    if (!lake.exists(schema, table)) {
       return Optional.of("The lake has no such table.");
     }
     SourceRows expected = SourceRows.read(database, schema, table);
@@ -311,6 +325,18 @@ public final class Pipeline implements AutoCloseable {
     private Cluster cluster;
     private PostgresServer server;
     private RestCatalog rest;
+    private Path warehouse;
+    private LakeKind kind = LakeKind.ICEBERG_MERGE_ON_READ;
+
+    public Builder lake(LakeKind other) {
+      kind = other;
+      return this;
+    }
+
+    public Builder warehouse(Path own) {
+      warehouse = own;
+      return this;
+    }
 
     public Builder cluster(Cluster own) {
       cluster = own;
@@ -329,6 +355,13 @@ public final class Pipeline implements AutoCloseable {
 
     public Pipeline create() {
       return new Pipeline(this);
+    }
+
+    private Tables openLake(Path files) {
+      if (kind.isHudi()) {
+        return new HudiTables(files);
+      }
+      return rest == null ? IcebergTables.jdbc(files) : IcebergTables.of(rest.properties());
     }
   }
 }

@@ -28,14 +28,26 @@ public final class ConnectorSettings {
   }
 
   public static Map<String, String> sink(String prefix, Map<String, String> catalog) {
-    Map<String, String> settings = new HashMap<>();
+    Map<String, String> settings = anySink(prefix);
     settings.put("connector.class", "io.lakeferry.sink.iceberg.IcebergSinkConnector");
+    catalog.forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
+    return settings;
+  }
+
+  public static Map<String, String> hudiSink(String prefix, Path base) {
+    Map<String, String> settings = anySink(prefix);
+    settings.put("connector.class", "io.lakeferry.sink.hudi.HudiSinkConnector");
+    settings.put("hudi.base.path", base.toAbsolutePath().toString());
+    return settings;
+  }
+
+  private static Map<String, String> anySink(String prefix) {
+    Map<String, String> settings = new HashMap<>();
     settings.put("topics.regex", prefix + "\\.pages\\..*");
     settings.put("consumer.override.metadata.max.age.ms", "1000");
     settings.put(
         "consumer.override.partition.assignment.strategy",
         "org.apache.kafka.clients.consumer.CooperativeStickyAssignor");
-    catalog.forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
     return settings;
   }
 

@@ -8,6 +8,7 @@ import io.lakeferry.cli.servers.Polling;
 import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.cli.servers.ServerException;
 import io.lakeferry.cli.servers.TempFolder;
+import io.lakeferry.sink.lake.TableType;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -18,8 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.TableUtil;
 
 /** Loads a table while it changes, and compares the lake with it. */
 final class Demo {
@@ -31,10 +30,14 @@ final class Demo {
   private static final Duration STALL_LIMIT = Duration.ofMinutes(5);
 
   private final long rows;
+  private final Format format;
+  private final TableType type;
   private final Path folder;
   private final PrintStream out;
 
-  Demo(long rows, Path folder, PrintStream out) {
+  Demo(long rows, Format format, TableType type, Path folder, PrintStream out) {
+    this.format = format;
+    this.type = type;
     this.rows = rows;
     this.folder = folder;
     this.out = out;
@@ -52,29 +55,35 @@ final class Demo {
         Statement statement = connection.createStatement()) {
       out.printf(
           Locale.ROOT, "Creating %,d taxi trips in PostgreSQL %d.%n", rows, postgres.major());
-      statement.execute("CREATE DATABASE " + CATALOG_DATABASE);
       Trips.create(connection, rows);
-      Map<String, String> catalog =
-          ConnectorSettings.jdbcCatalog(postgres, CATALOG_DATABASE, folder.resolve("lake"));
-      try (LakeCatalog lake = new LakeCatalog(catalog)) {
-        Table table = mirror(postgres, broker, worker.client(), catalog, lake);
-        return compare(connection, table);
+      try (TripsLake lake = openLake(postgres, statement)) {
+        mirror(postgres, broker, worker.client(), lake);
+        return compare(connection, lake);
       }
     }
   }
 
-  private Table mirror(
-      PostgresServer postgres,
-      KafkaBroker broker,
-      ConnectClient connect,
-      Map<String, String> catalog,
-      LakeCatalog lake)
+  private TripsLake openLake(PostgresServer postgres, Statement statement) throws SQLException {
+    Path files = folder.resolve("lake");
+    if (format == Format.HUDI) {
+      return new HudiTrips(files);
+    }
+    statement.execute("CREATE DATABASE " + CATALOG_DATABASE);
+    return new IcebergTrips(ConnectorSettings.jdbcCatalog(postgres, CATALOG_DATABASE, files));
+  }
+
+  private void mirror(
+      PostgresServer postgres, KafkaBroker broker, ConnectClient connect, TripsLake lake)
       throws SQLException {
-    Map<String, String> sink = ConnectorSettings.sink(PREFIX, catalog);
+    String typeName = type.name().toLowerCase(Locale.ROOT);
+    Map<String, String> sink = lake.sinkSettings(PREFIX);
+    sink.put("table.type", typeName);
     sink.put("commit.interval.ms", "1000");
     try (TripTraffic traffic = new TripTraffic(postgres.connect(DATABASE), rows);
         LoadProgress progress = new LoadProgress(broker, PREFIX + ".pages.public." + Trips.TABLE)) {
-      out.println("Loading them into Iceberg while transactions insert, update and delete rows.");
+      out.printf(
+          "Loading them into %s (%s) while transactions insert, update and delete rows.%n",
+          format.title(), typeName);
       long start = System.nanoTime();
       connect.put(SOURCE, ConnectorSettings.source(PREFIX, postgres, DATABASE));
       connect.put(SINK, sink);
@@ -86,7 +95,7 @@ final class Demo {
           connect,
           () -> {
             bar.show(progress.rowsInKafka());
-            return lake.find("public", Trips.TABLE).map(Table::currentSnapshot).isPresent();
+            return lake.writtenRows() > 0;
           });
       bar.finish();
       double seconds = (System.nanoTime() - start) / 1e9;
@@ -98,13 +107,8 @@ final class Demo {
 
       long lastId = traffic.finish();
       out.printf(Locale.ROOT, "Catching up with %,d transactions.%n", traffic.transactions());
-      waitFor("Catching up", limit, connect, () -> Trips.contains(table(lake), lastId));
-      return table(lake);
+      waitFor("Catching up", limit, connect, () -> lake.contains(lastId));
     }
-  }
-
-  private static Table table(LakeCatalog lake) {
-    return lake.find("public", Trips.TABLE).orElseThrow();
   }
 
   private void waitFor(String what, Duration limit, ConnectClient connect, BooleanSupplier done) {
@@ -125,25 +129,21 @@ final class Demo {
     }
   }
 
-  private boolean compare(Connection connection, Table table) throws SQLException {
+  private boolean compare(Connection connection, TripsLake lake) throws SQLException {
     out.println("Comparing every value of every row.");
     RowDigest source = RowDigest.ofSource(connection, Trips.TABLE);
-    RowDigest lake = RowDigest.ofLake(table);
+    RowDigest mirrored = lake.digest();
     out.println("  PostgreSQL: " + source);
-    out.println("  Iceberg:    " + lake);
-    boolean equal = source.equals(lake);
+    out.printf("  %-11s %s%n", format.title() + ":", mirrored);
+    boolean equal = source.equals(mirrored);
     out.println(equal ? "The lake equals the source." : "THE LAKE DIFFERS FROM THE SOURCE.");
     out.printf(
         """
 
-        The table stays on disk. To query it in Spark SQL with Iceberg's runtime:
-          SET spark.sql.catalog.default_iceberg=org.apache.iceberg.spark.SparkCatalog;
-          SET spark.sql.catalog.default_iceberg.type=hadoop;
-          SET spark.sql.catalog.default_iceberg.warehouse=%s;
-          CREATE TEMPORARY VIEW trips USING iceberg OPTIONS (path '%s');
+        The table stays on disk. %s
           SELECT payment_type, count(*) FROM trips GROUP BY payment_type;
         """,
-        folder.resolve("lake"), TableUtil.metadataFileLocation(table));
+        lake.howToOpen());
     return equal;
   }
 }

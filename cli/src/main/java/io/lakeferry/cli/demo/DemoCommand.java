@@ -1,10 +1,13 @@
 package io.lakeferry.cli.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.Folders;
+import io.lakeferry.sink.lake.TableType;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -20,7 +23,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "demo",
     description =
-        "Starts PostgreSQL, Kafka and Connect, mirrors a changing table into Iceberg, compares the"
+        "Starts PostgreSQL, Kafka and Connect, mirrors a changing table into a lake, compares the"
             + " two and stops everything. Exits with 0 only if they are equal.")
 public final class DemoCommand implements Callable<Integer> {
   @Spec @Nullable CommandSpec spec;
@@ -30,6 +33,18 @@ public final class DemoCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "Rows in the table before the load (default: ${DEFAULT-VALUE}).")
   long rows = 1_000_000;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "iceberg or hudi (default: iceberg).")
+  Format format = Format.ICEBERG;
+
+  @Option(
+      names = "--table-type",
+      paramLabel = "TYPE",
+      description = "merge_on_read or copy_on_write (default: merge_on_read).")
+  TableType tableType = TableType.MERGE_ON_READ;
 
   @Option(
       names = "--output",
@@ -44,6 +59,13 @@ public final class DemoCommand implements Callable<Integer> {
           requireNonNull(spec).commandLine(), "--rows must be at least 1, not " + rows + ".");
     }
     Path folder = Files.createTempDirectory(Folders.create(output.toAbsolutePath()), "run-");
-    return new Demo(rows, folder, System.out).run() ? 0 : 1;
+    PrintStream out = System.out;
+    // Hudi's reader prints warnings about its own internals, which would break up the report.
+    try (PrintStream log = new PrintStream(folder.resolve("reader.log").toFile(), UTF_8)) {
+      System.setOut(log);
+      return new Demo(rows, format, tableType, folder, out).run() ? 0 : 1;
+    } finally {
+      System.setOut(out);
+    }
   }
 }

@@ -1,17 +1,9 @@
 package io.lakeferry.cli.demo;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.CloseableIterator;
 
 /** A table of made-up taxi trips, with 18 columns of mixed types. */
 public final class Trips {
@@ -63,16 +55,6 @@ public final class Trips {
       insert.execute();
       statement.execute("ALTER TABLE trips ADD PRIMARY KEY (id)");
       statement.execute("VACUUM ANALYZE trips");
-    }
-  }
-
-  static boolean contains(Table table, long id) {
-    try (CloseableIterable<Record> rows =
-            IcebergGenerics.read(table).select("id").where(Expressions.equal("id", id)).build();
-        CloseableIterator<Record> iterator = rows.iterator()) {
-      return iterator.hasNext();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.lakeferry.cli.demo.ConnectorSettings;
-import io.lakeferry.cli.demo.LakeCatalog;
+import io.lakeferry.cli.demo.HudiTrips;
+import io.lakeferry.cli.demo.IcebergTrips;
 import io.lakeferry.cli.demo.RowDigest;
 import io.lakeferry.cli.demo.Trips;
+import io.lakeferry.cli.demo.TripsLake;
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.ConnectWorker;
@@ -24,19 +26,19 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.StreamSupport;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.Test;
 
 /**
- * Loads the same table through Lakeferry and through Debezium with Apache's Iceberg sink, on one
- * worker. Each is timed from creating its connectors until a commit holds all the rows. A row count
- * of 0 leaves that pipeline out.
+ * Loads the same table through Lakeferry into Hudi and Iceberg, and through Debezium with Apache's
+ * Iceberg sink, on one worker. Each is timed from creating its connectors until a commit holds all
+ * the rows. A row count of 0 leaves that pipeline out.
  */
 class LoadBenchmark {
   private static final long ROWS = Long.getLong("benchmark.rows", 10_000_000);
+  private static final long HUDI_ROWS = Long.getLong("benchmark.hudiRows", ROWS);
   private static final long PEER_ROWS = Long.getLong("benchmark.peerRows", 1_000_000);
   private static final boolean SCHEMAS = !Boolean.getBoolean("benchmark.schemaless");
 
@@ -44,7 +46,7 @@ class LoadBenchmark {
   private static final KafkaRelease RELEASE = new KafkaRelease("4.3.2");
 
   @Test
-  void loadsThroughBothPipelines() throws Exception {
+  void loadsThroughEachPipeline() throws Exception {
     try (TempFolder plugins = Archives.unzip();
         TempFolder warehouse = new TempFolder("benchmark");
         PostgresServer postgres = PostgresServer.builder().preferMajor(17).start();
@@ -59,9 +61,29 @@ class LoadBenchmark {
               .property("offset.flush.interval.ms", "1000")
               .property("plugin.discovery", "hybrid_warn")
               .start(TestFiles.log("worker"))) {
-        // Lakeferry goes first, so that it is the one that meets a cold JVM.
+        // Each goes before the one that it is measured against, and so meets the colder JVM.
+        double hudi =
+            HUDI_ROWS == 0
+                ? 0
+                : lakeferry(
+                    "Hudi",
+                    HUDI_ROWS,
+                    postgres,
+                    worker.client(),
+                    new HudiTrips(warehouse.resolve("hudi")));
         double ours =
-            ROWS == 0 ? 0 : lakeferry(postgres, worker.client(), warehouse.resolve("lakeferry"));
+            ROWS == 0
+                ? 0
+                : lakeferry(
+                    "Iceberg",
+                    ROWS,
+                    postgres,
+                    worker.client(),
+                    new IcebergTrips(catalog(postgres, warehouse.resolve("iceberg"))));
+        if (hudi > 0 && ours > 0) {
+          System.out.printf(
+              Locale.ROOT, "Hudi loads at %.2f times Iceberg's speed.%n", hudi / ours);
+        }
         double peer =
             PEER_ROWS == 0 ? 0 : peer(postgres, broker, worker.client(), warehouse.resolve("peer"));
         if (ours > 0 && peer > 0) {
@@ -71,17 +93,17 @@ class LoadBenchmark {
     }
   }
 
-  private static double lakeferry(PostgresServer postgres, ConnectClient connect, Path warehouse)
+  private static double lakeferry(
+      String format, long rows, PostgresServer postgres, ConnectClient connect, TripsLake lake)
       throws SQLException {
-    TestDatabase database = trips(postgres, ROWS);
-    Map<String, String> catalog = catalog(postgres, warehouse);
-    try (LakeCatalog lake = new LakeCatalog(catalog);
+    String prefix = format.toLowerCase(Locale.ROOT);
+    try (lake;
+        TestDatabase database = trips(postgres, rows);
         Connection connection = database.connect()) {
-      Map<String, String> source = ConnectorSettings.source("ours", postgres, database.name());
+      Map<String, String> source = ConnectorSettings.source(prefix, postgres, database.name());
       double speed =
-          time("Lakeferry", ROWS, connect, source, ConnectorSettings.sink("ours", catalog), lake);
-      assertThat(RowDigest.ofLake(table(lake)))
-          .isEqualTo(RowDigest.ofSource(connection, Trips.TABLE));
+          time("Lakeferry into " + format, rows, connect, source, lake.sinkSettings(prefix), lake);
+      assertThat(lake.digest()).isEqualTo(RowDigest.ofSource(connection, Trips.TABLE));
       return speed;
     }
   }
@@ -91,13 +113,13 @@ class LoadBenchmark {
       throws SQLException, IOException {
     TestDatabase database = trips(postgres, PEER_ROWS);
     Map<String, String> catalog = catalog(postgres, warehouse);
-    try (LakeCatalog lake = new LakeCatalog(catalog)) {
+    try (IcebergTrips lake = new IcebergTrips(catalog)) {
       Map<String, String> source = StockPipeline.source(database, SCHEMAS);
       Map<String, String> sink = StockPipeline.sink(broker, catalog);
       double speed = time("Debezium + Iceberg sink", PEER_ROWS, connect, source, sink, lake);
       // The peer maps some types otherwise, so only its keys are compared.
       try (CloseableIterable<Record> rows =
-          IcebergGenerics.read(table(lake)).select("id").build()) {
+          IcebergGenerics.read(lake.table()).select("id").build()) {
         assertThat(
                 StreamSupport.stream(rows.spliterator(), false)
                     .mapToLong(row -> (Long) row.getField("id"))
@@ -114,7 +136,7 @@ class LoadBenchmark {
       ConnectClient connect,
       Map<String, String> source,
       Map<String, String> sink,
-      LakeCatalog lake) {
+      TripsLake lake) {
     String sourceName = source.get("topic.prefix") + "-source";
     String sinkName = source.get("topic.prefix") + "-sink";
     long start = System.nanoTime();
@@ -127,11 +149,11 @@ class LoadBenchmark {
             () ->
                 assertThat(connect.failure(sourceName).or(() -> connect.failure(sinkName)))
                     .isEmpty())
-        .until(() -> lake.writtenRows("public", Trips.TABLE) >= rows);
+        .until(() -> lake.writtenRows() >= rows);
     double seconds = (System.nanoTime() - start) / 1e9;
     connect.delete(sourceName);
     connect.delete(sinkName);
-    assertThat(lake.writtenRows("public", Trips.TABLE)).isEqualTo(rows);
+    assertThat(lake.writtenRows()).isEqualTo(rows);
     System.out.printf(
         Locale.ROOT,
         "%-24s %,11d rows in %6.1f s: %,8.0f rows a second%n",
@@ -154,9 +176,5 @@ class LoadBenchmark {
 
   private static Map<String, String> catalog(PostgresServer postgres, Path warehouse) {
     return ConnectorSettings.jdbcCatalog(postgres, TestDatabase.create(postgres).name(), warehouse);
-  }
-
-  private static Table table(LakeCatalog lake) {
-    return lake.find("public", Trips.TABLE).orElseThrow();
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.lakeferry.it.Pipeline;
+import io.lakeferry.it.Tables.Version;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.iceberg.Snapshot;
 
 /**
  * Transfers between accounts. Each also writes the table's fingerprint to a ledger that is not
@@ -27,7 +27,7 @@ final class Bank implements AutoCloseable {
 
   private final Pipeline pipeline;
   private final Thread teller = new Thread(this::transfer, "teller");
-  private final Set<Long> audited = new HashSet<>();
+  private final Set<Version> audited = new HashSet<>();
   private long newestAudited;
   private volatile boolean closing;
 
@@ -103,19 +103,16 @@ final class Bank implements AutoCloseable {
 
   /** Checks the versions that are new, and returns the newest transfer in the lake. */
   long audit() {
-    for (Snapshot version : pipeline.lake().snapshots(TABLE)) {
-      if (audited.add(version.snapshotId())) {
+    for (Version version : pipeline.tables().versions(TABLE)) {
+      if (audited.add(version)) {
         Sums sums = new Sums();
         pipeline
-            .lake()
-            .scan(
+            .tables()
+            .read(
                 TABLE,
-                scan -> scan.useSnapshot(version.snapshotId()).select("id", "balance", "transfer"),
-                row ->
-                    sums.add(
-                        (long) row.getField("id"),
-                        (long) row.getField("balance"),
-                        (long) row.getField("transfer")));
+                version,
+                List.of("id", "balance", "transfer"),
+                row -> sums.add((long) row.get(0), (long) row.get(1), (long) row.get(2)));
         long fingerprint =
             pipeline
                 .database()
@@ -123,13 +120,15 @@ final class Bank implements AutoCloseable {
                     "SELECT fingerprint FROM audit.ledger WHERE transfer = ?", sums.transfer);
         assertThat(List.of(sums.rows, sums.total, sums.fingerprint))
             .as(
-                "rows, total and fingerprint of version %d at transfer %d",
-                version.sequenceNumber(), sums.transfer)
+                "rows, total and fingerprint of version %s at transfer %d",
+                version.id(), sums.transfer)
             .containsExactly((long) ACCOUNTS, TOTAL, fingerprint);
-        assertThat(sums.transfer)
-            .as("no version goes back in time")
-            .isGreaterThanOrEqualTo(newestAudited);
-        newestAudited = sums.transfer;
+        if (!version.compaction()) {
+          assertThat(sums.transfer)
+              .as("no version goes back in time")
+              .isGreaterThanOrEqualTo(newestAudited);
+          newestAudited = sums.transfer;
+        }
       }
     }
     return newestAudited;

@@ -7,6 +7,7 @@ import io.lakeferry.cli.servers.ConnectWorker;
 import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.it.Cluster;
+import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.RestCatalog;
 import io.lakeferry.it.SharedPostgres;
@@ -20,8 +21,9 @@ import java.util.stream.Stream;
 
 /** A bank that is mirrored by two workers, on servers that may all be hurt. */
 final class FaultRig implements AutoCloseable {
+  private static final int TRANSFERS_PAST_A_SESSION = 300;
+
   private final SmallDisk disk = new SmallDisk();
-  private final RestCatalog catalog = new RestCatalog(disk.path());
   private final PostgresServer postgres =
       SharedPostgres.likeShared().setting("wal_sender_timeout", "8s").start();
   private final Cluster cluster =
@@ -35,9 +37,10 @@ final class FaultRig implements AutoCloseable {
                       .property("heartbeat.interval.ms", "1000")
                       .property("rebalance.timeout.ms", "15000"))
           .start();
-  private final Pipeline pipeline =
-      Pipeline.builder().cluster(cluster).postgres(postgres).restCatalog(catalog).create();
-  private final Bank bank = new Bank(pipeline);
+  private final LakeKind kind;
+  private final RestCatalog catalog;
+  private final Pipeline pipeline;
+  private final Bank bank;
   private final Map<Fault, Integer> inflicted = new java.util.EnumMap<>(Fault.class);
   private int refreshes;
 
@@ -53,12 +56,32 @@ final class FaultRig implements AutoCloseable {
     CHANGE_TASKS
   }
 
-  FaultRig() {
+  FaultRig(LakeKind kind) {
+    this.kind = kind;
+    catalog = kind.isHudi() ? null : new RestCatalog(disk.path());
+    pipeline =
+        Pipeline.builder()
+            .cluster(cluster)
+            .postgres(postgres)
+            .lake(kind)
+            .restCatalog(catalog)
+            .warehouse(disk.path().resolve("hudi"))
+            .create();
+    bank = new Bank(pipeline);
+    if (kind.isHudi()) {
+      // Versions stay readable until the bank has audited them.
+      pipeline
+          .sink("compaction.mode", "async")
+          .sink("compaction.delta.commits", 3)
+          .sink("retention.commits", 150)
+          .sink("retention.ms", 0);
+    }
     pipeline
         .source("tasks.max", 2)
         .source("chunk.size.rows", 300)
         .sink("tasks.max", 2)
-        .sink("commit.interval.ms", 1000)
+        // The audit must keep up with the commits, and Hudi's reader is slow to open log files.
+        .sink("commit.interval.ms", kind == LakeKind.HUDI_MERGE_ON_READ ? 3000 : 1000)
         .sink("consumer.override.session.timeout.ms", 5000)
         .sink("consumer.override.heartbeat.interval.ms", 1000);
   }
@@ -66,6 +89,7 @@ final class FaultRig implements AutoCloseable {
   List<Fault> possibleFaults() {
     return Stream.of(Fault.values())
         .filter(fault -> fault != Fault.FULL_LAKE_DISK || disk.canFill())
+        .filter(fault -> fault != Fault.CATALOG_OUTAGE || catalog != null)
         .toList();
   }
 
@@ -83,7 +107,7 @@ final class FaultRig implements AutoCloseable {
         "the load's commit",
         () ->
             pipeline
-                .lake()
+                .tables()
                 .progress(Bank.TABLE)
                 .filter(at -> at.cursor().lineage().load() >= load)
                 .isPresent());
@@ -135,12 +159,20 @@ final class FaultRig implements AutoCloseable {
     worker.start();
   }
 
-  /** The worker wakes only after the other has taken over its work and committed. */
+  /**
+   * The worker wakes only after the other has taken over its work and committed. If it holds a Hudi
+   * table's lock, nobody can commit, so it wakes once its session has run out.
+   */
   private void freeze(ConnectWorker worker, Runnable struck) {
     cluster.freeze(worker);
     struck.run();
-    bank.awaitTransfers(5);
-    bank.awaitLake();
+    if (kind.isHudi() && pipeline.hudi().staysLocked(Bank.TABLE)) {
+      System.out.println("The frozen worker holds the table's lock");
+      bank.awaitTransfers(TRANSFERS_PAST_A_SESSION);
+    } else {
+      bank.awaitTransfers(5);
+      bank.awaitLake();
+    }
     cluster.thaw(worker);
     bank.awaitTransfers(60);
   }
@@ -197,7 +229,7 @@ final class FaultRig implements AutoCloseable {
         postgres;
         cluster;
         bank) {
-      pipeline.lake().close();
+      pipeline.tables().close();
     }
   }
 }

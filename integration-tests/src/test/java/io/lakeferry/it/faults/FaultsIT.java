@@ -1,7 +1,9 @@
 package io.lakeferry.it.faults;
 
+import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.faults.FaultRig.Fault;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -9,8 +11,22 @@ import org.junit.jupiter.api.Test;
 /** Every version of the lake must be a state that the bank had, whatever happens to the servers. */
 class FaultsIT {
   @Test
-  void eachKindOfFaultOnce() {
-    try (FaultRig rig = new FaultRig()) {
+  void iceberg() {
+    eachKindOfFaultOnce(LakeKind.ICEBERG_MERGE_ON_READ);
+  }
+
+  @Test
+  void hudiMergeOnRead() {
+    eachKindOfFaultOnce(LakeKind.HUDI_MERGE_ON_READ);
+  }
+
+  @Test
+  void hudiCopyOnWrite() {
+    eachKindOfFaultOnce(LakeKind.HUDI_COPY_ON_WRITE);
+  }
+
+  private static void eachKindOfFaultOnce(LakeKind kind) {
+    try (FaultRig rig = new FaultRig(kind)) {
       rig.duringLoad(Fault.KILL_SINK_WORKER);
       rig.duringLoad(Fault.KILL_SOURCE_WORKER);
       rig.possibleFaults().forEach(rig::duringStream);
@@ -22,7 +38,8 @@ class FaultsIT {
   @Tag("soak")
   void soak() {
     Random random = new Random(Long.getLong("soak.seed", 1));
-    try (FaultRig rig = new FaultRig()) {
+    String lake = System.getProperty("soak.lake", "iceberg_merge_on_read");
+    try (FaultRig rig = new FaultRig(LakeKind.valueOf(lake.toUpperCase(Locale.ROOT)))) {
       List<Fault> faults = rig.possibleFaults();
       for (int i = 0; i < Integer.getInteger("soak.faults", 100); i++) {
         Fault fault = faults.get(random.nextInt(faults.size()));

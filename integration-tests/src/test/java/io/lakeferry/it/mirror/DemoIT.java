@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs {@code ./lakeferry} as a user does. */
 class DemoIT {
@@ -23,16 +25,24 @@ class DemoIT {
 
   @TempDir Path output;
 
-  @Test
-  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads() {
-    try (ChildProcess demo = demo("5000")) {
+  @ParameterizedTest
+  @CsvSource({
+    "'',                                        Iceberg (merge_on_read)",
+    "--format=hudi,                             Hudi (merge_on_read)",
+    "--format=hudi --table-type=copy_on_write,  Hudi (copy_on_write)"
+  })
+  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads(String options, String lake) {
+    try (ChildProcess demo = demo("5000", options.isEmpty() ? new String[0] : options.split(" "))) {
       assertThat(demo.awaitExit(LIMIT)).as(demo::logTail).isZero();
     }
 
     String printed = Folders.read(log);
-    assertThat(printed).contains("100%", "rows a second", "The lake equals the source.");
+    assertThat(printed).contains(lake, "100%", "rows a second", "The lake equals the source.");
     String[] query = printed.lines().filter(line -> line.endsWith(";")).toArray(String[]::new);
-    assertThat(Spark.run(Map.of(), query)).extracting(row -> row.get(0)).contains("card", "cash");
+    // A session of its own, since each run creates the same view.
+    assertThat(Spark.run(Map.of("lakeferry.demo", lake), query))
+        .extracting(row -> row.get(0))
+        .contains("card", "cash");
   }
 
   @Test
@@ -59,9 +69,11 @@ class DemoIT {
     }
   }
 
-  private ChildProcess demo(String rows) {
+  private ChildProcess demo(String rows, String... options) {
     String script = Archives.projectFolder().resolve("lakeferry").toString();
-    return ChildProcess.start(
-        new ProcessBuilder(script, "demo", "--rows", rows, "--output", output.toString()), log);
+    ProcessBuilder command =
+        new ProcessBuilder(script, "demo", "--rows", rows, "--output", output.toString());
+    command.command().addAll(List.of(options));
+    return ChildProcess.start(command, log);
   }
 }

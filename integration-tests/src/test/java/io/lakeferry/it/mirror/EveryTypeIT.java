@@ -3,7 +3,11 @@ package io.lakeferry.it.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.it.HudiTables;
+import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.Pipeline;
+import io.lakeferry.it.Spark;
+import io.lakeferry.it.Tables;
 import io.lakeferry.it.postgres.TypeCase;
 import io.lakeferry.it.postgres.TypeCatalogue;
 import java.math.BigDecimal;
@@ -22,6 +26,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.data.Record;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Server, worker and reader are each in another time zone. */
 class EveryTypeIT {
@@ -40,12 +46,7 @@ class EveryTypeIT {
       TypeCatalogue.SETUP.forEach(pipeline::execute);
       tables.forEach(
           (table, types) -> pipeline.execute(create(table, types), insert(table, types, 0)));
-      pipeline.source(
-          "type.hints",
-          TypeCatalogue.all().stream()
-              .filter(type -> type.hint() != null)
-              .map(type -> type.name() + ":" + type.hint())
-              .collect(Collectors.joining(",")));
+      pipeline.source("type.hints", hints());
       pipeline
           .start()
           .await(
@@ -60,7 +61,7 @@ class EveryTypeIT {
               tables.keySet().stream()
                   .allMatch(table -> pipeline.lake().snapshots(table).size() == 2));
 
-      check(tables.get("plain"), pipeline.lake().query("SELECT * FROM public.plain"));
+      check(tables.get("plain"), false, pipeline.lake().query("SELECT * FROM public.plain"));
       // Spark 3.5 cannot read Iceberg's time type.
       List<List<Object>> clocks = new ArrayList<>();
       pipeline
@@ -71,11 +72,66 @@ class EveryTypeIT {
               (Record row) ->
                   clocks.add(
                       IntStream.range(0, row.size()).mapToObj(i -> asText(row.get(i))).toList()));
-      check(tables.get("clocks"), clocks);
+      check(tables.get("clocks"), false, clocks);
     }
   }
 
-  private static void check(List<TypeCase> types, List<List<Object>> rows) {
+  @ParameterizedTest
+  @EnumSource(names = {"HUDI_MERGE_ON_READ", "HUDI_COPY_ON_WRITE"})
+  void sparkReadsEveryTypeFromHudisBaseFilesLogsAndCompactedFiles(LakeKind kind) {
+    List<TypeCase> types = TypeCatalogue.all();
+    try (Pipeline pipeline = Pipeline.builder().lake(kind).create()) {
+      HudiTables lake = pipeline.hudi();
+      TypeCatalogue.SETUP.forEach(pipeline::execute);
+      pipeline.execute(
+          create("t", types), "ALTER TABLE t ADD round int DEFAULT 0", insert("t", types, 0));
+      pipeline
+          .source("type.hints", hints())
+          .sink("compaction.mode", "inline")
+          .sink("compaction.delta.commits", 1000)
+          .start();
+      pipeline.await("the load", () -> lake.versions("t").size() == 1);
+      pipeline.execute(insert("t", types, STREAMED));
+      pipeline.await("the inserts", () -> lake.versions("t").size() == 2);
+      check(types, true, hudiRows(lake, 0, Map.of()));
+
+      // The rows that stay are carried over by a rewrite, or merged with the logs.
+      pipeline.execute("UPDATE t SET round = 1 WHERE id >= " + STREAMED + " OR id = 0");
+      pipeline.await("the updates", () -> lake.versions("t").size() == 3);
+      assertThat(lake.table("t").logFiles() > 0).isEqualTo(kind.mergesOnRead());
+      check(types, true, hudiRows(lake, 1, Map.of()));
+
+      if (kind.mergesOnRead()) {
+        pipeline.sink("compaction.delta.commits", 1).startSink();
+        pipeline.await(
+            "a compaction",
+            () -> {
+              pipeline.execute("UPDATE t SET round = 1 WHERE id = 0");
+              return lake.versions("t").stream().anyMatch(Tables.Version::compaction);
+            });
+      }
+      check(types, true, hudiRows(lake, 1, HudiTables.READ_OPTIMIZED));
+    }
+  }
+
+  /** The rows without Hudi's own columns, less those that lack their latest update. */
+  private static List<List<Object>> hudiRows(
+      HudiTables lake, int round, Map<String, String> options) {
+    String sql =
+        "SELECT %s FROM public.t WHERE round = CASE WHEN id >= %d OR id = 0 THEN %d ELSE 0 END";
+    String columns =
+        lake.table("t").columns().stream().map(Spark::quote).collect(Collectors.joining(", "));
+    return lake.query(sql.formatted(columns, STREAMED, round), options);
+  }
+
+  private static String hints() {
+    return TypeCatalogue.all().stream()
+        .filter(type -> type.hint() != null)
+        .map(type -> type.name() + ":" + type.hint())
+        .collect(Collectors.joining(","));
+  }
+
+  private static void check(List<TypeCase> types, boolean timeAsMicros, List<List<Object>> rows) {
     assertThat(rows).hasSize(2 * rowCount(types));
     for (List<Object> row : rows) {
       int id = Integer.parseInt((String) row.get(0));
@@ -83,7 +139,7 @@ class EveryTypeIT {
         TypeCase.Value value = value(types.get(i), id % STREAMED);
         assertThat(row.get(i + 1))
             .as("%s in row %d", value.sql(), id)
-            .isEqualTo(expected(types.get(i).lakeType(), value.expected()));
+            .isEqualTo(expected(types.get(i).lakeType(), value.expected(), timeAsMicros));
       }
     }
   }
@@ -112,16 +168,19 @@ class EveryTypeIT {
     return type.values().get(row < type.values().size() ? row : 0);
   }
 
-  private static Object expected(LakeType type, Object value) {
+  private static Object expected(LakeType type, Object value, boolean timeAsMicros) {
     if (value == null) {
       return null;
     }
     return switch (type.kind()) {
-      case LIST -> ((List<?>) value).stream().map(item -> expected(type.element(), item)).toList();
+      case LIST ->
+          ((List<?>) value)
+              .stream().map(item -> expected(type.element(), item, timeAsMicros)).toList();
       case DECIMAL -> ((BigDecimal) value).toPlainString();
       case BINARY -> HexFormat.of().formatHex((byte[]) value);
       case DATE -> LocalDate.ofEpochDay((int) value).toString();
-      case TIME -> LocalTime.ofNanoOfDay((long) value * 1000).toString();
+      case TIME ->
+          timeAsMicros ? value.toString() : LocalTime.ofNanoOfDay((long) value * 1000).toString();
       case TIMESTAMP -> LocalDateTime.ofInstant(instant(value), ZoneOffset.UTC).toString();
       case TIMESTAMPTZ -> instant(value).toString();
       default -> value.toString();

@@ -8,10 +8,12 @@ import io.lakeferry.cli.servers.KafkaRelease;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.it.Cluster;
 import io.lakeferry.it.Items;
+import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Throttle;
 import io.lakeferry.it.Topic;
 import io.lakeferry.it.Traffic;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Stock workers of several kinds, stopped and started. */
@@ -63,11 +65,18 @@ class WorkerIT {
   @Test
   void theOldestSupportedConnectRunsTheArchives() {
     try (Cluster cluster =
-            Cluster.builder().worker(worker -> worker.release(KafkaRelease.OLDEST)).start();
-        Pipeline pipeline = Pipeline.builder().cluster(cluster).create()) {
+        Cluster.builder().worker(worker -> worker.release(KafkaRelease.OLDEST)).start()) {
       assertThat(cluster.client().request("GET", "/", null).body().get("version").asText())
           .isEqualTo(KafkaRelease.OLDEST.version());
-      Items.mirror(pipeline);
+      for (LakeKind kind :
+          List.of(
+              LakeKind.ICEBERG_MERGE_ON_READ,
+              LakeKind.HUDI_MERGE_ON_READ,
+              LakeKind.HUDI_COPY_ON_WRITE)) {
+        try (Pipeline pipeline = Pipeline.builder().cluster(cluster).lake(kind).create()) {
+          Items.mirror(pipeline);
+        }
+      }
     }
   }
 }

@@ -21,27 +21,54 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 
 /** A pipeline's Iceberg catalog and warehouse, as readers see them. */
-public final class Lake implements AutoCloseable {
+public final class IcebergTables implements Tables {
   private final Map<String, String> properties;
   private final LakeCatalog catalog;
   private final Runnable removal;
 
-  private Lake(Map<String, String> properties, Runnable removal) {
+  private IcebergTables(Map<String, String> properties, Runnable removal) {
     this.properties = properties;
     this.catalog = new LakeCatalog(properties);
     this.removal = removal;
   }
 
   /** The catalog is always on the shared server, so a source's outage does not reach it. */
-  static Lake jdbc(Path warehouse) {
+  static IcebergTables jdbc(Path warehouse) {
     TestDatabase database = SharedPostgres.newDatabase();
-    return new Lake(
+    return new IcebergTables(
         ConnectorSettings.jdbcCatalog(database.server(), database.name(), warehouse),
         database::close);
   }
 
-  static Lake rest(RestCatalog server) {
-    return new Lake(server.properties(), () -> {});
+  /** A catalog that the caller looks after. */
+  public static IcebergTables of(Map<String, String> properties) {
+    return new IcebergTables(properties, () -> {});
+  }
+
+  @Override
+  public Map<String, String> sinkSettings(String prefix) {
+    return ConnectorSettings.sink(prefix, properties);
+  }
+
+  @Override
+  public boolean exists(String schema, String table) {
+    return find(schema, table).isPresent();
+  }
+
+  @Override
+  public List<Version> versions(String table) {
+    return snapshots(table).stream()
+        .map(snapshot -> new Version(Long.toString(snapshot.snapshotId()), false))
+        .toList();
+  }
+
+  @Override
+  public void read(
+      String table, Version version, List<String> columns, Consumer<List<Object>> reader) {
+    scan(
+        table,
+        scan -> scan.useSnapshot(Long.parseLong(version.id())).select(columns),
+        row -> reader.accept(columns.stream().map(row::getField).toList()));
   }
 
   public Map<String, String> properties() {
@@ -49,6 +76,7 @@ public final class Lake implements AutoCloseable {
   }
 
   /** Runs Spark SQL, such as {@code SELECT * FROM public.orders VERSION AS OF 123}. */
+  @Override
   public List<List<Object>> query(String sql) {
     return Spark.query(properties, sql);
   }
@@ -74,7 +102,7 @@ public final class Lake implements AutoCloseable {
     }
   }
 
-  /** The progress that the sink has stored, if the table exists. */
+  @Override
   public Optional<Progress> progress(String table) {
     return find("public", table)
         .map(

@@ -1,0 +1,200 @@
+package io.lakeferry.cli.demo;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.avro.util.ClassSecurityValidator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.avro.HoodieAvroReaderContext;
+import org.apache.hudi.common.config.HoodieMemoryConfig;
+import org.apache.hudi.common.config.TypedProperties;
+import org.apache.hudi.common.engine.HoodieLocalEngineContext;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.TableSchemaResolver;
+import org.apache.hudi.common.table.read.HoodieFileGroupReader;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.collection.ClosableIterator;
+import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An unpartitioned Hudi table as it was when it was opened, read by Hudi's own file group reader.
+ * It shares no code with the sink.
+ */
+public final class HudiReader {
+  private static final HadoopStorageConfiguration STORAGE =
+      new HadoopStorageConfiguration(new Configuration(false));
+
+  static {
+    // Avro reads Hudi's timeline only into classes that it has been told to trust.
+    ClassSecurityValidator.setGlobal(
+        ClassSecurityValidator.composite(
+            ClassSecurityValidator.getGlobal(),
+            type -> type.getPackageName().equals("org.apache.hudi.avro.model")));
+  }
+
+  private final HoodieTableMetaClient table;
+  private final HoodieTimeline commits;
+
+  /**
+   * A completed commit.
+   *
+   * @param instant the time at which it began, which time travel goes by
+   * @param completed the time at which it ended, which incremental queries go by
+   */
+  public record Commit(String instant, String completed, boolean compaction) {}
+
+  private HudiReader(Path folder) {
+    table =
+        HoodieTableMetaClient.builder()
+            .setConf(STORAGE)
+            .setBasePath("file:" + folder.toAbsolutePath())
+            .build();
+    commits = table.getCommitsTimeline().filterCompletedInstants();
+  }
+
+  /** Empty unless the folder holds a table with a commit. */
+  public static Optional<HudiReader> open(Path folder) {
+    return Files.exists(folder.resolve(".hoodie/hoodie.properties"))
+        ? Optional.of(new HudiReader(folder)).filter(reader -> !reader.commits.empty())
+        : Optional.empty();
+  }
+
+  /** The commits that are not archived, oldest first. */
+  public List<Commit> commits() {
+    boolean hasLogs = table.getCommitActionType().equals(HoodieTimeline.DELTA_COMMIT_ACTION);
+    return commits
+        .getInstantsAsStream()
+        .map(
+            instant ->
+                new Commit(
+                    instant.requestedTime(),
+                    instant.getCompletionTime(),
+                    hasLogs && instant.getAction().equals(HoodieTimeline.COMMIT_ACTION)))
+        .toList();
+  }
+
+  public String latestInstant() {
+    return commits.lastInstant().get().requestedTime();
+  }
+
+  /** The extra metadata under this key in the newest commit that has any, compactions aside. */
+  public Optional<String> extraMetadata(String key) {
+    return commits
+        .getReverseOrderedInstants()
+        .map(this::metadata)
+        .filter(commit -> commit.getOperationType() != WriteOperationType.COMPACT)
+        .flatMap(commit -> Optional.ofNullable(commit.getMetadata(key)).stream())
+        .findFirst();
+  }
+
+  /** The rows that the commits say they wrote, counting those that were replaced later. */
+  public long writtenRows() {
+    return commits
+        .getInstantsAsStream()
+        .mapToLong(instant -> metadata(instant).fetchTotalRecordsWritten())
+        .sum();
+  }
+
+  /** The log files that a snapshot query has to merge. */
+  public long logFiles() {
+    return slices(latestInstant()).stream().flatMap(FileSlice::getLogFiles).count();
+  }
+
+  /** The latest commit's columns, without Hudi's own. */
+  public List<String> columns() {
+    return schema(latestInstant()).getFields().stream()
+        .map(Schema.Field::name)
+        .filter(name -> !HoodieRecord.HOODIE_META_COLUMNS.contains(name))
+        .toList();
+  }
+
+  /** Hands over these columns of each row that the table had at an instant. */
+  public void scan(String instant, List<String> columns, Consumer<List<@Nullable Object>> reader) {
+    Schema stored = schema(instant);
+    List<Schema.Field> fields =
+        columns.stream()
+            .map(stored::getField)
+            .map(field -> new Schema.Field(field, field.schema()))
+            .toList();
+    Schema wanted =
+        Schema.createRecord(stored.getName(), null, stored.getNamespace(), false, fields);
+    for (FileSlice slice : slices(instant)) {
+      try (ClosableIterator<IndexedRecord> records =
+          reader(slice, instant, stored, wanted).getClosableIterator()) {
+        while (records.hasNext()) {
+          IndexedRecord record = records.next();
+          List<@Nullable Object> row = new ArrayList<>(fields.size());
+          for (Schema.Field field : fields) {
+            int position = record.getSchema().getField(field.name()).pos();
+            row.add(AvroValues.plain(field.schema(), record.get(position)));
+          }
+          reader.accept(row);
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private HoodieFileGroupReader<IndexedRecord> reader(
+      FileSlice slice, String instant, Schema stored, Schema wanted) {
+    TypedProperties properties = new TypedProperties();
+    properties.setProperty(
+        HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(),
+        Long.toString(Runtime.getRuntime().maxMemory() / 4));
+    return HoodieFileGroupReader.<IndexedRecord>newBuilder()
+        .withReaderContext(
+            new HoodieAvroReaderContext(
+                STORAGE, table.getTableConfig(), Option.empty(), Option.empty()))
+        .withHoodieTableMetaClient(table)
+        .withLatestCommitTime(instant)
+        .withFileSlice(slice)
+        .withDataSchema(HoodieSchema.fromAvroSchema(stored))
+        .withRequestedSchema(HoodieSchema.fromAvroSchema(wanted))
+        .withProps(properties)
+        .build();
+  }
+
+  private List<FileSlice> slices(String instant) {
+    try (HoodieTableFileSystemView view =
+        HoodieTableFileSystemView.fileListingBasedFileSystemView(
+            new HoodieLocalEngineContext(STORAGE),
+            table,
+            table.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants())) {
+      return view.getLatestMergedFileSlicesBeforeOrOn("", instant).toList();
+    }
+  }
+
+  private Schema schema(String instant) {
+    try {
+      return new TableSchemaResolver(table).getTableSchema(instant).toAvroSchema();
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot read the schema of " + table.getBasePath(), e);
+    }
+  }
+
+  private HoodieCommitMetadata metadata(HoodieInstant instant) {
+    try {
+      return TimelineUtils.getCommitMetadata(instant, commits);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

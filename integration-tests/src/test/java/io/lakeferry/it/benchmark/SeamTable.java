@@ -1,0 +1,212 @@
+package io.lakeferry.it.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.cli.servers.TempFolder;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.it.HudiTables;
+import io.lakeferry.it.IcebergTables;
+import io.lakeferry.it.LakeKind;
+import io.lakeferry.it.Tables;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.HudiLake;
+import io.lakeferry.sink.hudi.HudiSettings;
+import io.lakeferry.sink.iceberg.IcebergLake;
+import io.lakeferry.sink.iceberg.IcebergSettings;
+import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.work.WorkDir;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A table that is written through the sink's lake interface, with no server in between. */
+final class SeamTable implements AutoCloseable {
+  /** Random bytes do not compress, so a row takes about 100 bytes in a file. */
+  private static final int PAYLOAD_BYTES = 96;
+
+  private static final int BLOCK_ROWS = 10_000;
+  private static final TableId SOURCE = new TableId("public", "t");
+  private static final TableSchema SCHEMA =
+      new TableSchema(
+          List.of(
+              new Column("id", LakeType.LONG, false),
+              new Column("batch", LakeType.INT, false),
+              new Column("payload", LakeType.BINARY, false)),
+          List.of("id"));
+
+  private final TempFolder folder = new TempFolder("table-type");
+  private final Path warehouse = folder.resolve("lake");
+  private final WorkDir workDir = new WorkDir(folder.resolve("work"), Long.MAX_VALUE);
+  private final Random random = new Random(1);
+  private final Map<Path, Long> everWritten = new HashMap<>();
+  private final Lake lake;
+  private final LakeTable table;
+  private final Tables reader;
+  private final byte[] batchOfRow;
+  private TableState state;
+  private int batches;
+
+  /** Loads the rows through one appender. Nothing is compacted or cleaned afterwards. */
+  SeamTable(LakeKind kind, int rows) {
+    Map<String, String> settings = new HashMap<>(Map.of("table.type", kind.tableType()));
+    if (kind.isHudi()) {
+      settings.put("hudi.base.path", warehouse.toString());
+      settings.put("compaction.mode", "off");
+      lake = new HudiLake(new SinkSettings(HudiSettings.SPEC.parse(settings)), workDir);
+      reader = new HudiTables(warehouse);
+    } else {
+      Map<String, String> catalog = Map.of("type", "hadoop", "warehouse", "file://" + warehouse);
+      catalog.forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
+      lake = new IcebergLake(new SinkSettings(IcebergSettings.SPEC.parse(settings)), workDir);
+      reader = IcebergTables.of(catalog);
+    }
+    table = lake.table(new LakeName(List.of("public"), "t"), SOURCE);
+    state = table.read();
+    batchOfRow = new byte[rows];
+    load(rows);
+    noteFiles();
+  }
+
+  private void load(int rows) {
+    try (TableEdit edit = table.replace(SCHEMA)) {
+      try (Appender appender = edit.appender()) {
+        for (int first = 0; first < rows; first += BLOCK_ROWS) {
+          int count = Math.min(BLOCK_ROWS, rows - first);
+          CellWriter cells = new CellWriter();
+          for (int i = 0; i < count; i++) {
+            cells.writeRow(SCHEMA, row(first + i));
+          }
+          appender.append(new RowBlock(SCHEMA, count, cells.toByteArray()));
+        }
+      }
+      commit(edit);
+    }
+  }
+
+  /** Commits updates of this many different rows, and returns the seconds that it took. */
+  double update(int count) {
+    batches++;
+    Updates updates =
+        new Updates(
+            random.ints(0, batchOfRow.length).distinct().limit(count).mapToObj(this::row).toList());
+    long start = System.nanoTime();
+    try (TableEdit edit = table.change()) {
+      edit.merge(updates);
+      commit(edit);
+    }
+    double seconds = (System.nanoTime() - start) / 1e9;
+    noteFiles();
+    return seconds;
+  }
+
+  /** Has Spark read every value, checks what it saw, and returns the seconds that it took. */
+  double read() {
+    long start = System.nanoTime();
+    List<List<Object>> result =
+        reader.query("SELECT count(*), sum(id * batch), sum(length(payload)) FROM public.t");
+    double seconds = (System.nanoTime() - start) / 1e9;
+    long rows = batchOfRow.length;
+    long fingerprint = 0;
+    for (int id = 0; id < rows; id++) {
+      fingerprint += (long) id * batchOfRow[id];
+    }
+    assertThat(result)
+        .containsExactly(List.of("" + rows, "" + fingerprint, "" + rows * PAYLOAD_BYTES));
+    return seconds;
+  }
+
+  /** The size of every file that was there after any commit. */
+  long bytesWritten() {
+    return everWritten.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  long bytesStored() {
+    return files().values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private Object[] row(int id) {
+    byte[] payload = new byte[PAYLOAD_BYTES];
+    random.nextBytes(payload);
+    batchOfRow[id] = (byte) batches;
+    return new Object[] {(long) id, batches, payload};
+  }
+
+  private void commit(TableEdit edit) {
+    Progress next =
+        new Progress(
+            "benchmark",
+            SOURCE,
+            new Cursor(new Lineage(1, 1, 1), batches, batches),
+            new Bookmark(batches, 0));
+    edit.commit(state, next);
+    state = new TableState.Mirrored(next);
+  }
+
+  private void noteFiles() {
+    everWritten.putAll(files());
+  }
+
+  private Map<Path, Long> files() {
+    try (Stream<Path> paths = Files.walk(warehouse)) {
+      return paths
+          .filter(Files::isRegularFile)
+          .collect(Collectors.toMap(file -> file, file -> file.toFile().length()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (folder;
+        workDir;
+        lake;
+        reader) {
+      table.close();
+    }
+  }
+
+  private record Updates(List<Object[]> rows, Map<RowKey, Integer> removals) implements NetChanges {
+    Updates(List<Object[]> rows) {
+      this(
+          rows,
+          rows.stream()
+              .collect(Collectors.toMap(new ChangeCodec(SCHEMA)::keyOf, row -> EVERY_COPY)));
+    }
+
+    @Override
+    public TableSchema schema() {
+      return SCHEMA;
+    }
+
+    @Override
+    public void forEachRow(OldRows oldRows, Consumer<Object[]> newRow) {
+      rows.forEach(newRow);
+    }
+  }
+}
