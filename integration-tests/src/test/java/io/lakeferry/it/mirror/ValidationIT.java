@@ -60,9 +60,13 @@ class ValidationIT {
             settings.containsKey("topic.prefix")
                 ? pipeline.sourceSettings()
                 : pipeline.sinkSettings();
+        boolean hudi = settings.containsKey("hudi.base.path");
+        if (hudi) {
+          settings.put("hudi.base.path", pipeline.warehouse().toString());
+        }
         own.forEach(
             (name, value) -> {
-              if (name.matches("name|database\\..*|iceberg\\.catalog\\..*")) {
+              if (name.matches(hudi ? "name" : "name|database\\..*|iceberg\\.catalog\\..*")) {
                 settings.put(name, value);
               }
             });
