@@ -26,6 +26,7 @@ public record LakeType(Kind kind, int precision, int scale, @Nullable LakeType e
   public static final LakeType TIME = of(Kind.TIME);
   public static final LakeType TIMESTAMP = of(Kind.TIMESTAMP);
   public static final LakeType TIMESTAMPTZ = of(Kind.TIMESTAMPTZ);
+  public static final LakeType FIELDS = of(Kind.FIELDS);
 
   /** Each kind names the Java class of its values. Pages and offsets store these names. */
   public enum Kind {
@@ -54,7 +55,13 @@ public record LakeType(Kind kind, int precision, int scale, @Nullable LakeType e
     /** Long: microseconds since 1970-01-01T00:00Z. */
     TIMESTAMPTZ,
     /** A List of the element type's values. */
-    LIST
+    LIST,
+    /**
+     * A byte array: a document's fields, which the sink spreads over columns before any lake format
+     * sees them. Each is its path (UTF-8 names with a zero byte between them, as Avro bytes), its
+     * {@link io.lakeferry.common.row.FieldKind} and its value. Null fields are left out.
+     */
+    FIELDS
   }
 
   public LakeType {

@@ -162,7 +162,7 @@ public final class CellReader {
       case DOUBLE -> readDouble();
       case DECIMAL -> readDecimal(type);
       case STRING -> readString();
-      case BINARY -> readBytes();
+      case BINARY, FIELDS -> readBytes();
       case LIST -> readList(type.elementType());
     };
   }

@@ -118,7 +118,7 @@ public final class CellWriter {
       case DECIMAL ->
           writeBytes(((BigDecimal) value).setScale(type.scale()).unscaledValue().toByteArray());
       case STRING -> writeString((String) value);
-      case BINARY -> writeBytes((byte[]) value);
+      case BINARY, FIELDS -> writeBytes((byte[]) value);
       case LIST -> writeList(type.elementType(), (List<?>) value);
     }
   }

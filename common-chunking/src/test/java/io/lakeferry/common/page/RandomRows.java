@@ -87,7 +87,7 @@ final class RandomRows {
         yield new BigDecimal(random.nextBoolean() ? digits : digits.negate(), type.scale());
       }
       case STRING -> "a\0é𝄞".repeat(random.nextInt(20));
-      case BINARY -> bytes(random.nextInt(40));
+      case BINARY, FIELDS -> bytes(random.nextInt(40));
       case LIST ->
           IntStream.range(0, random.nextInt(4)).mapToObj(i -> value(type.elementType())).toList();
     };

@@ -177,7 +177,7 @@ class EveryTypeIT {
           ((List<?>) value)
               .stream().map(item -> expected(type.element(), item, timeAsMicros)).toList();
       case DECIMAL -> ((BigDecimal) value).toPlainString();
-      case BINARY -> HexFormat.of().formatHex((byte[]) value);
+      case BINARY, FIELDS -> HexFormat.of().formatHex((byte[]) value);
       case DATE -> LocalDate.ofEpochDay((int) value).toString();
       case TIME ->
           timeAsMicros ? value.toString() : LocalTime.ofNanoOfDay((long) value * 1000).toString();

@@ -47,7 +47,7 @@ final class Schemas {
       case FLOAT -> Schema.create(Schema.Type.FLOAT);
       case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
       case STRING -> Schema.create(Schema.Type.STRING);
-      case BINARY -> Schema.create(Schema.Type.BYTES);
+      case BINARY, FIELDS -> Schema.create(Schema.Type.BYTES);
       case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
       case TIMESTAMP ->
           LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));

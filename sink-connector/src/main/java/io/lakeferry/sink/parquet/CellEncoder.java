@@ -114,7 +114,7 @@ final class CellEncoder {
       case FLOAT -> pages.writeFloat(in.readFloat());
       case DOUBLE -> pages.writeDouble(in.readDouble());
       case DECIMAL -> writeDecimal(in);
-      case STRING, BINARY -> {
+      case STRING, BINARY, FIELDS -> {
         int length = in.readLength();
         pages.writeBytes(in.buffer(), in.skip(length), length);
       }

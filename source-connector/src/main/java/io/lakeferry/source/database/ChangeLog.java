@@ -8,6 +8,14 @@ public interface ChangeLog {
   String identity();
 
   /**
+   * Whether this is the database that once gave that identity. A database whose replicas cannot
+   * tell their first primary's name, but can recognise it, overrides this.
+   */
+  default boolean continues(String identity) {
+    return identity().equals(identity);
+  }
+
+  /**
    * Makes the log keep everything from now on, creating or replacing whatever that takes, and
    * returns a position from which it can be opened. It is called on a first start and after a gap.
    */
@@ -21,8 +29,9 @@ public interface ChangeLog {
   void include(TableId table);
 
   /**
-   * Commits a mark to the log, and returns an order that is later than everything visible so far.
-   * The stream will deliver a commit at or after that order, even if no table changes.
+   * Returns an order that no commit visible so far comes after, committing a mark to the log if
+   * that is needed. The stream will deliver a commit at or after that order, even if no table
+   * changes.
    */
   long mark();
 

@@ -43,6 +43,9 @@ public sealed interface LogEvent {
    */
   record Unreadable(TableId table, String reason, boolean reloadable) implements OfTable {}
 
-  /** The events since the previous commit, if any, are one transaction, which ends here. */
+  /**
+   * The events since the previous commit, if any, are one transaction, which ends here. With none,
+   * the order may be the previous one again, which shows that an idle stream is alive.
+   */
   record Committed(LogPosition position) implements LogEvent {}
 }

@@ -27,19 +27,18 @@ public record TaskContext(
   }
 
   /**
-   * The identity of the database.
+   * The identity by which the pipeline knows the database.
    *
    * @throws ConnectException if it is not the one that the pipeline began with
    */
   public String checkIdentity(Optional<String> expected) {
-    String found = database.log().identity();
-    if (expected.isPresent() && !expected.get().equals(found)) {
+    if (expected.isPresent() && !database.log().continues(expected.get())) {
       throw new ConnectException(
           ("This connector has been mirroring database %s, but its connection settings now lead to %s."
                   + " Correct them. To mirror the other database instead, reset the connector's offsets and"
                   + " set table.takeover=true on the sink.")
-              .formatted(expected.get(), found));
+              .formatted(expected.get(), database.log().identity()));
     }
-    return found;
+    return expected.orElseGet(database.log()::identity);
   }
 }

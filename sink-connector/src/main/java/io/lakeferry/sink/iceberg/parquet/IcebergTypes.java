@@ -22,7 +22,7 @@ public final class IcebergTypes {
       case DOUBLE -> Types.DoubleType.get();
       case DECIMAL -> Types.DecimalType.of(type.precision(), type.scale());
       case STRING -> Types.StringType.get();
-      case BINARY -> Types.BinaryType.get();
+      case BINARY, FIELDS -> Types.BinaryType.get();
       case DATE -> Types.DateType.get();
       case TIME -> Types.TimeType.get();
       case TIMESTAMP -> Types.TimestampType.withoutZone();
@@ -53,6 +53,6 @@ public final class IcebergTypes {
         .filter(kind -> kind != LakeType.Kind.LIST && kind != LakeType.Kind.DECIMAL)
         .map(kind -> new LakeType(kind, 0, 0, null))
         .filter(plain -> toIceberg(plain, () -> 0).equals(type))
-        .findAny();
+        .findFirst();
   }
 }

@@ -2,8 +2,8 @@ package io.lakeferry.source.postgres.debezium;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.ValueNotes;
 import io.lakeferry.source.postgres.types.PgType;
-import io.lakeferry.source.postgres.types.ValueNotes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.database.ValueNotes;
 import io.lakeferry.source.postgres.catalog.Attribute;
 import io.lakeferry.source.postgres.types.PgType;
-import io.lakeferry.source.postgres.types.ValueNotes;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;

@@ -2,6 +2,7 @@ package io.lakeferry.source.postgres.types;
 
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.source.database.ValueNotes;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package io.lakeferry.source.postgres.types;
 
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.source.database.ValueNotes;
 import java.math.BigDecimal;
 import java.util.stream.LongStream;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.source.database.ValueNotes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.source.database.ValueNotes;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.util.HexFormat;

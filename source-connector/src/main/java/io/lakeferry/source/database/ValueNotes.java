@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.types;
+package io.lakeferry.source.database;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.config.Settings;
@@ -26,7 +26,7 @@ public final class ValueNotes {
     return altered.get();
   }
 
-  void altered(String rule) {
+  public void altered(String rule) {
     if (altered.getAndIncrement() == 0) {
       LOG.warn(
           "In column {} of table {}, {}. To keep such values as they are, {}.",
@@ -38,7 +38,7 @@ public final class ValueNotes {
   }
 
   /** The description must not quote the value, as the message reaches logs. */
-  TableException doesNotFit(String description) {
+  public TableException doesNotFit(String description) {
     return new TableException(
         "Cannot mirror table %s: column %s holds %s. To mirror the column as text, %s."
             .formatted(table, column, description, remedy()));

@@ -1,0 +1,41 @@
+package io.lakeferry.common.row;
+
+/** What a document's field holds. Pages store the position in this list, so it only grows. */
+public enum FieldKind {
+  /** An Avro boolean. */
+  BOOLEAN,
+  /** An Avro long, for an integer of any width. */
+  LONG,
+  /** An Avro double. */
+  DOUBLE,
+  /** UTF-8 text. */
+  STRING,
+  /** Bytes. */
+  BINARY,
+  /** An Avro long: microseconds since 1970-01-01T00:00Z. */
+  INSTANT,
+  /** The exact text of a decimal number, which may have an exponent or not be finite. */
+  DECIMAL,
+  /** The 24 lower-case hex digits of an ObjectId. */
+  OBJECT_ID,
+  /** The usual lower-case text of a UUID. */
+  UUID,
+  /** Any other value, nested ones too, as Extended JSON text. */
+  JSON;
+
+  private static final FieldKind[] ALL = values();
+
+  /** Reads what {@link #write} wrote. */
+  public static FieldKind read(CellReader in) {
+    int code = in.readInt();
+    if (code < 0 || code >= ALL.length) {
+      throw new MalformedDataException("a field is of no known kind");
+    }
+    return ALL[code];
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The page fixture pins the order.
+  public void write(CellWriter out) {
+    out.writeInt(ordinal());
+  }
+}
