@@ -6,21 +6,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.jdbc.Pool;
+import io.lakeferry.source.jdbc.SqlFunction;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
@@ -61,22 +54,14 @@ public final class Connections implements AutoCloseable {
                   .collect(Collectors.joining(", ")));
 
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
-  private static final Duration IDLE_LIFE = Duration.ofSeconds(15);
   private static final int CONNECT_SECONDS = 10;
 
-  private record Idle(Connection connection, long since) {}
-
   private final PostgresSettings settings;
-  private final Deque<Idle> idle = new ArrayDeque<>();
-  private final Set<Connection> inUse = new HashSet<>();
-  private final ScheduledThreadPoolExecutor closer =
-      new ScheduledThreadPoolExecutor(1, Connections::daemon);
-  private boolean sweepScheduled;
-  private boolean closed;
+  private final Pool pool;
 
   public Connections(PostgresSettings settings) {
     this.settings = settings;
-    closer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    pool = new Pool("PostgreSQL", () -> open(properties()), Connections::abort);
   }
 
   /**
@@ -87,12 +72,12 @@ public final class Connections implements AutoCloseable {
    * @throws UnavailableException if trying again may help
    */
   public <T extends @Nullable Object> T with(SqlFunction<Connection, T> work) {
-    return run(borrow(), work, null);
+    return pool.lend(work, Failures::translate);
   }
 
   /** The same for work on one table, whose lasting failures concern that table alone. */
   public <T extends @Nullable Object> T with(TableId table, SqlFunction<Connection, T> work) {
-    return run(borrow(), work, table);
+    return pool.lend(work, e -> Failures.translate(table, e));
   }
 
   /** Opens a replication connection. The caller closes it, unless {@link #close} comes first. */
@@ -100,82 +85,12 @@ public final class Connections implements AutoCloseable {
     Properties properties = properties();
     PGProperty.REPLICATION.set(properties, "database");
     PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
-    return track(open(properties));
+    return pool.track(open(properties));
   }
 
   /** The {@code application_name} of every session. */
   public String applicationName() {
     return "lakeferry " + settings.source().topicPrefix();
-  }
-
-  private <T extends @Nullable Object> T run(
-      Connection connection, SqlFunction<Connection, T> work, @Nullable TableId table) {
-    boolean reusable = false;
-    try {
-      T result = work.apply(connection);
-      connection.setAutoCommit(true);
-      reusable = true;
-      return result;
-    } catch (SQLException e) {
-      if (Failures.state(e).startsWith("08") || Failures.state(e).startsWith("57P")) {
-        // What ended this connection has most likely ended the idle ones too.
-        closeIdleFor(Duration.ZERO);
-      }
-      throw table == null ? Failures.translate(e) : Failures.translate(table, e);
-    } finally {
-      if (!takeBack(connection, reusable)) {
-        closeQuietly(connection);
-      }
-    }
-  }
-
-  private Connection borrow() {
-    Idle newest;
-    synchronized (this) {
-      checkOpen();
-      newest = idle.pollLast();
-    }
-    return track(newest == null ? open(properties()) : newest.connection());
-  }
-
-  private synchronized Connection track(Connection connection) {
-    if (closed) {
-      closeQuietly(connection);
-    }
-    checkOpen();
-    inUse.removeIf(Connections::isClosed);
-    inUse.add(connection);
-    return connection;
-  }
-
-  private void checkOpen() {
-    if (closed) {
-      throw new UnavailableException("The connections to PostgreSQL have been closed.");
-    }
-  }
-
-  private synchronized boolean takeBack(Connection connection, boolean reusable) {
-    inUse.remove(connection);
-    if (closed || !reusable) {
-      return false;
-    }
-    idle.addLast(new Idle(connection, System.nanoTime()));
-    if (!sweepScheduled) {
-      sweepScheduled = true;
-      var unused =
-          closer.scheduleWithFixedDelay(() -> closeIdleFor(IDLE_LIFE), 5, 5, TimeUnit.SECONDS);
-    }
-    return true;
-  }
-
-  private void closeIdleFor(Duration age) {
-    List<Connection> expired = new ArrayList<>();
-    synchronized (this) {
-      while (!idle.isEmpty() && System.nanoTime() - idle.getFirst().since() >= age.toNanos()) {
-        expired.add(idle.removeFirst().connection());
-      }
-    }
-    expired.forEach(Connections::closeQuietly);
   }
 
   private Properties properties() {
@@ -207,7 +122,7 @@ public final class Connections implements AutoCloseable {
         connection.setNetworkTimeout(Runnable::run, 0);
         return connection;
       } catch (SQLException e) {
-        closeQuietly(connection);
+        Pool.closeQuietly(connection);
         throw e;
       }
     } catch (SQLException e) {
@@ -218,15 +133,7 @@ public final class Connections implements AutoCloseable {
   /** Closes the idle connections, and makes the calls that are under way fail at once. */
   @Override
   public void close() {
-    List<Connection> busy;
-    synchronized (this) {
-      closed = true;
-      busy = List.copyOf(inUse);
-      inUse.clear();
-    }
-    closeIdleFor(Duration.ZERO);
-    busy.stream().filter(connection -> !isClosed(connection)).forEach(Connections::abort);
-    closer.shutdown();
+    pool.close();
   }
 
   private static void abort(Connection connection) {
@@ -234,7 +141,7 @@ public final class Connections implements AutoCloseable {
       BaseConnection session = connection.unwrap(BaseConnection.class);
       connection.abort(Runnable::run);
       // A waiting server does not notice the closed socket. Telling it may block, if it is away.
-      daemon(() -> cancel(session)).start();
+      Pool.daemon(() -> cancel(session)).start();
     } catch (SQLException e) {
       LOG.debug("Could not abort a connection", e);
     }
@@ -246,27 +153,5 @@ public final class Connections implements AutoCloseable {
     } catch (SQLException e) {
       LOG.debug("Could not cancel a query", e);
     }
-  }
-
-  private static boolean isClosed(Connection connection) {
-    try {
-      return connection.isClosed();
-    } catch (SQLException e) {
-      return true;
-    }
-  }
-
-  private static void closeQuietly(Connection connection) {
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      LOG.debug("Could not close a connection", e);
-    }
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "lakeferry-postgres-closer");
-    thread.setDaemon(true);
-    return thread;
   }
 }

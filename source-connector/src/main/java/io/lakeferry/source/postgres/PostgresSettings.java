@@ -5,6 +5,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.TableFilter;
+import io.lakeferry.source.jdbc.ServerSettings;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
@@ -15,14 +16,13 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigException;
 
 /** The settings of the PostgreSQL source. */
 public final class PostgresSettings {
-  public static final String HOSTNAME = "database.hostname";
-  public static final String PORT = "database.port";
-  public static final String USER = "database.user";
-  public static final String PASSWORD = "database.password";
+  public static final String HOSTNAME = ServerSettings.HOSTNAME;
+  public static final String PORT = ServerSettings.PORT;
+  public static final String USER = ServerSettings.USER;
+  public static final String PASSWORD = ServerSettings.PASSWORD;
   public static final String DBNAME = "database.dbname";
   public static final String SSL_MODE = "database.sslmode";
   public static final String SSL_ROOT_CERT = "database.sslrootcert";
@@ -56,33 +56,9 @@ public final class PostgresSettings {
   private static ConfigDef definition() {
     Object required = ConfigDef.NO_DEFAULT_VALUE;
     ConfigDef.Validator notEmpty = new ConfigDef.NonEmptyString();
-    ConfigDef.Validator host =
-        matching(
-            "[\\w.-]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*|\\[[0-9A-Fa-f:.]+]",
-            "Give one host name or IP address, without a port or jdbc: in front.");
-    return TableFilter.define(SourceSettings.definition("ctid", "numeric_range", "next_query"))
-        .define(
-            HOSTNAME,
-            ConfigDef.Type.STRING,
-            required,
-            host,
-            Importance.HIGH,
-            "The server's host name or IP address.")
-        .define(
-            PORT,
-            ConfigDef.Type.INT,
-            5432,
-            ConfigDef.Range.between(1, 65_535),
-            Importance.HIGH,
-            "The server's port.")
-        .define(
-            USER,
-            ConfigDef.Type.STRING,
-            required,
-            notEmpty,
-            Importance.HIGH,
-            "The user to log in as.")
-        .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "The user's password.")
+    return ServerSettings.define(
+            TableFilter.define(SourceSettings.definition("ctid", "numeric_range", "next_query")),
+            5432)
         .define(
             DBNAME,
             ConfigDef.Type.STRING,
@@ -131,7 +107,8 @@ public final class PostgresSettings {
             SLOT_NAME,
             ConfigDef.Type.STRING,
             null,
-            matching("[a-z0-9_]{0,63}", "Use up to 63 lower-case letters, digits and underscores."),
+            ServerSettings.matching(
+                "[a-z0-9_]{0,63}", "Use up to 63 lower-case letters, digits and underscores."),
             Importance.MEDIUM,
             "The replication slot, created if missing. By default lakeferry_<topic.prefix>.")
         .define(
@@ -139,20 +116,11 @@ public final class PostgresSettings {
             ConfigDef.Type.STRING,
             null,
             // The replication protocol takes the name unquoted, in a list, and folds its case.
-            matching(
+            ServerSettings.matching(
                 "([a-z_][a-z0-9_]{0,62})?",
                 "Use up to 63 lower-case letters, digits and underscores, not starting with a digit."),
             Importance.MEDIUM,
             "The publication, created if missing. By default lakeferry_<topic.prefix>.");
-  }
-
-  private static ConfigDef.Validator matching(String pattern, String advice) {
-    return (name, value) -> {
-      if (value != null && !value.toString().matches(pattern)) {
-        // The value is left out, since a pasted URL may hold a password.
-        throw new ConfigException(name + " is not valid. " + advice);
-      }
-    };
   }
 
   public Settings settings() {
@@ -169,8 +137,7 @@ public final class PostgresSettings {
 
   /** The host as it stands in a URL: an IPv6 address is in brackets. */
   public String hostname() {
-    String host = settings.string(HOSTNAME);
-    return host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+    return new ServerSettings(settings).hostname();
   }
 
   public int port() {

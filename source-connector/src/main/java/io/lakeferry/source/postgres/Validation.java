@@ -8,6 +8,7 @@ import static io.lakeferry.source.postgres.PostgresSettings.USER;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.TableFilter;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.catalog.Finding;
 import io.lakeferry.source.postgres.catalog.PostgresCatalog;
 import io.lakeferry.source.postgres.catalog.Publication;
@@ -63,7 +64,7 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
   private Server describe(Connection connection) throws SQLException {
     Optional<Slot> slot = Slot.find(connection, settings.slotName());
     Optional<Publication> publication = Publication.find(connection, settings.publicationName());
-    return Sql.one(
+    return Queries.one(
         connection,
         SERVER,
         row ->

@@ -1,8 +1,8 @@
 package io.lakeferry.source.postgres.catalog;
 
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.Failures;
-import io.lakeferry.source.postgres.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -61,7 +61,7 @@ final class Arrivals {
     }
     connection.setAutoCommit(false);
     try {
-      Sql.execute(connection, "SET LOCAL statement_timeout = '30s'");
+      Queries.execute(connection, "SET LOCAL statement_timeout = '30s'");
       return withRows(connection, tree.get().table(), leaf.get());
     } catch (SQLException e) {
       if (!IN_DOUBT.contains(Failures.state(e))) {
@@ -75,7 +75,7 @@ final class Arrivals {
   private static boolean withRows(Connection connection, Relation table, Relation leaf)
       throws SQLException {
     Optional<Arrival> found =
-        Sql.first(
+        Queries.first(
             connection,
             ARRIVAL.formatted(leaf.oid(), table.oid()),
             row ->
@@ -97,7 +97,7 @@ final class Arrivals {
         leaf.readable() && leaf.schemaUsable() && !leaf.rowsHidden()
             ? leaf.sql() + " WHERE true"
             : "%s WHERE tableoid = %s AND %s".formatted(table.sql(), leaf.oid(), arrival.bounds());
-    return Sql.one(
+    return Queries.one(
         connection,
         OLDER_ROW.formatted(rows, arrival.transaction(), arrival.createdBy(), arrival.command()),
         row -> row.getBoolean(1));

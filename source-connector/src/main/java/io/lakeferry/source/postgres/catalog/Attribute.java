@@ -2,6 +2,7 @@ package io.lakeferry.source.postgres.catalog;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -77,7 +78,7 @@ public record Attribute(
   /** The columns of each table, by its oid. */
   static Map<Long, List<Attribute>> of(Connection connection, Collection<Relation> tables)
       throws SQLException {
-    return Sql.list(connection, SELECT, Attribute::read, Relation.oids(tables)).stream()
+    return Queries.list(connection, SELECT, Attribute::read, Relation.oids(tables)).stream()
         .collect(groupingBy(Attribute::table));
   }
 

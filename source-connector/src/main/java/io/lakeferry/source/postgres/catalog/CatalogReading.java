@@ -1,8 +1,9 @@
 package io.lakeferry.source.postgres.catalog;
 
+import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.SqlFunction;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.Sql;
-import io.lakeferry.source.postgres.SqlFunction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -35,7 +36,7 @@ record CatalogReading(
       SqlFunction<Connection, List<TableTree>> candidates)
       throws SQLException {
     connection.setAutoCommit(false);
-    Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    Queries.execute(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     List<TableTree> trees =
         candidates.apply(connection).stream()
             .filter(tree -> settings.filter().test(tree.id()))
@@ -49,7 +50,7 @@ record CatalogReading(
         Attribute.of(connection, trees.stream().map(TableTree::table).toList()),
         UniqueIndex.of(connection, all),
         Set.copyOf(
-            Sql.list(
+            Queries.list(
                 connection,
                 FILLED_IN,
                 row -> new LeafColumn(row.getLong(1), row.getString(2)),

@@ -4,10 +4,10 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.SqlFunction;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;
-import io.lakeferry.source.postgres.Sql;
-import io.lakeferry.source.postgres.SqlFunction;
 import io.lakeferry.source.postgres.types.PgTypes;
 import java.sql.Connection;
 import java.util.List;
@@ -81,7 +81,7 @@ public final class PostgresCatalog implements TableCatalog {
         connection -> {
           List<Relation> leaves =
               TableTree.find(connection, table).map(TableTree::leaves).orElse(List.of());
-          return Sql.one(connection, SIZE, row -> row.getLong(1), Relation.oids(leaves));
+          return Queries.one(connection, SIZE, row -> row.getLong(1), Relation.oids(leaves));
         });
   }
 

@@ -2,6 +2,7 @@ package io.lakeferry.source.postgres.catalog;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.Sql;
 import java.sql.Connection;
@@ -48,7 +49,7 @@ public record Publication(
       "UNION ALL SELECT 'schema ' || pnnspid, oid, false FROM pg_publication_namespace WHERE pnpubid = %1$s";
 
   public static Optional<Publication> find(Connection connection, String name) throws SQLException {
-    return Sql.first(
+    return Queries.first(
         connection,
         SELECT,
         row ->
@@ -66,7 +67,7 @@ public record Publication(
 
   private static Map<String, Member> members(Connection connection, long oid) throws SQLException {
     String sql = Sql.majorVersion(connection) >= 15 ? TABLES + SCHEMAS : TABLES;
-    return Sql.list(
+    return Queries.list(
             connection,
             sql.formatted(oid),
             row -> new Member(row.getString(1), row.getLong(2), row.getBoolean(3)))

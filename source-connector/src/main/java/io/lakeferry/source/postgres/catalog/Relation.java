@@ -1,7 +1,7 @@
 package io.lakeferry.source.postgres.catalog;
 
 import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.jdbc.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -61,12 +61,12 @@ public record Relation(
           + "AND c.oid = ANY (ARRAY(SELECT oid FROM up UNION SELECT oid FROM down))";
 
   static List<Relation> all(Connection connection) throws SQLException {
-    return Sql.list(connection, SELECT, Relation::read);
+    return Queries.list(connection, SELECT, Relation::read);
   }
 
   /** The table with everything above and below it. */
   static List<Relation> relatives(Connection connection, TableId table) throws SQLException {
-    return Sql.list(connection, RELATIVES, Relation::read, table.schema(), table.table());
+    return Queries.list(connection, RELATIVES, Relation::read, table.schema(), table.table());
   }
 
   private static Relation read(ResultSet row) throws SQLException {

@@ -2,7 +2,7 @@ package io.lakeferry.source.postgres.catalog;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.jdbc.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -36,7 +36,7 @@ record UniqueIndex(
   /** The indexes of each table by its oid, in order of preference as its key. */
   static Map<Long, List<UniqueIndex>> of(Connection connection, Collection<Relation> tables)
       throws SQLException {
-    return Sql.list(
+    return Queries.list(
             connection,
             SELECT,
             row ->

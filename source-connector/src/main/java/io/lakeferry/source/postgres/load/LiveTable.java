@@ -5,7 +5,7 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableShape;
-import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.catalog.Attribute;
 import io.lakeferry.source.postgres.catalog.TableTree;
 import java.sql.Connection;
@@ -27,7 +27,7 @@ record LiveTable(TableTree tree, List<Attribute> columns) {
   void lock(Connection connection) throws SQLException {
     connection.setAutoCommit(false);
     // Parallel workers would exceed the cap on queries, and only hand their rows to one process.
-    Sql.execute(
+    Queries.execute(
         connection,
         "SET LOCAL max_parallel_workers_per_gather = 0; LOCK TABLE "
             + tree.from()

@@ -1,5 +1,6 @@
 package io.lakeferry.source.postgres.load;
 
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,8 +19,8 @@ record LogCut(String slot, long position, String snapshot) {
   static LogCut create(Connection replication) throws SQLException {
     String slot = "lakeferry_cut_" + UUID.randomUUID().toString().replace("-", "");
     // Giving up on a long transaction would only mean waiting for it again.
-    Sql.execute(replication, "SET lock_timeout = 0");
-    return Sql.one(
+    Queries.execute(replication, "SET lock_timeout = 0");
+    return Queries.one(
         replication,
         "CREATE_REPLICATION_SLOT " + slot + " TEMPORARY LOGICAL pgoutput EXPORT_SNAPSHOT",
         row ->
@@ -32,10 +33,10 @@ record LogCut(String slot, long position, String snapshot) {
   /** Begins a transaction in the snapshot, and drops the slot so that it holds no log back. */
   void enter(Connection reader, Connection replication) throws SQLException {
     reader.setAutoCommit(false);
-    Sql.execute(
+    Queries.execute(
         reader,
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT "
             + Sql.literal(snapshot));
-    Sql.execute(replication, "DROP_REPLICATION_SLOT " + slot);
+    Queries.execute(replication, "DROP_REPLICATION_SLOT " + slot);
   }
 }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.chunk.ChunkSizing;
-import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.catalog.Attribute;
 import io.lakeferry.source.postgres.catalog.ChunkRules;
 import io.lakeferry.source.postgres.catalog.TableTree;
@@ -75,6 +75,6 @@ final class NextQuerySplitter {
                 tree.from(),
                 condition,
                 rows);
-    return Sql.first(connection, sql, row -> List.of((String[]) row.getArray(1).getArray()));
+    return Queries.first(connection, sql, row -> List.of((String[]) row.getArray(1).getArray()));
   }
 }

@@ -2,7 +2,7 @@ package io.lakeferry.source.postgres.load;
 
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.chunk.Ranges;
-import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.catalog.Attribute;
 import io.lakeferry.source.postgres.catalog.ChunkRules;
 import io.lakeferry.source.postgres.catalog.TableTree;
@@ -31,7 +31,7 @@ record NumericRangeSplitter(Attribute column, BigDecimal min, BigDecimal max) {
             : Conditions.compare(columns, ">", List.of("-Infinity"))
                 + " AND "
                 + Conditions.compare(columns, "<", List.of("Infinity"));
-    return Sql.one(
+    return Queries.one(
         connection,
         "SELECT coalesce(min(%1$s)::text, '0'), coalesce(max(%1$s)::text, '0') FROM %2$s WHERE %3$s"
             .formatted(column.sql(), tree.from(), finite),

@@ -14,8 +14,8 @@ import io.lakeferry.source.database.ChunkSource;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.ValueNotes;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.Connections;
-import io.lakeferry.source.postgres.Sql;
 import io.lakeferry.source.postgres.catalog.Attribute;
 import io.lakeferry.source.postgres.catalog.ChunkRules;
 import io.lakeferry.source.postgres.types.PgType;
@@ -89,7 +89,7 @@ public final class PostgresChunks implements ChunkSource {
       }
       locked.requireUnaltered(shape, plan.columns());
       // With poor statistics the planner would read the whole table for every chunk.
-      Sql.execute(connection, "SET LOCAL enable_seqscan = off");
+      Queries.execute(connection, "SET LOCAL enable_seqscan = off");
     }
   }
 

@@ -1,6 +1,6 @@
 package io.lakeferry.source.postgres.load;
 
-import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.catalog.Relation;
 import io.lakeferry.source.postgres.catalog.TableTree;
 import java.sql.Connection;
@@ -26,7 +26,7 @@ record TableSize(List<Long> blocks, long bytes, long toastBytes, long rows) {
 
   static TableSize measure(Connection connection, TableTree tree) throws SQLException {
     List<Leaf> leaves =
-        Sql.list(
+        Queries.list(
             connection,
             FILES,
             row -> new Leaf(row.getLong(1), row.getLong(2), row.getInt(3)),
@@ -43,7 +43,7 @@ record TableSize(List<Long> blocks, long bytes, long toastBytes, long rows) {
     double share = Math.min(1, (double) SAMPLE_BLOCKS / Math.max(1, blocks));
     String sql =
         "SELECT count(*) FROM " + tree.from() + " TABLESAMPLE SYSTEM (?::real) REPEATABLE (0)";
-    return Math.round(Sql.one(connection, sql, row -> row.getLong(1), share * 100) / share);
+    return Math.round(Queries.one(connection, sql, row -> row.getLong(1), share * 100) / share);
   }
 
   /** How many blocks of all leaves have a lower number. */

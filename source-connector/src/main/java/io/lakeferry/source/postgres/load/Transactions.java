@@ -2,7 +2,7 @@ package io.lakeferry.source.postgres.load;
 
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.UnavailableException;
-import io.lakeferry.source.postgres.Sql;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.catalog.Relation;
 import io.lakeferry.source.postgres.catalog.TableTree;
 import java.sql.Connection;
@@ -35,22 +35,22 @@ final class Transactions {
     List<Relation> relations =
         TableTree.find(connection, table).map(TableTree::tableAndLeaves).orElse(List.of());
     return Set.copyOf(
-        Sql.list(connection, WRITERS, row -> row.getString(1), Relation.oids(relations)));
+        Queries.list(connection, WRITERS, row -> row.getString(1), Relation.oids(relations)));
   }
 
   static void awaitVisible(Connection connection, long transaction) throws SQLException {
     // The log gives the low 32 bits of an id, which is within 2^31 of the server's newest.
-    long next = Sql.one(connection, NEXT_ID, row -> row.getLong(1));
+    long next = Queries.one(connection, NEXT_ID, row -> row.getLong(1));
     long id = Math.max(0, next + (int) (transaction - next));
     long start = System.nanoTime();
-    while (!Sql.one(connection, VISIBLE, row -> row.getBoolean(1), id)) {
+    while (!Queries.one(connection, VISIBLE, row -> row.getBoolean(1), id)) {
       if (System.nanoTime() - start > PATIENCE.toNanos()) {
         throw new UnavailableException(
             "Transaction "
                 + id
                 + " is in the log, but queries cannot see it yet. It may be waiting for a synchronous standby.");
       }
-      Sql.execute(connection, "SELECT pg_sleep(0.01)");
+      Queries.execute(connection, "SELECT pg_sleep(0.01)");
     }
   }
 }

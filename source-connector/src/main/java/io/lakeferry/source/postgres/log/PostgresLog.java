@@ -7,10 +7,10 @@ import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.Failures;
 import io.lakeferry.source.postgres.PostgresSettings;
-import io.lakeferry.source.postgres.Sql;
 import io.lakeferry.source.postgres.catalog.Finding;
 import io.lakeferry.source.postgres.catalog.PostgresCatalog;
 import io.lakeferry.source.postgres.catalog.Publication;
@@ -66,7 +66,8 @@ public final class PostgresLog implements ChangeLog {
 
   @Override
   public String identity() {
-    return connections.with(connection -> Sql.one(connection, IDENTITY, row -> row.getString(1)));
+    return connections.with(
+        connection -> Queries.one(connection, IDENTITY, row -> row.getString(1)));
   }
 
   @Override
@@ -107,7 +108,7 @@ public final class PostgresLog implements ChangeLog {
 
   /** The slot, if it exists. Throws if it cannot be used now. */
   private Optional<Slot> idleSlot(Connection connection) throws SQLException {
-    if (Sql.one(connection, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
+    if (Queries.one(connection, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
       // This also closes the connection, so that the next attempt can reach a new primary.
       throw new UnavailableException("The server at " + settings.hostname() + " is a standby.");
     }
@@ -130,7 +131,7 @@ public final class PostgresLog implements ChangeLog {
       return false;
     }
     try {
-      Sql.execute(connection, Publication.createStatement(name));
+      Queries.execute(connection, Publication.createStatement(name));
       LOG.info("Created publication {}.", name);
     } catch (SQLException e) {
       if (Failures.state(e).equals(Failures.NOT_PERMITTED)) {
@@ -166,7 +167,8 @@ public final class PostgresLog implements ChangeLog {
   private boolean publish(Connection connection, Finding found) throws SQLException {
     ensurePublication(connection);
     try {
-      Sql.execute(connection, Publication.addStatement(settings.publicationName(), found.table()));
+      Queries.execute(
+          connection, Publication.addStatement(settings.publicationName(), found.table()));
       LOG.info("Added table {} to publication {}.", found.table().id(), settings.publicationName());
       return true;
     } catch (SQLException e) {
@@ -186,7 +188,7 @@ public final class PostgresLog implements ChangeLog {
 
   @Override
   public long mark() {
-    return connections.with(connection -> Sql.one(connection, MARK, row -> row.getLong(1)));
+    return connections.with(connection -> Queries.one(connection, MARK, row -> row.getLong(1)));
   }
 
   @Override
@@ -224,7 +226,7 @@ public final class PostgresLog implements ChangeLog {
       throw new GapException(
           "Publication " + settings.publicationName() + " does not exist any more.");
     }
-    long end = Sql.one(connection, END, row -> row.getLong(1));
+    long end = Queries.one(connection, END, row -> row.getLong(1));
     if (end < after) {
       throw new GapException(
           "The server's log ends at %s, before the stored position %s: the server was restored to an earlier point."

@@ -1,5 +1,6 @@
 package io.lakeferry.source.postgres.log;
 
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.Sql;
 import java.sql.Connection;
@@ -27,7 +28,7 @@ public record Slot(
       FROM pg_replication_slots s WHERE slot_name = ?::name""";
 
   public static Optional<Slot> find(Connection connection, String name) throws SQLException {
-    return Sql.first(
+    return Queries.first(
         connection,
         SELECT,
         row -> new Slot(name, row.getBoolean(1), row.getInt(2), row.getBoolean(3), row.getLong(4)),
@@ -38,22 +39,22 @@ public record Slot(
   static long create(Connection connection, String name) throws SQLException {
     connection.setAutoCommit(false);
     // Giving up on a long transaction would only mean waiting for it again.
-    Sql.execute(connection, "SET LOCAL lock_timeout = 0");
+    Queries.execute(connection, "SET LOCAL lock_timeout = 0");
     String sql =
         "SELECT (lsn - '0/0')::bigint FROM pg_create_logical_replication_slot(?::name, 'pgoutput'%s)"
             .formatted(Sql.majorVersion(connection) >= 17 ? ", failover => true" : "");
-    return Sql.one(connection, sql, row -> row.getLong(1), name);
+    return Queries.one(connection, sql, row -> row.getLong(1), name);
   }
 
   void drop(Connection connection) throws SQLException {
-    Sql.one(connection, "SELECT pg_drop_replication_slot(?::name)", row -> true, name);
+    Queries.one(connection, "SELECT pg_drop_replication_slot(?::name)", row -> true, name);
   }
 
   /** Moves it to the end of the log without decoding any change, and returns that position. */
   long skipToEnd(Connection connection) throws SQLException {
     String sql =
         "SELECT (end_lsn - '0/0')::bigint FROM pg_replication_slot_advance(?::name, pg_current_wal_lsn())";
-    return Sql.one(connection, sql, row -> row.getLong(1), name);
+    return Queries.one(connection, sql, row -> row.getLong(1), name);
   }
 
   /** The message for a slot that is not {@link #suitable}. */

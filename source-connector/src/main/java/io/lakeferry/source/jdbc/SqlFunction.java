@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres;
+package io.lakeferry.source.jdbc;
 
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

@@ -1,0 +1,60 @@
+package io.lakeferry.source.jdbc;
+
+import io.lakeferry.common.config.Settings;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigException;
+
+/** Where an SQL server is and who logs in, under Debezium's names. */
+public record ServerSettings(Settings settings) {
+  public static final String HOSTNAME = "database.hostname";
+  public static final String PORT = "database.port";
+  public static final String USER = "database.user";
+  public static final String PASSWORD = "database.password";
+
+  /** Adds these settings to a definition. */
+  public static ConfigDef define(ConfigDef definition, int usualPort) {
+    ConfigDef.Validator host =
+        matching(
+            "[\\w.-]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*|\\[[0-9A-Fa-f:.]+]",
+            "Give one host name or IP address, without a port or jdbc: in front.");
+    return definition
+        .define(
+            HOSTNAME,
+            ConfigDef.Type.STRING,
+            ConfigDef.NO_DEFAULT_VALUE,
+            host,
+            Importance.HIGH,
+            "The server's host name or IP address.")
+        .define(
+            PORT,
+            ConfigDef.Type.INT,
+            usualPort,
+            ConfigDef.Range.between(1, 65_535),
+            Importance.HIGH,
+            "The server's port.")
+        .define(
+            USER,
+            ConfigDef.Type.STRING,
+            ConfigDef.NO_DEFAULT_VALUE,
+            new ConfigDef.NonEmptyString(),
+            Importance.HIGH,
+            "The user to log in as.")
+        .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "The user's password.");
+  }
+
+  public static ConfigDef.Validator matching(String pattern, String advice) {
+    return (name, value) -> {
+      if (value != null && !value.toString().matches(pattern)) {
+        // The value is left out, since a pasted URL may hold a password.
+        throw new ConfigException(name + " is not valid. " + advice);
+      }
+    };
+  }
+
+  /** The host as it stands in a URL: an IPv6 address is in brackets. */
+  public String hostname() {
+    String host = settings.string(HOSTNAME);
+    return host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+  }
+}

@@ -1,0 +1,64 @@
+package io.lakeferry.source.mysql;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.UnavailableException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Sorts the driver's exceptions into those to retry, those about one table, and the rest. */
+public final class Failures {
+  /** Too many connections, exhausted resources, a shutdown, lock timeouts, deadlocks and kills. */
+  private static final Set<Integer> PASSING =
+      Set.of(
+          1037, 1038, 1040, 1041, 1047, 1053, 1135, 1203, 1205, 1213, 1226, 1317, 1927, 1969, 3024,
+          3032, 4031);
+
+  /** An unknown database, column or table, and a definition that is newer than the snapshot. */
+  private static final Set<Integer> RESHAPED = Set.of(1049, 1054, 1146, 1412);
+
+  /** No right to a database, a table or a column, or a missing global right. */
+  private static final Set<Integer> NOT_PERMITTED = Set.of(1044, 1142, 1143, 1227);
+
+  private Failures() {}
+
+  /** An {@link UnavailableException} if trying again may help. The cause is always the argument. */
+  public static RuntimeException translate(SQLException e) {
+    return passes(e)
+        ? new UnavailableException("The database server is away or busy: " + message(e), e)
+        : new ConnectException("The database server answered: " + message(e), e);
+  }
+
+  /** The same for a query on one table, where a lasting failure concerns that table alone. */
+  public static RuntimeException translate(TableId table, SQLException e) {
+    if (passes(e)) {
+      return new UnavailableException("Cannot reach table " + table + " for now: " + message(e), e);
+    }
+    if (RESHAPED.contains(e.getErrorCode())) {
+      return new ShapeChangedException("Table " + table + " was altered: " + message(e));
+    }
+    String remedy =
+        notPermitted(e) ? "Grant the user that right" : "Remove the cause in the database";
+    return new TableException(
+        "Cannot read table %s: %s. %s, then give the table a new full.refresh token."
+            .formatted(table, message(e), remedy),
+        e);
+  }
+
+  public static boolean notPermitted(SQLException e) {
+    return NOT_PERMITTED.contains(e.getErrorCode());
+  }
+
+  /** Without the connection's number, which the driver puts in front. */
+  public static String message(SQLException e) {
+    return String.valueOf(e.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
+  }
+
+  private static boolean passes(SQLException e) {
+    return Objects.toString(e.getSQLState(), "").startsWith("08")
+        || PASSING.contains(e.getErrorCode());
+  }
+}

@@ -1,0 +1,177 @@
+package io.lakeferry.source.mysql;
+
+import io.lakeferry.common.config.Choice;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.TableFilter;
+import io.lakeferry.source.jdbc.ServerSettings;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+
+/** The settings of the MySQL and MariaDB source. */
+public final class MySqlSettings {
+  public static final String HOSTNAME = ServerSettings.HOSTNAME;
+  public static final String PORT = ServerSettings.PORT;
+  public static final String USER = ServerSettings.USER;
+  public static final String PASSWORD = ServerSettings.PASSWORD;
+  public static final String SSL_MODE = "database.ssl.mode";
+  public static final String SSL_KEYSTORE = "database.ssl.keystore";
+  public static final String SSL_KEYSTORE_PASSWORD = "database.ssl.keystore.password";
+  public static final String SSL_TRUSTSTORE = "database.ssl.truststore";
+  public static final String SSL_TRUSTSTORE_PASSWORD = "database.ssl.truststore.password";
+  public static final String SERVER_ID = "database.server.id";
+  public static final String HISTORY_PREFIX = "schema.history.internal.";
+  public static final String HISTORY_SERVERS = HISTORY_PREFIX + "kafka.bootstrap.servers";
+  public static final String DEBEZIUM_PREFIX = "debezium.";
+
+  public static final SettingsSpec SPEC =
+      new SettingsSpec(
+          SettingsSpec.Side.SOURCE,
+          definition(),
+          SourceSettings.PER_TABLE,
+          List.of(DEBEZIUM_PREFIX, HISTORY_PREFIX));
+
+  private static final Set<String> SYSTEM_SCHEMAS =
+      Set.of("mysql", "sys", "information_schema", "performance_schema");
+
+  private final Settings settings;
+  private final SourceSettings source;
+  private final TableFilter filter;
+
+  public MySqlSettings(Settings settings) {
+    this.settings = settings;
+    source = new SourceSettings(settings);
+    filter = new TableFilter(settings);
+  }
+
+  private static ConfigDef definition() {
+    return ServerSettings.define(
+            TableFilter.define(SourceSettings.definition("numeric_range", "next_query")), 3306)
+        .define(
+            SSL_MODE,
+            ConfigDef.Type.STRING,
+            "preferred",
+            Choice.of("disabled", "preferred", "required", "verify_ca", "verify_identity"),
+            Importance.MEDIUM,
+            "Whether connections are encrypted, and how the server's certificate is checked.")
+        .define(
+            SSL_KEYSTORE,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The key store file with the client's certificate and private key.")
+        .define(
+            SSL_KEYSTORE_PASSWORD,
+            ConfigDef.Type.PASSWORD,
+            null,
+            Importance.LOW,
+            "The key store's password.")
+        .define(
+            SSL_TRUSTSTORE,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The key store file with the certificates that vouch for the server.")
+        .define(
+            SSL_TRUSTSTORE_PASSWORD,
+            ConfigDef.Type.PASSWORD,
+            null,
+            Importance.LOW,
+            "The trust store's password.")
+        .define(
+            SERVER_ID,
+            ConfigDef.Type.LONG,
+            null,
+            (name, value) -> {
+              if (value != null) {
+                ConfigDef.Range.between(1, 0xFFFF_FFFFL).ensureValid(name, value);
+              }
+            },
+            Importance.MEDIUM,
+            "The id under which the binlog is read, which no server or other reader may have. By default it is derived from topic.prefix.")
+        .define(
+            HISTORY_SERVERS,
+            ConfigDef.Type.STRING,
+            ConfigDef.NO_DEFAULT_VALUE,
+            new ConfigDef.NonEmptyString(),
+            Importance.HIGH,
+            "The Kafka brokers that keep the history of the tables' definitions.");
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public SourceSettings source() {
+    return source;
+  }
+
+  public TableFilter filter() {
+    return filter;
+  }
+
+  /** Whether the lists select the table. The server's own tables are never selected. */
+  public boolean selects(TableId table) {
+    return !SYSTEM_SCHEMAS.contains(table.schema()) && filter.test(table);
+  }
+
+  /** The host as it stands in a URL: an IPv6 address is in brackets. */
+  public String hostname() {
+    return new ServerSettings(settings).hostname();
+  }
+
+  public int port() {
+    return settings.integer(PORT);
+  }
+
+  public String user() {
+    return settings.string(USER);
+  }
+
+  public Optional<String> password() {
+    return settings.password(PASSWORD);
+  }
+
+  public String sslMode() {
+    return settings.string(SSL_MODE);
+  }
+
+  /** The key stores and their passwords that are set, under the names of their settings. */
+  public Map<String, String> sslStores() {
+    Map<String, String> stores = new TreeMap<>();
+    for (String key : List.of(SSL_KEYSTORE, SSL_TRUSTSTORE)) {
+      settings.optionalString(key).ifPresent(file -> stores.put(key, file));
+    }
+    for (String key : List.of(SSL_KEYSTORE_PASSWORD, SSL_TRUSTSTORE_PASSWORD)) {
+      settings.password(key).ifPresent(password -> stores.put(key, password));
+    }
+    return stores;
+  }
+
+  /** A derived id lies above the small numbers that people give to servers. */
+  public long serverId() {
+    UUID hash = UUID.nameUUIDFromBytes(source.topicPrefix().getBytes(StandardCharsets.UTF_8));
+    return settings
+        .optionalNumber(SERVER_ID)
+        .orElse((1L << 30) + Math.floorMod(hash.getLeastSignificantBits(), 1L << 30));
+  }
+
+  /** The keys for the schema history, without their prefix. */
+  public Map<String, String> history() {
+    return settings.withPrefix(HISTORY_PREFIX);
+  }
+
+  /** The keys for Debezium's engine, without their prefix. */
+  public Map<String, String> debezium() {
+    return settings.withPrefix(DEBEZIUM_PREFIX);
+  }
+}

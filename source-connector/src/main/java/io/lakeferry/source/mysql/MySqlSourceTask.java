@@ -1,0 +1,10 @@
+package io.lakeferry.source.mysql;
+
+import io.lakeferry.source.DatabaseSourceTask;
+
+/** The task of {@link MySqlSourceConnector}. */
+public final class MySqlSourceTask extends DatabaseSourceTask {
+  public MySqlSourceTask() {
+    super(MySqlSourceConnector.KIND);
+  }
+}
