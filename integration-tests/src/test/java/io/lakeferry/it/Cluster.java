@@ -144,7 +144,7 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  private static synchronized KafkaBroker sharedBroker() {
+  public static synchronized KafkaBroker sharedBroker() {
     if (sharedBroker == null) {
       sharedBroker = startBroker(Map.of());
     }

@@ -3,7 +3,6 @@ package io.lakeferry.it;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.lakeferry.cli.demo.ConnectorSettings;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.cli.servers.TempFolder;
@@ -28,7 +27,8 @@ import org.awaitility.core.ConditionTimeoutException;
 
 /**
  * A source database, a connector pair and a lake, all with names of their own. By default it runs
- * on the shared servers and mirrors the schema {@code public} into a JDBC catalog.
+ * on the shared servers and mirrors the schema {@code public} of a PostgreSQL database into a JDBC
+ * catalog. The tables of another kind of database go to {@code public} in the lake too.
  *
  * <pre>{@code
  * try (Pipeline pipeline = Pipeline.create()) {
@@ -44,7 +44,7 @@ public final class Pipeline implements AutoCloseable {
   private final String prefix = "p" + COUNT.incrementAndGet();
   private final TempFolder folder = new TempFolder("pipeline");
   private final Cluster cluster;
-  private final TestDatabase database;
+  private final SourceDatabase database;
   private final Path warehouse;
   private final Tables lake;
   private final Map<String, String> source;
@@ -53,11 +53,10 @@ public final class Pipeline implements AutoCloseable {
 
   private Pipeline(Builder builder) {
     cluster = builder.cluster == null ? Cluster.shared() : builder.cluster;
-    database =
-        TestDatabase.create(builder.server == null ? SharedPostgres.server() : builder.server);
+    database = builder.database == null ? SharedPostgres.newDatabase() : builder.database;
     warehouse = builder.warehouse == null ? folder.resolve("warehouse") : builder.warehouse;
     lake = builder.openLake(warehouse);
-    source = ConnectorSettings.source(prefix, database.server(), database.name());
+    source = database.sourceSettings(prefix, cluster.broker());
     source.put("name", sourceName());
     source.put("catalog.poll.interval.ms", "500");
     source.put("heartbeat.interval.ms", "500");
@@ -65,6 +64,9 @@ public final class Pipeline implements AutoCloseable {
     sink.put("table.type", builder.kind.tableType());
     sink.put("name", sinkName());
     sink.put("commit.interval.ms", "500");
+    if (!database.schema().equals("public")) {
+      sink.put("table.name", "public.${table}");
+    }
   }
 
   public static Pipeline create() {
@@ -124,11 +126,12 @@ public final class Pipeline implements AutoCloseable {
 
   /** Runs statements on the source database. */
   public void execute(String... statements) {
-    database.execute(statements);
+    ((SqlDatabase) database).execute(statements);
   }
 
+  /** The source of a PostgreSQL pipeline. */
   public TestDatabase database() {
-    return database;
+    return (TestDatabase) database;
   }
 
   /** The lake, whatever its format. */
@@ -179,9 +182,9 @@ public final class Pipeline implements AutoCloseable {
     return Map.copyOf(sink);
   }
 
-  /** The topic of a table in {@code public} whose name is legal in a topic's. */
+  /** The topic of a table whose name is legal in a topic's. */
   public Topic topic(String table) {
-    return new Topic(cluster.broker(), prefix + ".pages.public." + table);
+    return new Topic(cluster.broker(), prefix + ".pages." + database.schema() + "." + table);
   }
 
   /** How many loads of a table have begun, as far as its topic shows. */
@@ -223,10 +226,10 @@ public final class Pipeline implements AutoCloseable {
 
   /** Waits until the slot has released everything that the database has logged so far. */
   public void awaitSlotPastNow() {
-    String now = database.queryString("SELECT pg_current_wal_lsn()");
+    String now = database().queryString("SELECT pg_current_wal_lsn()");
     String passed =
         "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn >= ?::pg_lsn";
-    poll().alias("the slot passes " + now).until(() -> database.queryLong(passed, now) == 1);
+    poll().alias("the slot passes " + now).until(() -> database().queryLong(passed, now) == 1);
   }
 
   public void awaitLakeEqualsSource(String table) {
@@ -251,7 +254,8 @@ public final class Pipeline implements AutoCloseable {
     if (!lake.exists(schema, table)) {
       return Optional.of("The lake has no such table.");
     }
-    SourceRows expected = SourceRows.read(database, schema, table);
+    SourceRows expected =
+        database.rows(schema.equals("public") ? database.schema() : schema, table);
     String columns = expected.columns().stream().map(Spark::quote).collect(Collectors.joining(","));
     String sql = "SELECT %s FROM %s.%s".formatted(columns, Spark.quote(schema), Spark.quote(table));
     try {
@@ -323,7 +327,7 @@ public final class Pipeline implements AutoCloseable {
   /** Puts a pipeline on servers of the test's own, which the test closes after the pipeline. */
   public static final class Builder {
     private Cluster cluster;
-    private PostgresServer server;
+    private SourceDatabase database;
     private RestCatalog rest;
     private Path warehouse;
     private LakeKind kind = LakeKind.ICEBERG_MERGE_ON_READ;
@@ -344,7 +348,12 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public Builder postgres(PostgresServer own) {
-      server = own;
+      return database(TestDatabase.create(own));
+    }
+
+    /** The pipeline closes it. */
+    public Builder database(SourceDatabase own) {
+      database = own;
       return this;
     }
 

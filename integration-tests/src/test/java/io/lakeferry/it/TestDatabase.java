@@ -2,22 +2,18 @@ package io.lakeferry.it;
 
 import static org.awaitility.Awaitility.await;
 
+import io.lakeferry.cli.demo.ConnectorSettings;
+import io.lakeferry.cli.servers.KafkaBroker;
 import io.lakeferry.cli.servers.PostgresServer;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A fresh database. Closing it drops it, with its replication slots. */
-public final class TestDatabase implements AutoCloseable {
+/** A fresh PostgreSQL database. Closing it drops it, with its replication slots. */
+public final class TestDatabase extends SqlDatabase {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   private final PostgresServer server;
@@ -78,56 +74,24 @@ public final class TestDatabase implements AutoCloseable {
             "database.dbname", name));
   }
 
-  /** A new connection as the superuser, which the caller closes. */
+  @Override
   public Connection connect() throws SQLException {
     return server.connect(name);
   }
 
-  /** Runs the statements on one connection, each in a transaction of its own. */
-  public void execute(String... statements) {
-    try (Connection connection = connect();
-        Statement statement = connection.createStatement()) {
-      for (String sql : statements) {
-        statement.execute(sql);
-      }
-    } catch (SQLException e) {
-      throw new IllegalStateException(e.getMessage(), e);
-    }
+  @Override
+  public String schema() {
+    return "public";
   }
 
-  /** All rows of a query, with the driver's objects as values. */
-  public List<List<Object>> query(String sql, Object... parameters) {
-    try (Connection connection = connect();
-        PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(i + 1, parameters[i]);
-      }
-      ResultSet result = statement.executeQuery();
-      List<List<Object>> rows = new ArrayList<>();
-      while (result.next()) {
-        List<Object> row = new ArrayList<>();
-        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-          row.add(result.getObject(i));
-        }
-        rows.add(row);
-      }
-      return rows;
-    } catch (SQLException e) {
-      throw new IllegalStateException(e.getMessage(), e);
-    }
+  @Override
+  public Map<String, String> sourceSettings(String prefix, KafkaBroker broker) {
+    return ConnectorSettings.source(prefix, server, name);
   }
 
-  /** The first column of every row, as text or null. */
-  public List<String> queryStrings(String sql, Object... parameters) {
-    return query(sql, parameters).stream().map(row -> Objects.toString(row.get(0), null)).toList();
-  }
-
-  public String queryString(String sql, Object... parameters) {
-    return queryStrings(sql, parameters).get(0);
-  }
-
-  public long queryLong(String sql, Object... parameters) {
-    return Long.parseLong(queryString(sql, parameters));
+  @Override
+  public SourceRows rows(String schema, String table) {
+    return PostgresRows.read(this, schema, table);
   }
 
   @Override

@@ -22,7 +22,7 @@ public final class Traffic implements AutoCloseable {
   private volatile boolean closing;
 
   /** Each call of the function gives the statements of one transaction, from a seeded source. */
-  public Traffic(TestDatabase database, Function<Random, List<String>> transaction) {
+  public Traffic(SqlDatabase database, Function<Random, List<String>> transaction) {
     running =
         CompletableFuture.runAsync(
             () -> run(database, transaction), task -> new Thread(task, "traffic").start());
@@ -45,7 +45,7 @@ public final class Traffic implements AutoCloseable {
     running.join();
   }
 
-  private void run(TestDatabase database, Function<Random, List<String>> transaction) {
+  private void run(SqlDatabase database, Function<Random, List<String>> transaction) {
     Random random = new Random(1);
     try (Connection connection = database.connect();
         Statement statement = connection.createStatement()) {

@@ -1,5 +1,8 @@
 package io.lakeferry.cli.demo;
 
+import io.lakeferry.cli.servers.KafkaBroker;
+import io.lakeferry.cli.servers.MongoServer;
+import io.lakeferry.cli.servers.MySqlServer;
 import io.lakeferry.cli.servers.PostgresServer;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -13,15 +16,45 @@ public final class ConnectorSettings {
   private ConnectorSettings() {}
 
   public static Map<String, String> source(String prefix, PostgresServer server, String database) {
-    Map<String, String> settings = new HashMap<>();
-    settings.put("connector.class", "io.lakeferry.source.postgres.PostgresSourceConnector");
-    settings.put("topic.prefix", prefix);
+    Map<String, String> settings = anySource("postgres.PostgresSourceConnector", prefix);
     settings.put("database.hostname", server.host());
     settings.put("database.port", Integer.toString(server.port()));
     settings.put("database.user", server.user());
     settings.put("database.password", server.password());
     settings.put("database.dbname", database);
     settings.put("table.include.list", "public\\..*");
+    return settings;
+  }
+
+  public static Map<String, String> source(
+      String prefix, MySqlServer server, String database, KafkaBroker broker) {
+    Map<String, String> settings = anySource("mysql.MySqlSourceConnector", prefix);
+    settings.putAll(connection(server));
+    settings.put("table.include.list", database + "\\..*");
+    settings.put("schema.history.internal.kafka.bootstrap.servers", broker.bootstrapServers());
+    return settings;
+  }
+
+  public static Map<String, String> source(String prefix, MongoServer server, String database) {
+    Map<String, String> settings = anySource("mongodb.MongoDbSourceConnector", prefix);
+    settings.put("mongodb.connection.string", server.connectionString());
+    settings.put("collection.include.list", database + "\\..*");
+    return settings;
+  }
+
+  public static Map<String, String> connection(MySqlServer server) {
+    return new HashMap<>(
+        Map.of(
+            "database.hostname", server.host(),
+            "database.port", Integer.toString(server.port()),
+            "database.user", server.user(),
+            "database.password", server.password()));
+  }
+
+  private static Map<String, String> anySource(String connector, String prefix) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("connector.class", "io.lakeferry.source." + connector);
+    settings.put("topic.prefix", prefix);
     settings.put("topic.creation.default.partitions", "1");
     settings.put("topic.creation.default.replication.factor", "1");
     return settings;

@@ -8,7 +8,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL as a child process. */
-final class LocalPostgres implements PostgresBackend {
+final class LocalPostgres implements Backend {
   private final PostgresPrograms programs;
   private final TempFolder home = new TempFolder("postgres");
   private final Path data;

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,11 +23,11 @@ public final class PostgresServer implements AutoCloseable {
   /** One per JVM, so that a copy of a server's data accepts it too. */
   private static final String PASSWORD = UUID.randomUUID().toString();
 
-  private final PostgresBackend backend;
+  private final Backend backend;
   private final int port;
   private final int major;
 
-  private PostgresServer(PostgresBackend backend, int port, int major) {
+  private PostgresServer(Backend backend, int port, int major) {
     this.backend = backend;
     this.port = port;
     this.major = major;
@@ -228,12 +229,16 @@ public final class PostgresServer implements AutoCloseable {
             listenPort,
             programs.get().major());
       }
-      if (data != null || !ContainerPostgres.dockerAnswers()) {
+      if (data != null || !Container.dockerAnswers()) {
         throw finder.notFound(minMajor);
       }
       int major = Math.max(minMajor, PostgresFinder.FETCHED_MAJOR);
+      List<String> command = new ArrayList<>(List.of("postgres"));
+      settings.forEach((name, value) -> command.addAll(List.of("-c", name + "=" + value)));
+      Container.Image image = new Container.Image("postgres:" + major, 5432, "SIGINT", "SIGQUIT");
+      Map<String, String> login = Map.of("POSTGRES_USER", USER, "POSTGRES_PASSWORD", PASSWORD);
       return new PostgresServer(
-          new ContainerPostgres(major, listenPort, USER, PASSWORD, settings), listenPort, major);
+          new Container(image, listenPort, login, command), listenPort, major);
     }
   }
 }

@@ -19,7 +19,7 @@ final class ServerUser {
     if (weAreRoot()) {
       if (Programs.find("setpriv").isEmpty()) {
         throw new ServerException(
-            "PostgreSQL refuses to run as root. Run as another user, or install setpriv"
+            "Database servers refuse to run as root. Run as another user, or install setpriv"
                 + " (util-linux) so that the server can be given one.");
       }
       String group = Programs.run("id", "-g", UNPRIVILEGED);

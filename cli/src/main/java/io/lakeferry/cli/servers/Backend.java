@@ -2,8 +2,8 @@ package io.lakeferry.cli.servers;
 
 import java.util.function.BooleanSupplier;
 
-/** What runs a PostgreSQL server: a local process or a container. */
-interface PostgresBackend extends AutoCloseable {
+/** What runs a database server: a local process or a container. */
+interface Backend extends AutoCloseable {
   /** Starts the server on the data that it had before, and waits until it is ready. */
   void start(BooleanSupplier ready);
 

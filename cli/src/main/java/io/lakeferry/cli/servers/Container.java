@@ -5,37 +5,38 @@ import static java.util.Objects.requireNonNull;
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.model.PortBinding;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
-import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.utility.DockerImageName;
 
-/** PostgreSQL in a container: the last resort, where no programs can be had. */
-final class ContainerPostgres implements PostgresBackend {
-  private static final Duration LIMIT = Duration.ofMinutes(2);
+/** A database server in a container: the last resort, where no programs can be had. */
+final class Container implements Backend {
+  private static final Duration LIMIT = Duration.ofMinutes(3);
 
+  private final Image image;
   private final GenericContainer<?> container;
   private final Runnable removal;
 
-  ContainerPostgres(
-      int major, int port, String user, String password, Map<String, String> settings) {
-    List<String> command = new ArrayList<>(List.of("postgres"));
-    settings.forEach((name, value) -> command.addAll(List.of("-c", name + "=" + value)));
-    container = new GenericContainer<>(DockerImageName.parse("postgres:" + major));
+  /** An image, the port that it listens on, and the signals that stop and crash it. */
+  record Image(String name, int port, String stopSignal, String crashSignal) {}
+
+  Container(Image image, int port, Map<String, String> environment, List<String> command) {
+    this.image = image;
+    container = new GenericContainer<>(DockerImageName.parse(image.name()));
     container
-        .withEnv(Map.of("POSTGRES_USER", user, "POSTGRES_PASSWORD", password))
+        .withEnv(environment)
         .withCommand(command.toArray(String[]::new))
-        .withExposedPorts(5432)
+        .withExposedPorts(image.port())
         // A fixed port, because Docker would choose another at each restart.
         .withCreateContainerCmdModifier(
             create ->
                 requireNonNull(create.getHostConfig())
-                    .withPortBindings(PortBinding.parse(Ports.HOST + ":" + port + ":5432")))
-        .waitingFor(Wait.forLogMessage(".*ready to accept connections.*\\s", 2));
+                    .withPortBindings(
+                        PortBinding.parse(Ports.HOST + ":" + port + ":" + image.port())))
+        .withStartupTimeout(LIMIT);
     removal = container::stop;
   }
 
@@ -51,22 +52,24 @@ final class ContainerPostgres implements PostgresBackend {
     } else {
       docker().startContainerCmd(container.getContainerId()).exec();
     }
-    if (!Polling.until(LIMIT, ready)) {
-      throw new ServerException("PostgreSQL did not start. Its log:\n" + container.getLogs());
-    }
+    await("start", ready);
   }
 
   @Override
   public void stop(boolean immediately) {
-    if (!container.isRunning()) {
-      return;
+    if (container.isRunning()) {
+      docker()
+          .killContainerCmd(container.getContainerId())
+          .withSignal(immediately ? image.crashSignal() : image.stopSignal())
+          .exec();
+      await("stop", () -> !container.isRunning());
     }
-    docker()
-        .killContainerCmd(container.getContainerId())
-        .withSignal(immediately ? "SIGQUIT" : "SIGINT")
-        .exec();
-    if (!Polling.until(LIMIT, () -> !container.isRunning())) {
-      throw new ServerException("PostgreSQL did not stop. Its log:\n" + container.getLogs());
+  }
+
+  private void await(String what, BooleanSupplier done) {
+    if (!Polling.until(LIMIT, done)) {
+      throw new ServerException(
+          image.name() + " did not " + what + ". Its log:\n" + container.getLogs());
     }
   }
 

@@ -1,0 +1,105 @@
+package io.lakeferry.cli.servers;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One mongod process, from installed programs, conda-forge or a container. */
+public final class MongoMember {
+  private static final Pattern VERSION = Pattern.compile("db version v(\\d+)");
+  private static final int OLDEST_MAJOR = 6;
+  private static final String KEY = UUID.randomUUID().toString().replace("-", "");
+
+  private final int port = Ports.free();
+  private final Backend backend;
+
+  MongoMember(List<String> options) {
+    List<String> arguments = new ArrayList<>(options);
+    arguments.addAll(List.of("--port", Integer.toString(port), "--wiredTigerCacheSizeGB", "1"));
+    Search search = new Search();
+    Optional<Path> program = find(search);
+    if (program.isPresent()) {
+      backend = local(program.get(), arguments);
+    } else if (Container.dockerAnswers()) {
+      backend = inContainer(arguments);
+    } else {
+      throw search.failure(
+          "MongoDB 6 or newer is needed. Put mongod on the PATH, or install micromamba, or start Docker.");
+    }
+  }
+
+  /** Where mongod is, and mongos beside it. */
+  public static Optional<Path> program() {
+    return find(new Search());
+  }
+
+  private static Optional<Path> find(Search search) {
+    return search
+        .attempt("the PATH", () -> Programs.find("mongod").filter(MongoMember::isNewEnough))
+        .or(
+            () ->
+                search.attempt(
+                    "conda-forge",
+                    () ->
+                        Packages.fromCondaForge("mongodb", "8.0")
+                            .map(bin -> bin.resolve("mongod"))));
+  }
+
+  private static boolean isNewEnough(Path program) {
+    Matcher version = VERSION.matcher(Programs.run(program.toString(), "--version"));
+    return version.find() && Integer.parseInt(version.group(1)) >= OLDEST_MAJOR;
+  }
+
+  private static Backend local(Path program, List<String> arguments) {
+    TempFolder home = new TempFolder("mongodb");
+    Path key = Folders.write(home.resolve("key"), KEY);
+    Programs.run("chmod", "600", key.toString());
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                program.toString(),
+                "--dbpath=" + Folders.create(home.resolve("data")),
+                "--keyFile=" + key,
+                "--bind_ip=" + Ports.HOST,
+                "--nounixsocket"));
+    command.addAll(arguments);
+    return new LocalServer("MongoDB", home, new ProcessBuilder(command));
+  }
+
+  /** Without authentication, as the first user can be made only from inside the container. */
+  private Backend inContainer(List<String> arguments) {
+    return new Container(
+        new Container.Image("mongo:8.0", port, "SIGTERM", "SIGKILL"), port, Map.of(), arguments);
+  }
+
+  public String address() {
+    return Ports.HOST + ":" + port;
+  }
+
+  /** Starts the process, on the data that it had before. */
+  public void start() {
+    backend.start(() -> Ports.isOpen(port));
+  }
+
+  public void stop() {
+    backend.stop(false);
+  }
+
+  public void stopImmediately() {
+    backend.stop(true);
+  }
+
+  /** The data, which may be copied or put back while the member is stopped. */
+  public Path dataFolder() {
+    return LocalServer.dataFolderOf(backend);
+  }
+
+  void close() {
+    backend.close();
+  }
+}
