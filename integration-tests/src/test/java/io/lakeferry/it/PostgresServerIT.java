@@ -35,8 +35,7 @@ class PostgresServerIT {
       assertThat(database.queryLong("SELECT n FROM t")).isEqualTo(7);
 
       assumeTrue(server.isLocal());
-      Path copy = server.newFolder("standby");
-      server.runTool("pg_basebackup", "-D", copy.toString(), "-R", "-c", "fast", "--no-sync");
+      Path copy = server.backUpForStandby("standby");
       try (PostgresServer standby = SharedPostgres.likeShared().dataFolder(copy).start()) {
         database.execute("UPDATE t SET n = 8");
         await().until(() -> database.on(standby).queryLong("SELECT n FROM t") == 8);

@@ -1,7 +1,5 @@
 package io.lakeferry.cli.servers;
 
-import static java.util.Objects.requireNonNull;
-
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,29 +7,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A stock Kafka Connect worker in distributed mode, in a JVM of its own. It sees our code only
  * through its {@code plugin.path}.
  */
-public final class ConnectWorker implements AutoCloseable {
+public final class ConnectWorker extends JvmServer {
   private static final String MAIN = "org.apache.kafka.connect.cli.ConnectDistributed";
   private static final String JSON = "org.apache.kafka.connect.json.JsonConverter";
 
-  private final TempFolder home = new TempFolder("connect");
   private final int port = Ports.free();
   private final ConnectClient client = new ConnectClient(URI.create("http://" + id()));
   private final KafkaRelease release;
   private final List<String> jvmOptions;
   private final Path config = home.resolve("worker.properties");
-  private final Path log;
-  private @Nullable ChildProcess process;
 
   private ConnectWorker(Builder builder, Path log) {
+    super("connect", log);
     this.release = builder.release;
     this.jvmOptions = List.copyOf(builder.jvmOptions);
-    this.log = log.toAbsolutePath();
     Map<String, String> properties = new HashMap<>(builder.properties);
     properties.put("listeners", "http://" + id());
     Jvm.writeProperties(config, properties);
@@ -50,58 +44,12 @@ public final class ConnectWorker implements AutoCloseable {
     return client;
   }
 
-  public Path logFile() {
-    return log;
-  }
-
-  public boolean isAlive() {
-    return process != null && process.isAlive();
-  }
-
-  public long pid() {
-    return requireNonNull(process).pid();
-  }
-
-  /** Starts a stopped worker again, on the same port, and waits until it has joined its group. */
-  public void start() {
-    process =
-        ChildProcess.start(
-            release.command("connect-runtime", home.path(), jvmOptions, MAIN, config.toString()),
-            log);
-    process.awaitReady("The Connect worker", client::isHealthy);
-  }
-
-  /** Shuts down cleanly: tasks stop and offsets are stored. */
-  public void stop() {
-    requireNonNull(process).stop();
-  }
-
-  /** Ends the worker with SIGKILL. */
-  public void kill() {
-    if (process != null) {
-      process.kill();
-    }
-  }
-
-  public void restart() {
-    stop();
-    start();
-  }
-
-  /** Sends SIGSTOP. */
-  public void freeze() {
-    requireNonNull(process).signal("STOP");
-  }
-
-  /** Sends SIGCONT. */
-  public void thaw() {
-    requireNonNull(process).signal("CONT");
-  }
-
   @Override
-  public void close() {
-    kill();
-    home.close();
+  public void start() {
+    launch(
+        "The Connect worker",
+        release.command("connect-runtime", home.path(), jvmOptions, MAIN, config.toString()),
+        client::isHealthy);
   }
 
   /** Describes a Connect cluster: all workers started from one builder join the same group. */

@@ -1,27 +1,21 @@
 package io.lakeferry.cli.servers;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
-import org.jspecify.annotations.Nullable;
 
 /** A single KRaft broker in a JVM of its own, on a free loopback port. */
-public final class KafkaBroker implements AutoCloseable {
+public final class KafkaBroker extends JvmServer {
   private static final String ARTIFACT = "kafka_2.13";
 
-  private final TempFolder home = new TempFolder("kafka");
   private final int port = Ports.free();
   private final Path config = home.resolve("server.properties");
-  private final Path log;
-  private @Nullable ChildProcess process;
 
   private KafkaBroker(Path log) {
-    this.log = log.toAbsolutePath();
+    super("kafka", log);
   }
 
   public static KafkaBroker start(Path log, Map<String, String> extraProperties) {
@@ -36,15 +30,14 @@ public final class KafkaBroker implements AutoCloseable {
     }
   }
 
-  /** Starts a stopped broker again, on the same port and data. */
+  @Override
   public void start() {
     List<String> options = List.of("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
-    process =
-        ChildProcess.start(
-            KafkaRelease.NEWEST.command(
-                ARTIFACT, home.path(), options, "kafka.Kafka", config.toString()),
-            log);
-    process.awaitReady("The Kafka broker", () -> Ports.isOpen(port));
+    launch(
+        "The Kafka broker",
+        KafkaRelease.NEWEST.command(
+            ARTIFACT, home.path(), options, "kafka.Kafka", config.toString()),
+        () -> Ports.isOpen(port));
   }
 
   public String bootstrapServers() {
@@ -54,29 +47,6 @@ public final class KafkaBroker implements AutoCloseable {
   /** A new client, which the caller closes. */
   public Admin admin() {
     return Admin.create(Map.of("bootstrap.servers", bootstrapServers()));
-  }
-
-  /** Shuts down cleanly. */
-  public void stop() {
-    requireNonNull(process).stop();
-  }
-
-  /** Ends the broker with SIGKILL. */
-  public void kill() {
-    if (process != null) {
-      process.kill();
-    }
-  }
-
-  public void restart() {
-    stop();
-    start();
-  }
-
-  @Override
-  public void close() {
-    kill();
-    home.close();
   }
 
   private void format(Map<String, String> extraProperties) {

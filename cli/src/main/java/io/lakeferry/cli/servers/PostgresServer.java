@@ -130,6 +130,21 @@ public final class PostgresServer implements AutoCloseable {
     return Programs.run(command);
   }
 
+  /** A base backup, in a new folder of this name, for {@link Builder#dataFolder}. */
+  public Path backUp(String name, String... options) {
+    Path folder = newFolder(name);
+    List<String> arguments = new ArrayList<>(List.of(options));
+    arguments.addAll(List.of("-D", folder.toString(), "-c", "fast", "--no-sync"));
+    runTool("pg_basebackup", arguments.toArray(String[]::new));
+    return folder;
+  }
+
+  /** A base backup that starts as a standby, which follows through a new physical slot. */
+  public Path backUpForStandby(String slot) {
+    // A standby synchronises failover slots only if its connection names a database.
+    return backUp(slot, "-R", "-C", "-S", slot, "-d", "dbname=postgres");
+  }
+
   /** Stops the server and deletes its data. */
   @Override
   public void close() {

@@ -79,8 +79,7 @@ class SlotIT {
       assumeTrue(server.isLocal());
       pipeline.execute(TABLE);
       pipeline.start().awaitLakeEqualsSource("t");
-      Path backup = server.newFolder("backup");
-      server.runTool("pg_basebackup", "-D", backup.toString(), "-c", "fast", "--no-sync");
+      Path backup = server.backUp("backup");
       pipeline.execute(
           "SELECT pg_switch_wal()",
           "INSERT INTO t VALUES (2)",
@@ -109,20 +108,7 @@ class SlotIT {
         Pipeline pipeline = Pipeline.builder().postgres(primary).create()) {
       assumeTrue(primary.isLocal() && primary.major() >= 17);
       pipeline.execute(TABLE);
-      Path copy = primary.newFolder("standby");
-      primary.runTool(
-          "pg_basebackup",
-          "-D",
-          copy.toString(),
-          "-R",
-          "-C",
-          "-S",
-          "standby",
-          "-d",
-          "dbname=postgres",
-          "-c",
-          "fast",
-          "--no-sync");
+      Path copy = primary.backUpForStandby("standby");
       pipeline.execute(
           "ALTER SYSTEM SET synchronized_standby_slots = 'standby'", "SELECT pg_reload_conf()");
       try (PostgresServer standby =

@@ -207,20 +207,7 @@ class ChangeLogIT {
       assumeTrue(primary.isLocal() && primary.major() >= 17);
       SourceFixture own = new SourceFixture(TestDatabase.create(primary));
       own.sql.execute(TABLE);
-      Path copy = primary.newFolder("standby");
-      primary.runTool(
-          "pg_basebackup",
-          "-D",
-          copy.toString(),
-          "-R",
-          "-C",
-          "-S",
-          "standby",
-          "-d",
-          "dbname=postgres",
-          "-c",
-          "fast",
-          "--no-sync");
+      Path copy = primary.backUpForStandby("standby");
       try (PostgresServer standby =
           SharedPostgres.likeShared()
               .setting("hot_standby_feedback", "on")
