@@ -153,6 +153,31 @@ public final class CellReader {
     return isPresent(branch) ? readValue(type) : null;
   }
 
+  /** Passes over a cell that cannot be unchanged. */
+  public void skipCell(LakeType type) {
+    if (readPresent()) {
+      skipValue(type);
+    }
+  }
+
+  /** Passes over a value, without allocating. */
+  public void skipValue(LakeType type) {
+    switch (type.kind()) {
+      case BOOLEAN -> skip(1);
+      case INT, DATE, LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> readLong();
+      case FLOAT -> skip(Float.BYTES);
+      case DOUBLE -> skip(Double.BYTES);
+      case DECIMAL, STRING, BINARY, FIELDS -> skip(readLength());
+      case LIST -> {
+        int size = readLength();
+        for (int i = 0; i < size; i++) {
+          skipCell(type.elementType());
+        }
+        endList(size);
+      }
+    }
+  }
+
   private Object readValue(LakeType type) {
     return switch (type.kind()) {
       case BOOLEAN -> readBoolean();

@@ -205,6 +205,11 @@ final class SeamTable implements AutoCloseable {
     }
 
     @Override
+    public void preview(Consumer<Object[]> newRow) {
+      rows.forEach(newRow);
+    }
+
+    @Override
     public void forEachRow(OldRows oldRows, Consumer<Object[]> newRow) {
       rows.forEach(newRow);
     }

@@ -1,5 +1,7 @@
 package io.lakeferry.it.simulation;
 
+import io.lakeferry.common.model.Column;
+import java.util.Optional;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
@@ -113,6 +115,21 @@ final class SimLake implements Lake {
     @Override
     public void evolve(TableSchema other) {
       schema = schema.union(other).orElseThrow(() -> new TableException("The schemas do not fit."));
+    }
+
+    @Override
+    public List<String> columnNames() {
+      return schema.columns().stream().map(Column::name).toList();
+    }
+
+    @Override
+    public Optional<String> note() {
+      return Optional.empty();
+    }
+
+    @Override
+    public void setNote(String note) {
+      throw new UnsupportedOperationException("No simulated table holds documents");
     }
 
     @Override

@@ -26,9 +26,15 @@ final class FileMaker {
   private final String instant;
   private final String avroWithMeta;
   private final MessageType parquet;
-  private final AtomicInteger writers = new AtomicInteger();
+  private final AtomicInteger writers;
 
   FileMaker(TableContext table, Layout layout, Path staging, String instant) {
+    this(table, layout, staging, instant, new AtomicInteger());
+  }
+
+  private FileMaker(
+      TableContext table, Layout layout, Path staging, String instant, AtomicInteger writers) {
+    this.writers = writers;
     this.table = table;
     this.layout = layout;
     this.staging = staging;
@@ -36,6 +42,19 @@ final class FileMaker {
     Schema avro = Schemas.avro(layout.withMeta());
     this.avroWithMeta = avro.toString();
     this.parquet = Schemas.parquet(avro);
+  }
+
+  /** For files of the same instant with other columns. */
+  FileMaker with(Layout other) {
+    return other.equals(layout) ? this : new FileMaker(table, other, staging, instant, writers);
+  }
+
+  MessageType parquet() {
+    return parquet;
+  }
+
+  List<Column> columns() {
+    return layout.withMeta().stream().map(Field::column).toList();
   }
 
   Layout layout() {
@@ -79,9 +98,8 @@ final class FileMaker {
 
   /** {@code fileName} is what the rows say of where they are. */
   RowsWriter rows(OutputStream out, String fileName) throws IOException {
-    List<Column> columns = layout.withMeta().stream().map(Field::column).toList();
     CellFileWriter file =
-        new CellFileWriter(Streams.counting(out), parquet, columns, table.options());
+        new CellFileWriter(Streams.counting(out), parquet, columns(), table.options());
     return new RowsWriter(file, this, fileName, instant + "_" + writers.getAndIncrement() + "_");
   }
 }

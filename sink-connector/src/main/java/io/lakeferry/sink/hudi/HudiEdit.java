@@ -2,6 +2,7 @@ package io.lakeferry.sink.hudi;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.MalformedDataException;
@@ -12,6 +13,7 @@ import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.hudi.timeline.Write;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.EditGuard;
 import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
@@ -37,13 +39,14 @@ final class HudiEdit implements TableEdit {
   private final FileGroups groups;
   private final Consumer<FileGroups> committed;
   private final Map<String, StagedFile> loaded = new HashMap<>();
+  private final EditGuard guard;
   private final Set<LoadAppender> appenders = ConcurrentHashMap.newKeySet();
-  private Layout layout;
+  private volatile Layout layout;
+  private boolean loadOutdated;
   private @Nullable Path staging;
   private @Nullable FileMaker loadFiles;
   private boolean replacesAll;
   private boolean handedOver;
-  private volatile boolean unusable;
 
   /** With no head to start from, it replaces the table. {@code committed} takes over the groups. */
   HudiEdit(
@@ -53,6 +56,7 @@ final class HudiEdit implements TableEdit {
       FileGroups groups,
       Consumer<FileGroups> committed) {
     this.table = table;
+    this.guard = new EditGuard(table.name().toString());
     this.startLayout = layout;
     this.layout = layout;
     this.start = start;
@@ -63,7 +67,7 @@ final class HudiEdit implements TableEdit {
 
   @Override
   public synchronized Appender appender() {
-    checkUsable();
+    guard.check();
     if (loadFiles == null) {
       loadFiles = new FileMaker(table, startLayout, staging(), table.timeline().newInstant());
     }
@@ -88,32 +92,50 @@ final class HudiEdit implements TableEdit {
 
   @Override
   public void evolve(TableSchema schema) {
-    checkUsable();
-    layout =
-        layout
+    guard.check();
+    Layout before = layout;
+    Layout after =
+        before
             .evolve(schema)
             .orElseThrow(() -> table.needsReload("its key or a column's type has changed"));
+    loadOutdated |= after.widens(before);
+    layout = after;
+  }
+
+  @Override
+  public List<String> columnNames() {
+    return layout.schema().columns().stream().map(Column::name).toList();
+  }
+
+  @Override
+  public Optional<String> note() {
+    return Optional.ofNullable(layout.note());
+  }
+
+  @Override
+  public void setNote(String note) {
+    layout = layout.withNote(note);
   }
 
   @Override
   public void truncate() {
-    step(groups::close);
+    guard.step(groups::close);
     replacesAll = true;
   }
 
   @Override
   public void merge(NetChanges changes) {
     evolve(changes.schema());
-    step(() -> new Merge(table, groups, layout, changes).run());
+    guard.step(() -> new Merge(table, groups, layout, changes).run());
   }
 
   @Override
   public void commit(TableState expected, Progress next) {
-    checkUsable();
+    guard.check();
     if (!appenders.isEmpty()) {
       throw new IllegalStateException("An appender of " + table.name() + " is still open");
     }
-    unusable = true;
+    guard.end();
     if (start.isPresent() && !start.get().state().equals(expected)) {
       throw new ConflictException(
           "Another writer has moved the progress of lake table " + table.name() + ".");
@@ -128,12 +150,10 @@ final class HudiEdit implements TableEdit {
     // Rows carry their instant, which has to be the newest: a load that others have overtaken is
     // written again.
     boolean onTime =
-        loadFiles != null
-            && layout.equals(startLayout)
-            && table.timeline().isFree(loadFiles.instant());
+        loadFiles != null && !loadOutdated && table.timeline().isFree(loadFiles.instant());
     FileMaker maker =
         onTime
-            ? requireNonNull(loadFiles)
+            ? requireNonNull(loadFiles).with(layout)
             : new FileMaker(table, layout, staging(), table.timeline().newInstant());
     CommitFiles files = new CommitFiles(table, groups, maker);
     // Readers cannot be relied on to widen the values of old files, decimals least of all.
@@ -162,7 +182,7 @@ final class HudiEdit implements TableEdit {
   /** What a commit has published is no longer in the staging folder, whatever its outcome. */
   @Override
   public void close() {
-    unusable = true;
+    guard.end();
     appenders.forEach(LoadAppender::close);
     if (!handedOver) {
       groups.close();
@@ -170,23 +190,6 @@ final class HudiEdit implements TableEdit {
     if (staging != null) {
       table.timeline().discard(staging);
       staging = null;
-    }
-  }
-
-  /** A step that fails halfway leaves an edit that must never be committed. */
-  private void step(Runnable work) {
-    checkUsable();
-    try {
-      work.run();
-    } catch (RuntimeException | Error e) {
-      unusable = true;
-      throw e;
-    }
-  }
-
-  private void checkUsable() {
-    if (unusable) {
-      throw new IllegalStateException("This edit of " + table.name() + " has failed or ended");
     }
   }
 
@@ -199,8 +202,11 @@ final class HudiEdit implements TableEdit {
 
     @Override
     public void append(RowBlock rows) {
-      step(
+      guard.step(
           () -> {
+            if (Appender.grows(files.schema(), rows.schema())) {
+              files.grow(layout.only(rows.schema()));
+            }
             CellReader in = rows.reader();
             for (int i = 0; i < rows.count(); i++) {
               files.add(in);
@@ -215,8 +221,8 @@ final class HudiEdit implements TableEdit {
     @Override
     public void close() {
       try (files) {
-        if (!unusable) {
-          step(files::finish);
+        if (!guard.hasEnded()) {
+          guard.step(files::finish);
         }
       } finally {
         appenders.remove(this);

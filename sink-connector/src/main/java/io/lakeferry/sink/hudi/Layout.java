@@ -1,5 +1,6 @@
 package io.lakeferry.sink.hudi;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.TableException;
@@ -17,12 +18,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's columns with their names in the lake. It is stored with each commit, since those names
  * cannot be derived again once columns have been added.
+ *
+ * @param note see {@link io.lakeferry.sink.lake.TableEdit#setNote}
  */
-record Layout(int version, TableSchema schema, List<String> names) {
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record Layout(int version, TableSchema schema, List<String> names, @Nullable String note) {
   /** Hudi's own columns, which come first in every file. */
   static final List<Field> META =
       HoodieRecord.HOODIE_META_COLUMNS.stream().map(Field::meta).toList();
@@ -33,10 +38,20 @@ record Layout(int version, TableSchema schema, List<String> names) {
   static final Field RECORD_KEY = META.get(2);
 
   private static final int VERSION = 1;
+  private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_]");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static Layout of(TableSchema schema) {
-    return new Layout(VERSION, schema, named(schema, List.of()));
+    return new Layout(VERSION, schema, named(schema, List.of()), null);
+  }
+
+  Layout withNote(String text) {
+    return new Layout(version, schema, names, text);
+  }
+
+  /** For files that hold only the columns of these rows. */
+  Layout only(TableSchema rows) {
+    return new Layout(version, rows, fields(rows).stream().map(Field::name).toList(), note);
   }
 
   /** Empty if only a reload can make room for such rows. */
@@ -44,7 +59,7 @@ record Layout(int version, TableSchema schema, List<String> names) {
     return schema
         .union(other)
         .filter(this::keepsRecordKeys)
-        .map(union -> new Layout(VERSION, union, named(union, names)));
+        .map(union -> new Layout(VERSION, union, named(union, names), note));
   }
 
   /** A float has another text once it is a double. */
@@ -82,9 +97,7 @@ record Layout(int version, TableSchema schema, List<String> names) {
 
   private static String legal(String name) {
     String encoded =
-        Pattern.compile("[^A-Za-z0-9_]")
-            .matcher(name)
-            .replaceAll(odd -> "_x%X".formatted(odd.group().codePointAt(0)));
+        ILLEGAL.matcher(name).replaceAll(odd -> "_x%X".formatted(odd.group().codePointAt(0)));
     return encoded.matches("(?i)(\\d.*|_hoodie_.*|)") ? "_" + encoded : encoded;
   }
 

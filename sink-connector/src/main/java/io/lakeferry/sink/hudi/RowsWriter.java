@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
 /** Writes rows with Hudi's own columns before them, as a base file or as a log block. */
 final class RowsWriter implements AutoCloseable {
   private final CellFileWriter file;
-  private final FileMaker maker;
-  private final int columns;
+
   private final String sequencePrefix;
   private final @Nullable RecordKeys keys;
   private final byte[] place;
   private final byte[] instant;
   private final CellWriter meta = new CellWriter();
+  private FileMaker maker;
   private long added;
 
   RowsWriter(CellFileWriter file, FileMaker maker, String fileName, String sequencePrefix) {
     this.file = file;
     this.maker = maker;
-    this.columns = Layout.META.size() + maker.layout().names().size();
+
     this.sequencePrefix = sequencePrefix;
     this.keys = maker.layout().schema().keyless() ? null : new RecordKeys(maker.layout());
     this.instant = maker.instant().getBytes(StandardCharsets.UTF_8);
@@ -68,8 +68,21 @@ final class RowsWriter implements AutoCloseable {
     try {
       file.writeCells(0, Layout.ROW_META, rowMeta);
       file.writeCells(Layout.ROW_META, Layout.META.size(), new CellReader(place));
-      file.writeCells(Layout.META.size(), columns, row);
+      file.writeCells(Layout.META.size(), Layout.META.size() + maker.layout().names().size(), row);
       file.endRow();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** As {@link CellFileWriter#grow}. */
+  boolean grow(FileMaker wider) {
+    try {
+      boolean grown = file.grow(wider.parquet(), wider.columns());
+      if (grown) {
+        maker = wider;
+      }
+      return grown;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -47,7 +47,8 @@ final class Schemas {
       case FLOAT -> Schema.create(Schema.Type.FLOAT);
       case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
       case STRING -> Schema.create(Schema.Type.STRING);
-      case BINARY, FIELDS -> Schema.create(Schema.Type.BYTES);
+      case BINARY -> Schema.create(Schema.Type.BYTES);
+      case FIELDS -> throw new IllegalArgumentException("Hudi takes fields only as columns");
       case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
       case TIMESTAMP ->
           LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));

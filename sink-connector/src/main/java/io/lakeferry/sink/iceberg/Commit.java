@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.DeleteFile;
@@ -208,7 +209,14 @@ final class Commit {
     TableMetadata made = staged.current();
     Map<String, String> properties =
         MirrorProperties.of(next, made.currentSnapshot().sequenceNumber(), draft.layout().keyIds());
-    staged.commit(made, TableMetadata.buildFrom(made).setProperties(properties).build());
+    TableMetadata.Builder stamped = TableMetadata.buildFrom(made).setProperties(properties);
+    String note = draft.note().orElse(null);
+    if (note != null) {
+      stamped.setProperties(Map.of(MirrorProperties.NOTE, note));
+    } else if (made.properties().containsKey(MirrorProperties.NOTE)) {
+      stamped.removeProperties(Set.of(MirrorProperties.NOTE));
+    }
+    staged.commit(made, stamped.build());
   }
 
   private void swap(@Nullable TableMetadata base, StagedTable staged) {

@@ -20,11 +20,12 @@ import org.jspecify.annotations.Nullable;
 /** Writes rows of one schema to as many data files as the limits call for. */
 final class DataWriter implements AutoCloseable {
   private final EditFiles files;
-  private final List<FileColumn> columns;
-  private final WriteOptions options;
+
   private final FileLimits limits;
   private final PartitionSpec spec;
   private final List<DataFile> finished = new ArrayList<>();
+  private List<FileColumn> columns;
+  private WriteOptions options;
   private @Nullable ParquetRowWriter open;
 
   DataWriter(
@@ -38,6 +39,19 @@ final class DataWriter implements AutoCloseable {
     this.options = options;
     this.limits = limits;
     this.spec = spec;
+  }
+
+  /** The rows from here on have more columns at their end. */
+  void grow(List<FileColumn> more, WriteOptions moreOptions) {
+    try {
+      if (open != null && !open.grow(more, moreOptions)) {
+        finishFile(open);
+      }
+    } catch (IOException e) {
+      throw failed(e);
+    }
+    columns = more;
+    options = moreOptions;
   }
 
   void write(RowBlock rows) {

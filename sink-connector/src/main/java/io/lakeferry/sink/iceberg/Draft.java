@@ -5,8 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
+import org.jspecify.annotations.Nullable;
 
 /** How an edit's version differs from the one that it began with. */
 final class Draft {
@@ -21,7 +23,8 @@ final class Draft {
   private final StagedTable start;
   private final Map<LiveFile, DataFile> added = new LinkedHashMap<>();
   private final Set<LiveFile> deletedFrom = new LinkedHashSet<>();
-  private Layout layout;
+  private volatile Layout layout;
+  private @Nullable String note;
   private boolean dropsOldRows;
 
   Draft(Kind kind, StagedTable start, Layout layout) {
@@ -29,6 +32,8 @@ final class Draft {
     this.start = start;
     this.layout = layout;
     this.dropsOldRows = kind != Kind.CHANGE;
+    this.note =
+        kind == Kind.CHANGE ? start.current().properties().get(MirrorProperties.NOTE) : null;
   }
 
   Kind kind() {
@@ -45,6 +50,14 @@ final class Draft {
 
   void setLayout(Layout layout) {
     this.layout = layout;
+  }
+
+  Optional<String> note() {
+    return Optional.ofNullable(note);
+  }
+
+  void setNote(String note) {
+    this.note = note;
   }
 
   void add(LiveFile file, DataFile withAllMetrics) {

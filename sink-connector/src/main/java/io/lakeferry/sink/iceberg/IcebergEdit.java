@@ -13,6 +13,7 @@ import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.EditGuard;
 import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
@@ -32,6 +34,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -48,14 +51,15 @@ final class IcebergEdit implements TableEdit {
   private final EditFiles files;
   private final FileIO io;
   private final PartitionSpec spec;
+  private final EditGuard guard;
   private final Set<LoadAppender> appenders = ConcurrentHashMap.newKeySet();
-  private volatile boolean unusable;
   private boolean closed;
   private boolean keepsFiles;
   private boolean handedOverLiveFiles;
 
   IcebergEdit(IcebergTable table, Draft draft, LiveFiles live) {
     this.table = table;
+    this.guard = new EditGuard(table.name().toString());
     this.draft = draft;
     this.live = live;
     this.files = new EditFiles(draft.start());
@@ -65,7 +69,7 @@ final class IcebergEdit implements TableEdit {
 
   @Override
   public Appender appender() {
-    checkUsable();
+    guard.check();
     LoadAppender appender = new LoadAppender();
     appenders.add(appender);
     return appender;
@@ -73,13 +77,28 @@ final class IcebergEdit implements TableEdit {
 
   @Override
   public void evolve(TableSchema schema) {
-    checkUsable();
+    guard.check();
     draft.setLayout(draft.layout().evolve(schema, table.newFieldIds(draft.start().current())));
   }
 
   @Override
+  public List<String> columnNames() {
+    return draft.layout().schema().columns().stream().map(NestedField::name).toList();
+  }
+
+  @Override
+  public Optional<String> note() {
+    return draft.note();
+  }
+
+  @Override
+  public void setNote(String note) {
+    draft.setNote(note);
+  }
+
+  @Override
   public void truncate() {
-    checkUsable();
+    guard.check();
     draft.addedFiles().forEach(file -> files.delete(file.location()));
     draft.dropAllRows();
     live.clear();
@@ -91,7 +110,7 @@ final class IcebergEdit implements TableEdit {
     evolve(schema);
     List<FileColumn> columns = draft.layout().fileColumns(schema);
     List<FileColumn> identity = Arrays.stream(schema.identity()).mapToObj(columns::get).toList();
-    step(
+    guard.step(
         () -> {
           try (DataWriter writer = dataWriter(columns)) {
             changes.forEachRow(
@@ -182,11 +201,11 @@ final class IcebergEdit implements TableEdit {
 
   @Override
   public void commit(TableState expected, Progress next) {
-    checkUsable();
+    guard.check();
     if (!appenders.isEmpty()) {
       throw new IllegalStateException("An appender of " + table.name() + " is still open");
     }
-    unusable = true;
+    guard.end();
     Upkeep upkeep = table.type() == TableType.COPY_ON_WRITE ? copyOnWrite() : null;
     Commit commit =
         new Commit(
@@ -229,8 +248,8 @@ final class IcebergEdit implements TableEdit {
       return;
     }
     closed = true;
-    boolean untouched = !unusable && !draft.changesRows();
-    unusable = true;
+    boolean untouched = !guard.hasEnded() && !draft.changesRows();
+    guard.end();
     appenders.forEach(LoadAppender::close);
     if (!keepsFiles) {
       files.deleteAll();
@@ -266,26 +285,6 @@ final class IcebergEdit implements TableEdit {
     }
   }
 
-  /** A step that fails halfway leaves an edit that must never be committed. */
-  private void step(Runnable work) {
-    checkUsable();
-    boolean done = false;
-    try {
-      work.run();
-      done = true;
-    } finally {
-      if (!done) {
-        unusable = true;
-      }
-    }
-  }
-
-  private void checkUsable() {
-    if (unusable) {
-      throw new IllegalStateException("This edit of " + table.name() + " has failed or ended");
-    }
-  }
-
   /** Synchronized because closing the edit closes it, perhaps from another thread. */
   private final class LoadAppender implements Appender {
     private @Nullable DataWriter writer;
@@ -296,14 +295,14 @@ final class IcebergEdit implements TableEdit {
       if (!appenders.contains(this)) {
         throw new IllegalStateException("This appender of " + table.name() + " has been closed");
       }
-      step(
+      guard.step(
           () -> {
             if (writer == null) {
               writer = dataWriter(draft.layout().fileColumns(rows.schema()));
-              schema = rows.schema();
-            } else if (!rows.schema().equals(schema)) {
-              throw new MalformedDataException("the rows of one load differ in their schema");
+            } else if (Appender.grows(requireNonNull(schema), rows.schema())) {
+              writer.grow(draft.layout().fileColumns(rows.schema()), writeOptions());
             }
+            schema = rows.schema();
             writer.write(rows);
           });
     }
@@ -311,8 +310,8 @@ final class IcebergEdit implements TableEdit {
     @Override
     public synchronized void close() {
       try (DataWriter open = writer) {
-        if (open != null && !unusable) {
-          step(() -> add(open.finish()));
+        if (open != null && !guard.hasEnded()) {
+          guard.step(() -> add(open.finish()));
         }
       } finally {
         writer = null;

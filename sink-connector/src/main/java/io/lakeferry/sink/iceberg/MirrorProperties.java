@@ -26,6 +26,9 @@ final class MirrorProperties {
   /** Identifier fields have no order, and cannot be optional or floating-point. */
   static final String KEY = "lakeferry.key-field-ids";
 
+  /** See {@link io.lakeferry.sink.lake.TableEdit#setNote}. */
+  static final String NOTE = "lakeferry.note";
+
   /** Small manifests keep down what a commit rewrites to remove one file. */
   static final Map<String, String> DEFAULTS =
       Map.of(

@@ -18,6 +18,9 @@ public interface NetChanges {
   /** For each key, how many live rows with that key to remove. There may be fewer, or none. */
   Map<RowKey, Integer> removals();
 
+  /** Shows the new rows ahead of {@link #forEachRow}. Their cells may still be unchanged. */
+  void preview(Consumer<@Nullable Object[]> newRow);
+
   /** Hands over each new row, complete. Call it once, before the removals take effect. */
   void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow);
 

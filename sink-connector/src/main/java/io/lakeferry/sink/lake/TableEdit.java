@@ -1,13 +1,16 @@
 package io.lakeferry.sink.lake;
 
 import io.lakeferry.common.model.TableSchema;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * The next version of a table, invisible until it is committed. Each step sees the steps before it.
- * Memory does not grow with the rows written. Only appenders may run side by side.
+ * Memory does not grow with the rows written. Only appenders may run side by side, with each other
+ * and with one {@link #evolve} that adds optional columns.
  */
 public interface TableEdit extends AutoCloseable {
-  /** Opens a writer for loaded rows. It is closed before any other step is taken. */
+  /** Opens a writer for loaded rows. It is closed before rows are removed, merged or committed. */
   Appender appender();
 
   /**
@@ -17,6 +20,15 @@ public interface TableEdit extends AutoCloseable {
    * @throws io.lakeferry.common.TableException if only a reload can get there
    */
   void evolve(TableSchema schema);
+
+  /** The names of this version's columns, those that the source has dropped among them. */
+  List<String> columnNames();
+
+  /** What {@link #setNote} last gave this version or one that it builds on. */
+  Optional<String> note();
+
+  /** Text to be stored with the commit, and kept until it is set again or the table is replaced. */
+  void setNote(String note);
 
   /** Removes every row. */
   void truncate();

@@ -10,6 +10,7 @@ import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.document.DocumentTable;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
@@ -121,7 +122,7 @@ final class Mirror {
   private Opened open(Name source) {
     SinkSettings settings = context.settings();
     LakeName lakeName = settings.lakeName(source.topicPrefix, source.table);
-    LakeTable table = context.lake().table(lakeName, source.table);
+    LakeTable table = new DocumentTable(context.lake().table(lakeName, source.table), source.table);
     try {
       return new Opened(
           table,

@@ -73,6 +73,13 @@ final class CellEncoder {
     }
   }
 
+  void writeNulls(long rows) throws IOException {
+    for (long row = 0; row < rows; row++) {
+      pages.startRow();
+      writeNull();
+    }
+  }
+
   private void writeBytes(byte[] bytes) throws IOException {
     pages.startRow();
     pages.writeBytes(bytes, 0, bytes.length);
@@ -114,11 +121,11 @@ final class CellEncoder {
       case FLOAT -> pages.writeFloat(in.readFloat());
       case DOUBLE -> pages.writeDouble(in.readDouble());
       case DECIMAL -> writeDecimal(in);
-      case STRING, BINARY, FIELDS -> {
+      case STRING, BINARY -> {
         int length = in.readLength();
         pages.writeBytes(in.buffer(), in.skip(length), length);
       }
-      case LIST -> throw new IllegalStateException("Lists do not nest");
+      case LIST, FIELDS -> throw new IllegalStateException("No Parquet value is of kind " + kind);
     }
   }
 

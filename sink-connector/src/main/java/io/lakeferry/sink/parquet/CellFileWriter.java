@@ -5,8 +5,10 @@ import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.MalformedDataException;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.values.factory.DefaultV1ValuesWriterFactory;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -22,13 +24,16 @@ import org.slf4j.LoggerFactory;
 public final class CellFileWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CellFileWriter.class);
 
+  /** Past this many NULLs for the rows so far, new columns are cheaper in a new file. */
+  private static final long MOST_BACKFILLED_CELLS = 50_000_000;
+
   private final FileOptions options;
   private final PositionOutputStream out;
   private final PageCompressor compressor;
-  private final ParquetFileWriter file;
-  private final ColumnPages[] pages;
-  private final CellEncoder[] encoders;
   private final CellWriter scratch = new CellWriter();
+  private ColumnPages[] pages = {};
+  private CellEncoder[] encoders = {};
+  private ParquetFileWriter file;
   private long rows;
   private long groupRows;
   private long writtenBytes;
@@ -39,6 +44,25 @@ public final class CellFileWriter implements AutoCloseable {
       PositionOutputStream out, MessageType schema, List<Column> columns, FileOptions options)
       throws IOException {
     this.options = options;
+    this.out = out;
+    this.compressor = new PageCompressor(options);
+    this.file = layOut(schema, columns);
+  }
+
+  /**
+   * Adds optional columns at the end, which are NULL in the rows so far. Returns false, and changes
+   * nothing, if the file is too far along: every row group needs every column.
+   */
+  public boolean grow(MessageType schema, List<Column> columns) throws IOException {
+    if (writtenBytes > 0 || rows * (columns.size() - pages.length) > MOST_BACKFILLED_CELLS) {
+      return false;
+    }
+    file = layOut(schema, columns);
+    return true;
+  }
+
+  /** Parquet's writer puts nothing in the stream before it is started, so it can be replaced. */
+  private ParquetFileWriter layOut(MessageType schema, List<Column> columns) throws IOException {
     int pageBytes = options.pageBytes(columns.size());
     ParquetProperties properties =
         ParquetProperties.builder()
@@ -48,25 +72,23 @@ public final class CellFileWriter implements AutoCloseable {
             .withDictionaryPageSize(pageBytes / 2)
             .withPageWriteChecksumEnabled(false)
             .build();
-    this.out = out;
-    this.compressor = new PageCompressor(options);
-    this.pages =
-        schema.getColumns().stream()
-            .map(column -> new ColumnPages(column, properties, compressor))
-            .toArray(ColumnPages[]::new);
-    this.encoders = new CellEncoder[pages.length];
-    for (int i = 0; i < pages.length; i++) {
+    List<ColumnDescriptor> stored = schema.getColumns();
+    int known = pages.length;
+    pages = Arrays.copyOf(pages, stored.size());
+    encoders = Arrays.copyOf(encoders, stored.size());
+    for (int i = known; i < pages.length; i++) {
+      pages[i] = new ColumnPages(stored.get(i), properties, compressor);
       encoders[i] = new CellEncoder(options.table(), columns.get(i), pages[i]);
+      encoders[i].writeNulls(rows);
     }
-    this.file =
-        new ParquetFileWriter(
-            new Opened(out),
-            schema,
-            ParquetFileWriter.Mode.CREATE,
-            options.rowGroupBytes(),
-            0,
-            null,
-            properties);
+    return new ParquetFileWriter(
+        new Opened(out),
+        schema,
+        ParquetFileWriter.Mode.CREATE,
+        options.rowGroupBytes(),
+        0,
+        null,
+        properties);
   }
 
   /**
@@ -90,7 +112,7 @@ public final class CellFileWriter implements AutoCloseable {
   public void endRow() throws IOException {
     rows++;
     groupRows++;
-    if (compressor.heldBytes() >= options.rowGroupBytes()) {
+    if (compressor.heapBytes() >= options.rowGroupBytes()) {
       writeRowGroup();
     }
   }

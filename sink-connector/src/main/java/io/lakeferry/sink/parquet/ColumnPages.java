@@ -98,7 +98,8 @@ final class ColumnPages {
   void writeNull(int definitionLevel) {
     definitions.writeInteger(definitionLevel);
     pageValues++;
-    pageBytes++;
+    // Outside a list, a page's NULLs take a bit each at most.
+    pageBytes += repeated ? 1 : 0;
     statistics.addNull();
   }
 

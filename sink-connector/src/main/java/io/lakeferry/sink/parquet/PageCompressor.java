@@ -17,12 +17,16 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 final class PageCompressor implements AutoCloseable {
   private static final int LARGEST_IN_ONE_PIECE = 4 << 20;
 
+  /** A page's objects and statistics, which outweigh the bytes of a page that is mostly NULL. */
+  private static final int PAGE_OVERHEAD = 400;
+
   private final FileOptions options;
   private final ZstdCompressCtx zstd = new ZstdCompressCtx();
   private final CodecFactory otherCodecs = new CodecFactory(FileOptions.emptyConfiguration(), 0);
   private final Scratch plain = new Scratch();
   private byte[] packed = new byte[0];
   private long heldBytes;
+  private long heldPages;
 
   PageCompressor(FileOptions options) {
     this.options = options;
@@ -50,6 +54,7 @@ final class PageCompressor implements AutoCloseable {
       compressed = compressInOnePiece(page);
     }
     heldBytes += compressed.size();
+    heldPages++;
     return compressed;
   }
 
@@ -68,7 +73,12 @@ final class PageCompressor implements AutoCloseable {
     return heldBytes;
   }
 
+  long heapBytes() {
+    return heldBytes + heldPages * PAGE_OVERHEAD;
+  }
+
   void rowGroupWritten() {
+    heldPages = 0;
     heldBytes = 0;
   }
 

@@ -8,6 +8,11 @@ import io.lakeferry.sink.lake.LakeName;
 public record Complaints(String topic, TableId table) {
   /** Names the table, the cause and the remedy. */
   public String needsReload(String cause) {
+    return needsReload(table, cause);
+  }
+
+  /** The same, where the topic is not known. */
+  public static String needsReload(TableId table, String cause) {
     return "Table %s cannot go on: %s. Give %s a new value on the source."
         .formatted(table, cause, Settings.keyFor(table, "full.refresh"));
   }

@@ -87,6 +87,11 @@ final class KeyedRound implements Round {
   }
 
   @Override
+  public void preview(Consumer<@Nullable Object[]> newRow) {
+    rows.values().forEach(row -> newRow.accept(row.cells()));
+  }
+
+  @Override
   public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
     Map<RowKey, RowKey> waitingBySource = new HashMap<>();
     for (Iterator<Map.Entry<RowKey, PendingRow>> all = rows.entrySet().iterator();

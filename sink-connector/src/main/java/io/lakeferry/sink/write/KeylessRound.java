@@ -55,6 +55,11 @@ final class KeylessRound implements Round {
 
   @Override
   public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
+    preview(newRow);
+  }
+
+  @Override
+  public void preview(Consumer<@Nullable Object[]> newRow) {
     counts.forEach(
         (row, copies) -> {
           for (int i = 0; i < copies; i++) {

@@ -128,6 +128,9 @@ abstract class HudiContract extends LakeWriterContract<HudiFixture> {
           }
 
           @Override
+          public void preview(Consumer<Object[]> newRow) {}
+
+          @Override
           public void forEachRow(OldRows oldRows, Consumer<Object[]> newRow) {}
         });
 

@@ -61,6 +61,11 @@ public final class TestChanges implements NetChanges {
   }
 
   @Override
+  public void preview(Consumer<Object[]> newRow) {
+    rows.forEach(newRow);
+  }
+
+  @Override
   public void forEachRow(OldRows oldRows, Consumer<Object[]> newRow) {
     oldRows.read(
         lookups,

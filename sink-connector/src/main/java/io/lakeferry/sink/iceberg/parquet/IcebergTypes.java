@@ -22,7 +22,8 @@ public final class IcebergTypes {
       case DOUBLE -> Types.DoubleType.get();
       case DECIMAL -> Types.DecimalType.of(type.precision(), type.scale());
       case STRING -> Types.StringType.get();
-      case BINARY, FIELDS -> Types.BinaryType.get();
+      case BINARY -> Types.BinaryType.get();
+      case FIELDS -> throw new IllegalArgumentException("Iceberg takes fields only as columns");
       case DATE -> Types.DateType.get();
       case TIME -> Types.TimeType.get();
       case TIMESTAMP -> Types.TimestampType.withoutZone();

@@ -27,10 +27,10 @@ public final class ParquetRowWriter implements AutoCloseable {
   public record Written(String location, long bytes, Metrics metrics, List<Long> splitOffsets) {}
 
   private final String location;
-  private final List<FileColumn> columns;
-  private final WriteOptions options;
   private final PositionOutputStream out;
   private final CellFileWriter file;
+  private List<FileColumn> columns;
+  private WriteOptions options;
 
   public ParquetRowWriter(OutputFile output, List<FileColumn> columns, WriteOptions options)
       throws IOException {
@@ -38,12 +38,25 @@ public final class ParquetRowWriter implements AutoCloseable {
     this.columns = columns;
     this.options = options;
     MessageType schema = fileSchema(columns);
-    List<Column> cells =
-        columns.stream()
-            .map(c -> new Column(c.field().name(), c.type(), c.field().isOptional()))
-            .toList();
     this.out = output.create();
-    this.file = new CellFileWriter(ParquetStreams.output(out), schema, cells, options.file());
+    this.file =
+        new CellFileWriter(ParquetStreams.output(out), schema, cells(columns), options.file());
+  }
+
+  /** As {@link CellFileWriter#grow}. The options say which metrics the new columns keep. */
+  public boolean grow(List<FileColumn> more, WriteOptions moreOptions) throws IOException {
+    boolean grown = file.grow(fileSchema(more), cells(more));
+    if (grown) {
+      columns = more;
+      options = moreOptions;
+    }
+    return grown;
+  }
+
+  private static List<Column> cells(List<FileColumn> columns) {
+    return columns.stream()
+        .map(c -> new Column(c.field().name(), c.type(), c.field().isOptional()))
+        .toList();
   }
 
   /** Readers go by field ids, so a column's name in the file need only be legal and distinct. */

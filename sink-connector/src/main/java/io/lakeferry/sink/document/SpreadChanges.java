@@ -1,0 +1,99 @@
+package io.lakeferry.sink.document;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.lake.NetChanges;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Net changes with their documents spread. Keys are never documents, so they stay as they are. */
+final class SpreadChanges implements NetChanges {
+  private final NetChanges changes;
+  private final Spreader spreader;
+  private final List<Column> source;
+  private final CellWriter encoded = new CellWriter();
+  private final CellWriter spread = new CellWriter();
+
+  /**
+   * Stands for a document in an old row. An update that left the document unchanged hands it back,
+   * and the stored cells are kept as they are, without being read as fields again.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Passed on, never compared.
+  private record Stored(@Nullable Object[] row) {}
+
+  SpreadChanges(NetChanges changes, Spreader spreader) {
+    this.changes = changes;
+    this.spreader = spreader;
+    this.source = changes.schema().columns();
+    changes.preview(row -> spreader.learn(documentsOf(row)));
+    spreader.catchUp();
+  }
+
+  @Override
+  public TableSchema schema() {
+    return spreader.schema();
+  }
+
+  @Override
+  public Map<RowKey, Integer> removals() {
+    return changes.removals();
+  }
+
+  @Override
+  public void preview(Consumer<@Nullable Object[]> newRow) {
+    changes.preview(row -> newRow.accept(spread(row)));
+  }
+
+  @Override
+  public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
+    changes.forEachRow(
+        (keys, found) -> oldRows.read(keys, (key, old) -> found.accept(key, asSourceRow(old))),
+        row -> newRow.accept(spread(row)));
+  }
+
+  private @Nullable Object[] asSourceRow(@Nullable Object[] old) {
+    @Nullable Object[] row = Arrays.copyOf(old, source.size());
+    for (int i = 0; i < row.length; i++) {
+      if (isDocument(i)) {
+        row[i] = new Stored(old);
+      }
+    }
+    return row;
+  }
+
+  private @Nullable Object[] spread(@Nullable Object[] row) {
+    spread.clear();
+    spreader.spread(documentsOf(row), spread);
+    @Nullable Object[] cells = new CellReader(spread.buffer(), 0, spread.size()).readRow(schema());
+    for (int i = 0; i < cells.length; i++) {
+      int origin = spreader.origin(i);
+      if (row[origin] instanceof Stored stored) {
+        cells[i] = stored.row[i];
+      } else if (!isDocument(origin) || row[origin] == Unchanged.VALUE) {
+        cells[i] = row[origin];
+      }
+    }
+    return cells;
+  }
+
+  /** The row as a load would have it, with NULL for all but its new documents. */
+  private CellReader documentsOf(@Nullable Object[] row) {
+    encoded.clear();
+    for (int i = 0; i < source.size(); i++) {
+      encoded.writeCell(LakeType.FIELDS, isDocument(i) && row[i] instanceof byte[] ? row[i] : null);
+    }
+    return new CellReader(encoded.buffer(), 0, encoded.size());
+  }
+
+  private boolean isDocument(int column) {
+    return SpreadColumns.isDocument(source.get(column));
+  }
+}

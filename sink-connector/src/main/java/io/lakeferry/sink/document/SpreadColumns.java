@@ -1,0 +1,175 @@
+package io.lakeferry.sink.document;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.FieldKind;
+import io.lakeferry.sink.sequence.Complaints;
+import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides which fields of one version of a table get a column. It only grows. Thread-safe. */
+final class SpreadColumns {
+  /** A table with this many columns, of whatever origin, gets none for further fields. */
+  static final int MOST_COLUMNS = 1000;
+
+  /** In bytes of UTF-8. Some catalogs take no more. */
+  static final int LONGEST_NAME = 255;
+
+  /** Spark cannot read an Iceberg table with one of the first, nor a Hudi table with the last. */
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          "_(file|pos|spec_id|partition|deleted|row_id|last_updated_sequence_number|hoodie_.*)",
+          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+  private static final char NOT_UTF8 = 0xfffd;
+
+  private final TableId table;
+  private final Set<String> names = new HashSet<>();
+  private final Set<String> foldedNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<String> documents = new LinkedHashSet<>();
+  private final Map<String, SpreadColumn> byName = new LinkedHashMap<>();
+  private volatile boolean full;
+
+  /** It starts from the lake table's columns, and from what {@link #all} gave for that version. */
+  SpreadColumns(TableId table, List<String> columnNames, Map<String, List<SpreadColumn>> stored) {
+    this.table = table;
+    columnNames.forEach(this::take);
+    documents.addAll(stored.keySet());
+    stored.values().forEach(columns -> columns.forEach(this::add));
+  }
+
+  static boolean isDocument(Column column) {
+    return column.type().kind() == LakeType.Kind.FIELDS;
+  }
+
+  static boolean hasDocuments(TableSchema source) {
+    return source.columns().stream().anyMatch(SpreadColumns::isDocument);
+  }
+
+  /** The source's columns, with text in place of documents, and then the spread ones. */
+  static TableSchema schema(TableSchema source, List<SpreadColumn> spread) {
+    Stream<Column> own =
+        source.columns().stream()
+            .map(
+                column ->
+                    isDocument(column) ? new Column(column.name(), LakeType.STRING, true) : column);
+    return new TableSchema(
+        Stream.concat(own, spread.stream().map(SpreadColumn::column)).toList(), source.key());
+  }
+
+  /** Takes note of the source's columns, and returns the lake's schema for its rows. */
+  synchronized TableSchema adopt(TableSchema source) {
+    for (Column column : source.columns()) {
+      String name = column.name();
+      if (isDocument(column) && (source.keyless() || source.key().contains(name))) {
+        throw new TableException(
+            ("Table %s cannot be mirrored: column %s is spread over columns, which needs a key made of"
+                    + " other columns. Give the table such a key, or keep that column as text.")
+                .formatted(table, name));
+      }
+      if (names.contains(name) && isDocument(column) != documents.contains(name)) {
+        throw needsReload(
+            table,
+            "the lake does not hold its column " + name + " in the form that the source sends");
+      }
+      if (!documents.isEmpty() && isFieldsName(name)) {
+        throw needsReload(table, "a field already has the name of its new column " + name);
+      }
+      take(name);
+      if (isDocument(column)) {
+        documents.add(name);
+      }
+    }
+    return schema(source, of(source));
+  }
+
+  private boolean isFieldsName(String name) {
+    return byName.containsKey(name)
+        || (!names.contains(name) && byName.keySet().stream().anyMatch(name::equalsIgnoreCase));
+  }
+
+  static TableException needsReload(TableId table, String cause) {
+    return new TableException(Complaints.needsReload(table, cause));
+  }
+
+  /**
+   * A quick way to rule out a {@link #claim}. It also rules out finding a column that another
+   * thread has claimed, which {@link #of} will bring.
+   */
+  boolean mayTake(FieldReader field) {
+    return !full && field.pathBytes() > 0 && field.pathBytes() <= LONGEST_NAME;
+  }
+
+  /** The field's column, which is new if need be. Empty if it cannot have one, now or later. */
+  synchronized Optional<SpreadColumn> claim(String document, String path, FieldKind kind) {
+    SpreadColumn wanted = new SpreadColumn(document, path, kind);
+    String name = wanted.name();
+    SpreadColumn known = byName.get(name);
+    if (known != null) {
+      return known.document().equals(document) && known.path().equals(path)
+          ? Optional.of(known)
+          : Optional.empty();
+    }
+    if (full || !isFree(name)) {
+      return Optional.empty();
+    }
+    add(wanted);
+    return Optional.of(wanted);
+  }
+
+  /** Spark compares names both ways: ignoring case, and in lower case. */
+  private boolean isFree(String name) {
+    return name.getBytes(StandardCharsets.UTF_8).length <= LONGEST_NAME
+        && name.indexOf(NOT_UTF8) < 0
+        && !RESERVED.matcher(name).matches()
+        && !foldedNames.contains(name)
+        && !foldedNames.contains(name.toLowerCase(Locale.ROOT));
+  }
+
+  private void add(SpreadColumn column) {
+    byName.put(column.name(), column);
+    take(column.name());
+  }
+
+  private void take(String name) {
+    names.add(name);
+    foldedNames.add(name);
+    foldedNames.add(name.toLowerCase(Locale.ROOT));
+    full = names.size() >= MOST_COLUMNS;
+  }
+
+  /** The columns for the documents of this schema. A later answer begins with an earlier one. */
+  synchronized List<SpreadColumn> of(TableSchema source) {
+    Set<String> wanted =
+        source.columns().stream()
+            .filter(SpreadColumns::isDocument)
+            .map(Column::name)
+            .collect(Collectors.toSet());
+    return byName.values().stream().filter(column -> wanted.contains(column.document())).toList();
+  }
+
+  /** The columns of each document column, even of one that has none yet. */
+  synchronized Map<String, List<SpreadColumn>> all() {
+    Map<String, List<SpreadColumn>> all = new LinkedHashMap<>();
+    for (String document : documents) {
+      all.put(
+          document,
+          byName.values().stream().filter(column -> column.document().equals(document)).toList());
+    }
+    return all;
+  }
+}
