@@ -194,12 +194,17 @@ public record SourceSettings(Settings settings) {
   }
 
   public ChunkSizing chunkSizing(TableId table) {
+    return chunkSizing(table, settings.integer(CHUNK_COUNT_FACTOR));
+  }
+
+  /** For a strategy that has a default of its own for {@code chunk.count.factor}. */
+  public ChunkSizing chunkSizing(TableId table, int defaultFactor) {
     Settings own = settings.forTable(table);
     return new ChunkSizing(
         own.number(CHUNK_SIZE_ROWS),
         own.number(CHUNK_SIZE_MB) << 20,
         extractParallelism(),
-        own.integer(CHUNK_COUNT_FACTOR));
+        own.raw(CHUNK_COUNT_FACTOR).isPresent() ? own.integer(CHUNK_COUNT_FACTOR) : defaultFactor);
   }
 
   public int pageSize(TableId table) {

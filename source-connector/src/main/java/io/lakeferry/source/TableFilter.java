@@ -25,23 +25,32 @@ public final class TableFilter implements Predicate<TableId> {
   private final List<Pattern> excluded;
 
   public TableFilter(Settings settings) {
-    included = patterns(INCLUDE, settings.string(INCLUDE));
-    excluded = patterns(EXCLUDE, settings.string(EXCLUDE));
+    this(settings, INCLUDE, EXCLUDE);
+  }
+
+  /** For a database that has other names for the two lists. */
+  public TableFilter(Settings settings, String include, String exclude) {
+    included = patterns(include, settings.string(include));
+    excluded = patterns(exclude, settings.string(exclude));
   }
 
   /** Adds the two lists to a definition. */
   public static ConfigDef define(ConfigDef definition) {
+    return define(definition, INCLUDE, EXCLUDE);
+  }
+
+  public static ConfigDef define(ConfigDef definition, String include, String exclude) {
     ConfigDef.Validator valid = (name, value) -> patterns(name, Objects.toString(value, ""));
     return definition
         .define(
-            INCLUDE,
+            include,
             ConfigDef.Type.STRING,
             ConfigDef.NO_DEFAULT_VALUE,
             valid,
             ConfigDef.Importance.HIGH,
             "The tables to mirror: regular expressions over the whole schema.table, separated by commas.")
         .define(
-            EXCLUDE,
+            exclude,
             ConfigDef.Type.STRING,
             "",
             valid,
@@ -64,6 +73,21 @@ public final class TableFilter implements Predicate<TableId> {
           "%s is no regular expression (%s). For a whole schema write public\\..*"
               .formatted(e.getPattern(), e.getDescription()));
     }
+  }
+
+  public List<Pattern> included() {
+    return included;
+  }
+
+  public List<Pattern> excluded() {
+    return excluded;
+  }
+
+  /** False only if no table of the schema can be selected, whatever its name. */
+  public boolean maySelectIn(String schema) {
+    return included.stream()
+        .map(pattern -> pattern.matcher(schema + "."))
+        .anyMatch(matcher -> matcher.matches() || matcher.hitEnd());
   }
 
   @Override

@@ -18,8 +18,9 @@ final class UnknownKeys {
 
   private static final Pattern SOURCE_KEYS =
       Pattern.compile(
-          "(tables\\..+\\.)?((database|chunk|debezium|slot|publication|extract|reload)\\..+"
+          "(tables\\..+\\.)?((database|mongodb|collection|chunk|debezium|slot|publication|extract|reload)\\..+"
               + "|topic\\.prefix|table\\.(in|ex)clude\\.list|page\\.size|full\\.refresh"
+              + "|max\\.table\\.nesting"
               + "|type\\.hints|primary\\.key|(poll|heartbeat|catalog\\.poll)\\.interval\\.ms)");
   private static final Pattern SINK_KEYS =
       Pattern.compile(

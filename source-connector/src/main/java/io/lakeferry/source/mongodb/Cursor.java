@@ -1,0 +1,97 @@
+package io.lakeferry.source.mongodb;
+import com.mongodb.client.ClientSession;
+import org.bson.RawBsonDocument;
+
+import java.util.ArrayList;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.bson.Document;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import com.mongodb.client.MongoDatabase;
+import com.mongodb.MongoException;
+/** A cursor on the server, read one batch of raw documents at a time by one thread at a time. */
+public final class Cursor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Cursor.class);
+  private static final long BATCH_BYTES = 1 << 20;
+
+  private final MongoDatabase database;
+  private final ClientSession session;
+  private RawBsonDocument reply;
+  private boolean broken;
+
+  Cursor(MongoDatabase database, ClientSession session, Document command) {
+    this.database = database;
+    this.session = session;
+    try {
+      reply = database.runCommand(session, command, RawBsonDocument.class);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  /** The documents of the latest batch. They share one array. */
+  public List<RawBsonDocument> batch() {
+    BsonDocument cursor = cursor();
+    List<RawBsonDocument> documents = new ArrayList<>();
+    for (BsonValue document :
+        cursor.getArray(cursor.containsKey("firstBatch") ? "firstBatch" : "nextBatch")) {
+      documents.add((RawBsonDocument) document);
+    }
+    return documents;
+  }
+
+  public int batchBytes() {
+    return reply.getByteBuffer().remaining();
+  }
+
+  /** How many documents like those of the latest batch make a batch that is light on memory. */
+  public int fittingBatchSize(int latestCount) {
+    return (int) Math.max(1, BATCH_BYTES * latestCount / batchBytes());
+  }
+
+  /** A change stream's token for the end of the latest batch. */
+  public String resumeToken() {
+    return cursor().getDocument("postBatchResumeToken").getString("_data").getValue();
+  }
+
+  public boolean hasMore() {
+    return id() != 0;
+  }
+
+  /** Gets the next batch, with these options of {@code getMore}. */
+  public void fetch(Document options) {
+    Document command = new Document("getMore", id()).append("collection", collection());
+    command.putAll(options);
+    broken = true;
+    reply = database.runCommand(session, command, RawBsonDocument.class);
+    broken = false;
+  }
+
+  private BsonDocument cursor() {
+    return reply.getDocument("cursor");
+  }
+
+  private long id() {
+    return cursor().getNumber("id").longValue();
+  }
+
+  private String collection() {
+    return cursor().getString("ns").getValue().substring(database.getName().length() + 1);
+  }
+
+  @Override
+  public void close() {
+    try (session) {
+      // After a failure the cursor is gone, or its server is, and waiting for that helps nobody.
+      if (hasMore() && !broken) {
+        database.runCommand(
+            session, new Document("killCursors", collection()).append("cursors", List.of(id())));
+      }
+    } catch (MongoException | IllegalStateException e) {
+      LOG.debug("A cursor is left to time out on the server: {}", e.getClass().getSimpleName());
+    }
+  }
+}

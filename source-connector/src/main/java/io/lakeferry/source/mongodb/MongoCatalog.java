@@ -1,0 +1,130 @@
+package io.lakeferry.source.mongodb;
+import org.bson.BsonBoolean;
+
+import java.util.ArrayList;
+import org.bson.BsonDocument;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import org.bson.Document;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import io.lakeferry.common.config.Problem;
+import java.util.Set;
+import io.lakeferry.source.database.ShapeChangedException;
+import java.util.stream.Stream;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.TableStatus;
+/** The selected collections. Their shapes follow from the settings, not from their documents. */
+public final class MongoCatalog implements TableCatalog {
+  private static final Logger LOG = LoggerFactory.getLogger(MongoCatalog.class);
+
+  /** The oplog covers every collection, always. */
+  private static final Optional<String> LOGGED = Optional.of("oplog");
+
+  private final MongoDbSettings settings;
+  private final ReplicaSet server;
+  private final Set<TableId> warned = ConcurrentHashMap.newKeySet();
+
+  /** The server's estimates, of which the bytes are uncompressed. */
+  public record Size(long documents, long bytes) {}
+
+  MongoCatalog(MongoDbSettings settings, ReplicaSet server) {
+    this.settings = settings;
+    this.server = server;
+  }
+
+  @Override
+  public List<TableStatus> list() {
+    return Failures.translated(
+        () -> databases().flatMap(name -> collections(name, new Document())).toList());
+  }
+
+  @Override
+  public Optional<TableStatus> describe(TableId table) {
+    return Failures.translated(
+        () -> collections(table.schema(), new Document("name", table.table())).findFirst());
+  }
+
+  private Stream<String> databases() {
+    // Without the last option a user who lacks privileges would see collections vanish.
+    Document command =
+        new Document("listDatabases", 1)
+            .append("nameOnly", true)
+            .append("authorizedDatabases", false);
+    return server.run("admin", command).getArray("databases").stream()
+        .map(database -> database.asDocument().getString("name").getValue())
+        .filter(settings::maySelectIn);
+  }
+
+  private Stream<TableStatus> collections(String database, Document filter) {
+    List<TableStatus> found = new ArrayList<>();
+    for (BsonDocument entry :
+        server.all(database, new Document("listCollections", 1).append("filter", filter))) {
+      TableId id = new TableId(database, entry.getString("name").getValue());
+      if (settings.selects(id) && !entry.getString("type").getValue().equals("view")) {
+        found.add(status(id, entry));
+      }
+    }
+    return found.stream().sorted(Comparator.comparing(status -> status.id().table()));
+  }
+
+  private TableStatus status(TableId id, BsonDocument entry) {
+    if (!entry.getString("type").getValue().equals("collection")) {
+      return new TableStatus.Refused(
+          id,
+          "Cannot mirror %s: it is a time series collection, which has no change stream. Add it to %s."
+              .formatted(id, MongoDbSettings.EXCLUDE));
+    }
+    Optional<Problem> problem = settings.problemWith(id);
+    if (problem.isPresent()) {
+      return new TableStatus.Refused(id, problem.get().message());
+    }
+    warnWithoutPostImages(id, entry.getDocument("options"));
+    String uuid = entry.getDocument("info").getBinary("uuid").asUuid().toString();
+    return new TableStatus.Usable(id, settings.layout(id).shape(uuid), LOGGED);
+  }
+
+  private void warnWithoutPostImages(TableId id, BsonDocument options) {
+    BsonDocument images = options.getDocument("changeStreamPreAndPostImages", new BsonDocument());
+    if (!images.getBoolean("enabled", BsonBoolean.FALSE).getValue() && warned.add(id)) {
+      LOG.warn(
+          "Collection {} keeps no post-images, so updated documents are looked up, and its lake table"
+              + " equals it only once caught up. To make every version a real state, run"
+              + " db.runCommand({collMod: \"{}\", changeStreamPreAndPostImages: {enabled: true}}).",
+          id,
+          id.table());
+    }
+  }
+
+  public Size size(TableId table) {
+    Document command =
+        new Document("aggregate", table.table())
+            .append(
+                "pipeline",
+                List.of(
+                    Document.parse("{$collStats: {storageStats: {}}}"),
+                    Document.parse(
+                        "{$project: {count: '$storageStats.count', size: '$storageStats.size'}}")))
+            .append("cursor", new Document());
+    BsonDocument stats = Failures.translated(table, () -> server.all(table.schema(), command)).get(0);
+    return new Size(stats.getNumber("count").longValue(), stats.getNumber("size").longValue());
+  }
+
+  @Override
+  public long sizeInBytes(TableId table) {
+    try {
+      return size(table).bytes();
+    } catch (ShapeChangedException dropped) {
+      return 0;
+    }
+  }
+
+  /** A collection has no partitions. */
+  @Override
+  public boolean arrivedWithRows(TableId table, String segment) {
+    return false;
+  }
+}

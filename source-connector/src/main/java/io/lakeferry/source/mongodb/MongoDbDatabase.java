@@ -1,0 +1,52 @@
+package io.lakeferry.source.mongodb;
+
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.Database;
+import java.util.List;
+import io.lakeferry.source.mongodb.load.MongoChunks;
+import io.lakeferry.source.mongodb.log.MongoLog;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.source.database.TableCatalog;
+/** A MongoDB replica set, version 6 or later. */
+public final class MongoDbDatabase implements Database {
+  private final MongoDbSettings settings;
+  private final ReplicaSet server;
+  private final MongoCatalog catalog;
+  private final MongoChunks chunks;
+  private final MongoLog log;
+
+  public MongoDbDatabase(Settings config) {
+    settings = new MongoDbSettings(config);
+    server = new ReplicaSet(settings);
+    catalog = new MongoCatalog(settings, server);
+    chunks = new MongoChunks(settings, server, catalog);
+    log = new MongoLog(settings, server);
+  }
+
+  @Override
+  public TableCatalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public ChunkSource chunks() {
+    return chunks;
+  }
+
+  @Override
+  public ChangeLog log() {
+    return log;
+  }
+
+  @Override
+  public List<Problem> validate() {
+    return new Validation(settings, catalog, log).problems();
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

@@ -1,0 +1,130 @@
+package io.lakeferry.source.mongodb;
+
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import io.lakeferry.source.mongodb.document.DocumentLayout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.common.config.Problem;
+import java.util.Set;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.source.SourceSettings;
+import java.util.stream.Stream;
+import io.lakeferry.source.TableFilter;
+import io.lakeferry.common.model.TableId;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.types.Password;
+
+/** The settings of the MongoDB source. */
+public final class MongoDbSettings {
+  public static final String CONNECTION_STRING = "mongodb.connection.string";
+  public static final String INCLUDE = "collection.include.list";
+  public static final String EXCLUDE = "collection.exclude.list";
+  public static final String MAX_TABLE_NESTING = "max.table.nesting";
+
+  public static final SettingsSpec SPEC =
+      new SettingsSpec(
+          SettingsSpec.Side.SOURCE,
+          definition(),
+          Stream.concat(SourceSettings.PER_TABLE.stream(), Stream.of(MAX_TABLE_NESTING))
+              .collect(Collectors.toUnmodifiableSet()),
+          List.of());
+
+  /** Change streams leave these out. */
+  private static final Set<String> INTERNAL_DATABASES = Set.of("admin", "config", "local");
+
+  private final Settings settings;
+  private final SourceSettings source;
+  private final TableFilter filter;
+
+  public MongoDbSettings(Settings settings) {
+    this.settings = settings;
+    source = new SourceSettings(settings);
+    filter = new TableFilter(settings, INCLUDE, EXCLUDE);
+  }
+
+  private static ConfigDef definition() {
+    ConfigDef shared = SourceSettings.definition("split_vector", "bucket_auto", "timestamp");
+    return TableFilter.define(shared, INCLUDE, EXCLUDE)
+        .define(
+            CONNECTION_STRING,
+            ConfigDef.Type.PASSWORD,
+            ConfigDef.NO_DEFAULT_VALUE,
+            MongoDbSettings::checkConnectionString,
+            Importance.HIGH,
+            "The replica set, with the user, the password and any TLS options, as a mongodb:// or mongodb+srv:// URI.")
+        .define(
+            MAX_TABLE_NESTING,
+            ConfigDef.Type.INT,
+            0,
+            ConfigDef.Range.between(0, 100),
+            Importance.MEDIUM,
+            "The levels of nested documents that become columns. Deeper values stay JSON text.");
+  }
+
+  private static void checkConnectionString(String name, @Nullable Object value) {
+    if (value instanceof Password secret) {
+      if (!secret.value().matches("(?s)mongodb(\\+srv)?://.+")) {
+        throw new ConfigException(name + " must begin with mongodb:// or mongodb+srv://.");
+      }
+      if (secret.value().matches("(?is).*[?&;]timeoutMS=.*")) {
+        throw new ConfigException(
+            name + " has timeoutMS, which would cut off long reads. Remove that option.");
+      }
+    }
+  }
+
+  public SourceSettings source() {
+    return source;
+  }
+
+  public TableFilter filter() {
+    return filter;
+  }
+
+  String connectionString() {
+    return settings.password(CONNECTION_STRING).orElseThrow().strip();
+  }
+
+  boolean maySelectIn(String database) {
+    return !INTERNAL_DATABASES.contains(database) && filter.maySelectIn(database);
+  }
+
+  public boolean selects(TableId collection) {
+    return !INTERNAL_DATABASES.contains(collection.schema())
+        && !collection.table().startsWith("system.")
+        && filter.test(collection);
+  }
+
+  public DocumentLayout layout(TableId collection) {
+    return new DocumentLayout(
+        collection,
+        settings.forTable(collection).integer(MAX_TABLE_NESTING),
+        source.typeHints(collection));
+  }
+
+  /** Why the collection cannot be mirrored with these settings, if it cannot. */
+  Optional<Problem> problemWith(TableId collection) {
+    if (!source.primaryKey(collection).isEmpty()) {
+      return refusal(collection, SourceSettings.PRIMARY_KEY, "a delete names only the _id");
+    }
+    if (source.chunkColumn(collection).isPresent()) {
+      return refusal(collection, SourceSettings.CHUNK_COLUMN, "chunks are ranges of _id");
+    }
+    return layout(collection)
+        .unusableHint()
+        .map(why -> "Cannot mirror collection %s: %s.".formatted(collection, why))
+        .map(message -> new Problem(SourceSettings.TYPE_HINTS, message));
+  }
+
+  private static Optional<Problem> refusal(TableId collection, String setting, String reason) {
+    return Optional.of(
+        new Problem(
+            setting,
+            "Cannot mirror collection %s with %s, since %s. Remove that setting."
+                .formatted(collection, setting, reason)));
+  }
+}

@@ -1,0 +1,9 @@
+package io.lakeferry.source.mongodb;
+
+import io.lakeferry.source.DatabaseSourceTask;
+/** The task of {@link MongoDbSourceConnector}. */
+public final class MongoDbSourceTask extends DatabaseSourceTask {
+  public MongoDbSourceTask() {
+    super(MongoDbSourceConnector.KIND);
+  }
+}

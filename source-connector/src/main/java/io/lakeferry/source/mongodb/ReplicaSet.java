@@ -1,0 +1,114 @@
+package io.lakeferry.source.mongodb;
+import com.mongodb.ClientSessionOptions;
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
+import org.bson.BsonTimestamp;
+import org.bson.RawBsonDocument;
+
+import java.util.ArrayList;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.bson.Document;
+import java.util.List;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoClients;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
+import io.lakeferry.source.database.UnavailableException;
+/**
+ * Runs commands on the primary. Cursors are driven by commands too, because the driver's own resume
+ * by themselves, and do not show where a batch ends.
+ */
+public final class ReplicaSet implements AutoCloseable {
+  private static final int PATIENCE_SECONDS = 10;
+
+  private final MongoDbSettings settings;
+  private @Nullable MongoClient client;
+  private boolean closed;
+
+  ReplicaSet(MongoDbSettings settings) {
+    this.settings = settings;
+  }
+
+  /** Throws the driver's exceptions, for {@link Failures} to sort. */
+  public RawBsonDocument run(String database, Document command) {
+    return client().getDatabase(database).runCommand(command, RawBsonDocument.class);
+  }
+
+  /** Runs a command that answers with a cursor. */
+  public Cursor open(String database, Document command) {
+    MongoClient open = client();
+    return new Cursor(
+        open.getDatabase(database),
+        open.startSession(ClientSessionOptions.builder().causallyConsistent(false).build()),
+        command);
+  }
+
+  /** Everything that a command's cursor holds, which must be little. */
+  public List<RawBsonDocument> all(String database, Document command) {
+    try (Cursor cursor = open(database, command)) {
+      List<RawBsonDocument> found = new ArrayList<>(cursor.batch());
+      while (cursor.hasMore()) {
+        cursor.fetch(new Document());
+        found.addAll(cursor.batch());
+      }
+      return found;
+    }
+  }
+
+  /**
+   * The cluster time of an oplog entry that a majority has, and that is later than every write
+   * visible so far. A linearizable read makes the primary log such an empty entry, and fails on a
+   * primary that has been replaced without knowing it. The collection need not exist.
+   */
+  public long now() {
+    Document read =
+        new Document("find", "lakeferry")
+            .append("filter", new Document("_id", 0))
+            .append("singleBatch", true)
+            .append("readConcern", new Document("level", "linearizable"))
+            .append("maxTimeMS", PATIENCE_SECONDS * 1000);
+    return run("admin", read).getTimestamp("operationTime").getValue();
+  }
+
+  /** A read concern that sees everything up to a cluster time, and nothing that can roll back. */
+  public static Document committedBy(long time) {
+    return new Document("level", "majority").append("afterClusterTime", new BsonTimestamp(time));
+  }
+
+  private synchronized MongoClient client() {
+    if (closed) {
+      throw new UnavailableException("The connection to MongoDB is closed.");
+    }
+    if (client == null) {
+      client =
+          MongoClients.create(
+              MongoClientSettings.builder()
+                  .applicationName("lakeferry-" + settings.source().topicPrefix())
+                  .applyToClusterSettings(
+                      cluster -> cluster.serverSelectionTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS))
+                  .applyConnectionString(connectionString())
+                  .build());
+    }
+    return client;
+  }
+
+  private ConnectionString connectionString() {
+    try {
+      return new ConnectionString(settings.connectionString());
+    } catch (IllegalArgumentException e) {
+      // The driver's message quotes parts of the string, so it is not passed on.
+      throw new ConnectException(
+          MongoDbSettings.CONNECTION_STRING
+              + " is malformed. Write mongodb://user:password@host:port,host:port/?replicaSet=name,"
+              + " and percent-encode any of : / ? # [ ] @ % in the user and the password.");
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (client != null) {
+      client.close();
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.lakeferry.source.mongodb;
+
+import java.util.ArrayList;
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.List;
+import io.lakeferry.source.mongodb.log.MongoLog;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
+/** Finds what stands in the way of mirroring, by trying what the connector will do. */
+record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) {
+  List<Problem> problems() {
+    try {
+      log.identity();
+      log.tryStream();
+      return ofCollections(catalog.list());
+    } catch (ConnectException | UnavailableException e) {
+      return List.of(new Problem(MongoDbSettings.CONNECTION_STRING, String.valueOf(e.getMessage())));
+    }
+  }
+
+  private List<Problem> ofCollections(List<TableStatus> selected) {
+    if (selected.isEmpty()) {
+      return List.of(
+          new Problem(
+              MongoDbSettings.INCLUDE,
+              MongoDbSettings.INCLUDE
+                  + " matches no collection. Each expression must match a whole database.collection,"
+                  + " as shop\\..* does. Views and MongoDB's own collections do not count."));
+    }
+    List<Problem> problems = new ArrayList<>();
+    if (selected.size() > Offsets.MAX_TABLES) {
+      problems.add(
+          new Problem(
+              MongoDbSettings.INCLUDE,
+              "It selects %d collections, and one connector mirrors at most %d. Spread them over several connectors."
+                  .formatted(selected.size(), Offsets.MAX_TABLES)));
+    }
+    for (TableStatus status : selected) {
+      if (status instanceof TableStatus.Refused refused) {
+        problems.add(
+            settings
+                .problemWith(refused.id())
+                .orElse(new Problem(MongoDbSettings.INCLUDE, refused.reason())));
+      }
+    }
+    List<TableId> ids = selected.stream().map(TableStatus::id).toList();
+    for (String key : settings.source().settings().overridesOutside(ids)) {
+      problems.add(
+          new Problem(key, key + " is about no selected collection. Correct its name, or remove it."));
+    }
+    return problems;
+  }
+}

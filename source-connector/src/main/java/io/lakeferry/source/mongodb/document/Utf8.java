@@ -1,0 +1,38 @@
+package io.lakeferry.source.mongodb.document;
+
+/** MongoDB stores whatever bytes a client calls a string, and a lake's strings must be UTF-8. */
+final class Utf8 {
+  private Utf8() {}
+
+  static boolean isValid(byte[] bytes, int start, int length) {
+    int end = start + length;
+    int at = start;
+    while (at < end) {
+      int step = bytes[at] >= 0 ? 1 : sequenceLength(bytes, at, end);
+      if (step == 0) {
+        return false;
+      }
+      at += step;
+    }
+    return true;
+  }
+
+  /** The length of the character that begins with a byte above 127, or 0 if none does. */
+  static int sequenceLength(byte[] bytes, int at, int end) {
+    int lead = bytes[at] & 0xff;
+    int length = Integer.numberOfLeadingZeros(~lead << 24);
+    if (length < 2 || length > 4 || at + length > end) {
+      return 0;
+    }
+    int point = lead & (0x7f >> length);
+    for (int i = 1; i < length; i++) {
+      if ((bytes[at + i] & 0xc0) != 0x80) {
+        return 0;
+      }
+      point = point << 6 | (bytes[at + i] & 0x3f);
+    }
+    int least = length == 2 ? 0x80 : 1 << (5 * length - 4);
+    boolean surrogate = point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE;
+    return point >= least && point <= Character.MAX_CODE_POINT && !surrogate ? length : 0;
+  }
+}

@@ -1,0 +1,123 @@
+package io.lakeferry.source.mongodb.load;
+import org.bson.RawBsonDocument;
+
+import io.lakeferry.common.chunk.Chunk;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.mongodb.Cursor;
+import org.bson.Document;
+import io.lakeferry.source.mongodb.document.DocumentConverter;
+import io.lakeferry.source.mongodb.document.DocumentLayout;
+import io.lakeferry.source.mongodb.Failures;
+import java.util.List;
+import io.lakeferry.source.mongodb.MongoCatalog;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.source.mongodb.ReplicaSet;
+import io.lakeferry.common.row.RowWriter;
+import java.util.Set;
+import io.lakeferry.source.database.ShapeChangedException;
+import java.util.function.Supplier;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+/** Reads chunks as ranges of the index on {@code _id}. */
+public final class MongoChunks implements ChunkSource {
+  private static final int FIRST_BATCH = 16;
+
+  private final MongoDbSettings settings;
+  private final ReplicaSet server;
+  private final MongoCatalog catalog;
+
+  public MongoChunks(MongoDbSettings settings, ReplicaSet server, MongoCatalog catalog) {
+    this.settings = settings;
+    this.server = server;
+    this.catalog = catalog;
+  }
+
+  /** None matter: a commit is visible to majority reads by the time that the stream shows it. */
+  @Override
+  public Set<String> openWriters(TableId table) {
+    return Set.of();
+  }
+
+  @Override
+  public ChunkPlan plan(TableId table, TableShape shape) {
+    return whileUnchanged(
+        table, shape, () -> new Splitter(settings.source(), server, table, catalog.size(table)).plan());
+  }
+
+  @Override
+  public long read(TableId table, TableShape shape, ChunkPlan plan, int chunk, RowWriter rows) {
+    return whileUnchanged(
+        table,
+        shape,
+        () -> {
+          copy(table, plan.chunk(chunk), rows);
+          return 0L;
+        });
+  }
+
+  private void copy(TableId table, Chunk chunk, RowWriter rows) {
+    DocumentConverter converter = new DocumentConverter(settings.layout(table));
+    try (Cursor cursor = server.open(table.schema(), query(table, chunk))) {
+      while (true) {
+        List<RawBsonDocument> batch = cursor.batch();
+        for (RawBsonDocument document : batch) {
+          converter.write(document, rows.cells());
+          rows.endRow();
+        }
+        if (!cursor.hasMore()) {
+          return;
+        }
+        cursor.fetch(new Document("batchSize", cursor.fittingBatchSize(batch.size())));
+      }
+    }
+  }
+
+  /** Unlike $gte and $lt, which match only their operand's type, index bounds span all types. */
+  private Document query(TableId table, Chunk chunk) {
+    Document find =
+        new Document("find", table.table())
+            .append("hint", new Document(DocumentLayout.ID, 1))
+            .append("batchSize", FIRST_BATCH)
+            .append("readConcern", ReplicaSet.committedBy(server.now()));
+    if (!chunk.lower().isEmpty()) {
+      find.append("min", Bounds.fromText(chunk.lower()));
+    }
+    if (!chunk.upper().isEmpty()) {
+      find.append("max", Bounds.fromText(chunk.upper()));
+    }
+    return find;
+  }
+
+  /** A query on a collection that is gone finds nothing, or fails in one of many ways. */
+  private <T> T whileUnchanged(TableId table, TableShape shape, Supplier<T> work) {
+    T result;
+    try {
+      result = Failures.translated(table, work);
+    } catch (TableException e) {
+      checkUnchanged(table, shape);
+      throw e;
+    }
+    checkUnchanged(table, shape);
+    return result;
+  }
+
+  private void checkUnchanged(TableId table, TableShape shape) {
+    if (!(catalog.describe(table).orElse(null) instanceof TableStatus.Usable now)
+        || !now.shape().equals(shape)) {
+      throw new ShapeChangedException("it was dropped or replaced, or its settings changed");
+    }
+  }
+
+  /** Only a row with values left out is read again, and documents always come whole. */
+  @Override
+  public Optional<@Nullable Object[]> reread(
+      TableId table, TableSchema schema, @Nullable Object[] key, long transaction) {
+    throw new IllegalStateException("A change of " + table + " left out a value");
+  }
+}

@@ -1,0 +1,26 @@
+package io.lakeferry.source.mongodb.log;
+import org.bson.RawBsonDocument;
+
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.HexFormat;
+import java.util.List;
+/**
+ * One answer of a change stream.
+ *
+ * @param reached the cluster time of its resume token, up to which the server has read the oplog
+ */
+record Batch(List<RawBsonDocument> events, long reached) {
+  /** A resume token is hex: a type byte, the cluster time, and what tells events apart. */
+  static Batch of(List<RawBsonDocument> events, String resumeToken) {
+    if (!resumeToken.startsWith("82")) {
+      throw new ConnectException(
+          "This MongoDB version's resume tokens have an unknown form. Upgrade Lakeferry.");
+    }
+    return new Batch(events, HexFormat.fromHexDigitsToLong(resumeToken, 2, 18));
+  }
+
+  /** Whether no event up to {@link #reached} is left. A full batch can end within a transaction. */
+  boolean complete() {
+    return events.isEmpty() || Anchor.of(events.get(events.size() - 1)).clusterTime() < reached;
+  }
+}

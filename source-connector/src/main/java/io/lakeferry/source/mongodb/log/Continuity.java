@@ -1,0 +1,84 @@
+package io.lakeferry.source.mongodb.log;
+import com.mongodb.MongoCommandException;
+import org.bson.BsonTimestamp;
+import org.bson.RawBsonDocument;
+
+import io.lakeferry.source.mongodb.Cursor;
+import org.bson.Document;
+import io.lakeferry.source.mongodb.Failures;
+import io.lakeferry.source.database.GapException;
+import java.util.List;
+import io.lakeferry.source.database.LogPosition;
+import com.mongodb.MongoException;
+import io.lakeferry.source.mongodb.ReplicaSet;
+import java.util.Set;
+/**
+ * Finds out whether the oplog continues from a position. The server notices an oplog that has moved
+ * on, but not one that was restored from a backup and has since grown past the position.
+ */
+record Continuity(ReplicaSet server) {
+  /** An overwritten position, a transaction's lost beginning, and a start that is too old. */
+  private static final Set<Integer> HISTORY_LOST = Set.of(136, 217, 280, 286);
+
+  private static final int TOO_LARGE = 10_334;
+
+  static RuntimeException translate(MongoException e) {
+    if (HISTORY_LOST.contains(e.getCode())) {
+      return new GapException(
+          "The oplog no longer reaches back to the connector's position: MongoDB answered %s. A larger oplog allows longer pauses."
+              .formatted(Failures.describe(e)));
+    }
+    if (e.getCode() == TOO_LARGE) {
+      return new GapException(
+          "MongoDB cannot send a change, since the document and its long _id together pass 16 MB.");
+    }
+    return Failures.translate(e);
+  }
+
+  void check(LogPosition position) {
+    if (server.now() < position.order()
+        || lacksEntry(position.order())
+        || lacksChange(Anchor.parse(position.token()))) {
+      throw new GapException(
+          "The oplog lacks what the connector has already read, so the server was restored to an earlier point.");
+    }
+  }
+
+  /** Every position is the time of an oplog entry. Not every user may look for it. */
+  private boolean lacksEntry(long time) {
+    try {
+      return firstEntry(new Document("ts", new BsonTimestamp(time))).isEmpty()
+          && firstEntry(new Document()).stream()
+              .anyMatch(oldest -> oldest.getTimestamp("ts").getValue() < time);
+    } catch (MongoCommandException e) {
+      if (Failures.passes(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private List<RawBsonDocument> firstEntry(Document filter) {
+    return server.all(
+        "local",
+        new Document("find", "oplog.rs")
+            .append("filter", filter)
+            .append("projection", new Document("ts", 1))
+            .append("limit", 1));
+  }
+
+  private boolean lacksChange(Anchor anchor) {
+    if (anchor.equals(Anchor.NONE)) {
+      return false;
+    }
+    try (Cursor first = server.open("admin", StreamQuery.firstFrom(anchor.clusterTime()))) {
+      return first.batch().stream().map(Anchor::of).noneMatch(anchor::equals);
+    } catch (MongoCommandException e) {
+      // An oplog that has moved past the change had it, or does not reach the position either.
+      if (HISTORY_LOST.contains(e.getCode())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

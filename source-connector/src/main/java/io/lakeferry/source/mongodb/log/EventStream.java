@@ -1,0 +1,92 @@
+package io.lakeferry.source.mongodb.log;
+
+import java.util.ArrayDeque;
+import io.lakeferry.source.database.ChangeStream;
+import java.util.Deque;
+import java.time.Duration;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import org.jspecify.annotations.Nullable;
+/**
+ * Finds the ends of transactions, which change streams do not mark. A transaction's events share a
+ * cluster time, as do those of a batched write, so everything at one time is one commit.
+ */
+final class EventStream implements ChangeStream {
+  private final Batches batches;
+  private final Changes changes;
+  private final Deque<LogEvent> ready = new ArrayDeque<>();
+  private @Nullable Batch batch;
+  private int next;
+  private Anchor anchor;
+  private long committed;
+
+  EventStream(Batches batches, Changes changes, LogPosition after) {
+    this.batches = batches;
+    this.changes = changes;
+    this.anchor = Anchor.parse(after.token());
+    this.committed = after.order();
+  }
+
+  @Override
+  public @Nullable LogEvent poll(Duration wait) {
+    long deadline = System.nanoTime() + wait.toNanos();
+    while (ready.isEmpty()) {
+      if (batch == null) {
+        batch = batches.poll(deadline - System.nanoTime());
+        next = 0;
+      }
+      if (batch == null) {
+        return null;
+      }
+      step(batch);
+    }
+    return ready.remove();
+  }
+
+  private void step(Batch current) {
+    if (next < current.events().size()) {
+      take(current);
+      return;
+    }
+    if (current.complete()) {
+      endTransaction();
+      if (ready.isEmpty() || current.reached() > committed) {
+        commit(Math.max(committed, current.reached()));
+      }
+    }
+    batch = null;
+  }
+
+  private void take(Batch current) {
+    Anchor event = Anchor.of(current.events().get(next));
+    if (event.clusterTime() != anchor.clusterTime()) {
+      endTransaction();
+      anchor = event;
+    }
+    if (event.clusterTime() <= committed) {
+      throw new GapException("MongoDB sent a change from a time that it had reported as complete.");
+    }
+    changes.translate(current, next++, ready::add);
+  }
+
+  private void endTransaction() {
+    if (anchor.clusterTime() > committed) {
+      commit(anchor.clusterTime());
+    }
+  }
+
+  private void commit(long time) {
+    committed = time;
+    ready.add(new LogEvent.Committed(new LogPosition(time, anchor.toString())));
+  }
+
+  /** The oplog is trimmed by its size, not by its readers. */
+  @Override
+  public void release(LogPosition stored) {}
+
+  @Override
+  public void close() {
+    batches.close();
+  }
+}

@@ -1,0 +1,94 @@
+package io.lakeferry.source.mongodb.log;
+import org.bson.RawBsonDocument;
+
+import io.lakeferry.source.mongodb.Cursor;
+import org.bson.Document;
+import io.lakeferry.source.mongodb.document.DocumentConverter;
+import io.lakeferry.source.mongodb.Failures;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.source.mongodb.ReplicaSet;
+import java.util.Set;
+import io.lakeferry.common.model.TableId;
+/**
+ * Reads the documents of updates that came without a post-image, many in one query. They are as new
+ * as the whole batch or newer, so a document's last change always leaves its last state.
+ */
+final class Lookups {
+  private static final Logger LOG = LoggerFactory.getLogger(Lookups.class);
+  private static final int MOST_KEYS = 256;
+  private static final long MOST_BYTES = 16L << 20;
+
+  private final ReplicaSet server;
+  private final Set<TableId> warned = new HashSet<>();
+  private final Map<Key, Optional<RawBsonDocument>> known = new HashMap<>();
+  private long knownAt;
+  private long knownBytes;
+  private int window = MOST_KEYS;
+
+  private record Key(TableId table, String id) {}
+
+  Lookups(ReplicaSet server) {
+    this.server = server;
+  }
+
+  static RawBsonDocument key(RawBsonDocument event) {
+    return (RawBsonDocument) event.getDocument("documentKey");
+  }
+
+  /** The document of one of the batch's events, or null if it no longer exists. */
+  @Nullable RawBsonDocument find(TableId table, DocumentConverter ids, Batch batch, int index) {
+    if (warned.add(table)) {
+      LOG.warn(
+          "An update of collection {} has no post-image, as they are off, were off or have expired."
+              + " Such documents are looked up, so the lake equals the collection only once caught up.",
+          table);
+    }
+    Key wanted = new Key(table, ids.id(key(batch.events().get(index))));
+    if (knownAt != batch.reached() || (knownBytes > MOST_BYTES && !known.containsKey(wanted))) {
+      known.clear();
+      knownBytes = 0;
+      knownAt = batch.reached();
+    }
+    while (!known.containsKey(wanted)) {
+      read(table, ids, upcomingKeys(table, batch, index));
+    }
+    return known.get(wanted).orElse(null);
+  }
+
+  private List<RawBsonDocument> upcomingKeys(TableId table, Batch batch, int index) {
+    return batch.events().subList(index, batch.events().size()).stream()
+        .filter(event -> event.isNull("fullDocument") || !event.containsKey("fullDocument"))
+        .filter(event -> event.containsKey("documentKey"))
+        .filter(event -> Changes.collection(event.getDocument("ns")).equals(table))
+        .limit(window)
+        .map(Lookups::key)
+        .toList();
+  }
+
+  /** Asks for fewer at a time while the answers do not fit into one batch. */
+  private void read(TableId table, DocumentConverter ids, List<RawBsonDocument> keys) {
+    Document find =
+        new Document("find", table.table())
+            .append("filter", new Document("$or", keys))
+            .append("batchSize", keys.size() + 1)
+            .append("readConcern", ReplicaSet.committedBy(knownAt));
+    try (Cursor cursor = Failures.translated(table, () -> server.open(table.schema(), find))) {
+      List<RawBsonDocument> found = cursor.batch();
+      knownBytes += cursor.batchBytes();
+      found.forEach(document -> known.put(new Key(table, ids.id(document)), Optional.of(document)));
+      if (keys.size() == 1) {
+        known.put(new Key(table, ids.id(keys.get(0))), found.stream().findFirst());
+      } else if (!cursor.hasMore()) {
+        keys.forEach(key -> known.putIfAbsent(new Key(table, ids.id(key)), Optional.empty()));
+      }
+      window = cursor.hasMore() ? Math.max(1, keys.size() / 4) : Math.min(MOST_KEYS, window + 1 + window / 4);
+    }
+  }
+}

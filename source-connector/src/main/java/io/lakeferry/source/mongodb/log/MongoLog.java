@@ -1,0 +1,96 @@
+package io.lakeferry.source.mongodb.log;
+import org.bson.BsonString;
+
+import org.bson.BsonDocument;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
+import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.source.mongodb.Cursor;
+import org.bson.Document;
+import io.lakeferry.source.mongodb.Failures;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import com.mongodb.MongoException;
+import io.lakeferry.source.mongodb.ReplicaSet;
+import io.lakeferry.common.model.TableId;
+/** The replica set's oplog, as change streams show it. A position's order is a cluster time. */
+public final class MongoLog implements ChangeLog {
+  /** That of MongoDB 6.0, the first with post-images. */
+  private static final int OLDEST_WIRE_VERSION = 17;
+
+  private final MongoDbSettings settings;
+  private final ReplicaSet server;
+
+  public MongoLog(MongoDbSettings settings, ReplicaSet server) {
+    this.settings = settings;
+    this.server = server;
+  }
+
+  /** Also refuses a server that cannot be mirrored, since every start asks this first. */
+  @Override
+  public String identity() {
+    return Failures.translated(
+        () -> {
+          checkServer(server.run("admin", new Document("isMaster", 1)));
+          return server
+              .run("admin", new Document("replSetGetConfig", 1))
+              .getDocument("config")
+              .getDocument("settings")
+              .getObjectId("replicaSetId")
+              .getValue()
+              .toHexString();
+        });
+  }
+
+  static void checkServer(BsonDocument greeting) {
+    if (new BsonString("isdbgrid").equals(greeting.get("msg"))) {
+      throw new ConnectException(
+          "The server is the mongos of a sharded cluster, and sharded clusters are not supported."
+              + " Connect to a replica set that is no shard.");
+    }
+    if (greeting.getNumber("maxWireVersion").intValue() < OLDEST_WIRE_VERSION) {
+      throw new ConnectException("The server is older than MongoDB 6.0. Upgrade it.");
+    }
+    if (!greeting.containsKey("setName")) {
+      throw new ConnectException(
+          "The server is not a member of a replica set, so it has no change streams. Start mongod"
+              + " with --replSet rs0 and run rs.initiate() once. One member is enough.");
+    }
+  }
+
+  /** Opens a stream and closes it, which shows whether the user may. */
+  public void tryStream() {
+    Failures.translated(
+        () -> {
+          server.open("admin", StreamQuery.after(server.now(), settings.filter())).close();
+          return true;
+        });
+  }
+
+  /** The oplog keeps what its size allows, whoever reads it. */
+  @Override
+  public LogPosition establish() {
+    return new LogPosition(mark(), Anchor.NONE.toString());
+  }
+
+  /** The oplog covers every collection. */
+  @Override
+  public void include(TableId table) {}
+
+  @Override
+  public long mark() {
+    return Failures.translated(server::now);
+  }
+
+  @Override
+  public ChangeStream open(LogPosition after) {
+    try {
+      new Continuity(server).check(after);
+      Cursor cursor = server.open("admin", StreamQuery.after(after.order(), settings.filter()));
+      return new EventStream(
+          new Batches(cursor, settings.source().topicPrefix()), new Changes(settings, server), after);
+    } catch (MongoException e) {
+      throw Continuity.translate(e);
+    }
+  }
+}
