@@ -37,7 +37,7 @@ public final class Failures {
     if (passes(e)) {
       return new UnavailableException("Cannot reach table " + table + " for now: " + message(e), e);
     }
-    if (RESHAPED.contains(e.getErrorCode())) {
+    if (reshaped(e)) {
       return new ShapeChangedException("Table " + table + " was altered: " + message(e));
     }
     String remedy =
@@ -46,6 +46,10 @@ public final class Failures {
         "Cannot read table %s: %s. %s, then give the table a new full.refresh token."
             .formatted(table, message(e), remedy),
         e);
+  }
+
+  public static boolean reshaped(SQLException e) {
+    return RESHAPED.contains(e.getErrorCode());
   }
 
   public static boolean notPermitted(SQLException e) {

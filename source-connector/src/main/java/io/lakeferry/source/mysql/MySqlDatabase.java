@@ -6,26 +6,34 @@ import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChunkSource;
 import io.lakeferry.source.database.Database;
 import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.mysql.catalog.MySqlCatalog;
+import io.lakeferry.source.mysql.load.MySqlChunks;
 import java.util.List;
+import java.util.Set;
 
 /** A MySQL server, version 8 or later, or a MariaDB server, version 10.11 or later. */
 public final class MySqlDatabase implements Database {
   private final MySqlSettings settings;
   private final Connections connections;
+  private final MySqlCatalog catalog;
+  private final MySqlChunks chunks;
 
   public MySqlDatabase(Settings config) {
     settings = new MySqlSettings(config);
     connections = new Connections(settings);
+    catalog = new MySqlCatalog(settings, connections);
+    // To wire in: log::openWriters and log::order here, and log::problems in validate.
+    chunks = new MySqlChunks(settings.source(), connections, table -> Set.of(), connection -> 0L);
   }
 
   @Override
   public TableCatalog catalog() {
-    throw new UnsupportedOperationException();
+    return catalog;
   }
 
   @Override
   public ChunkSource chunks() {
-    throw new UnsupportedOperationException();
+    return chunks;
   }
 
   @Override
@@ -35,7 +43,7 @@ public final class MySqlDatabase implements Database {
 
   @Override
   public List<Problem> validate() {
-    throw new UnsupportedOperationException();
+    return new Validation(settings, connections, catalog, List::of).problems();
   }
 
   @Override

@@ -6,9 +6,9 @@ import static io.lakeferry.source.postgres.PostgresSettings.SLOT_NAME;
 import static io.lakeferry.source.postgres.PostgresSettings.USER;
 
 import io.lakeferry.common.config.Problem;
-import io.lakeferry.source.TableFilter;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.TableProblems;
 import io.lakeferry.source.postgres.catalog.Finding;
 import io.lakeferry.source.postgres.catalog.PostgresCatalog;
 import io.lakeferry.source.postgres.catalog.Publication;
@@ -27,7 +27,6 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
   private static final Logger LOG = LoggerFactory.getLogger(Validation.class);
 
   private static final int OLDEST_VERSION = 14;
-  private static final int MOST_TABLES_NAMED = 20;
 
   private static final String SERVER =
       """
@@ -157,19 +156,10 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
 
   private List<Problem> tableProblems(Server server, List<Finding> tables) {
     if (tables.isEmpty()) {
-      return List.of(
-          new Problem(
-              TableFilter.INCLUDE,
-              "%s, less %s, matches no table of database %s. Each expression must match a whole schema.table, as public\\.orders or public\\..* does."
-                  .formatted(TableFilter.INCLUDE, TableFilter.EXCLUDE, settings.dbname())));
+      return List.of(TableProblems.noneSelected("of database " + settings.dbname(), "public"));
     }
-    for (String key :
-        settings
-            .settings()
-            .overridesOutside(tables.stream().map(found -> found.table().id()).toList())) {
-      LOG.warn(
-          "The setting {} names no selected table, and has no effect until there is one.", key);
-    }
+    TableProblems.warnOfUnusedOverrides(
+        settings.settings(), tables.stream().map(found -> found.table().id()).toList());
     List<Problem> refused = new ArrayList<>();
     boolean ownsPublication = server.publication().map(Publication::owned).orElse(true);
     for (Finding found : tables) {
@@ -183,13 +173,6 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
       refused.forEach(problem -> LOG.warn("{}", problem.message()));
       return List.of();
     }
-    List<Problem> named = new ArrayList<>(refused.stream().limit(MOST_TABLES_NAMED).toList());
-    if (named.size() < refused.size()) {
-      named.add(
-          new Problem(
-              TableFilter.INCLUDE,
-              (refused.size() - named.size()) + " more tables cannot be mirrored."));
-    }
-    return named;
+    return TableProblems.firstOf(refused);
   }
 }

@@ -3,6 +3,7 @@ package io.lakeferry.source.postgres.catalog;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.SplitColumn;
 import io.lakeferry.source.postgres.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -36,7 +37,8 @@ public record Attribute(
     @Nullable String operatorSchema,
     boolean notNull,
     boolean hasDefault,
-    String generated) {
+    String generated)
+    implements SplitColumn {
 
   private static final Set<String> INTEGERS = Set.of("smallint", "integer", "bigint");
   private static final Set<String> FRACTIONS = Set.of("numeric", "real", "double precision");
@@ -111,10 +113,12 @@ public record Attribute(
     return INTEGERS.contains(baseType);
   }
 
+  @Override
   public boolean numeric() {
     return integer() || FRACTIONS.contains(baseType);
   }
 
+  @Override
   public boolean ordered() {
     return operatorSchema != null;
   }

@@ -2,6 +2,7 @@ package io.lakeferry.source.postgres.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lakeferry.source.jdbc.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

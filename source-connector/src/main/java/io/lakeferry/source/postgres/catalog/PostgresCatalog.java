@@ -5,6 +5,7 @@ import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.jdbc.SqlFunction;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;

@@ -3,6 +3,7 @@ package io.lakeferry.source.postgres.catalog;
 import static java.util.stream.Collectors.toMap;
 
 import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.Sql;
 import java.sql.Connection;

@@ -3,19 +3,19 @@ package io.lakeferry.source.postgres.catalog;
 import static io.lakeferry.source.SourceSettings.PRIMARY_KEY;
 import static io.lakeferry.source.SourceSettings.TYPE_HINTS;
 
-import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.jdbc.ChunkRules;
+import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.Sql;
 import io.lakeferry.source.postgres.types.PgType;
 import io.lakeferry.source.postgres.types.PgTypes;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,7 +43,7 @@ final class Shapes {
     checkRights(tree.table());
     List<Attribute> attributes = reading.columnsOf(tree);
     List<String> configuredKey = settings.primaryKey(tree.id()).stream().distinct().toList();
-    checkNames(tree.id(), PRIMARY_KEY, configuredKey, attributes);
+    new ChunkRules(settings, tree.id()).checkNames(PRIMARY_KEY, configuredKey, attributes);
     Keys keys = new Keys(tree, reading.indexes());
     List<String> key = keys.choose(configuredKey);
     if (reading.publication().isPresent()) {
@@ -106,25 +106,6 @@ final class Shapes {
     }
   }
 
-  private void checkNames(
-      TableId table, String setting, Collection<String> names, List<Attribute> attributes)
-      throws Refusal {
-    for (String name : names) {
-      if (Attribute.named(attributes, name).isEmpty()) {
-        String key = ChunkRules.keyInUse(settings, table, setting);
-        throw new Refusal(
-            table,
-            key,
-            "%s names %s, which is none of its columns. In %s, choose from: %s."
-                .formatted(
-                    key,
-                    name,
-                    Settings.keyFor(table, setting),
-                    String.join(", ", attributes.stream().map(Attribute::name).toList())));
-      }
-    }
-  }
-
   private void leaveOut(TableId table, Attribute generated, boolean identifiesRows) throws Refusal {
     if (identifiesRows) {
       throw Refusal.ofTable(
@@ -149,7 +130,7 @@ final class Shapes {
     Map<String, LakeType> hints = settings.typeHints(tree.id());
     String hintsKey = ChunkRules.keyInUse(settings, tree.id(), TYPE_HINTS);
     if (!hintsKey.equals(TYPE_HINTS)) {
-      checkNames(tree.id(), TYPE_HINTS, hints.keySet(), logged);
+      new ChunkRules(settings, tree.id()).checkNames(TYPE_HINTS, hints.keySet(), logged);
     }
     List<SourceColumn> columns = new ArrayList<>();
     for (Attribute attribute : logged) {

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakeferry.common.chunk.Chunk;
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.postgres.Sql;
 import io.lakeferry.source.postgres.catalog.Attribute;
-import io.lakeferry.source.postgres.catalog.ChunkRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package io.lakeferry.source.postgres.load;
 
 import io.lakeferry.common.chunk.ChunkPlan;
-import io.lakeferry.source.postgres.catalog.ChunkRules;
+import io.lakeferry.source.jdbc.ChunkRules;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -4,8 +4,8 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.postgres.catalog.Attribute;
-import io.lakeferry.source.postgres.catalog.ChunkRules;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,14 +13,11 @@ import java.util.Optional;
 
 /** Chooses a table's splitter and its number of chunks. */
 record Planner(SourceSettings settings) {
-  /** The strategy named in the plan of a table that is not split. */
-  static final String WHOLE = "whole";
-
   ChunkPlan plan(Connection connection, TableId id, TableShape shape) throws SQLException {
     LiveTable table = LiveTable.read(connection, id);
     table.requireShape(shape);
     if (shape.key().isEmpty()) {
-      return ChunkPlan.whole(WHOLE);
+      return ChunkPlan.whole(ChunkRules.WHOLE);
     }
     TableSize size = TableSize.measure(connection, table.tree());
     int count = settings.chunkSizing(id).chunkCount(size.rows(), size.bytes());
@@ -36,13 +33,13 @@ record Planner(SourceSettings settings) {
         chosen.map(List::of).orElse(shape.key()).stream().map(table::column).toList();
     Attribute first = columns.get(0);
     if (!first.ordered()) {
-      return ChunkPlan.whole(WHOLE);
+      return ChunkPlan.whole(ChunkRules.WHOLE);
     }
     if (strategy.equals(ChunkRules.NUMERIC_RANGE)
         || (auto && columns.size() == 1 && first.integer())) {
-      NumericRangeSplitter span = NumericRangeSplitter.measure(connection, table.tree(), first);
-      if (!auto || span.dense(size.rows())) {
-        return span.split(count);
+      NumericRangeSplitter ranges = NumericRangeSplitter.measure(connection, table.tree(), first);
+      if (!auto || ranges.span().dense(size.rows())) {
+        return ranges.split(count);
       }
     }
     return new NextQuerySplitter(table.tree(), columns).split(connection, size.rows(), count);

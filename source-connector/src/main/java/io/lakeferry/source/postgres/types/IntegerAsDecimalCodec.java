@@ -3,6 +3,7 @@ package io.lakeferry.source.postgres.types;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.source.database.ValueNotes;
+import io.lakeferry.source.jdbc.Decimals;
 import java.math.BigDecimal;
 
 /** A smallint, integer or bigint with a decimal hint. */

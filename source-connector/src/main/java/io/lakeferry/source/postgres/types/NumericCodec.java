@@ -4,6 +4,7 @@ import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.source.database.ValueNotes;
+import io.lakeferry.source.jdbc.Decimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;

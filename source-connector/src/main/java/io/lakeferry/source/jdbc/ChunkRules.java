@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.catalog;
+package io.lakeferry.source.jdbc;
 
 import static io.lakeferry.source.SourceSettings.CHUNK_COLUMN;
 import static io.lakeferry.source.SourceSettings.CHUNK_STRATEGY;
@@ -6,6 +6,7 @@ import static io.lakeferry.source.SourceSettings.CHUNK_STRATEGY;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,7 +17,10 @@ public record ChunkRules(SourceSettings settings, TableId table) {
   public static final String NUMERIC_RANGE = "numeric_range";
   public static final String NEXT_QUERY = "next_query";
 
-  void check(List<Attribute> columns, List<String> key) throws Refusal {
+  /** The strategy named in the plan of a table that is not split. */
+  public static final String WHOLE = "whole";
+
+  public void check(List<? extends SplitColumn> columns, List<String> key) throws Refusal {
     String strategy = settings.chunkStrategy(table);
     Optional<String> chosen = settings.chunkColumn(table);
     if (key.isEmpty()) {
@@ -29,7 +33,8 @@ public record ChunkRules(SourceSettings settings, TableId table) {
       }
     } else {
       String name = chosen.orElse(key.get(0));
-      Optional<Attribute> column = Attribute.named(columns, name);
+      Optional<? extends SplitColumn> column =
+          columns.stream().filter(c -> c.name().equals(name)).findFirst();
       if (column.isEmpty()) {
         throw refusal(
             CHUNK_COLUMN,
@@ -48,7 +53,7 @@ public record ChunkRules(SourceSettings settings, TableId table) {
     }
   }
 
-  private void checkType(String strategy, Attribute column, boolean chosen) throws Refusal {
+  private void checkType(String strategy, SplitColumn column, boolean chosen) throws Refusal {
     String described = "column %s of type %s".formatted(column.name(), column.typeName());
     if (strategy.equals(NUMERIC_RANGE) && !column.numeric()) {
       throw refusal(
@@ -68,9 +73,24 @@ public record ChunkRules(SourceSettings settings, TableId table) {
   }
 
   /** Whether the user chose to split on something that an update can change under the same key. */
-  boolean splitsOutside(List<String> key) {
+  public boolean splitsOutside(List<String> key) {
     return settings.chunkStrategy(table).equals(CTID)
         || settings.chunkColumn(table).filter(column -> !key.contains(column)).isPresent();
+  }
+
+  /** Requires that a setting names only columns that the table has. */
+  public void checkNames(
+      String setting, Collection<String> names, List<? extends SplitColumn> columns)
+      throws Refusal {
+    List<String> known = columns.stream().map(SplitColumn::name).toList();
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw refusal(
+            setting,
+            "names %s, which is none of its columns. In %s, choose from: %s."
+                .formatted(name, Settings.keyFor(table, setting), String.join(", ", known)));
+      }
+    }
   }
 
   private boolean isOwn(String setting) {
@@ -83,7 +103,7 @@ public record ChunkRules(SourceSettings settings, TableId table) {
   }
 
   /** The table's own key for a setting if the user gave it, else the key for all tables. */
-  static String keyInUse(SourceSettings settings, TableId table, String setting) {
+  public static String keyInUse(SourceSettings settings, TableId table, String setting) {
     String own = Settings.keyFor(table, setting);
     return settings.settings().raw(own).isPresent() ? own : setting;
   }

@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.types;
+package io.lakeferry.source.jdbc;
 
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.source.database.ValueNotes;
@@ -6,20 +6,20 @@ import java.math.BigDecimal;
 import java.util.stream.LongStream;
 
 /** Fits numbers into a decimal type, never rounding. */
-final class Decimals {
+public final class Decimals {
   /** Every number of this many digits fits a long. */
-  static final int LONG_DIGITS = 18;
+  public static final int LONG_DIGITS = 18;
 
   private static final long[] POWERS =
       LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
 
   private Decimals() {}
 
-  static long powerOfTen(int exponent) {
+  public static long powerOfTen(int exponent) {
     return POWERS[exponent];
   }
 
-  static BigDecimal fit(BigDecimal value, LakeType type, ValueNotes notes) {
+  public static BigDecimal fit(BigDecimal value, LakeType type, ValueNotes notes) {
     if (value.scale() > type.scale() && value.stripTrailingZeros().scale() > type.scale()) {
       throw notes.doesNotFit("a number with more decimal places than " + type + " has");
     }

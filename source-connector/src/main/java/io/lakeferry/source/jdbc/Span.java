@@ -1,0 +1,29 @@
+package io.lakeferry.source.jdbc;
+
+import io.lakeferry.common.chunk.Ranges;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** The least and the greatest value of a numeric column. */
+public record Span(BigDecimal min, BigDecimal max) {
+  /** Enough to cut even the span from 0 to 1 into the most chunks that a plan has. */
+  private static final int EXTRA_DIGITS = 4;
+
+  private static final int MOST_KEYS_PER_ROW = 4;
+
+  /** Whether the rows fill enough of the span for equal ranges to hold similar numbers of them. */
+  public boolean dense(long rows) {
+    return max.subtract(min).compareTo(BigDecimal.valueOf(rows * MOST_KEYS_PER_ROW)) <= 0;
+  }
+
+  /** Cuts it evenly, at numbers with no more digits after the point than the column can have. */
+  public List<BigDecimal> boundaries(int count, int largestScale) {
+    int scale =
+        Math.min(largestScale, Math.max(0, Math.max(min.scale(), max.scale())) + EXTRA_DIGITS);
+    return Ranges.boundaries(
+            min.setScale(scale).unscaledValue(), max.setScale(scale).unscaledValue(), count)
+        .stream()
+        .map(unscaled -> new BigDecimal(unscaled, scale))
+        .toList();
+  }
+}

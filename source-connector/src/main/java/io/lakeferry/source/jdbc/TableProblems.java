@@ -1,0 +1,45 @@
+package io.lakeferry.source.jdbc;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.TableFilter;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What validation says of the selected tables. */
+public final class TableProblems {
+  private static final Logger LOG = LoggerFactory.getLogger(TableProblems.class);
+  private static final int MOST_TABLES_NAMED = 20;
+
+  private TableProblems() {}
+
+  /** The first argument completes "matches no table", and the second is a schema for examples. */
+  public static Problem noneSelected(String where, String schema) {
+    return new Problem(
+        TableFilter.INCLUDE,
+        "%1$s, less %2$s, matches no table %3$s. Each expression must match a whole schema.table, as %4$s\\.orders or %4$s\\..* does."
+            .formatted(TableFilter.INCLUDE, TableFilter.EXCLUDE, where, schema));
+  }
+
+  public static void warnOfUnusedOverrides(Settings settings, List<TableId> selected) {
+    for (String key : settings.overridesOutside(selected)) {
+      LOG.warn(
+          "The setting {} names no selected table, and has no effect until there is one.", key);
+    }
+  }
+
+  /** As many refusals as a person will read, and the number of the rest. */
+  public static List<Problem> firstOf(List<Problem> refused) {
+    List<Problem> named = new ArrayList<>(refused.stream().limit(MOST_TABLES_NAMED).toList());
+    if (named.size() < refused.size()) {
+      named.add(
+          new Problem(
+              TableFilter.INCLUDE,
+              (refused.size() - named.size()) + " more tables cannot be mirrored."));
+    }
+    return named;
+  }
+}

@@ -1,0 +1,47 @@
+package io.lakeferry.source.mysql;
+
+import static io.lakeferry.source.mysql.MySqlSettings.HOSTNAME;
+import static io.lakeferry.source.mysql.MySqlSettings.PASSWORD;
+import static io.lakeferry.source.mysql.MySqlSettings.PORT;
+import static io.lakeferry.source.mysql.MySqlSettings.SSL_MODE;
+import static io.lakeferry.source.mysql.MySqlSettings.USER;
+
+import io.lakeferry.common.config.Problem;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Finds the setting that is to blame when the server cannot be reached or refuses a login. */
+record LoginProblems(MySqlSettings settings) {
+  private static final Set<Integer> DENIED = Set.of(1045, 1698);
+
+  /** A host that may not connect, an expired password and a locked account. */
+  private static final Set<Integer> BARRED = Set.of(1129, 1130, 1820, 1862, 3118, 4151);
+
+  private static final Pattern ABOUT_TLS =
+      Pattern.compile("(?i)ssl|certificate|keystore|truststore|secure.transport");
+
+  Problem explain(SQLException e) {
+    String said = Failures.message(e);
+    if (DENIED.contains(e.getErrorCode())) {
+      return new Problem(
+          PASSWORD,
+          "The server refused the login (%s). Check %s and %s, that the account admits the worker's host, and %s if it requires TLS."
+              .formatted(said, PASSWORD, USER, SSL_MODE));
+    }
+    if (BARRED.contains(e.getErrorCode()) || Failures.notPermitted(e)) {
+      return new Problem(
+          USER,
+          "The server does not serve user %s (%s). Correct the account, or %s."
+              .formatted(settings.user(), said, USER));
+    }
+    if (ABOUT_TLS.matcher(said).find()) {
+      return new Problem(
+          SSL_MODE, "TLS failed (%s). Check %s and the key stores.".formatted(said, SSL_MODE));
+    }
+    return new Problem(
+        HOSTNAME,
+        "No usable server answers at %s:%s (%s). Check %s and %s, and the way there from the worker."
+            .formatted(settings.hostname(), settings.port(), said, HOSTNAME, PORT));
+  }
+}

@@ -1,0 +1,95 @@
+package io.lakeferry.source.mysql.catalog;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.jdbc.SplitColumn;
+import io.lakeferry.source.mysql.Sql;
+import io.lakeferry.source.mysql.types.ColumnType;
+import io.lakeferry.source.mysql.types.Declaration;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * A column as the catalog has it.
+ *
+ * @param typeName as {@link Declaration} reads it
+ * @param generation a generated column's expression, otherwise empty
+ * @param hasDefault whether it has a default other than NULL
+ */
+public record Field(
+    String name,
+    String typeName,
+    ColumnType type,
+    String collation,
+    boolean nullable,
+    String generation,
+    boolean hasDefault,
+    boolean readable)
+    implements SplitColumn {
+  private static final String COLUMNS =
+      "COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, COLLATION_NAME, IS_NULLABLE, GENERATION_EXPRESSION, COLUMN_DEFAULT, `PRIVILEGES`";
+
+  /** The columns that the user can see, invisible and generated ones included, in their order. */
+  public static Map<TableId, List<Field>> of(Connection connection, Scope scope, boolean mariaDb)
+      throws SQLException {
+    return scope.read(
+        connection, "COLUMNS", COLUMNS, "ORDINAL_POSITION", row -> read(row, mariaDb));
+  }
+
+  private static Field read(ResultSet row, boolean mariaDb) throws SQLException {
+    String typeName =
+        Declaration.spell(row.getString("COLUMN_TYPE"), row.getString("CHARACTER_SET_NAME"));
+    // MariaDB gives a default as SQL, and MySQL as its value.
+    String byDefault = row.getString("COLUMN_DEFAULT");
+    return new Field(
+        row.getString("COLUMN_NAME"),
+        typeName,
+        Declaration.parse(typeName).type(),
+        Objects.toString(row.getString("COLLATION_NAME"), ""),
+        row.getString("IS_NULLABLE").equals("YES"),
+        Objects.toString(row.getString("GENERATION_EXPRESSION"), ""),
+        byDefault != null && !(mariaDb && byDefault.equals("NULL")),
+        Objects.toString(row.getString("PRIVILEGES"), "").contains("select"));
+  }
+
+  public String sql() {
+    return Sql.quote(name);
+  }
+
+  @Override
+  public boolean numeric() {
+    return switch (type.kind()) {
+      case INTEGER, DECIMAL, FLOAT, DOUBLE -> true;
+      default -> false;
+    };
+  }
+
+  @Override
+  public boolean ordered() {
+    return switch (type.kind()) {
+      case SET, JSON, GEOMETRY, VECTOR -> false;
+      default -> true;
+    };
+  }
+
+  /**
+   * Columns have no ids, and {@link Declaration#fitsIn} tells which changes of type keep values.
+   */
+  SourceColumn mirroredAs(LakeType lakeType) {
+    // As text, a time shows all of its fractional digits.
+    boolean printed = lakeType.equals(LakeType.STRING) && !numeric();
+    return new SourceColumn(
+        new Column(name, lakeType, nullable || type.mayBecomeNull(lakeType)),
+        0,
+        collation,
+        typeName,
+        (printed ? type.length() : 0) + generation,
+        !nullable || hasDefault || !generation.isEmpty());
+  }
+}

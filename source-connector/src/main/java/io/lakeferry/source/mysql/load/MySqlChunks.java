@@ -1,0 +1,117 @@
+package io.lakeferry.source.mysql.load;
+
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.ValueNotes;
+import io.lakeferry.source.jdbc.ChunkRules;
+import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.SqlFunction;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.Sql;
+import io.lakeferry.source.mysql.catalog.Field;
+import io.lakeferry.source.mysql.types.CellCopier;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads chunks. Each read checks the table's columns while its transaction keeps DDL off them. */
+public final class MySqlChunks implements ChunkSource {
+  private record TableColumn(TableId table, String name) {}
+
+  private final SourceSettings settings;
+  private final Connections connections;
+  private final Function<TableId, Set<String>> openWriters;
+  private final SqlFunction<Connection, Long> order;
+  private final Map<TableColumn, ValueNotes> notes = new ConcurrentHashMap<>();
+
+  /** The binlog tells the last two: what queries cannot see yet, and the order of its end. */
+  public MySqlChunks(
+      SourceSettings settings,
+      Connections connections,
+      Function<TableId, Set<String>> openWriters,
+      SqlFunction<Connection, Long> order) {
+    this.settings = settings;
+    this.connections = connections;
+    this.openWriters = openWriters;
+    this.order = order;
+  }
+
+  @Override
+  public Set<String> openWriters(TableId table) {
+    return openWriters.apply(table);
+  }
+
+  @Override
+  public ChunkPlan plan(TableId table, TableShape shape) {
+    return connections.with(
+        table,
+        connection -> {
+          LiveTable live = LiveTable.read(connection, table, shape, connections.mariaDb());
+          return shape.key().isEmpty()
+              ? ChunkPlan.whole(ChunkRules.WHOLE)
+              : new Planner(settings, connection, live).plan(shape.key());
+        });
+  }
+
+  @Override
+  public long read(TableId table, TableShape shape, ChunkPlan plan, int chunk, RowWriter rows) {
+    return connections.with(
+        table,
+        connection -> {
+          boolean keyless = shape.key().isEmpty();
+          long cut =
+              keyless
+                  ? connections.with(
+                      table, locker -> LogCut.begin(connection, locker, table, order))
+                  : 0;
+          connection.setAutoCommit(false);
+          Queries.execute(connection, "SELECT 1 FROM " + Sql.quote(table) + " LIMIT 0");
+          SqlFunction<Connection, LiveTable> check =
+              session -> LiveTable.read(session, table, shape, connections.mariaDb());
+          // A snapshot would show the catalog as it was at the cut.
+          LiveTable live = keyless ? connections.with(table, check) : check.apply(connection);
+          Bounds bounds = new Bounds(plan.columns().stream().map(live::field).toList());
+          query(live, shape, bounds.of(plan.chunk(chunk)), rows).run(connection);
+          return cut;
+        });
+  }
+
+  private RowQuery query(LiveTable table, TableShape shape, String condition, RowWriter rows) {
+    List<String> selected = new ArrayList<>();
+    List<CellCopier> copiers = new ArrayList<>();
+    for (Column column : shape.schema().columns()) {
+      Field field = table.field(column.name());
+      ValueNotes shared =
+          notes.computeIfAbsent(
+              new TableColumn(table.id(), column.name()),
+              of -> new ValueNotes(of.table(), of.name()));
+      selected.add(CellCopier.select(field.type(), field.sql()));
+      copiers.add(
+          CellCopier.of(field.type(), column.type(), shape.key().contains(column.name()), shared));
+    }
+    return new RowQuery(
+        "SELECT " + String.join(", ", selected) + " FROM " + table.sql() + " WHERE " + condition,
+        copiers,
+        rows);
+  }
+
+  /** Only a change that leaves values out asks for this, and the binlog's have whole rows. */
+  @Override
+  public Optional<@Nullable Object[]> reread(
+      TableId table, TableSchema schema, @Nullable Object[] key, long transaction) {
+    throw new ShapeChangedException("a change to " + table + " did not hold its whole row");
+  }
+}

@@ -1,0 +1,70 @@
+package io.lakeferry.source.mysql.types;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.source.database.ValueNotes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Turns one column's values, as a query returns them, into cells. Most need no object. */
+@FunctionalInterface
+public interface CellCopier {
+  /** Writes the whole cell for a value that is not NULL. */
+  void copy(byte[] row, int start, int end, CellWriter out);
+
+  /**
+   * What to select for a column. The server rounds a FLOAT when it prints one, but not a DOUBLE.
+   */
+  static String select(ColumnType type, String column) {
+    return switch (type.kind()) {
+      case FLOAT, DOUBLE -> column + " * 1e0";
+      case BIT -> "CAST(" + column + " AS UNSIGNED)";
+      default -> column;
+    };
+  }
+
+  /** For the values of {@link #select}. Those of a key must stay distinct. */
+  static CellCopier of(ColumnType type, LakeType lakeType, boolean key, ValueNotes notes) {
+    return switch (type.kind()) {
+      case INTEGER, DECIMAL, FLOAT, DOUBLE, BIT, YEAR -> NumberText.copier(lakeType, notes);
+      case DATE, DATETIME, TIMESTAMP, TIME ->
+          lakeType.equals(LakeType.STRING) ? CellCopier::bytes : new TimeText(lakeType, key, notes);
+      case TEXT, ENUM, SET, JSON, OTHER -> CellCopier::text;
+      case BYTES -> CellCopier::bytes;
+      case GEOMETRY ->
+          (row, start, end, out) -> bytes(row, Math.min(end, start + Integer.BYTES), end, out);
+      case VECTOR -> CellCopier::floats;
+    };
+  }
+
+  private static void bytes(byte[] row, int start, int end, CellWriter out) {
+    out.writePresent();
+    out.writeBytes(row, start, end - start);
+  }
+
+  /** The server accepts halves of surrogate pairs, which are not UTF-8 and become U+FFFD. */
+  private static void text(byte[] row, int start, int end, CellWriter out) {
+    for (int at = start; at < end - 1; at++) {
+      if (row[at] == (byte) 0xED && (row[at + 1] & 0xFF) >= 0xA0) {
+        out.writeCell(LakeType.STRING, new String(row, start, end - start, UTF_8));
+        return;
+      }
+    }
+    bytes(row, start, end, out);
+  }
+
+  private static void floats(byte[] row, int start, int end, CellWriter out) {
+    ByteBuffer floats = ByteBuffer.wrap(row, start, end - start).order(ByteOrder.LITTLE_ENDIAN);
+    out.writePresent();
+    out.writeInt((end - start) / Float.BYTES);
+    while (floats.remaining() >= Float.BYTES) {
+      out.writePresent();
+      out.writeFloat(floats.getFloat());
+    }
+    if (end - start >= Float.BYTES) {
+      out.writeInt(0);
+    }
+  }
+}

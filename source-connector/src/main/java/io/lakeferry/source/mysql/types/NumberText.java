@@ -1,0 +1,83 @@
+package io.lakeferry.source.mysql.types;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.source.database.ValueNotes;
+import io.lakeferry.source.jdbc.Decimals;
+import java.math.BigDecimal;
+
+/** Reads numbers as the server prints them, which ZEROFILL does with leading zeros. */
+final class NumberText {
+  private NumberText() {}
+
+  static CellCopier copier(LakeType type, ValueNotes notes) {
+    return switch (type.kind()) {
+      case INT, LONG ->
+          (row, start, end, out) -> {
+            out.writePresent();
+            out.writeLong(digits(row, start, end));
+          };
+      case BOOLEAN -> (row, start, end, out) -> out.writeCell(type, digits(row, start, end) != 0);
+      case FLOAT ->
+          (row, start, end, out) -> {
+            out.writePresent();
+            out.writeFloat((float) Double.parseDouble(text(row, start, end)));
+          };
+      case DOUBLE ->
+          (row, start, end, out) -> {
+            out.writePresent();
+            out.writeDouble(Double.parseDouble(text(row, start, end)));
+          };
+      case DECIMAL -> (row, start, end, out) -> decimal(row, start, end, out, type, notes);
+      default ->
+          (row, start, end, out) ->
+              out.writeCell(type, new BigDecimal(text(row, start, end)).toPlainString());
+    };
+  }
+
+  private static void decimal(
+      byte[] row, int start, int end, CellWriter out, LakeType type, ValueNotes notes) {
+    int point = end - type.scale() - 1;
+    boolean sameScale =
+        type.scale() == 0
+            ? indexOfPoint(row, start, end) == end
+            : point > start && row[point] == '.';
+    if (sameScale && end - start <= Decimals.LONG_DIGITS) {
+      long unscaled = digits(row, start, end);
+      if (Math.abs(unscaled)
+          < Decimals.powerOfTen(Math.min(type.precision(), Decimals.LONG_DIGITS))) {
+        out.writePresent();
+        out.writeUnscaled(unscaled);
+        return;
+      }
+    }
+    out.writeCell(type, Decimals.fit(new BigDecimal(text(row, start, end)), type, notes));
+  }
+
+  /** The end if there is none. */
+  static int indexOfPoint(byte[] row, int start, int end) {
+    int at = start;
+    while (at < end && row[at] != '.') {
+      at++;
+    }
+    return at;
+  }
+
+  /** The signed number that the digits make, without regard to a point among them. */
+  static long digits(byte[] row, int start, int end) {
+    boolean negative = row[start] == '-';
+    long value = 0;
+    for (int at = negative ? start + 1 : start; at < end; at++) {
+      if (row[at] != '.') {
+        value = value * 10 + (row[at] - '0');
+      }
+    }
+    return negative ? -value : value;
+  }
+
+  private static String text(byte[] row, int start, int end) {
+    return new String(row, start, end - start, ISO_8859_1);
+  }
+}
