@@ -6,6 +6,7 @@ import com.mongodb.MongoException;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
 /** A throw-away MongoDB replica set on free loopback ports, which asks for a login. */
-public final class MongoServer implements AutoCloseable {
+public final class MongoServer implements DatabaseServer {
   private static final String SET = "rs";
   private static final String USER = "admin";
   private static final String PASSWORD = UUID.randomUUID().toString();
@@ -61,28 +62,34 @@ public final class MongoServer implements AutoCloseable {
     return client;
   }
 
-  /** Starts stopped members again, and waits for a primary. */
+  @Override
   public void start() {
     members.forEach(MongoMember::start);
     awaitPrimary(client());
   }
 
+  @Override
   public void stop() {
     members.forEach(MongoMember::stop);
   }
 
-  /** Stops as in a crash: the next start recovers from the journal. */
+  @Override
   public void stopImmediately() {
     members.forEach(MongoMember::stopImmediately);
   }
 
-  /** Stops the members and deletes their data. */
   @Override
   public synchronized void close() {
     if (client != null) {
       client.close();
     }
     members.forEach(MongoMember::close);
+  }
+
+  /** That of the first member. */
+  @Override
+  public Path dataFolder() {
+    return members.get(0).dataFolder();
   }
 
   private void initialise() {

@@ -13,7 +13,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A throw-away MySQL or MariaDB server on a free loopback port, with a row binlog and GTIDs. */
-public final class MySqlServer implements AutoCloseable {
+public final class MySqlServer implements DatabaseServer {
   private static final String USER = "admin";
 
   /** One per JVM, so that a copy of a server's data accepts it too. */
@@ -85,26 +85,26 @@ public final class MySqlServer implements AutoCloseable {
     return connection;
   }
 
-  /** Starts a stopped server again, on the same port and data. */
+  @Override
   public void start() {
     backend.start(this::answers);
   }
 
+  @Override
   public void stop() {
     backend.stop(false);
   }
 
-  /** Stops as in a crash: the next start recovers from the logs. */
+  @Override
   public void stopImmediately() {
     backend.stop(true);
   }
 
-  /** The data and binlogs, which may be copied or put back while the server is stopped. */
+  @Override
   public Path dataFolder() {
     return LocalServer.dataFolderOf(backend);
   }
 
-  /** Stops the server and deletes its data. */
   @Override
   public void close() {
     backend.close();

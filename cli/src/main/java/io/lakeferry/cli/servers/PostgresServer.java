@@ -16,7 +16,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A throw-away PostgreSQL server on a free loopback port, set up for logical replication. */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements DatabaseServer {
   private static final int OLDEST_MAJOR = 14;
   private static final String USER = "postgres";
 
@@ -66,17 +66,17 @@ public final class PostgresServer implements AutoCloseable {
     return DriverManager.getConnection(jdbcUrl(database), USER, PASSWORD);
   }
 
-  /** Starts a stopped server again, on the same port and data. */
+  @Override
   public void start() {
     backend.start(this::answers);
   }
 
-  /** Shuts down cleanly, ending all sessions. */
+  @Override
   public void stop() {
     backend.stop(false);
   }
 
-  /** Stops as in a crash: the next start recovers from the log. */
+  @Override
   public void stopImmediately() {
     backend.stop(true);
   }
@@ -95,6 +95,7 @@ public final class PostgresServer implements AutoCloseable {
     return local().programs().bin();
   }
 
+  @Override
   public Path dataFolder() {
     return local().data();
   }
@@ -145,7 +146,6 @@ public final class PostgresServer implements AutoCloseable {
     return backUp(slot, "-R", "-C", "-S", slot, "-d", "dbname=postgres");
   }
 
-  /** Stops the server and deletes its data. */
   @Override
   public void close() {
     backend.close();

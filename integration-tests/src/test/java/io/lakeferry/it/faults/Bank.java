@@ -5,56 +5,47 @@ import static org.awaitility.Awaitility.await;
 
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Tables.Version;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
+import io.lakeferry.it.store.Entry;
+import io.lakeferry.it.store.Store;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
 
 /**
- * Transfers between accounts. Each also writes the table's fingerprint to a ledger that is not
- * mirrored, so a lake version can be checked against the very state that it claims to be.
+ * Transfers between accounts, whose revision is their last transfer. Each also writes the table's
+ * fingerprint to a ledger that is not mirrored, so a lake version can be checked against the very
+ * state that it claims to be.
  */
 final class Bank implements AutoCloseable {
   static final String TABLE = "accounts";
+  static final String LEDGER = "ledger";
+
   private static final int ACCOUNTS = 12_000;
   private static final int BUSY_ACCOUNTS = 40;
-  private static final long TOTAL = ACCOUNTS * 1000L;
+  private static final long BALANCE = 1000;
 
+  private final Store store;
   private final Pipeline pipeline;
   private final Thread teller = new Thread(this::transfer, "teller");
   private final Set<Version> audited = new HashSet<>();
   private long newestAudited;
   private volatile boolean closing;
 
-  Bank(Pipeline pipeline) {
+  Bank(Store store, Pipeline pipeline) {
+    this.store = store;
     this.pipeline = pipeline;
-    pipeline.execute(
-        "CREATE TABLE accounts (id bigint PRIMARY KEY, balance bigint NOT NULL, transfer bigint NOT NULL, owner text)",
-        "INSERT INTO accounts SELECT n, 1000, 0, md5(n::text) FROM generate_series(1, "
-            + ACCOUNTS
-            + ") n",
-        "CREATE SCHEMA audit",
-        "CREATE TABLE audit.ledger (transfer bigint PRIMARY KEY, fingerprint bigint)",
-        "INSERT INTO audit.ledger SELECT 0, sum(id * balance) FROM accounts",
-        // The payee's key changes sign, and the payer's row is deleted and inserted again.
-        """
-        CREATE FUNCTION audit.pay(payer bigint, payee bigint, amount bigint) RETURNS void LANGUAGE plpgsql AS $$
-        DECLARE last audit.ledger; source accounts; target accounts;
-        BEGIN
-          SELECT * INTO last FROM audit.ledger ORDER BY transfer DESC LIMIT 1;
-          DELETE FROM accounts WHERE id IN (payer, -payer) RETURNING * INTO source;
-          UPDATE accounts SET id = -id, balance = balance + amount, transfer = last.transfer + 1
-            WHERE id IN (payee, -payee) RETURNING * INTO target;
-          INSERT INTO accounts VALUES (source.id, source.balance - amount, last.transfer + 1, source.owner);
-          INSERT INTO audit.ledger VALUES (last.transfer + 1,
-            last.fingerprint - source.id * amount + target.id * (2 * target.balance - amount));
-        END $$
-        """);
+    store.create(TABLE, Entry.Key.ID);
+    store.create(LEDGER, Entry.Key.ID);
+    store.commit(
+        session -> {
+          session.insert(TABLE, Entry.range(1, ACCOUNTS, BALANCE));
+          session.insert(
+              LEDGER, new Entry(0, LongStream.rangeClosed(1, ACCOUNTS).sum() * BALANCE, 0));
+        });
     teller.start();
   }
 
@@ -65,28 +56,52 @@ final class Bank implements AutoCloseable {
   private void transfer() {
     Random random = new Random(1);
     while (!closing) {
-      try (Connection connection = pipeline.database().connect();
-          PreparedStatement pay = connection.prepareStatement("SELECT audit.pay(?, ?, ?)")) {
+      try (Store.Session session = store.open()) {
         while (!closing) {
-          pay.setLong(1, 1 + random.nextInt(BUSY_ACCOUNTS));
-          pay.setLong(
-              2,
-              BUSY_ACCOUNTS
-                  + 1
-                  + random.nextInt(
-                      random.nextInt(200) == 0 ? ACCOUNTS - BUSY_ACCOUNTS : BUSY_ACCOUNTS));
-          pay.setLong(3, 1 + random.nextInt(500));
-          pay.execute();
+          int payees = random.nextInt(200) == 0 ? ACCOUNTS - BUSY_ACCOUNTS : BUSY_ACCOUNTS;
+          pay(
+              session,
+              account(session, 1 + random.nextInt(BUSY_ACCOUNTS)),
+              account(session, BUSY_ACCOUNTS + 1 + random.nextInt(payees)),
+              1 + random.nextInt(500));
           LockSupport.parkNanos(Duration.ofMillis(30).toNanos());
         }
-      } catch (SQLException databaseIsRestarting) {
+      } catch (RuntimeException databaseIsRestarting) {
         LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
       }
     }
   }
 
+  private static Entry account(Store.Session session, long number) {
+    return session.find(TABLE, number).or(() -> session.find(TABLE, -number)).orElseThrow();
+  }
+
+  /** The payee's key changes sign, and the payer is updated or else deleted and inserted again. */
+  private static void pay(Store.Session session, Entry payer, Entry payee, long amount) {
+    Entry last = session.last(LEDGER);
+    long transfer = last.id() + 1;
+    Entry debited = new Entry(payer.id(), payer.amount() - amount, transfer);
+    Entry credited = new Entry(-payee.id(), payee.amount() + amount, transfer);
+    session.update(TABLE, payee.id(), credited);
+    if (transfer % 2 == 0) {
+      session.update(TABLE, payer.id(), debited);
+    } else {
+      session.delete(TABLE, payer.id());
+      session.insert(TABLE, debited);
+    }
+    long change = weight(debited) + weight(credited) - weight(payer) - weight(payee);
+    session.insert(LEDGER, new Entry(transfer, last.amount() + change, 0));
+    session.commit();
+  }
+
+  private static long weight(Entry account) {
+    return account.id() * account.amount();
+  }
+
   long transfers() {
-    return pipeline.database().queryLong("SELECT max(transfer) FROM audit.ledger");
+    try (Store.Session session = store.open()) {
+      return session.last(LEDGER).id();
+    }
   }
 
   void awaitTransfers(int more) {
@@ -111,18 +126,14 @@ final class Bank implements AutoCloseable {
             .read(
                 TABLE,
                 version,
-                List.of("id", "balance", "transfer"),
-                row -> sums.add((long) row.get(0), (long) row.get(1), (long) row.get(2)));
-        long fingerprint =
-            pipeline
-                .database()
-                .queryLong(
-                    "SELECT fingerprint FROM audit.ledger WHERE transfer = ?", sums.transfer);
+                List.of("id", "amount", "revision"),
+                row ->
+                    sums.add(new Entry((long) row.get(0), (long) row.get(1), (long) row.get(2))));
         assertThat(List.of(sums.rows, sums.total, sums.fingerprint))
             .as(
                 "rows, total and fingerprint of version %s at transfer %d",
                 version.id(), sums.transfer)
-            .containsExactly((long) ACCOUNTS, TOTAL, fingerprint);
+            .containsExactly((long) ACCOUNTS, ACCOUNTS * BALANCE, fingerprintAt(sums.transfer));
         if (!version.compaction()) {
           assertThat(sums.transfer)
               .as("no version goes back in time")
@@ -132,6 +143,12 @@ final class Bank implements AutoCloseable {
       }
     }
     return newestAudited;
+  }
+
+  private long fingerprintAt(long transfer) {
+    try (Store.Session session = store.open()) {
+      return session.find(LEDGER, transfer).orElseThrow().amount();
+    }
   }
 
   int auditedVersions() {
@@ -150,11 +167,11 @@ final class Bank implements AutoCloseable {
     private long fingerprint;
     private long transfer;
 
-    void add(long id, long balance, long lastTransfer) {
+    void add(Entry account) {
       rows++;
-      total += balance;
-      fingerprint += id * balance;
-      transfer = Math.max(transfer, lastTransfer);
+      total += account.amount();
+      fingerprint += weight(account);
+      transfer = Math.max(transfer, account.revision());
     }
   }
 }

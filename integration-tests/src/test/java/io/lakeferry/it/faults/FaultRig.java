@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lakeferry.cli.servers.ConnectWorker;
-import io.lakeferry.cli.servers.PostgresServer;
+import io.lakeferry.cli.servers.DatabaseServer;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.it.Cluster;
 import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.RestCatalog;
-import io.lakeferry.it.SharedPostgres;
 import io.lakeferry.it.Throttle;
+import io.lakeferry.it.store.SourceKind;
+import io.lakeferry.it.store.Store;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +25,7 @@ final class FaultRig implements AutoCloseable {
   private static final int TRANSFERS_PAST_A_SESSION = 300;
 
   private final SmallDisk disk = new SmallDisk();
-  private final PostgresServer postgres =
-      SharedPostgres.likeShared().setting("wal_sender_timeout", "8s").start();
+  private final DatabaseServer database;
   private final Cluster cluster =
       Cluster.builder()
           .workers(2)
@@ -56,18 +56,20 @@ final class FaultRig implements AutoCloseable {
     CHANGE_TASKS
   }
 
-  FaultRig(LakeKind kind) {
+  FaultRig(SourceKind source, LakeKind kind) {
+    database = source.startServer();
+    Store store = source.newStore(database);
     this.kind = kind;
     catalog = kind.isHudi() ? null : new RestCatalog(disk.path());
     pipeline =
         Pipeline.builder()
             .cluster(cluster)
-            .postgres(postgres)
+            .database(store.database())
             .lake(kind)
             .restCatalog(catalog)
             .warehouse(disk.path().resolve("hudi"))
             .create();
-    bank = new Bank(pipeline);
+    bank = new Bank(store, pipeline);
     if (kind.isHudi()) {
       // Versions stay readable until the bank has audited them.
       pipeline
@@ -77,6 +79,7 @@ final class FaultRig implements AutoCloseable {
           .sink("retention.ms", 0);
     }
     pipeline
+        .source(source.excludeList(), ".*\\." + Bank.LEDGER)
         .source("tasks.max", 2)
         .source("chunk.size.rows", 300)
         .sink("tasks.max", 2)
@@ -139,9 +142,9 @@ final class FaultRig implements AutoCloseable {
         struck.run();
       }
       case RESTART_DATABASE -> {
-        postgres.stopImmediately();
+        database.stopImmediately();
         struck.run();
-        postgres.start();
+        database.start();
       }
       case CATALOG_OUTAGE -> outage(catalog::stop, struck, catalog::start);
       case FULL_LAKE_DISK -> outage(disk::fill, struck, disk::free);
@@ -226,7 +229,7 @@ final class FaultRig implements AutoCloseable {
   public void close() {
     try (disk;
         catalog;
-        postgres;
+        database;
         cluster;
         bank) {
       pipeline.tables().close();

@@ -2,6 +2,7 @@ package io.lakeferry.it.faults;
 
 import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.faults.FaultRig.Fault;
+import io.lakeferry.it.store.SourceKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -10,23 +11,25 @@ import org.junit.jupiter.api.Test;
 
 /** Every version of the lake must be a state that the bank had, whatever happens to the servers. */
 class FaultsIT {
+  // Sources and lakes meet only in pages, so these runs cover each of them; the soak takes any
+  // pair.
   @Test
-  void iceberg() {
-    eachKindOfFaultOnce(LakeKind.ICEBERG_MERGE_ON_READ);
+  void postgresIntoHudiMergeOnRead() {
+    eachKindOfFaultOnce(SourceKind.POSTGRES, LakeKind.HUDI_MERGE_ON_READ);
   }
 
   @Test
-  void hudiMergeOnRead() {
-    eachKindOfFaultOnce(LakeKind.HUDI_MERGE_ON_READ);
+  void mySqlIntoIceberg() {
+    eachKindOfFaultOnce(SourceKind.MYSQL, LakeKind.ICEBERG_MERGE_ON_READ);
   }
 
   @Test
-  void hudiCopyOnWrite() {
-    eachKindOfFaultOnce(LakeKind.HUDI_COPY_ON_WRITE);
+  void mongoDbIntoHudiCopyOnWrite() {
+    eachKindOfFaultOnce(SourceKind.MONGODB, LakeKind.HUDI_COPY_ON_WRITE);
   }
 
-  private static void eachKindOfFaultOnce(LakeKind kind) {
-    try (FaultRig rig = new FaultRig(kind)) {
+  private static void eachKindOfFaultOnce(SourceKind source, LakeKind kind) {
+    try (FaultRig rig = new FaultRig(source, kind)) {
       rig.duringLoad(Fault.KILL_SINK_WORKER);
       rig.duringLoad(Fault.KILL_SOURCE_WORKER);
       rig.possibleFaults().forEach(rig::duringStream);
@@ -39,7 +42,11 @@ class FaultsIT {
   void soak() {
     Random random = new Random(Long.getLong("soak.seed", 1));
     String lake = System.getProperty("soak.lake", "iceberg_merge_on_read");
-    try (FaultRig rig = new FaultRig(LakeKind.valueOf(lake.toUpperCase(Locale.ROOT)))) {
+    String source = System.getProperty("soak.source", "postgres");
+    try (FaultRig rig =
+        new FaultRig(
+            SourceKind.valueOf(source.toUpperCase(Locale.ROOT)),
+            LakeKind.valueOf(lake.toUpperCase(Locale.ROOT)))) {
       List<Fault> faults = rig.possibleFaults();
       for (int i = 0; i < Integer.getInteger("soak.faults", 100); i++) {
         Fault fault = faults.get(random.nextInt(faults.size()));
