@@ -10,7 +10,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericFixed;
 import org.jspecify.annotations.Nullable;
 
-/** Gives Avro's values the classes that JDBC has for them. It knows the types of {@link Trips}. */
+/** Gives Avro's values the classes that JDBC has for them. It knows the types of the trips. */
 final class AvroValues {
   private static final Conversions.DecimalConversion DECIMALS = new Conversions.DecimalConversion();
 

@@ -25,17 +25,17 @@ final class Demo {
   private static final String PREFIX = "demo";
   private static final String SOURCE = "demo-source";
   private static final String SINK = "demo-sink";
-  private static final String DATABASE = "postgres";
-  private static final String CATALOG_DATABASE = "catalog";
   private static final Duration STALL_LIMIT = Duration.ofMinutes(5);
 
   private final long rows;
+  private final Source source;
   private final Format format;
   private final TableType type;
   private final Path folder;
   private final PrintStream out;
 
-  Demo(long rows, Format format, TableType type, Path folder, PrintStream out) {
+  Demo(long rows, Source source, Format format, TableType type, Path folder, PrintStream out) {
+    this.source = source;
     this.format = format;
     this.type = type;
     this.rows = rows;
@@ -45,47 +45,40 @@ final class Demo {
 
   /** Returns whether the lake came to equal the source. */
   boolean run() throws SQLException {
-    out.println("Starting PostgreSQL, a Kafka broker and a Connect worker. Logs: " + folder);
+    out.printf("Starting %s, a Kafka broker and a Connect worker. Logs: %s%n", source.title(), folder);
     try (TempFolder plugins = Archives.unzip();
-        PostgresServer postgres = PostgresServer.builder().start();
+        TripsDatabase database = source.start();
         KafkaBroker broker = KafkaBroker.start(folder.resolve("broker.log"), Map.of());
         ConnectWorker worker =
             ConnectWorker.builder(broker, plugins.path()).start(folder.resolve("worker.log"));
-        Connection connection = postgres.connect(DATABASE);
-        Statement statement = connection.createStatement()) {
-      out.printf(
-          Locale.ROOT, "Creating %,d taxi trips in PostgreSQL %d.%n", rows, postgres.major());
-      Trips.create(connection, rows);
-      try (TripsLake lake = openLake(postgres, statement)) {
-        mirror(postgres, broker, worker.client(), lake);
-        return compare(connection, lake);
-      }
+        TripsLake lake = openLake(database.schema())) {
+      out.printf(Locale.ROOT, "Creating %,d taxi trips in %s.%n", rows, source.title());
+      database.create(rows);
+      mirror(database, broker, worker.client(), lake);
+      return compare(database, lake);
     }
   }
 
-  private TripsLake openLake(PostgresServer postgres, Statement statement) throws SQLException {
+  private TripsLake openLake(String schema) {
     Path files = folder.resolve("lake");
-    if (format == Format.HUDI) {
-      return new HudiTrips(files);
-    }
-    statement.execute("CREATE DATABASE " + CATALOG_DATABASE);
-    return new IcebergTrips(ConnectorSettings.jdbcCatalog(postgres, CATALOG_DATABASE, files));
+    return format == Format.HUDI ? new HudiTrips(files, schema) : new IcebergTrips(files, schema);
   }
 
   private void mirror(
-      PostgresServer postgres, KafkaBroker broker, ConnectClient connect, TripsLake lake)
+      TripsDatabase database, KafkaBroker broker, ConnectClient connect, TripsLake lake)
       throws SQLException {
     String typeName = type.name().toLowerCase(Locale.ROOT);
     Map<String, String> sink = lake.sinkSettings(PREFIX);
     sink.put("table.type", typeName);
     sink.put("commit.interval.ms", "1000");
-    try (TripTraffic traffic = new TripTraffic(postgres.connect(DATABASE), rows);
-        LoadProgress progress = new LoadProgress(broker, PREFIX + ".pages.public." + Trips.TABLE)) {
+    String topic = String.join(".", PREFIX, "pages", database.schema(), TripsDatabase.TABLE);
+    try (TripTraffic traffic = new TripTraffic(database, rows);
+        LoadProgress progress = new LoadProgress(broker, topic)) {
       out.printf(
           "Loading them into %s (%s) while transactions insert, update and delete rows.%n",
           format.title(), typeName);
       long start = System.nanoTime();
-      connect.put(SOURCE, ConnectorSettings.source(PREFIX, postgres, DATABASE));
+      connect.put(SOURCE, database.sourceSettings(PREFIX, broker));
       connect.put(SINK, sink);
       ProgressBar bar = new ProgressBar(out, rows, Boolean.getBoolean("lakeferry.terminal"));
       Duration limit = STALL_LIMIT.plusMillis(rows / 10);
@@ -107,7 +100,7 @@ final class Demo {
 
       long lastId = traffic.finish();
       out.printf(Locale.ROOT, "Catching up with %,d transactions.%n", traffic.transactions());
-      waitFor("Catching up", limit, connect, () -> lake.contains(lastId));
+      waitFor("Catching up", limit, connect, () -> lake.contains(database.key(lastId)));
     }
   }
 
@@ -129,13 +122,12 @@ final class Demo {
     }
   }
 
-  private boolean compare(Connection connection, TripsLake lake) throws SQLException {
+  private boolean compare(TripsDatabase database, TripsLake lake) {
     out.println("Comparing every value of every row.");
-    RowDigest source = RowDigest.ofSource(connection, Trips.TABLE);
-    RowDigest mirrored = lake.digest();
-    out.println("  PostgreSQL: " + source);
-    out.printf("  %-11s %s%n", format.title() + ":", mirrored);
-    boolean equal = source.equals(mirrored);
+    Comparison comparison = Comparison.of(database, lake::digest);
+    out.printf("  %-11s %s%n", source.title() + ":", comparison.source());
+    out.printf("  %-11s %s%n", format.title() + ":", comparison.lake());
+    boolean equal = comparison.matches();
     out.println(equal ? "The lake equals the source." : "THE LAKE DIFFERS FROM THE SOURCE.");
     out.printf(
         """

@@ -23,7 +23,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "demo",
     description =
-        "Starts PostgreSQL, Kafka and Connect, mirrors a changing table into a lake, compares the"
+        "Starts a database, Kafka and Connect, mirrors a changing table into a lake, compares the"
             + " two and stops everything. Exits with 0 only if they are equal.")
 public final class DemoCommand implements Callable<Integer> {
   @Spec @Nullable CommandSpec spec;
@@ -33,6 +33,12 @@ public final class DemoCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "Rows in the table before the load (default: ${DEFAULT-VALUE}).")
   long rows = 1_000_000;
+
+  @Option(
+      names = "--source",
+      paramLabel = "DATABASE",
+      description = "postgres, mysql, mariadb or mongodb (default: postgres).")
+  Source source = Source.POSTGRES;
 
   @Option(
       names = "--format",
@@ -63,7 +69,7 @@ public final class DemoCommand implements Callable<Integer> {
     // Hudi's reader prints warnings about its own internals, which would break up the report.
     try (PrintStream log = new PrintStream(folder.resolve("reader.log").toFile(), UTF_8)) {
       System.setOut(log);
-      return new Demo(rows, format, tableType, folder, out).run() ? 0 : 1;
+      return new Demo(rows, source, format, tableType, folder, out).run() ? 0 : 1;
     } finally {
       System.setOut(out);
     }

@@ -10,9 +10,9 @@ public final class HudiTrips implements TripsLake {
   private final Path base;
   private final Path folder;
 
-  public HudiTrips(Path base) {
+  public HudiTrips(Path base, String schema) {
     this.base = base;
-    this.folder = base.resolve("public").resolve(Trips.TABLE);
+    this.folder = base.resolve(schema).resolve(TripsDatabase.TABLE);
   }
 
   @Override
@@ -26,11 +26,11 @@ public final class HudiTrips implements TripsLake {
   }
 
   @Override
-  public boolean contains(long id) {
+  public boolean contains(TripsDatabase.Key key) {
     HudiReader table = HudiReader.open(folder).orElseThrow();
     AtomicBoolean found = new AtomicBoolean();
     table.scan(
-        table.latestInstant(), List.of("id"), row -> found.compareAndSet(false, row.contains(id)));
+        table.latestInstant(), List.of(key.column()), row -> found.compareAndSet(false, row.contains(key.value())));
     return found.get();
   }
 
@@ -38,11 +38,14 @@ public final class HudiTrips implements TripsLake {
   public RowDigest digest() {
     HudiReader table = HudiReader.open(folder).orElseThrow();
     RowDigest.Sum sum = new RowDigest.Sum();
+    List<String> columns = table.columns();
     table.scan(
         table.latestInstant(),
-        table.columns(),
+        columns,
         row -> {
-          row.forEach(sum::value);
+          for (int i = 0; i < columns.size(); i++) {
+            sum.value(columns.get(i), row.get(i));
+          }
           sum.endRow();
         });
     return sum.result();

@@ -1,28 +1,39 @@
 package io.lakeferry.cli.demo;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.TableUtil;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.expressions.Expressions;
+import java.io.IOException;
+import org.apache.iceberg.data.IcebergGenerics;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.io.UncheckedIOException;
+import java.util.function.BiFunction;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.types.Types;
 
-/** The trips in an Iceberg catalog. */
+/** The trips in Iceberg's Hadoop catalog, which is only a folder and so needs no server. */
 public final class IcebergTrips implements TripsLake {
   private final Map<String, String> properties;
   private final LakeCatalog catalog;
+  private final String schema;
 
-  public IcebergTrips(Map<String, String> properties) {
-    this.properties = properties;
+  public IcebergTrips(Path warehouse, String schema) {
+    this.properties =
+        Map.of(
+            "catalog-impl",
+            HadoopCatalog.class.getName(),
+            "warehouse",
+            "file://" + warehouse.toAbsolutePath());
     this.catalog = new LakeCatalog(properties);
+    this.schema = schema;
   }
 
-  public Table table() {
-    return catalog.find("public", Trips.TABLE).orElseThrow();
+  public Map<String, String> catalogProperties() {
+    return properties;
   }
 
   @Override
@@ -32,13 +43,16 @@ public final class IcebergTrips implements TripsLake {
 
   @Override
   public long writtenRows() {
-    return catalog.writtenRows("public", Trips.TABLE);
+    return catalog.writtenRows(schema, TripsDatabase.TABLE);
   }
 
   @Override
-  public boolean contains(long id) {
+  public boolean contains(TripsDatabase.Key key) {
     try (CloseableIterable<Record> rows =
-            IcebergGenerics.read(table()).select("id").where(Expressions.equal("id", id)).build();
+            IcebergGenerics.read(table())
+                .select(key.column())
+                .where(Expressions.equal(key.column(), key.value()))
+                .build();
         CloseableIterator<Record> iterator = rows.iterator()) {
       return iterator.hasNext();
     } catch (IOException e) {
@@ -48,7 +62,27 @@ public final class IcebergTrips implements TripsLake {
 
   @Override
   public RowDigest digest() {
-    return RowDigest.ofLake(table());
+    return digest((column, value) -> value);
+  }
+
+  /** Reads with Iceberg's own generic reader, and converts each value that is not NULL. */
+  public RowDigest digest(BiFunction<String, Object, Object> conversion) {
+    Table table = table();
+    List<String> columns = table.schema().columns().stream().map(Types.NestedField::name).toList();
+    RowDigest.Sum sum = new RowDigest.Sum();
+    try (CloseableIterable<Record> records = IcebergGenerics.read(table).reuseContainers().build()) {
+      for (Record record : records) {
+        // The reader appends a position column when it has deletes to apply.
+        for (int i = 0; i < columns.size(); i++) {
+          Object value = record.get(i);
+          sum.value(columns.get(i), value == null ? null : conversion.apply(columns.get(i), value));
+        }
+        sum.endRow();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return sum.result();
   }
 
   @Override
@@ -60,7 +94,11 @@ public final class IcebergTrips implements TripsLake {
           SET spark.sql.catalog.default_iceberg.warehouse=%s;
           CREATE TEMPORARY VIEW trips USING iceberg OPTIONS (path '%s');\
         """
-        .formatted(properties.get("warehouse"), TableUtil.metadataFileLocation(table()));
+        .formatted(properties.get("warehouse"), table().location());
+  }
+
+  private Table table() {
+    return catalog.find(schema, TripsDatabase.TABLE).orElseThrow();
   }
 
   @Override

@@ -1,115 +1,81 @@
 package io.lakeferry.cli.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
-import java.sql.Statement;
+import java.math.BigDecimal;
 import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
-
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 /**
- * A table's row count and the sum of its rows' hashes, which compares tables in any order and in
- * constant memory. It knows the column types of {@link Trips}.
+ * A table's row count and the sum of its rows' hashes, which compares tables in constant memory,
+ * whatever the order of their rows and columns. As in a document, a NULL is the same as a missing
+ * column. It knows the types of a {@link TripsDatabase}.
  */
 public record RowDigest(long rows, long checksum) {
-  public static RowDigest ofSource(Connection connection, String table) throws SQLException {
-    Sum sum = new Sum();
-    // The driver fetches in batches only inside a transaction.
-    connection.setAutoCommit(false);
-    try (Statement statement = connection.createStatement()) {
-      statement.setFetchSize(10_000);
-      ResultSet result = statement.executeQuery("TABLE \"" + table.replace("\"", "\"\"") + '"');
-      ResultSetMetaData meta = result.getMetaData();
-      List<String> types = new ArrayList<>();
-      for (int i = 1; i <= meta.getColumnCount(); i++) {
-        types.add(meta.getColumnTypeName(i));
-      }
-      while (result.next()) {
-        for (int i = 1; i <= types.size(); i++) {
-          sum.value(
-              switch (types.get(i - 1)) {
-                case "timestamp" -> result.getObject(i, LocalDateTime.class);
-                case "timestamptz" -> result.getObject(i, OffsetDateTime.class);
-                default -> result.getObject(i);
-              });
-        }
-        sum.endRow();
-      }
-    } finally {
-      connection.setAutoCommit(true);
-    }
-    return sum.result();
-  }
-
-  /** Reads with Iceberg's own generic reader. */
-  public static RowDigest ofLake(Table table) {
-    Sum sum = new Sum();
-    int columns = table.schema().columns().size();
-    try (CloseableIterable<Record> records = IcebergGenerics.read(table).build()) {
-      for (Record record : records) {
-        // The reader appends a position column when it has deletes to apply.
-        for (int i = 0; i < columns; i++) {
-          sum.value(record.get(i));
-        }
-        sum.endRow();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return sum.result();
-  }
-
   @Override
   public String toString() {
     return String.format(Locale.ROOT, "%,d rows, checksum %016x", rows, checksum);
   }
 
+  /** Hashes values as numbers, since making text of them costs more than reading them. */
   static final class Sum {
-    private final StringBuilder row = new StringBuilder();
-    private final MessageDigest hash;
+    private long row;
     private long rows;
     private long checksum;
 
-    Sum() {
-      try {
-        hash = MessageDigest.getInstance("SHA-256");
-      } catch (NoSuchAlgorithmException e) {
-        throw new IllegalStateException(e);
-      }
-    }
-
-    void value(@Nullable Object value) {
+    void value(String column, @Nullable Object value) {
       if (value != null) {
-        String text = value.toString();
-        row.append(text.length()).append(':').append(text);
+        row += mix(column.hashCode(), hash(value));
       }
-      row.append(',');
     }
 
     void endRow() {
-      checksum += ByteBuffer.wrap(hash.digest(row.toString().getBytes(UTF_8))).getLong();
+      // Mixed once more, or values could change places between rows unnoticed.
+      checksum += mix(0, row);
       rows++;
-      row.setLength(0);
+      row = 0;
     }
 
     RowDigest result() {
       return new RowDigest(rows, checksum);
+    }
+
+    /** Each kind of value starts from a number of its own. */
+    private static long hash(Object value) {
+      if (value instanceof Long || value instanceof Integer || value instanceof Short) {
+        return mix(1, ((Number) value).longValue());
+      }
+      if (value instanceof BigDecimal decimal) {
+        return mix(mix(2, decimal.scale()), decimal.unscaledValue().longValueExact());
+      }
+      if (value instanceof String text) {
+        long hash = mix(3, text.length());
+        for (int i = 0; i < text.length(); i++) {
+          hash = mix(hash, text.charAt(i));
+        }
+        return hash;
+      }
+      if (value instanceof LocalDateTime time) {
+        return mix(mix(4, time.toEpochSecond(ZoneOffset.UTC)), time.getNano());
+      }
+      if (value instanceof OffsetDateTime time) {
+        return mix(mix(5, time.toEpochSecond()), time.getNano());
+      }
+      if (value instanceof Double number) {
+        return mix(6, Double.doubleToLongBits(number));
+      }
+      if (value instanceof Boolean flag) {
+        return mix(7, flag ? 1 : 0);
+      }
+      throw new IllegalArgumentException("A trip has no " + value.getClass().getName());
+    }
+
+    /** SplitMix64's step, in which every bit of the input changes about half of the output. */
+    private static long mix(long state, long value) {
+      long bits = (state + 1) * 0x9e3779b97f4a7c15L + value;
+      bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
+      bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
+      return bits ^ (bits >>> 31);
     }
   }
 }

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class TripTraffic implements AutoCloseable {
   private static final long PAUSE_MILLIS = 10;
 
-  private final Connection connection;
+  private final TripsDatabase.Session session;
   private final long rows;
   private final SplittableRandom random = new SplittableRandom(1);
   private final AtomicLong transactions = new AtomicLong();
@@ -23,9 +23,8 @@ final class TripTraffic implements AutoCloseable {
   private final Future<Long> lastId;
   private volatile boolean finishing;
 
-  /** Takes over the connection. */
-  TripTraffic(Connection connection, long rows) {
-    this.connection = connection;
+  TripTraffic(TripsDatabase database, long rows) throws SQLException {
+    this.session = database.openSession();
     this.rows = rows;
     lastId = thread.submit(this::run);
   }
@@ -45,39 +44,26 @@ final class TripTraffic implements AutoCloseable {
   }
 
   private long run() throws SQLException, InterruptedException {
-    connection.setAutoCommit(false);
+    
     long id = rows;
     boolean last = false;
     while (!last) {
       // Read first, so that one more transaction follows the load and must come by the stream.
       last = finishing;
-      execute("DELETE FROM trips WHERE id = ?", random.nextLong(id) + 1);
-      execute(
-          "UPDATE trips SET tip_amount = tip_amount + 1, total_amount = total_amount + 1"
-              + " WHERE id = ?",
-          random.nextLong(id) + 1);
+      session.change(random.nextLong(id) + 1, random.nextLong(id) + 1, id + 1);
       id++;
-      execute(Trips.INSERT, id, id);
-      connection.commit();
       transactions.incrementAndGet();
       Thread.sleep(PAUSE_MILLIS);
     }
     return id;
   }
 
-  private void execute(String sql, long... parameters) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setLong(i + 1, parameters[i]);
-      }
-      statement.execute();
-    }
-  }
+  
 
   @Override
   public void close() throws SQLException {
     finishing = true;
     thread.shutdownNow();
-    connection.close();
+    session.close();
   }
 }

@@ -2,7 +2,7 @@ package io.lakeferry.cli.demo;
 
 import java.util.Map;
 
-/** Where {@link Trips} are mirrored to, as a reader sees it. */
+/** Where the trips of a {@link TripsDatabase} are mirrored to, as a reader sees it. */
 public interface TripsLake extends AutoCloseable {
   /** The settings of a sink that writes here. Callers may add to the map. */
   Map<String, String> sinkSettings(String prefix);
@@ -10,7 +10,7 @@ public interface TripsLake extends AutoCloseable {
   /** The rows that commits have written, counting those that were replaced later. */
   long writtenRows();
 
-  boolean contains(long id);
+  boolean contains(TripsDatabase.Key key);
 
   RowDigest digest();
 

@@ -1,5 +1,6 @@
 package io.lakeferry.it.benchmark;
 
+import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.KafkaBroker;
 import io.lakeferry.cli.servers.MavenJars;
 import io.lakeferry.it.TestDatabase;
@@ -9,29 +10,28 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The peer: Debezium's PostgreSQL connector into Apache's Iceberg sink, tuned for a load. */
+/** The peer: one of Debezium's connectors into Apache's Iceberg sink, tuned for a load. */
 final class StockPipeline {
+  private static final String PREFIX = "peer";
+
   private StockPipeline() {}
 
-  static void install(Path pluginPath) throws IOException {
-    copy(pluginPath.resolve("debezium"), "io.debezium:debezium-connector-postgres:3.7.1.Final");
+  static void install(StockSource peer, Path pluginPath) throws IOException {
+    copy(pluginPath.resolve("debezium"), peer.artifact);
     copy(
         pluginPath.resolve("iceberg-kafka-connect"),
         "org.apache.iceberg:iceberg-kafka-connect:1.12.0",
         "org.apache.iceberg:iceberg-parquet:1.12.0",
         "org.apache.iceberg:iceberg-orc:1.12.0",
         "org.apache.hadoop:hadoop-client-api:3.4.1",
-        "org.apache.hadoop:hadoop-client-runtime:3.4.1",
-        "org.postgresql:postgresql:42.7.15");
+        "org.apache.hadoop:hadoop-client-runtime:3.4.1");
   }
 
-  static Map<String, String> source(TestDatabase database, boolean schemas) {
-    Map<String, String> settings = database.connectionSettings();
-    settings.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
-    settings.put("topic.prefix", "peer");
-    settings.put("plugin.name", "pgoutput");
-    settings.put("table.include.list", "public.trips");
-    settings.put("snapshot.fetch.size", "20000");
+  static Map<String, String> source(StockSource peer, TripsDatabase database, KafkaBroker broker, boolean schemas) {
+    // The connection, the tables and the topics have the same settings in Debezium as here.
+    Map<String, String> settings = database.sourceSettings(PREFIX, broker);
+    settings.put("connector.class", peer.connector);
+    settings.putAll(peer.settings);
     settings.put("max.batch.size", "8192");
     settings.put("max.queue.size", "32768");
     settings.put("poll.interval.ms", "50");
@@ -39,20 +39,21 @@ final class StockPipeline {
     settings.put("decimal.handling.mode", schemas ? "precise" : "double");
     // Unwrapping before Kafka spares the peer from carrying the envelope.
     settings.put("transforms", "unwrap");
-    settings.put("transforms.unwrap.type", "io.debezium.transforms.ExtractNewRecordState");
+    settings.put("transforms.unwrap.type", peer.unwrapper);
     settings.put("producer.override.compression.type", "lz4");
     settings.put("producer.override.batch.size", "524288");
     settings.put("producer.override.linger.ms", "50");
-    settings.put("topic.creation.default.partitions", "1");
-    settings.put("topic.creation.default.replication.factor", "1");
     return settings;
   }
 
-  static Map<String, String> sink(KafkaBroker broker, Map<String, String> catalog) {
+  static Map<String, String> sink(TripsDatabase database, KafkaBroker broker, Map<String, String> catalog) {
+    String table = database.schema() + "." + TripsDatabase.TABLE;
     Map<String, String> settings = new HashMap<>();
     settings.put("connector.class", "org.apache.iceberg.connect.IcebergSinkConnector");
-    settings.put("topics", "peer.public.trips");
-    settings.put("iceberg.tables", "public.trips");
+    settings.put("topics", PREFIX + "." + table);
+    settings.put("iceberg.tables", table);
+    // The first document need not have every field.
+    settings.put("iceberg.tables.evolve-schema-enabled", "true");
     settings.put("iceberg.tables.auto-create-enabled", "true");
     settings.put("iceberg.control.commit.interval-ms", "3000");
     settings.put("iceberg.kafka.bootstrap.servers", broker.bootstrapServers());

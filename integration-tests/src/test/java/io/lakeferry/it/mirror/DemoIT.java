@@ -1,5 +1,6 @@
 package io.lakeferry.it.mirror;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -27,22 +28,35 @@ class DemoIT {
 
   @ParameterizedTest
   @CsvSource({
-    "'',                                        Iceberg (merge_on_read)",
-    "--format=hudi,                             Hudi (merge_on_read)",
-    "--format=hudi --table-type=copy_on_write,  Hudi (copy_on_write)"
+    "'', PostgreSQL, Iceberg (merge_on_read)",
+    "--source=mariadb, MariaDB, Iceberg (merge_on_read)",
+    "--source=mongodb --format=hudi, MongoDB, Hudi (merge_on_read)",
+    "--source=mysql --format=hudi --table-type=copy_on_write, MySQL, Hudi (copy_on_write)"
   })
-  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads(String options, String lake) {
+  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads(String options, String source, String lake) {
     try (ChildProcess demo = demo("5000", options.isEmpty() ? new String[0] : options.split(" "))) {
       assertThat(demo.awaitExit(LIMIT)).as(demo::logTail).isZero();
     }
 
     String printed = Folders.read(log);
-    assertThat(printed).contains(lake, "100%", "rows a second", "The lake equals the source.");
+    assertThat(printed).contains("trips in " + source, lake, "100%", "rows a second", "The lake equals the source.");
     String[] query = printed.lines().filter(line -> line.endsWith(";")).toArray(String[]::new);
     // A session of its own, since each run creates the same view.
-    assertThat(Spark.run(Map.of("lakeferry.demo", lake), query))
+    assertThat(Spark.run(Map.of("lakeferry.demo", source + lake), query))
         .extracting(row -> row.get(0))
         .contains("card", "cash");
+  }
+
+  @Tag("soak")
+  @ParameterizedTest
+  @CsvSource({
+    "--format=hudi, PostgreSQL, Hudi (merge_on_read)",
+    "--source=mariadb --format=hudi, MariaDB, Hudi (merge_on_read)",
+    "--source=mongodb, MongoDB, Iceberg (merge_on_read)",
+    "--source=mysql, MySQL, Iceberg (merge_on_read)"
+  })
+  void mirrorsEachSourceIntoTheOtherFormat(String options, String source, String lake) {
+    mirrorsComparesAndLeavesATableThatThePrintedQueryReads(options, source, lake);
   }
 
   @Test

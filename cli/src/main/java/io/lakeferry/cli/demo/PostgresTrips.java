@@ -1,16 +1,17 @@
 package io.lakeferry.cli.demo;
 
 import java.sql.Connection;
-import java.sql.PreparedStatement;
+import io.lakeferry.cli.servers.KafkaBroker;
+import java.time.LocalDateTime;
+import java.util.Map;
+import java.time.OffsetDateTime;
+import io.lakeferry.cli.servers.PostgresServer;
 import java.sql.SQLException;
-import java.sql.Statement;
+/** The trips in PostgreSQL. */
+public final class PostgresTrips extends SqlTrips {
+  private static final String DATABASE = "postgres";
 
-/** A table of made-up taxi trips, with 18 columns of mixed types. */
-public final class Trips {
-  public static final String TABLE = "trips";
-
-  /** Inserts random trips with the ids from the first parameter to the second. */
-  static final String INSERT =
+  private static final String INSERT =
       """
       INSERT INTO trips
       SELECT id, 1 + floor(random() * 2), pickup, pickup + (60 + floor(miles * 240)) * interval '1 second',
@@ -42,19 +43,53 @@ public final class Trips {
         medallion text, recorded_at timestamptz)
       """;
 
-  private Trips() {}
+  private final PostgresServer server;
 
-  /** Creates the table with the ids 1 to {@code rows}. */
-  public static void create(Connection connection, long rows) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        PreparedStatement insert = connection.prepareStatement(INSERT)) {
-      statement.execute(CREATE);
-      statement.execute("SELECT setseed(0.5)");
-      insert.setLong(1, 1);
-      insert.setLong(2, rows);
-      insert.execute();
-      statement.execute("ALTER TABLE trips ADD PRIMARY KEY (id)");
-      statement.execute("VACUUM ANALYZE trips");
+  /** Takes over the server. */
+  public PostgresTrips(PostgresServer server) {
+    super(INSERT);
+    this.server = server;
+  }
+
+  @Override
+  public String schema() {
+    return "public";
+  }
+
+  @Override
+  public Map<String, String> sourceSettings(String prefix, KafkaBroker broker) {
+    return ConnectorSettings.source(prefix, server, DATABASE);
+  }
+
+  @Override
+  public void create(long rows) throws SQLException {
+    try (Connection connection = connect()) {
+      execute(connection, "DROP TABLE IF EXISTS trips");
+      execute(connection, CREATE);
+      execute(connection, "SELECT setseed(0.5)");
+      execute(connection, INSERT, 1, rows);
+      execute(connection, "ALTER TABLE trips ADD PRIMARY KEY (id)");
+      execute(connection, "VACUUM ANALYZE trips");
+      execute(connection, "CHECKPOINT");
     }
+  }
+
+  @Override
+  Connection connect() throws SQLException {
+    return server.connect(DATABASE);
+  }
+
+  @Override
+  Cell cell(int column, String type) {
+    return switch (type) {
+      case "timestamp" -> row -> row.getObject(column, LocalDateTime.class);
+      case "timestamptz" -> row -> row.getObject(column, OffsetDateTime.class);
+      default -> row -> row.getObject(column);
+    };
+  }
+
+  @Override
+  public void close() {
+    server.close();
   }
 }

@@ -1,0 +1,114 @@
+package io.lakeferry.cli.demo;
+
+import java.time.Instant;
+import io.lakeferry.cli.servers.KafkaBroker;
+import java.util.Map;
+import io.lakeferry.cli.servers.MongoServer;
+import java.time.ZoneOffset;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoCursor;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.InsertManyOptions;
+import com.mongodb.client.model.Updates;
+import java.util.stream.LongStream;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.bson.Document;
+import org.bson.conversions.Bson;
+
+/** The trips in MongoDB. */
+final class MongoTrips implements TripsDatabase {
+  private static final String DATABASE = "taxi";
+  private static final String ID = TripDocuments.ID;
+  private static final int BATCH_ROWS = 2_000;
+  private static final Bson TIP =
+      Updates.combine(Updates.inc("tip_amount", 1), Updates.inc("total_amount", 1));
+
+  private final MongoServer server = MongoServer.builder().start();
+  private final MongoCollection<BsonDocument> trips =
+      server.client().getDatabase(DATABASE).getCollection(TABLE, BsonDocument.class);
+
+  @Override
+  public String schema() {
+    return DATABASE;
+  }
+
+  @Override
+  public Map<String, String> sourceSettings(String prefix, KafkaBroker broker) {
+    return ConnectorSettings.source(prefix, server, DATABASE);
+  }
+
+  @Override
+  public void create(long rows) {
+    trips.drop();
+    server.client().getDatabase(DATABASE).createCollection(TABLE);
+    LongStream.rangeClosed(0, (rows - 1) / BATCH_ROWS)
+        .parallel()
+        .map(batch -> batch * BATCH_ROWS)
+        .forEach(
+            before ->
+                trips.insertMany(
+                    TripDocuments.between(before + 1, Math.min(rows, before + BATCH_ROWS)),
+                    new InsertManyOptions().ordered(false)));
+    server.client().getDatabase("admin").runCommand(new Document("fsync", 1));
+  }
+
+  @Override
+  public Session openSession() {
+    ClientSession session = server.client().startSession();
+    return new Session() {
+      @Override
+      public void change(long deleted, long tipped, long inserted) {
+        session.withTransaction(
+            () -> {
+              trips.deleteOne(session, Filters.eq(ID, deleted));
+              trips.updateOne(session, Filters.eq(ID, tipped), TIP);
+              return trips.insertMany(session, TripDocuments.between(inserted, inserted));
+            });
+      }
+
+      @Override
+      public void close() {
+        session.close();
+      }
+    };
+  }
+
+  @Override
+  public Key key(long id) {
+    return new Key(ID, Long.toString(id));
+  }
+
+  @Override
+  public RowDigest digest() {
+    RowDigest.Sum sum = new RowDigest.Sum();
+    try (MongoCursor<BsonDocument> cursor = trips.find().batchSize(10_000).cursor()) {
+      while (cursor.hasNext()) {
+        cursor.next().forEach((field, value) -> sum.value(field, inLake(field, value)));
+        sum.endRow();
+      }
+    }
+    return sum.result();
+  }
+
+  private Object inLake(String field, BsonValue value) {
+    if (field.equals(ID)) {
+      return key(value.asInt64().getValue()).value();
+    }
+    return switch (value.getBsonType()) {
+      case INT32, INT64 -> value.asNumber().longValue();
+      case DOUBLE -> value.asDouble().getValue();
+      case DECIMAL128 -> value.asDecimal128().getValue().toString();
+      case BOOLEAN -> value.asBoolean().getValue();
+      case DATE_TIME ->
+          Instant.ofEpochMilli(value.asDateTime().getValue()).atOffset(ZoneOffset.UTC);
+      default -> value.asString().getValue();
+    };
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

@@ -1,0 +1,32 @@
+package io.lakeferry.cli.demo;
+
+import io.lakeferry.cli.servers.PostgresServer;
+import io.lakeferry.cli.servers.MySqlServer.Flavor;
+
+/** A kind of database that the demo mirrors. */
+public enum Source {
+  POSTGRES("PostgreSQL"),
+  MYSQL("MySQL"),
+  MARIADB("MariaDB"),
+  MONGODB("MongoDB");
+
+  private final String title;
+
+  Source(String title) {
+    this.title = title;
+  }
+
+  public String title() {
+    return title;
+  }
+
+  /** Starts a server, which has no trips yet. */
+  public TripsDatabase start() {
+    return switch (this) {
+      case POSTGRES -> new PostgresTrips(PostgresServer.builder().start());
+      case MYSQL -> new MySqlTrips(Flavor.MYSQL);
+      case MARIADB -> new MySqlTrips(Flavor.MARIADB);
+      case MONGODB -> new MongoTrips();
+    };
+  }
+}

@@ -1,0 +1,77 @@
+package io.lakeferry.it.benchmark;
+
+import java.math.BigDecimal;
+import java.time.temporal.ChronoUnit;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.Map;
+import java.time.OffsetDateTime;
+import java.math.RoundingMode;
+import java.time.ZoneOffset;
+import io.lakeferry.cli.demo.Source;
+
+/** Debezium's connector for each database, and the settings in which they differ. */
+enum StockSource {
+  POSTGRES(
+      Source.POSTGRES,
+      "io.debezium:debezium-connector-postgres:3.7.1.Final",
+      "io.debezium.connector.postgresql.PostgresConnector",
+      "io.debezium.transforms.ExtractNewRecordState",
+      Map.of("plugin.name", "pgoutput", "snapshot.fetch.size", "20000")),
+  /** It has no fetch size, since its default is the driver's fastest mode: one stream of rows. */
+  MYSQL(
+      Source.MYSQL,
+      "io.debezium:debezium-connector-mysql:3.7.1.Final",
+      "io.debezium.connector.mysql.MySqlConnector",
+      "io.debezium.transforms.ExtractNewRecordState",
+      Map.of(
+          "database.server.id", "100000",
+          "schema.history.internal.kafka.topic", "peer-history",
+          "include.schema.changes", "false")),
+  MONGODB(
+      Source.MONGODB,
+      "io.debezium:debezium-connector-mongodb:3.6.1.Final",
+      "io.debezium.connector.mongodb.MongoDbConnector",
+      "io.debezium.connector.mongodb.transforms.ExtractNewDocumentState",
+      Map.of("snapshot.fetch.size", "20000"));
+
+  final Source source;
+  final String artifact;
+  final String connector;
+  final String unwrapper;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Map.of is immutable.
+  final Map<String, String> settings;
+
+  StockSource(
+      Source source,
+      String artifact,
+      String connector,
+      String unwrapper,
+      Map<String, String> settings) {
+    this.source = source;
+    this.artifact = artifact;
+    this.connector = connector;
+    this.unwrapper = unwrapper;
+    this.settings = settings;
+  }
+
+  /** Turns a value that the peer stores in another type into the one that Lakeferry stores. */
+  Object usualValue(String column, Object value) {
+    if (column.equals("_id")) {
+      return value.toString();
+    }
+    if (column.endsWith("_at") && value instanceof String text) {
+      return OffsetDateTime.parse(text);
+    }
+    if (column.endsWith("_at") && value instanceof Long time) {
+      return this == MONGODB
+          ? Instant.ofEpochMilli(time).atOffset(ZoneOffset.UTC)
+          : LocalDateTime.ofInstant(Instant.EPOCH.plus(time, ChronoUnit.MICROS), ZoneOffset.UTC);
+    }
+    if (value instanceof Double money && !column.equals("trip_distance")) {
+      return BigDecimal.valueOf(money).setScale(2, RoundingMode.HALF_EVEN);
+    }
+    return value;
+  }
+}
