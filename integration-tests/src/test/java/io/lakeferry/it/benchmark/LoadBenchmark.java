@@ -22,6 +22,7 @@ import io.lakeferry.it.TestFiles;
 import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.demo.TripsLake;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import io.lakeferry.cli.demo.Comparison;
 import java.util.function.Supplier;
 import org.junit.jupiter.params.provider.MethodSource;

@@ -17,7 +17,8 @@ final class StockPipeline {
   private StockPipeline() {}
 
   static void install(StockSource peer, Path pluginPath) throws IOException {
-    copy(pluginPath.resolve("debezium"), peer.artifact);
+    // Our archive has Debezium's classes too. Of equal versions, Connect takes the last folder's.
+    copy(pluginPath.resolve("stock-debezium"), peer.artifact);
     copy(
         pluginPath.resolve("iceberg-kafka-connect"),
         "org.apache.iceberg:iceberg-kafka-connect:1.12.0",
