@@ -8,6 +8,8 @@ import java.time.ZoneOffset;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoCursor;
+import com.mongodb.client.model.ChangeStreamPreAndPostImagesOptions;
+import com.mongodb.client.model.CreateCollectionOptions;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.InsertManyOptions;
 import com.mongodb.client.model.Updates;
@@ -42,7 +44,11 @@ final class MongoTrips implements TripsDatabase {
   @Override
   public void create(long rows) {
     trips.drop();
-    server.client().getDatabase(DATABASE).createCollection(TABLE);
+    // With post-images, every version of the lake table is a state that the collection had.
+    CreateCollectionOptions options =
+        new CreateCollectionOptions()
+            .changeStreamPreAndPostImagesOptions(new ChangeStreamPreAndPostImagesOptions(true));
+    server.client().getDatabase(DATABASE).createCollection(TABLE, options);
     LongStream.rangeClosed(0, (rows - 1) / BATCH_ROWS)
         .parallel()
         .map(batch -> batch * BATCH_ROWS)
