@@ -8,6 +8,7 @@ import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowWriter;
 import io.lakeferry.it.SharedPostgres;
+import io.lakeferry.it.SeamFixture;
 import io.lakeferry.it.TestDatabase;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
@@ -26,36 +27,25 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** A fresh database with a {@link PostgresDatabase} on it, whose settings a test may change. */
-final class SourceFixture implements AutoCloseable {
+final class SourceFixture extends SeamFixture<PostgresDatabase> {
   static final TableId T = new TableId("public", "t");
 
   final TestDatabase sql;
-  private final Map<String, String> settings;
-  private PostgresDatabase database;
 
   SourceFixture() {
     this(SharedPostgres.newDatabase());
   }
 
   SourceFixture(TestDatabase sql) {
+    super(sql.connectionSettings(), config -> new PostgresDatabase(PostgresSettings.SPEC.parse(config)));
     this.sql = sql;
-    settings = sql.connectionSettings();
-    settings.put("topic.prefix", sql.name());
-    settings.put("table.include.list", ".*");
+    set("topic.prefix", sql.name()).set("table.include.list", ".*");
   }
 
-  /** A null value removes the setting. */
-  SourceFixture set(String name, Object value) {
-    disconnect();
-    settings.compute(name, (key, old) -> value == null ? null : value.toString());
+  @Override
+  public SourceFixture set(String name, Object value) {
+    super.set(name, value);
     return this;
-  }
-
-  PostgresDatabase database() {
-    if (database == null) {
-      database = new PostgresDatabase(PostgresSettings.SPEC.parse(settings));
-    }
-    return database;
   }
 
   /** The name of both the slot and the publication. */
@@ -71,65 +61,11 @@ final class SourceFixture implements AutoCloseable {
     return user;
   }
 
-  TableStatus status(TableId table) {
-    return database().catalog().describe(table).orElseThrow();
-  }
-
-  TableStatus.Usable usable(TableId table) {
-    TableStatus status = status(table);
-    assertThat(status).isInstanceOf(TableStatus.Usable.class);
-    return (TableStatus.Usable) status;
-  }
-
-  TableShape shape(TableId table) {
-    return usable(table).shape();
-  }
-
-  String refusal(TableId table) {
-    TableStatus status = status(table);
-    assertThat(status).isInstanceOf(TableStatus.Refused.class);
-    return ((TableStatus.Refused) status).reason();
-  }
-
   /** Runs the first statement that a message proposes. */
   void follow(String message) {
     Matcher statement = Pattern.compile("`([^`]+)`").matcher(message);
     assertThat(statement.find()).as(message).isTrue();
     sql.execute(statement.group(1));
-  }
-
-  ChunkPlan plan(TableId table) {
-    return database().chunks().plan(table, shape(table));
-  }
-
-  /** The rows of each chunk. */
-  List<List<List<Object>>> readAll(TableId table, ChunkPlan plan) {
-    TableShape shape = shape(table);
-    return IntStream.range(0, plan.size())
-        .mapToObj(chunk -> read(table, shape, plan, chunk))
-        .toList();
-  }
-
-  List<List<Object>> read(TableId table, TableShape shape, ChunkPlan plan, int chunk) {
-    List<List<Object>> rows = new ArrayList<>();
-    database().chunks().read(table, shape, plan, chunk, writer(shape, rows::add));
-    return rows;
-  }
-
-  static RowWriter writer(TableShape shape, Consumer<List<Object>> rows) {
-    CellWriter cells = new CellWriter();
-    return new RowWriter() {
-      @Override
-      public CellWriter cells() {
-        return cells;
-      }
-
-      @Override
-      public void endRow() {
-        rows.accept(Arrays.asList(new CellReader(cells.toByteArray()).readRow(shape.schema())));
-        cells.clear();
-      }
-    };
   }
 
   /** A connection on which the statements have run in a transaction that is still open. */
@@ -147,13 +83,6 @@ final class SourceFixture implements AutoCloseable {
     return sql.queryLong(
         "SELECT count(*) FROM pg_stat_activity WHERE application_name = ? AND " + condition,
         "lakeferry " + sql.name());
-  }
-
-  void disconnect() {
-    if (database != null) {
-      database.close();
-      database = null;
-    }
   }
 
   @Override

@@ -89,10 +89,10 @@ final class RowQuery implements ClientMessage {
     return new Completion() {};
   }
 
-  /** Never traced, as that would log values. */
+  /** Never traced, as that would log values. The driver's reusable buffer cuts rows at 16 MB. */
   private static ReadableByteBuf next(Reader reader, Context context, ExceptionFactory exceptions)
       throws IOException, SQLException {
-    ReadableByteBuf packet = reader.readReusablePacket(false);
+    ReadableByteBuf packet = reader.readableBufFromArray(reader.readPacket(false));
     if (packet.getUnsignedByte() == ERROR) {
       ErrorPacket error = new ErrorPacket(packet, context);
       throw exceptions.create(error.getMessage(), error.getSqlState(), error.getErrorCode());
