@@ -21,7 +21,7 @@ public final class Cursor implements AutoCloseable {
   private RawBsonDocument reply;
   private boolean broken;
 
-  Cursor(MongoDatabase database, ClientSession session, Document command) {
+  Cursor(MongoDatabase database, ClientSession session, RawBsonDocument command) {
     this.database = database;
     this.session = session;
     try {

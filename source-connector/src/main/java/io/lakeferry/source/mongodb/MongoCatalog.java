@@ -1,4 +1,5 @@
 package io.lakeferry.source.mongodb;
+import org.bson.RawBsonDocument;
 import org.bson.BsonBoolean;
 
 import java.util.ArrayList;
@@ -61,8 +62,7 @@ public final class MongoCatalog implements TableCatalog {
 
   private Stream<TableStatus> collections(String database, Document filter) {
     List<TableStatus> found = new ArrayList<>();
-    for (BsonDocument entry :
-        server.all(database, new Document("listCollections", 1).append("filter", filter))) {
+    for (BsonDocument entry : entries(database, filter)) {
       TableId id = new TableId(database, entry.getString("name").getValue());
       if (settings.selects(id) && !entry.getString("type").getValue().equals("view")) {
         found.add(status(id, entry));
@@ -97,6 +97,18 @@ public final class MongoCatalog implements TableCatalog {
           id,
           id.table());
     }
+  }
+
+  /** What the collection was created with. */
+  public BsonDocument options(TableId table) {
+    return entries(table.schema(), new Document("name", table.table())).stream()
+        .findFirst()
+        .orElseThrow(() -> new ShapeChangedException("it was dropped"))
+        .getDocument("options");
+  }
+
+  private List<RawBsonDocument> entries(String database, Document filter) {
+    return server.all(database, new Document("listCollections", 1).append("filter", filter));
   }
 
   public Size size(TableId table) {

@@ -31,7 +31,12 @@ public final class ReplicaSet implements AutoCloseable {
 
   /** Throws the driver's exceptions, for {@link Failures} to sort. */
   public RawBsonDocument run(String database, Document command) {
-    return client().getDatabase(database).runCommand(command, RawBsonDocument.class);
+    return client().getDatabase(database).runCommand(raw(command), RawBsonDocument.class);
+  }
+
+  /** The driver would decode the raw keys within a command, and alter those that are no UTF-8. */
+  private static RawBsonDocument raw(Document command) {
+    return new RawBsonDocument(command, MongoClientSettings.getDefaultCodecRegistry().get(Document.class));
   }
 
   /** Runs a command that answers with a cursor. */
@@ -40,7 +45,7 @@ public final class ReplicaSet implements AutoCloseable {
     return new Cursor(
         open.getDatabase(database),
         open.startSession(ClientSessionOptions.builder().causallyConsistent(false).build()),
-        command);
+        raw(command));
   }
 
   /** Everything that a command's cursor holds, which must be little. */

@@ -1,11 +1,20 @@
 package io.lakeferry.source.mongodb.load;
+import java.util.Set;
 import org.bson.RawBsonDocument;
 
 import java.util.Base64;
 import java.util.List;
 /** A chunk's bound is the document {@code {_id: value}}, as the Base64 of its BSON. */
 final class Bounds {
+  static final RawBsonDocument LOWEST = RawBsonDocument.parse("{_id: {$minKey: 1}}");
+  static final RawBsonDocument HIGHEST = RawBsonDocument.parse("{_id: {$maxKey: 1}}");
+
   private Bounds() {}
+
+  /** Whether there is room on both sides of the key. The server refuses an empty range. */
+  static boolean divides(RawBsonDocument key) {
+    return !Set.of(toText(LOWEST), toText(HIGHEST)).contains(toText(key));
+  }
 
   static List<String> toText(RawBsonDocument key) {
     byte[] bson = new byte[key.getByteBuffer().remaining()];

@@ -47,7 +47,7 @@ public final class MongoChunks implements ChunkSource {
   @Override
   public ChunkPlan plan(TableId table, TableShape shape) {
     return whileUnchanged(
-        table, shape, () -> new Splitter(settings.source(), server, table, catalog.size(table)).plan());
+        table, shape, () -> new Splitter(settings.source(), server, table, catalog.size(table), catalog.options(table)).plan());
   }
 
   @Override
@@ -63,7 +63,19 @@ public final class MongoChunks implements ChunkSource {
 
   private void copy(TableId table, Chunk chunk, RowWriter rows) {
     DocumentConverter converter = new DocumentConverter(settings.layout(table));
-    try (Cursor cursor = server.open(table.schema(), query(table, chunk))) {
+    long now = server.now();
+    for (Document selection : selections(chunk)) {
+      Document find =
+          new Document("find", table.table())
+              .append("batchSize", FIRST_BATCH)
+              .append("readConcern", ReplicaSet.committedBy(now));
+      find.putAll(selection);
+      copy(server.open(table.schema(), find), converter, rows);
+    }
+  }
+
+  private static void copy(Cursor cursor, DocumentConverter converter, RowWriter rows) {
+    try (cursor) {
       while (true) {
         List<RawBsonDocument> batch = cursor.batch();
         for (RawBsonDocument document : batch) {
@@ -79,19 +91,19 @@ public final class MongoChunks implements ChunkSource {
   }
 
   /** Unlike $gte and $lt, which match only their operand's type, index bounds span all types. */
-  private Document query(TableId table, Chunk chunk) {
-    Document find =
-        new Document("find", table.table())
-            .append("hint", new Document(DocumentLayout.ID, 1))
-            .append("batchSize", FIRST_BATCH)
-            .append("readConcern", ReplicaSet.committedBy(server.now()));
+  private static List<Document> selections(Chunk chunk) {
+    Document range = new Document("hint", new Document(DocumentLayout.ID, 1));
     if (!chunk.lower().isEmpty()) {
-      find.append("min", Bounds.fromText(chunk.lower()));
+      range.append("min", Bounds.fromText(chunk.lower()));
     }
     if (!chunk.upper().isEmpty()) {
-      find.append("max", Bounds.fromText(chunk.upper()));
+      return List.of(range.append("max", Bounds.fromText(chunk.upper())));
     }
-    return find;
+    if (chunk.lower().isEmpty()) {
+      return List.of(range);
+    }
+    // Index bounds always stop short of MaxKey, which can be an _id too.
+    return List.of(range.append("max", Bounds.HIGHEST), new Document("filter", Bounds.HIGHEST));
   }
 
   /** A query on a collection that is gone finds nothing, or fails in one of many ways. */

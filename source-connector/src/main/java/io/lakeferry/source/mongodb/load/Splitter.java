@@ -1,4 +1,5 @@
 package io.lakeferry.source.mongodb.load;
+import org.bson.BsonDocument;
 import com.mongodb.MongoCommandException;
 import org.bson.types.ObjectId;
 import org.bson.RawBsonDocument;
@@ -17,7 +18,7 @@ import io.lakeferry.source.mongodb.ReplicaSet;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.common.model.TableId;
 /** Finds one collection's boundaries. Any ascending values of {@code _id} cover all documents. */
-record Splitter(SourceSettings settings, ReplicaSet server, TableId table, MongoCatalog.Size size) {
+record Splitter(SourceSettings settings, ReplicaSet server, TableId table, MongoCatalog.Size size, BsonDocument options) {
   private static final Logger LOG = LoggerFactory.getLogger(Splitter.class);
   private static final String SPLIT_VECTOR = "split_vector";
   private static final String BUCKET_AUTO = "bucket_auto";
@@ -45,6 +46,10 @@ record Splitter(SourceSettings settings, ReplicaSet server, TableId table, Mongo
     int count = count(sizing);
     if (count == 1) {
       return ChunkPlan.whole(SPLIT_VECTOR);
+    }
+    // Asked of a clustered collection with a collation, splitVector crashes MongoDB 8.0.
+    if (options.containsKey("clusteredIndex") || options.containsKey("collation")) {
+      return fallBack("splitVector needs a plain index on _id");
     }
     // The server cuts at half of the size that it is given, and not at all below that size.
     long bytes = Math.min(Math.min(sizing.maxBytes(), LARGEST_SPLIT), 2 * (size.bytes() / count));
@@ -115,7 +120,7 @@ record Splitter(SourceSettings settings, ReplicaSet server, TableId table, Mongo
   private static ChunkPlan plan(String strategy, List<RawBsonDocument> keys) {
     ChunkPlan plan =
         new ChunkPlan(
-            strategy, List.of(DocumentLayout.ID), keys.stream().map(Bounds::toText).toList(), false);
+            strategy, List.of(DocumentLayout.ID), keys.stream().filter(Bounds::divides).map(Bounds::toText).toList(), false);
     while (plan.size() > ChunkSizing.MAX_CHUNKS) {
       plan = plan.halved();
     }

@@ -1,0 +1,100 @@
+package io.lakeferry.it.mongodb;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.stream.Collectors;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.Map;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import io.lakeferry.source.mongodb.MongoDbSourceConnector;
+import io.lakeferry.cli.servers.MongoServer;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.lakeferry.it.SharedMongo;
+import io.lakeferry.source.database.TableStatus;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+/** What validation refuses, and the fix that it names. */
+class MongoValidationIT {
+  private final MongoRig rig = new MongoRig(SharedMongo.server());
+
+  @AfterEach
+  void close() {
+    rig.close();
+  }
+
+  private String problems() {
+    return new MongoDbSourceConnector()
+        .validate(rig.settings()).configValues().stream()
+            .flatMap(value -> value.errorMessages().stream())
+            .collect(Collectors.joining("\n"));
+  }
+
+  @Test
+  void theDocumentedRoleIsEnoughAndEachPartOfItIsNeeded() {
+    rig.insert("c", "{_id: 1}");
+    String identity = rig.source().log().identity();
+
+    rig.asLeastPrivileged();
+    assertThat(problems()).isEmpty();
+    assertThat(rig.source().log().identity()).isEqualTo(identity).hasSize(24);
+
+    rig.as("{roles: ['readAnyDatabase'], privileges: []}");
+    assertThat(problems()).contains("Unauthorized", "db.createRole", "replSetGetConfig");
+    rig.as("{roles: ['clusterMonitor'], privileges: []}");
+    assertThat(problems()).contains("Unauthorized", "readAnyDatabase");
+  }
+
+  @Test
+  void theConnectionStringNeverShows() {
+    Map<String, String> fixes =
+        Map.of(
+            SharedMongo.server().connectionString("nobody", "hunter2"), "refused the login",
+            "mongodb://ferry:hunter2:x@127.0.0.1:1/", "percent-encode",
+            "mongodb://ferry:hunter2/x@127.0.0.1:1/", "percent-encode",
+            "postgres://ferry:hunter2@127.0.0.1:1/", "must begin with mongodb://",
+            "mongodb://ferry:hunter2@127.0.0.1:1/?timeoutMS=5", "Remove that option");
+    fixes.forEach(
+        (uri, fix) -> {
+          rig.set(MongoDbSettings.CONNECTION_STRING, uri);
+          assertThat(problems()).contains(fix).doesNotContain("hunter2");
+        });
+  }
+
+  @Test
+  void viewsAreSkippedAndTimeSeriesRefusedByName() {
+    rig.create("view", "{viewOn: 'c', pipeline: []}");
+    assertThat(problems()).contains("collection.include.list matches no collection");
+
+    rig.insert("c", "{_id: 1}");
+    rig.create("series", "{timeseries: {timeField: 't'}}");
+    assertThat(problems()).contains(rig.id("series") + ": it is a time series", "collection.exclude.list");
+
+    rig.set(MongoDbSettings.EXCLUDE, ".*series");
+    assertThat(problems()).isEmpty();
+    assertThat(rig.source().catalog().list()).map(TableStatus::id).containsExactly(rig.id("c"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "primary.key,                      sku,        with primary.key",
+    "chunk.column,                     sku,        with chunk.column",
+    "type.hints,                       _id:long,   the type of _id is fixed",
+    "type.hints,                       at:time,    no BSON value is a time",
+    "tables.a.b.max.table.nesting,     1,          about no selected collection",
+    "table.include.list,               a.b,        collection.include.list"
+  })
+  void settingsThatCannotWorkAreRefused(String name, String value, String message) {
+    rig.insert("c", "{_id: 1}");
+    rig.set(name, value);
+
+    assertThat(problems()).contains(message);
+  }
+
+  @Test
+  void aServerThatIsNoReplicaSetIsRefusedWithTheFix() {
+    try (MongoServer standalone = MongoServer.builder().standalone().start()) {
+      rig.set(MongoDbSettings.CONNECTION_STRING, standalone.connectionString());
+
+      assertThat(problems()).contains("not a member of a replica set", "--replSet", "rs.initiate()");
+    }
+  }
+}
