@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param size the first number in its brackets, or -1
  * @param scale the second, or -1
  */
-public record Declaration(ColumnType type, int size, int scale) {
+public record Declaration(ColumnType type, int size, int scale, boolean unsigned) {
   private static final String CHARSET = " character set ";
   private static final Pattern FORM =
       Pattern.compile("(\\w+)(?:\\((?:(\\d+)(?:,(\\d+))?|('.*'))\\))?(.*)", Pattern.DOTALL);
@@ -45,14 +45,13 @@ public record Declaration(ColumnType type, int size, int scale) {
     String rest = form.group(5);
     String charset =
         rest.contains(CHARSET) ? rest.substring(rest.indexOf(CHARSET) + CHARSET.length()) : "";
-    return new Declaration(
-        new ColumnType(form.group(1), rest.contains("unsigned"), size, scale, charset, labels),
-        size,
-        scale);
+    boolean unsigned = rest.contains("unsigned");
+return new Declaration(new ColumnType(form.group(1), unsigned, size, scale, charset, labels), size, scale, unsigned);
   }
 
-  private static String unescape(String label) {
-    return label.replace("''", "'").translateEscapes();
+  /** In Java's escapes, a digit after a zero byte would be read as a part of it. */
+private static String unescape(String label) {
+    return label.replace("''", "'").replace("\\\\", "\\134").replace("\\0", "\\000").translateEscapes();
   }
 
   /**
@@ -64,7 +63,7 @@ public record Declaration(ColumnType type, int size, int scale) {
     boolean sameCharacters =
         type.charset().equals(to.charset())
             || (type.charset().equals("utf8mb3") && to.charset().equals("utf8mb4"));
-    if (!sameCharacters) {
+    if (!sameCharacters || (other.unsigned && !unsigned)) {
       return false;
     }
     if (type.kind() != to.kind()) {
@@ -75,7 +74,7 @@ public record Declaration(ColumnType type, int size, int scale) {
     return switch (type.kind()) {
       case INTEGER -> {
         int growth = INTEGERS.indexOf(to.name()) - INTEGERS.indexOf(type.name());
-        yield type.unsigned() == to.unsigned() ? growth >= 0 : type.unsigned() && growth > 0;
+        yield unsigned == other.unsigned ? growth >= 0 : growth > 0;
       }
       case DECIMAL, BIT, DATETIME, TIMESTAMP, TIME ->
           to.length() >= type.length() && to.scale() == type.scale();
