@@ -20,4 +20,12 @@ public interface TableCatalog {
    * in it, which the log never showed.
    */
   boolean arrivedWithRows(TableId table, String segment);
+
+  /**
+   * Whether a column kept its values when it went from one type of a family to another. A database
+   * that cuts values to fit, and leaves no trace of that in the shape's segments, overrides this.
+   */
+  default boolean keepsValues(String oldSourceType, String newSourceType) {
+    return true;
+  }
 }

@@ -48,6 +48,13 @@ record ShapeChange(Effect effect, String reason) {
       return reload("its key changed");
     }
     ShapeChange change = graver(ofColumns(baseline, after), ofStorage(before, now, catalog));
+    for (SourceColumn old : before.columns()) {
+      String name = old.column().name();
+      String type = after.column(name).map(SourceColumn::sourceType).orElse(old.sourceType());
+      if (!type.equals(old.sourceType()) && !catalog.keepsValues(old.sourceType(), type)) {
+        change = graver(change, reload("the type of column " + name + " changed"));
+      }
+    }
     if (before.rowsMayEscapeChunks() != after.rowsMayEscapeChunks()) {
       change = graver(change, new ShapeChange(Effect.REWRITTEN, "its chunk settings changed"));
     }

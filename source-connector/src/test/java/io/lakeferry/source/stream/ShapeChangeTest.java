@@ -6,6 +6,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.offset.Baseline;
@@ -85,12 +86,46 @@ class ShapeChangeTest {
         .isEqualTo(Effect.RELOAD);
   }
 
+  @Test
+  void aTypeThatMayHaveCutValuesNeedsAReload() {
+    SourceColumn cut = new SourceColumn(PRICE.column(), 2, "1", "cutting", "number", false);
+    assertThat(effect(table(HEAP, ID, cut))).isEqualTo(Effect.RELOAD);
+  }
+
+  /** It has no tables, and one type that cuts values. */
+  private static final class Catalog implements TableCatalog {
+    @Override
+    public List<TableStatus> list() {
+      return List.of();
+    }
+
+    @Override
+    public Optional<TableStatus> describe(TableId table) {
+      return Optional.empty();
+    }
+
+    @Override
+    public long sizeInBytes(TableId table) {
+      return 0;
+    }
+
+    @Override
+    public boolean arrivedWithRows(TableId table, String segment) {
+      return false;
+    }
+
+    @Override
+    public boolean keepsValues(String oldSourceType, String newSourceType) {
+      return !newSourceType.equals("cutting");
+    }
+  }
+
   private static Effect effect(TableShape now) {
     Baseline baseline = new Baseline(1, LOADED, "logged", List.of(), List.of());
     return ShapeChange.between(
             baseline,
             new TableStatus.Usable(new TableId("s", "t"), now, Optional.of("logged")),
-            null)
+            new Catalog())
         .effect();
   }
 

@@ -8,6 +8,7 @@ import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.mysql.Connections;
 import io.lakeferry.source.mysql.MySqlSettings;
+import io.lakeferry.source.mysql.types.Declaration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -73,6 +74,11 @@ public final class MySqlCatalog implements TableCatalog {
   @Override
   public long sizeInBytes(TableId table) {
     return connections.with(connection -> Statistics.of(connection, table)).bytes();
+  }
+
+  @Override
+  public boolean keepsValues(String oldSourceType, String newSourceType) {
+    return Declaration.parse(oldSourceType).fitsIn(Declaration.parse(newSourceType));
   }
 
   /** Shapes have no segments, since the binlog shows what happens to partitions. */

@@ -46,12 +46,20 @@ public record Declaration(ColumnType type, int size, int scale, boolean unsigned
     String charset =
         rest.contains(CHARSET) ? rest.substring(rest.indexOf(CHARSET) + CHARSET.length()) : "";
     boolean unsigned = rest.contains("unsigned");
-return new Declaration(new ColumnType(form.group(1), unsigned, size, scale, charset, labels), size, scale, unsigned);
+    return new Declaration(
+        new ColumnType(form.group(1), unsigned, size, scale, charset, labels),
+        size,
+        scale,
+        unsigned);
   }
 
   /** In Java's escapes, a digit after a zero byte would be read as a part of it. */
-private static String unescape(String label) {
-    return label.replace("''", "'").replace("\\\\", "\\134").replace("\\0", "\\000").translateEscapes();
+  private static String unescape(String label) {
+    return label
+        .replace("''", "'")
+        .replace("\\\\", "\\134")
+        .replace("\\0", "\\000")
+        .translateEscapes();
   }
 
   /**

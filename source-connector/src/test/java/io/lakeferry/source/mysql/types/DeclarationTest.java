@@ -1,19 +1,29 @@
 package io.lakeferry.source.mysql.types;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class DeclarationTest {
   @Test
   void labelsMayHoldWhatSeparatesThem() {
-    ColumnType type = Declaration.parse("enum('a,b','it''s',') unsigned','x\\\\y\\n','\\01','') character set latin1").type();
-    assertThat(type.labels()).containsExactly("a,b", "it's", ") unsigned", "x\\y\n", "\0" + "1", "");
+    ColumnType type =
+        Declaration.parse(
+                "enum('a,b','it''s',') unsigned','x\\\\y\\n','\\01','') character set latin1")
+            .type();
+    assertThat(type.labels())
+        .containsExactly("a,b", "it's", ") unsigned", "x\\y\n", "\0" + "1", "");
     assertThat(type.charset()).isEqualTo("latin1");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
       smallint | int
       smallint(5) unsigned | int(11)
       decimal(5,2) | decimal(9,2)
@@ -35,7 +45,11 @@ class DeclarationTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
       smallint | smallint unsigned
       decimal(5,2) | decimal(9,3)
       binary(4) | binary(5)
@@ -51,6 +65,7 @@ class DeclarationTest {
 
   @Test
   void aSignIsLostInAnUnsignedDecimal() {
-    assertThat(Declaration.parse("decimal(5,2)").fitsIn(Declaration.parse("decimal(5,2) unsigned"))).isFalse();
+    assertThat(Declaration.parse("decimal(5,2)").fitsIn(Declaration.parse("decimal(5,2) unsigned")))
+        .isFalse();
   }
 }
