@@ -1,16 +1,29 @@
 package io.lakeferry.source.jdbc;
 
+import java.util.Optional;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.TableFilter;
 import io.lakeferry.common.config.Settings;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
 
-/** Where an SQL server is and who logs in, under Debezium's names. */
-public record ServerSettings(Settings settings) {
+/** What every SQL source is told: where the server is, who logs in and what to mirror. */
+public abstract class ServerSettings {
   public static final String HOSTNAME = "database.hostname";
   public static final String PORT = "database.port";
   public static final String USER = "database.user";
   public static final String PASSWORD = "database.password";
+
+  private final Settings settings;
+  private final SourceSettings source;
+  private final TableFilter filter;
+
+  protected ServerSettings(Settings settings) {
+    this.settings = settings;
+    source = new SourceSettings(settings);
+    filter = new TableFilter(settings);
+  }
 
   /** Adds these settings to a definition. */
   public static ConfigDef define(ConfigDef definition, int usualPort) {
@@ -56,5 +69,29 @@ public record ServerSettings(Settings settings) {
   public String hostname() {
     String host = settings.string(HOSTNAME);
     return host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public SourceSettings source() {
+    return source;
+  }
+
+  public TableFilter filter() {
+    return filter;
+  }
+
+  public int port() {
+    return settings.integer(PORT);
+  }
+
+  public String user() {
+    return settings.string(USER);
+  }
+
+  public Optional<String> password() {
+    return settings.password(PASSWORD);
   }
 }

@@ -10,7 +10,6 @@ import io.lakeferry.source.jdbc.ServerSettings;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -18,11 +17,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
 /** The settings of the MySQL and MariaDB source. */
-public final class MySqlSettings {
-  public static final String HOSTNAME = ServerSettings.HOSTNAME;
-  public static final String PORT = ServerSettings.PORT;
-  public static final String USER = ServerSettings.USER;
-  public static final String PASSWORD = ServerSettings.PASSWORD;
+public final class MySqlSettings extends ServerSettings {
   public static final String SSL_MODE = "database.ssl.mode";
   public static final String SSL_KEYSTORE = "database.ssl.keystore";
   public static final String SSL_KEYSTORE_PASSWORD = "database.ssl.keystore.password";
@@ -44,13 +39,10 @@ public final class MySqlSettings {
       Set.of("mysql", "sys", "information_schema", "performance_schema");
 
   private final Settings settings;
-  private final SourceSettings source;
-  private final TableFilter filter;
 
   public MySqlSettings(Settings settings) {
+    super(settings);
     this.settings = settings;
-    source = new SourceSettings(settings);
-    filter = new TableFilter(settings);
   }
 
   private static ConfigDef definition() {
@@ -107,38 +99,9 @@ public final class MySqlSettings {
             "The Kafka brokers that keep the history of the tables' definitions.");
   }
 
-  public Settings settings() {
-    return settings;
-  }
-
-  public SourceSettings source() {
-    return source;
-  }
-
-  public TableFilter filter() {
-    return filter;
-  }
-
   /** Whether the lists select the table. The server's own tables are never selected. */
   public boolean selects(TableId table) {
-    return !SYSTEM_SCHEMAS.contains(table.schema()) && filter.test(table);
-  }
-
-  /** The host as it stands in a URL: an IPv6 address is in brackets. */
-  public String hostname() {
-    return new ServerSettings(settings).hostname();
-  }
-
-  public int port() {
-    return settings.integer(PORT);
-  }
-
-  public String user() {
-    return settings.string(USER);
-  }
-
-  public Optional<String> password() {
-    return settings.password(PASSWORD);
+    return !SYSTEM_SCHEMAS.contains(table.schema()) && filter().test(table);
   }
 
   public String sslMode() {
@@ -159,7 +122,7 @@ public final class MySqlSettings {
 
   /** A derived id lies above the small numbers that people give to servers. */
   public long serverId() {
-    UUID hash = UUID.nameUUIDFromBytes(source.topicPrefix().getBytes(StandardCharsets.UTF_8));
+    UUID hash = UUID.nameUUIDFromBytes(source().topicPrefix().getBytes(StandardCharsets.UTF_8));
     return settings
         .optionalNumber(SERVER_ID)
         .orElse((1L << 30) + Math.floorMod(hash.getLeastSignificantBits(), 1L << 30));

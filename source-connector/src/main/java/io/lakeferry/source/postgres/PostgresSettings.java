@@ -11,18 +11,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
 /** The settings of the PostgreSQL source. */
-public final class PostgresSettings {
-  public static final String HOSTNAME = ServerSettings.HOSTNAME;
-  public static final String PORT = ServerSettings.PORT;
-  public static final String USER = ServerSettings.USER;
-  public static final String PASSWORD = ServerSettings.PASSWORD;
+public final class PostgresSettings extends ServerSettings {
   public static final String DBNAME = "database.dbname";
   public static final String SSL_MODE = "database.sslmode";
   public static final String SSL_ROOT_CERT = "database.sslrootcert";
@@ -44,13 +39,10 @@ public final class PostgresSettings {
   private static final int LONGEST_NAME = 63;
 
   private final Settings settings;
-  private final SourceSettings source;
-  private final TableFilter filter;
 
   public PostgresSettings(Settings settings) {
+    super(settings);
     this.settings = settings;
-    source = new SourceSettings(settings);
-    filter = new TableFilter(settings);
   }
 
   private static ConfigDef definition() {
@@ -123,35 +115,6 @@ public final class PostgresSettings {
             "The publication, created if missing. By default lakeferry_<topic.prefix>.");
   }
 
-  public Settings settings() {
-    return settings;
-  }
-
-  public SourceSettings source() {
-    return source;
-  }
-
-  public TableFilter filter() {
-    return filter;
-  }
-
-  /** The host as it stands in a URL: an IPv6 address is in brackets. */
-  public String hostname() {
-    return new ServerSettings(settings).hostname();
-  }
-
-  public int port() {
-    return settings.integer(PORT);
-  }
-
-  public String user() {
-    return settings.string(USER);
-  }
-
-  public Optional<String> password() {
-    return settings.password(PASSWORD);
-  }
-
   public String dbname() {
     return settings.string(DBNAME);
   }
@@ -184,7 +147,7 @@ public final class PostgresSettings {
 
   /** A prefix that has to be changed gets a hash, so that a-b and a.b do not share a slot. */
   private String defaultName() {
-    String wanted = "lakeferry_" + source.topicPrefix();
+    String wanted = "lakeferry_" + source().topicPrefix();
     String legal = wanted.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
     if (legal.equals(wanted) && legal.length() <= LONGEST_NAME) {
       return legal;
