@@ -152,10 +152,13 @@ public final class Offsets {
   }
 
   private static Map<String, Object> partition(TableId table, String kind, long index) {
-    // Connect stores a partition under its serialized form, so the order has to be the same in
-    // every JVM.
-    return Collections.unmodifiableMap(
-        new TreeMap<>(Map.of("schema", table.schema(), "table", table.table(), kind, index)));
+    // Connect stores a partition under its serialized form, and its offsets API looks one up after
+    // reading it into a HashMap. In any other order that API could neither show nor delete it.
+    Map<String, Object> partition = new HashMap<>();
+    partition.put("schema", table.schema());
+    partition.put("table", table.table());
+    partition.put(kind, index);
+    return Collections.unmodifiableMap(partition);
   }
 
   private Optional<Map<String, Object>> read(Map<String, Object> partition) {
