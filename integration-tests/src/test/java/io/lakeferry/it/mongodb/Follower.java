@@ -1,15 +1,16 @@
 package io.lakeferry.it.mongodb;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.source.database.ChangeLog;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
+import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.lakeferry.source.database.ChangeStream;
 
 /** Reads a change stream in whole transactions, and checks that their positions rise. */
 final class Follower implements AutoCloseable {
@@ -35,7 +36,11 @@ final class Follower implements AutoCloseable {
       }
       boolean moved = row.before() != null && !row.before()[0].equals(row.after()[0]);
       return "+%s %s%s %s"
-          .formatted(table, moved ? row.before()[0] + ">" : "", row.after()[0], MongoRig.fields(row.after()));
+          .formatted(
+              table,
+              moved ? row.before()[0] + ">" : "",
+              row.after()[0],
+              MongoRig.fields(row.after()));
     }
   }
 
@@ -67,7 +72,8 @@ final class Follower implements AutoCloseable {
     if (event instanceof LogEvent.OfTable change) {
       open.add(change);
     } else if (event instanceof LogEvent.Committed end) {
-      assertThat(end.position().order()).isGreaterThanOrEqualTo(position.order() + (open.isEmpty() ? 0 : 1));
+      assertThat(end.position().order())
+          .isGreaterThanOrEqualTo(position.order() + (open.isEmpty() ? 0 : 1));
       position = end.position();
       Commit commit = new Commit(position, List.copyOf(open));
       open.clear();

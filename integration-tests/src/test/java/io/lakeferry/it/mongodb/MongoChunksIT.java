@@ -1,35 +1,48 @@
 package io.lakeferry.it.mongodb;
-import com.mongodb.client.MongoCollection;
-import org.bson.BsonObjectId;
-import org.bson.BsonArray;
-import org.bson.BsonInt32;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.bson.BsonDocument;
-import org.bson.BsonString;
-import org.bson.BsonValue;
-import io.lakeferry.common.chunk.ChunkPlan;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.bson.types.ObjectId;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.lakeferry.source.database.ShapeChangedException;
-import io.lakeferry.it.SharedMongo;
-import io.lakeferry.source.database.TableShape;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.mongodb.client.MongoCollection;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.it.SharedMongo;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableShape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonObjectId;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+import org.bson.types.ObjectId;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every strategy covers every document once, whatever its _id and its kind of collection. */
 class MongoChunksIT {
   private static final String PADDING = "x".repeat(1000);
   private static final List<String> ODD_IDS =
       List.of(
-          "null", "true", "false", "1.5", "{$numberDouble: 'NaN'}", "{$minKey: 1}", "{$maxKey: 1}",
-          "{$numberDecimal: '2.50'}", "{$date: '2020-01-01T00:00:00Z'}", "{$timestamp: {t: 5, i: 1}}",
-          "{$uuid: '00112233-4455-6677-8899-aabbccddeeff'}", "{}", "''", "'7'", "'true'");
+          "null",
+          "true",
+          "false",
+          "1.5",
+          "{$numberDouble: 'NaN'}",
+          "{$minKey: 1}",
+          "{$maxKey: 1}",
+          "{$numberDecimal: '2.50'}",
+          "{$date: '2020-01-01T00:00:00Z'}",
+          "{$timestamp: {t: 5, i: 1}}",
+          "{$uuid: '00112233-4455-6677-8899-aabbccddeeff'}",
+          "{}",
+          "''",
+          "'7'",
+          "'true'");
 
   private final MongoRig rig = new MongoRig(SharedMongo.server());
 
@@ -77,7 +90,10 @@ class MongoChunksIT {
       ChunkPlan plan = rig.set("chunk.strategy", strategy).set("chunk.size.rows", 200).plan("c");
 
       assertThat(plan.size()).as(strategy).isBetween(7, 11);
-      assertThat(rig.chunks("c", rig.shape("c"), plan).stream().flatMap(List::stream).map(row -> row[0]))
+      assertThat(
+              rig.chunks("c", rig.shape("c"), plan).stream()
+                  .flatMap(List::stream)
+                  .map(row -> row[0]))
           .as(strategy)
           .hasSize(count)
           .doesNotHaveDuplicates();
@@ -144,12 +160,14 @@ class MongoChunksIT {
     ChunkPlan plan = rig.plan("c");
 
     rig.collection("c").drop();
-    assertThatThrownBy(() -> rig.chunks("c", shape, plan)).isInstanceOf(ShapeChangedException.class);
+    assertThatThrownBy(() -> rig.chunks("c", shape, plan))
+        .isInstanceOf(ShapeChangedException.class);
     assertThatThrownBy(() -> rig.source().chunks().plan(rig.id("c"), shape))
         .isInstanceOf(ShapeChangedException.class);
 
     rig.insert("c", "{_id: 1}");
-    assertThatThrownBy(() -> rig.chunks("c", shape, plan)).isInstanceOf(ShapeChangedException.class);
+    assertThatThrownBy(() -> rig.chunks("c", shape, plan))
+        .isInstanceOf(ShapeChangedException.class);
     assertThat(rig.shape("c").identity()).isNotEqualTo(shape.identity());
   }
 }

@@ -1,28 +1,42 @@
 package io.lakeferry.it.mongodb;
-import static org.awaitility.Awaitility.await;
-import com.mongodb.client.MongoCollection;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.mongodb.client.MongoCollection;
+import io.lakeferry.cli.servers.Folders;
+import io.lakeferry.cli.servers.MongoServer;
+import io.lakeferry.cli.servers.Programs;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import java.nio.file.Path;
+import java.time.Duration;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.bson.Document;
-import java.time.Duration;
-import io.lakeferry.cli.servers.Folders;
-import io.lakeferry.source.database.GapException;
-import io.lakeferry.source.database.LogPosition;
-import io.lakeferry.source.mongodb.MongoDbSettings;
-import io.lakeferry.cli.servers.MongoServer;
-import java.nio.file.Path;
-import io.lakeferry.cli.servers.Programs;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import io.lakeferry.source.database.UnavailableException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-/** What the stream does when the server's history changes under it. Each test has its own server. */
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * What the stream does when the server's history changes under it. Each test has its own server.
+ */
 class MongoHistoryIT {
   private static void copy(Path from, Path to) {
     Programs.run("cp", "-a", from + "/.", to.toString());
+  }
+
+  private static void awaitOutage(Follower follower) {
+    assertThatThrownBy(
+            () ->
+                await()
+                    .pollInSameThread()
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> follower.poll().isPresent()))
+        .isInstanceOf(UnavailableException.class);
   }
 
   @Test
@@ -38,8 +52,7 @@ class MongoHistoryIT {
         follower.commits();
         beforeBackup = follower.position();
         server.stop();
-        assertThatThrownBy(() -> await().pollInSameThread().until(() -> follower.poll().isPresent()))
-            .isInstanceOf(UnavailableException.class);
+        awaitOutage(follower);
       }
       copy(data, backup);
       server.start();
@@ -57,9 +70,13 @@ class MongoHistoryIT {
       server.start();
       least.insert("c", "{_id: 3}");
 
-      await().ignoreException(UnavailableException.class).until(() -> least.source().log().identity().equals(identity));
+      await()
+          .ignoreException(UnavailableException.class)
+          .until(() -> least.source().log().identity().equals(identity));
       assertThatThrownBy(() -> least.follow(lost)).isInstanceOf(GapException.class);
-      await().ignoreException(UnavailableException.class).until(() -> root.source().log().mark() > idle.order());
+      await()
+          .ignoreException(UnavailableException.class)
+          .until(() -> root.source().log().mark() > idle.order());
       assertThatThrownBy(() -> root.follow(idle)).isInstanceOf(GapException.class);
       try (Follower follower = least.follow(beforeBackup)) {
         assertThat(follower.changes()).containsExactly("+c 3 []");
@@ -69,7 +86,8 @@ class MongoHistoryIT {
 
   @Test
   void aPositionThatFellOffTheOplogIsAGapButAnIdleCollectionsNeverDoes() {
-    try (MongoServer server = MongoServer.builder().option("--oplogSize=1", "--syncdelay=1").start();
+    try (MongoServer server =
+            MongoServer.builder().option("--oplogSize=1", "--syncdelay=1").start();
         MongoRig rig = new MongoRig(server).set(MongoDbSettings.EXCLUDE, ".*busy");
         Follower follower = rig.follow()) {
       rig.insert("idle", "{_id: 1}");
@@ -83,7 +101,8 @@ class MongoHistoryIT {
           .atMost(Duration.ofMinutes(2))
           .until(
               () -> {
-                rig.collection("busy").insertOne(new BsonDocument("v", new BsonString("x".repeat(200_000))));
+                rig.collection("busy")
+                    .insertOne(new BsonDocument("v", new BsonString("x".repeat(200_000))));
                 follower.commits();
                 return oplog.find().first().getTimestamp("ts").getValue() > old.order();
               });
@@ -107,8 +126,7 @@ class MongoHistoryIT {
         rig.insert("c", "{_id: 1}");
         assertThat(follower.changes()).containsExactly("+c 1 []");
         rig.admin().runCommand(new Document("replSetStepDown", 60));
-        assertThatThrownBy(() -> await().pollInSameThread().until(() -> follower.poll().isPresent()))
-            .isInstanceOf(UnavailableException.class);
+        awaitOutage(follower);
         position = follower.position();
       }
       rig.insert("c", "{_id: 2}");

@@ -1,30 +1,30 @@
 package io.lakeferry.it.mongodb;
-import com.mongodb.client.MongoCollection;
 
-import java.util.ArrayList;
-import org.bson.BsonDocument;
-import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.chunk.ChunkPlan;
-import org.bson.Document;
-import io.lakeferry.common.row.FieldKind;
-import java.util.HexFormat;
-import java.util.List;
-import io.lakeferry.source.database.LogPosition;
-import java.util.Map;
 import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
-import io.lakeferry.source.mongodb.MongoDbDatabase;
-import io.lakeferry.source.mongodb.MongoDbSettings;
 import io.lakeferry.cli.servers.MongoServer;
-import io.lakeferry.it.MongoTestDatabase;
-import java.util.stream.Stream;
+import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.FieldKind;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.it.MongoTestDatabase;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
-import io.lakeferry.source.database.Database;
-import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.mongodb.MongoDbDatabase;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.Document;
 
 /** The MongoDB source on a fresh database, used as a task uses it but without Kafka. */
 final class MongoRig implements AutoCloseable {
@@ -54,9 +54,12 @@ final class MongoRig implements AutoCloseable {
     admin().runCommand(create);
     admin()
         .runCommand(
-            new Document("createUser", name).append("pwd", "s3cret").append("roles", List.of(name)));
+            new Document("createUser", name)
+                .append("pwd", "s3cret")
+                .append("roles", List.of(name)));
     users.add(name);
-    return set(MongoDbSettings.CONNECTION_STRING, database.server().connectionString(name, "s3cret"));
+    return set(
+        MongoDbSettings.CONNECTION_STRING, database.server().connectionString(name, "s3cret"));
   }
 
   /** Connects with the privileges that the manual asks for, and no more. */

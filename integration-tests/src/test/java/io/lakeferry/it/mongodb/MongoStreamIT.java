@@ -1,31 +1,32 @@
 package io.lakeferry.it.mongodb;
-import com.mongodb.client.MongoCollection;
-import org.bson.BsonInt32;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.bson.BsonDocument;
-import org.bson.BsonString;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.bson.BsonDocument.parse;
+
+import com.mongodb.MongoNamespace;
 import com.mongodb.client.ClientSession;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import org.bson.Document;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.RenameCollectionOptions;
+import io.lakeferry.it.SharedMongo;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.mongodb.MongoDbSettings;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.Set;
-import io.lakeferry.it.SharedMongo;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonString;
+import org.bson.Document;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.mongodb.MongoNamespace;
-import com.mongodb.client.model.RenameCollectionOptions;
-import static org.bson.BsonDocument.parse;
 
 /** What the change stream delivers, and where its transactions end. */
 class MongoStreamIT {
@@ -67,7 +68,8 @@ class MongoStreamIT {
     try (Follower follower = rig.follow();
         ClientSession session = rig.client().startSession()) {
       session.startTransaction();
-      a.insertMany(session, IntStream.range(0, 5000).mapToObj(i -> new BsonDocument("v", text)).toList());
+      a.insertMany(
+          session, IntStream.range(0, 5000).mapToObj(i -> new BsonDocument("v", text)).toList());
       b.insertOne(session, parse("{_id: 1}"));
       session.commitTransaction();
       b.insertOne(parse("{_id: 2}"));
@@ -164,7 +166,8 @@ class MongoStreamIT {
       rig.mongo().drop();
       rig.insert("a", "{_id: 2}");
       assertThat(follower.changes())
-          .containsExactlyInAnyOrder("reload b: it was dropped", "reload d: it was dropped", "+a 2 []");
+          .containsExactlyInAnyOrder(
+              "reload b: it was dropped", "reload d: it was dropped", "+a 2 []");
     }
   }
 
@@ -173,7 +176,8 @@ class MongoStreamIT {
     MongoCollection<BsonDocument> c = rig.create("c", "{collation: {locale: 'en', strength: 2}}");
     rig.insert("c", "{_id: 1, n: 0}", "{_id: 2, n: 0}", "{_id: 'a', n: 0}");
     LogPosition start = rig.source().log().establish();
-    Stream.of("1", "2", "'a'").forEach(id -> c.updateOne(parse("{_id: " + id + "}"), parse("{$inc: {n: 1}}")));
+    Stream.of("1", "2", "'a'")
+        .forEach(id -> c.updateOne(parse("{_id: " + id + "}"), parse("{$inc: {n: 1}}")));
     c.deleteOne(parse("{_id: 2}"));
     rig.mongo().runCommand(parse("{collMod: 'c', changeStreamPreAndPostImages: {enabled: true}}"));
     c.updateOne(parse("{_id: 1}"), parse("{$inc: {n: 1}}"));
@@ -181,7 +185,8 @@ class MongoStreamIT {
 
     try (Follower follower = rig.follow(start)) {
       assertThat(follower.changes())
-          .containsExactly("+c 1 [n=LONG 3]", "+c a [n=LONG 1]", "-c 2", "+c 1 [n=LONG 2]", "+c 1 [n=LONG 3]");
+          .containsExactly(
+              "+c 1 [n=LONG 3]", "+c a [n=LONG 1]", "-c 2", "+c 1 [n=LONG 2]", "+c 1 [n=LONG 3]");
     }
   }
 
@@ -217,7 +222,8 @@ class MongoStreamIT {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void documentsOf16MegabytesAreLoadedInsertedAndUpdated(boolean postImages) {
-    MongoCollection<BsonDocument> c = postImages ? rig.createWithPostImages("c") : rig.create("c", "{}");
+    MongoCollection<BsonDocument> c =
+        postImages ? rig.createWithPostImages("c") : rig.create("c", "{}");
     int length = (16 << 20) - 100;
     rig.insert("c", "{_id: 1}", "{_id: 2}");
     LogPosition start = rig.source().log().establish();

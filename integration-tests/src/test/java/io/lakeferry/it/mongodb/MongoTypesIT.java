@@ -1,20 +1,22 @@
 package io.lakeferry.it.mongodb;
-import com.mongodb.client.MongoCollection;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import org.bson.BsonDocument;
-import org.bson.Document;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.bson.RawBsonDocument;
-import io.lakeferry.it.SharedMongo;
-import java.util.stream.Stream;
-import io.lakeferry.common.TableException;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.mongodb.client.MongoCollection;
+import io.lakeferry.common.TableException;
+import io.lakeferry.it.SharedMongo;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
 /** Every BSON type gives the documented value, by load and by stream. */
 class MongoTypesIT {
   /** Extended JSON, and after an arrow what it becomes, unless it stays that very JSON. */
@@ -71,7 +73,8 @@ class MongoTypesIT {
       document.putAll(BsonDocument.parse("{%s: %s}".formatted(name, sides[0])));
       expected.add(name + "=" + (sides.length == 2 ? sides[1] : "JSON " + line));
     }
-    List<MongoCollection<BsonDocument>> both = List.of(rig.createWithPostImages("a"), rig.create("b", "{}"));
+    List<MongoCollection<BsonDocument>> both =
+        List.of(rig.createWithPostImages("a"), rig.create("b", "{}"));
 
     try (Follower follower = rig.follow()) {
       for (MongoCollection<BsonDocument> collection : both) {
@@ -90,9 +93,12 @@ class MongoTypesIT {
     rig.set("chunk.size.rows", 1);
     try (Follower follower = rig.follow()) {
       for (int bad : List.of(0xfe, 0xff)) {
-        RawBsonDocument document = RawBsonDocument.parse("{insert: 'c', documents: [{_id: 'a?', v: '?', n: 0}]}");
+        RawBsonDocument document =
+            RawBsonDocument.parse("{insert: 'c', documents: [{_id: 'a?', v: '?', n: 0}]}");
         byte[] bytes = document.getByteBuffer().array();
-        IntStream.range(0, bytes.length).filter(i -> bytes[i] == '?').forEach(i -> bytes[i] = (byte) bad);
+        IntStream.range(0, bytes.length)
+            .filter(i -> bytes[i] == '?')
+            .forEach(i -> bytes[i] = (byte) bad);
         rig.mongo().runCommand(document);
       }
       rig.collection("c").updateMany(new Document(), BsonDocument.parse("{$unset: {n: 1}}"));
@@ -114,9 +120,15 @@ class MongoTypesIT {
 
       assertThat(follower.changes())
           .satisfiesExactly(
-              stop -> assertThat(stop).startsWith("stop c").contains("price:string").doesNotContain("secret"),
+              stop ->
+                  assertThat(stop)
+                      .startsWith("stop c")
+                      .contains("price:string")
+                      .doesNotContain("secret"),
               other -> assertThat(other).isEqualTo("+d 1 [price=STRING free]"));
-      assertThatThrownBy(() -> rig.load("c")).isInstanceOf(TableException.class).hasMessageContaining("price");
+      assertThatThrownBy(() -> rig.load("c"))
+          .isInstanceOf(TableException.class)
+          .hasMessageContaining("price");
     }
   }
 }

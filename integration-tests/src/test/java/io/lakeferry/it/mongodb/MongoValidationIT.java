@@ -1,17 +1,30 @@
 package io.lakeferry.it.mongodb;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Map;
-import io.lakeferry.source.mongodb.MongoDbSettings;
-import io.lakeferry.source.mongodb.MongoDbSourceConnector;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoClients;
+import io.lakeferry.cli.servers.ChildProcess;
+import io.lakeferry.cli.servers.MongoMember;
 import io.lakeferry.cli.servers.MongoServer;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.lakeferry.cli.servers.Ports;
 import io.lakeferry.it.SharedMongo;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import io.lakeferry.source.mongodb.MongoDbSourceConnector;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.bson.Document;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** What validation refuses, and the fix that it names. */
 class MongoValidationIT {
   private final MongoRig rig = new MongoRig(SharedMongo.server());
@@ -47,11 +60,16 @@ class MongoValidationIT {
   void theConnectionStringNeverShows() {
     Map<String, String> fixes =
         Map.of(
-            SharedMongo.server().connectionString("nobody", "hunter2"), "refused the login",
-            "mongodb://ferry:hunter2:x@127.0.0.1:1/", "percent-encode",
-            "mongodb://ferry:hunter2/x@127.0.0.1:1/", "percent-encode",
-            "postgres://ferry:hunter2@127.0.0.1:1/", "must begin with mongodb://",
-            "mongodb://ferry:hunter2@127.0.0.1:1/?timeoutMS=5", "Remove that option");
+            SharedMongo.server().connectionString("nobody", "hunter2"),
+            "refused the login",
+            "mongodb://ferry:hunter2:x@127.0.0.1:1/",
+            "percent-encode",
+            "mongodb://ferry:hunter2/x@127.0.0.1:1/",
+            "percent-encode",
+            "postgres://ferry:hunter2@127.0.0.1:1/",
+            "must begin with mongodb://",
+            "mongodb://ferry:hunter2@127.0.0.1:1/?timeoutMS=5",
+            "Remove that option");
     fixes.forEach(
         (uri, fix) -> {
           rig.set(MongoDbSettings.CONNECTION_STRING, uri);
@@ -66,7 +84,8 @@ class MongoValidationIT {
 
     rig.insert("c", "{_id: 1}");
     rig.create("series", "{timeseries: {timeField: 't'}}");
-    assertThat(problems()).contains(rig.id("series") + ": it is a time series", "collection.exclude.list");
+    assertThat(problems())
+        .contains(rig.id("series") + ": it is a time series", "collection.exclude.list");
 
     rig.set(MongoDbSettings.EXCLUDE, ".*series");
     assertThat(problems()).isEmpty();
@@ -90,11 +109,52 @@ class MongoValidationIT {
   }
 
   @Test
+  @Tag("soak")
+  void aShardedClusterIsRefusedByName(@TempDir Path folder) {
+    Path mongod = MongoMember.program().orElseThrow();
+    int configPort = Ports.free();
+    int routerPort = Ports.free();
+    String config = Ports.HOST + ":" + configPort;
+    try (ChildProcess configServer =
+            start(
+                mongod,
+                configPort,
+                folder,
+                "--configsvr",
+                "--replSet=config",
+                "--dbpath=" + folder);
+        MongoClient client = MongoClients.create("mongodb://" + config);
+        ChildProcess router =
+            start(
+                mongod.resolveSibling("mongos"),
+                routerPort,
+                folder,
+                "--configdb=config/" + config)) {
+      configServer.awaitReady("The config server", () -> Ports.isOpen(configPort));
+      client.getDatabase("admin").runCommand(new Document("replSetInitiate", new Document()));
+      router.awaitReady("mongos", () -> Ports.isOpen(routerPort));
+      rig.set(MongoDbSettings.CONNECTION_STRING, "mongodb://" + Ports.HOST + ":" + routerPort);
+
+      assertThat(problems()).contains("sharded clusters are not supported");
+      router.kill();
+      configServer.kill();
+    }
+  }
+
+  private static ChildProcess start(Path program, int port, Path folder, String... options) {
+    List<String> command = new ArrayList<>(List.of(program.toString(), "--port=" + port));
+    command.addAll(List.of("--bind_ip=" + Ports.HOST, "--nounixsocket"));
+    command.addAll(List.of(options));
+    return ChildProcess.start(new ProcessBuilder(command), folder.resolve(port + ".log"));
+  }
+
+  @Test
   void aServerThatIsNoReplicaSetIsRefusedWithTheFix() {
     try (MongoServer standalone = MongoServer.builder().standalone().start()) {
       rig.set(MongoDbSettings.CONNECTION_STRING, standalone.connectionString());
 
-      assertThat(problems()).contains("not a member of a replica set", "--replSet", "rs.initiate()");
+      assertThat(problems())
+          .contains("not a member of a replica set", "--replSet", "rs.initiate()");
     }
   }
 }

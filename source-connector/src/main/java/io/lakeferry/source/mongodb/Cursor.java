@@ -1,16 +1,17 @@
 package io.lakeferry.source.mongodb;
-import com.mongodb.client.ClientSession;
-import org.bson.RawBsonDocument;
 
+import com.mongodb.MongoException;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.MongoDatabase;
 import java.util.ArrayList;
+import java.util.List;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.bson.Document;
-import java.util.List;
+import org.bson.RawBsonDocument;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import com.mongodb.client.MongoDatabase;
-import com.mongodb.MongoException;
+
 /** A cursor on the server, read one batch of raw documents at a time by one thread at a time. */
 public final class Cursor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Cursor.class);

@@ -1,23 +1,24 @@
 package io.lakeferry.source.mongodb;
-import com.mongodb.MongoServerUnavailableException;
-import com.mongodb.MongoConnectionPoolClearedException;
+
+import com.mongodb.MongoCommandException;
 import com.mongodb.MongoConfigurationException;
+import com.mongodb.MongoConnectionPoolClearedException;
+import com.mongodb.MongoException;
 import com.mongodb.MongoInterruptedException;
 import com.mongodb.MongoNodeIsRecoveringException;
 import com.mongodb.MongoNotPrimaryException;
-import com.mongodb.MongoTimeoutException;
-import com.mongodb.MongoSocketException;
 import com.mongodb.MongoSecurityException;
-import com.mongodb.MongoCommandException;
-
-import org.apache.kafka.connect.errors.ConnectException;
-import com.mongodb.MongoException;
-import java.util.Set;
-import io.lakeferry.source.database.ShapeChangedException;
-import java.util.function.Supplier;
+import com.mongodb.MongoServerUnavailableException;
+import com.mongodb.MongoSocketException;
+import com.mongodb.MongoTimeoutException;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.UnavailableException;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.connect.errors.ConnectException;
+
 /**
  * Sorts the driver's exceptions into those to retry, those about one collection, and the rest. The
  * server's own text can quote a command or a document, so only its error's name is passed on.
@@ -33,8 +34,8 @@ public final class Failures {
   /** Elections, shutdowns, time limits, the network, and cursors or operations that were ended. */
   private static final Set<Integer> PASSING =
       Set.of(
-          6, 7, 24, 43, 46, 50, 64, 89, 91, 94, 133, 134, 136, 175, 187, 189, 202, 211, 234, 237, 246,
-          262, 279, 9001, 10_107, 11_600, 11_601, 11_602, 13_435, 13_436);
+          6, 7, 24, 43, 46, 50, 64, 89, 91, 94, 133, 134, 136, 175, 187, 189, 202, 211, 234, 237,
+          246, 262, 279, 9001, 10_107, 11_600, 11_601, 11_602, 13_435, 13_436);
 
   private static final int NAMESPACE_NOT_FOUND = 26;
 

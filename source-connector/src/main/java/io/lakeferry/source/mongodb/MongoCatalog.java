@@ -1,23 +1,24 @@
 package io.lakeferry.source.mongodb;
-import org.bson.RawBsonDocument;
-import org.bson.BsonBoolean;
 
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.database.TableStatus;
 import java.util.ArrayList;
-import org.bson.BsonDocument;
 import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import org.bson.Document;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.bson.BsonBoolean;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import io.lakeferry.common.config.Problem;
-import java.util.Set;
-import io.lakeferry.source.database.ShapeChangedException;
-import java.util.stream.Stream;
-import io.lakeferry.source.database.TableCatalog;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.TableStatus;
+
 /** The selected collections. Their shapes follow from the settings, not from their documents. */
 public final class MongoCatalog implements TableCatalog {
   private static final Logger LOG = LoggerFactory.getLogger(MongoCatalog.class);
@@ -121,7 +122,8 @@ public final class MongoCatalog implements TableCatalog {
                     Document.parse(
                         "{$project: {count: '$storageStats.count', size: '$storageStats.size'}}")))
             .append("cursor", new Document());
-    BsonDocument stats = Failures.translated(table, () -> server.all(table.schema(), command)).get(0);
+    BsonDocument stats =
+        Failures.translated(table, () -> server.all(table.schema(), command)).get(0);
     return new Size(stats.getNumber("count").longValue(), stats.getNumber("size").longValue());
   }
 

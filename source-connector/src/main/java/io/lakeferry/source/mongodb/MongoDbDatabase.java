@@ -1,14 +1,15 @@
 package io.lakeferry.source.mongodb;
 
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.config.Settings;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChunkSource;
 import io.lakeferry.source.database.Database;
-import java.util.List;
+import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.mongodb.load.MongoChunks;
 import io.lakeferry.source.mongodb.log.MongoLog;
-import io.lakeferry.common.config.Problem;
-import io.lakeferry.common.config.Settings;
-import io.lakeferry.source.database.TableCatalog;
+import java.util.List;
+
 /** A MongoDB replica set, version 6 or later. */
 public final class MongoDbDatabase implements Database {
   private final MongoDbSettings settings;

@@ -1,22 +1,22 @@
 package io.lakeferry.source.mongodb;
 
-import java.util.stream.Collectors;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigException;
-import io.lakeferry.source.mongodb.document.DocumentLayout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.lakeferry.common.config.Problem;
-import java.util.Set;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
-import io.lakeferry.source.SourceSettings;
-import java.util.stream.Stream;
-import io.lakeferry.source.TableFilter;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.TableFilter;
+import io.lakeferry.source.mongodb.document.DocumentLayout;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
 
 /** The settings of the MongoDB source. */
 public final class MongoDbSettings {

@@ -1,6 +1,7 @@
 package io.lakeferry.source.mongodb;
 
 import io.lakeferry.source.DatabaseSourceTask;
+
 /** The task of {@link MongoDbSourceConnector}. */
 public final class MongoDbSourceTask extends DatabaseSourceTask {
   public MongoDbSourceTask() {

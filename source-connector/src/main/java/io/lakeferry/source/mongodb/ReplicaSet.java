@@ -1,19 +1,20 @@
 package io.lakeferry.source.mongodb;
+
 import com.mongodb.ClientSessionOptions;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
-import org.bson.BsonTimestamp;
-import org.bson.RawBsonDocument;
-
-import java.util.ArrayList;
-import org.apache.kafka.connect.errors.ConnectException;
-import org.bson.Document;
-import java.util.List;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
 import io.lakeferry.source.database.UnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.bson.BsonTimestamp;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Runs commands on the primary. Cursors are driven by commands too, because the driver's own resume
  * by themselves, and do not show where a batch ends.
@@ -36,7 +37,8 @@ public final class ReplicaSet implements AutoCloseable {
 
   /** The driver would decode the raw keys within a command, and alter those that are no UTF-8. */
   private static RawBsonDocument raw(Document command) {
-    return new RawBsonDocument(command, MongoClientSettings.getDefaultCodecRegistry().get(Document.class));
+    return new RawBsonDocument(
+        command, MongoClientSettings.getDefaultCodecRegistry().get(Document.class));
   }
 
   /** Runs a command that answers with a cursor. */

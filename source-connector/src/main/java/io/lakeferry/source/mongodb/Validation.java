@@ -1,14 +1,15 @@
 package io.lakeferry.source.mongodb;
 
-import java.util.ArrayList;
-import org.apache.kafka.connect.errors.ConnectException;
-import java.util.List;
-import io.lakeferry.source.mongodb.log.MongoLog;
-import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.mongodb.log.MongoLog;
+import io.lakeferry.source.offset.Offsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+
 /** Finds what stands in the way of mirroring, by trying what the connector will do. */
 record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) {
   List<Problem> problems() {
@@ -17,7 +18,8 @@ record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) 
       log.tryStream();
       return ofCollections(catalog.list());
     } catch (ConnectException | UnavailableException e) {
-      return List.of(new Problem(MongoDbSettings.CONNECTION_STRING, String.valueOf(e.getMessage())));
+      return List.of(
+          new Problem(MongoDbSettings.CONNECTION_STRING, String.valueOf(e.getMessage())));
     }
   }
 
@@ -49,7 +51,8 @@ record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) 
     List<TableId> ids = selected.stream().map(TableStatus::id).toList();
     for (String key : settings.source().settings().overridesOutside(ids)) {
       problems.add(
-          new Problem(key, key + " is about no selected collection. Correct its name, or remove it."));
+          new Problem(
+              key, key + " is about no selected collection. Correct its name, or remove it."));
     }
     return problems;
   }

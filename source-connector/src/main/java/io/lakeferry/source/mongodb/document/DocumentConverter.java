@@ -1,19 +1,20 @@
 package io.lakeferry.source.mongodb.document;
-import org.bson.BsonType;
-import org.bson.RawBsonDocument;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.FieldKind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.page.Payload;
 import java.nio.charset.StandardCharsets;
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableSchema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.bson.BsonType;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
 /** Writes one collection's documents as rows of its {@link DocumentLayout}. One thread uses it. */
 public final class DocumentConverter {
   private static final byte[] ID = DocumentLayout.ID.getBytes(StandardCharsets.UTF_8);
@@ -31,7 +32,9 @@ public final class DocumentConverter {
   public DocumentConverter(DocumentLayout layout) {
     this.layout = layout;
     this.schema = new TableSchema(layout.columns(), List.of(DocumentLayout.ID));
-    layout.hints().forEach((name, type) -> hinted.add(new HintedField(layout.collection(), name, type)));
+    layout
+        .hints()
+        .forEach((name, type) -> hinted.add(new HintedField(layout.collection(), name, type)));
     this.hintedValues = new Object[hinted.size()];
   }
 
@@ -142,7 +145,7 @@ public final class DocumentConverter {
       case BOOLEAN -> as(FieldKind.BOOLEAN).writeBoolean(in.bool());
       case INT32, INT64 -> as(FieldKind.LONG).writeLong(in.integer());
       case DOUBLE -> as(FieldKind.DOUBLE).writeDouble(in.float64());
-      case DECIMAL128 -> as(FieldKind.DECIMAL).writeString(in.decimal().toString());
+      case DECIMAL128 -> as(FieldKind.DECIMAL).writeString(in.decimalText());
       case OBJECT_ID -> as(FieldKind.OBJECT_ID).writeString(in.objectId());
       case STRING -> string(in);
       case DATE_TIME -> date(in);

@@ -1,17 +1,18 @@
 package io.lakeferry.source.mongodb.document;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.database.TableShape;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.lakeferry.source.database.SourceColumn;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.TableShape;
 import java.util.TreeMap;
+
 /**
  * A collection's columns: {@code _id}, the hinted fields, and one that holds all other fields.
  *
@@ -34,7 +35,8 @@ public record DocumentLayout(TableId collection, int nesting, Map<String, LakeTy
   public Optional<String> unusableHint() {
     for (Map.Entry<String, LakeType> hint : hints.entrySet()) {
       if (hint.getKey().equals(ID) || hint.getKey().equals(REST)) {
-        return Optional.of("the type of %s is fixed. Remove it from type.hints".formatted(hint.getKey()));
+        return Optional.of(
+            "the type of %s is fixed. Remove it from type.hints".formatted(hint.getKey()));
       }
       if (NO_HINTS.contains(hint.getValue().kind())) {
         return Optional.of(

@@ -1,18 +1,22 @@
 package io.lakeferry.source.mongodb.document;
-import org.bson.types.Decimal128;
-import org.bson.BsonType;
-import org.bson.RawBsonDocument;
 
-import java.util.Arrays;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.HexFormat;
-import java.lang.invoke.MethodHandles;
 import java.util.UUID;
-import java.lang.invoke.VarHandle;
+import org.bson.BsonType;
+import org.bson.RawBsonDocument;
+import org.bson.types.Decimal128;
+
 /** Steps through the elements of a BSON document or array where they lie, decoding none. */
 final class Elements {
-  static final int OBJECT_ID_BYTES = 12;
+  private static final int OBJECT_ID_BYTES = 12;
+  private static final int EXPONENT_BIAS = 6176;
+  private static final int LARGEST_EXPONENT = 12_287;
 
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -126,6 +130,17 @@ final class Elements {
 
   Decimal128 decimal() {
     return Decimal128.fromIEEE754BIDEncoding((long) LONG.get(bytes, value + Long.BYTES), int64());
+  }
+
+  /** What {@link #decimal} prints. Most coefficients fit a long, which is several times quicker. */
+  String decimalText() {
+    long high = (long) LONG.get(bytes, value + Long.BYTES);
+    long low = int64();
+    int exponent = (int) (high << 1 >>> 50);
+    if (low <= 0 || high << 15 != 0 || exponent > LARGEST_EXPONENT) {
+      return decimal().toString();
+    }
+    return BigDecimal.valueOf(high < 0 ? -low : low, EXPONENT_BIAS - exponent).toString();
   }
 
   int textStart() {

@@ -1,12 +1,13 @@
 package io.lakeferry.source.mongodb.document;
-import com.fasterxml.jackson.core.io.NumberOutput;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.lakeferry.common.row.CellWriter;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
-import io.lakeferry.common.row.CellWriter;
 import java.util.HexFormat;
-import java.time.Instant;
-import java.nio.charset.StandardCharsets;
+
 /**
  * Writes a value as Extended JSON that parses back to the same BSON types: relaxed, except that a
  * 64-bit integer keeps its wrapper. The driver's writer is not used, since it replaces bytes that
@@ -50,7 +51,7 @@ final class ExtendedJson {
       case INT32 -> put(Integer.toString(in.int32()));
       case INT64 -> wrapped("$numberLong", Long.toString(in.int64()));
       case DOUBLE -> number(in.float64());
-      case DECIMAL128 -> wrapped("$numberDecimal", in.decimal().toString());
+      case DECIMAL128 -> wrapped("$numberDecimal", in.decimalText());
       case STRING -> string(in, in.valueStart());
       case OBJECT_ID -> wrapped("$oid", in.objectId());
       case DATE_TIME -> date(in.int64());
@@ -58,7 +59,12 @@ final class ExtendedJson {
       case ARRAY -> members(in.children(), false);
       case BINARY -> binary(in);
       case TIMESTAMP ->
-          put("{\"$timestamp\":{\"t\":" + (in.int64() >>> 32) + ",\"i\":" + (in.int64() & 0xffffffffL) + "}}");
+          put(
+              "{\"$timestamp\":{\"t\":"
+                  + (in.int64() >>> 32)
+                  + ",\"i\":"
+                  + (in.int64() & 0xffffffffL)
+                  + "}}");
       case REGULAR_EXPRESSION -> regularExpression(in);
       case UNDEFINED -> put("{\"$undefined\":true}");
       case MIN_KEY -> put("{\"$minKey\":1}");

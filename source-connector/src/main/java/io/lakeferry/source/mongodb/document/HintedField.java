@@ -1,15 +1,16 @@
 package io.lakeferry.source.mongodb.document;
-import org.bson.BsonType;
 
-import java.math.BigDecimal;
-import java.time.Instant;
 import io.lakeferry.common.model.LakeType;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
-import java.nio.charset.StandardCharsets;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ValueNotes;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Locale;
+import org.bson.BsonType;
+import org.jspecify.annotations.Nullable;
+
 /** A field that {@code type.hints} makes a column of a chosen type. It takes only exact values. */
 final class HintedField {
   private static final long MILLIS_PER_DAY = 86_400_000;
@@ -86,7 +87,7 @@ final class HintedField {
       case OBJECT_ID -> in.objectId();
       case INT64 -> Long.toString(in.int64());
       case DOUBLE -> ExtendedJson.digits(in.float64());
-      case DECIMAL128 -> in.decimal().toString();
+      case DECIMAL128 -> in.decimalText();
       case DATE_TIME -> Instant.ofEpochMilli(in.int64()).toString();
       default -> in.isUuid() ? in.uuid() : json.text(in);
     };
@@ -101,7 +102,7 @@ final class HintedField {
     }
     if (in.type() == BsonType.DECIMAL128 && in.decimal().isFinite()) {
       // By way of text, since the driver refuses to convert a negative zero.
-      return new BigDecimal(in.decimal().toString());
+      return new BigDecimal(in.decimalText());
     }
     throw new ArithmeticException();
   }

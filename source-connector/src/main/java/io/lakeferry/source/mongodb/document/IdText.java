@@ -1,7 +1,8 @@
 package io.lakeferry.source.mongodb.document;
 
-import java.util.regex.Pattern;
 import java.nio.charset.StandardCharsets;
+import java.util.regex.Pattern;
+
 /** The text of an {@code _id}. Two values that can be in one collection never have the same. */
 final class IdText {
   /** The strings that could be taken for another value's text, and the empty one. */

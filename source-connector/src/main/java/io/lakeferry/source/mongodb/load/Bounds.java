@@ -1,9 +1,10 @@
 package io.lakeferry.source.mongodb.load;
-import java.util.Set;
-import org.bson.RawBsonDocument;
 
 import java.util.Base64;
 import java.util.List;
+import java.util.Set;
+import org.bson.RawBsonDocument;
+
 /** A chunk's bound is the document {@code {_id: value}}, as the Base64 of its BSON. */
 final class Bounds {
   static final RawBsonDocument LOWEST = RawBsonDocument.parse("{_id: {$minKey: 1}}");

@@ -1,9 +1,10 @@
 package io.lakeferry.source.mongodb.load;
-import org.bson.types.ObjectId;
-import org.bson.RawBsonDocument;
 
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.bson.RawBsonDocument;
+import org.bson.types.ObjectId;
+
 /**
  * Cuts time where a sample's ObjectIds were made. Busy periods get short ranges and quiet ones long
  * ranges, and each range holds a sampled document, however far off a stray id lies.
@@ -25,7 +26,8 @@ final class CreationTimes {
         .mapToLong(i -> starts[(int) ((long) i * starts.length / count)])
         .distinct()
         .skip(1)
-        .mapToObj(seconds -> RawBsonDocument.parse("{_id: {$oid: '%08x%016x'}}".formatted(seconds, 0)))
+        .mapToObj(
+            seconds -> RawBsonDocument.parse("{_id: {$oid: '%08x%016x'}}".formatted(seconds, 0)))
         .toList();
   }
 }

@@ -1,29 +1,30 @@
 package io.lakeferry.source.mongodb.load;
-import org.bson.RawBsonDocument;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.Chunk;
 import io.lakeferry.common.chunk.ChunkPlan;
-import io.lakeferry.source.database.ChunkSource;
-import io.lakeferry.source.mongodb.Cursor;
-import org.bson.Document;
-import io.lakeferry.source.mongodb.document.DocumentConverter;
-import io.lakeferry.source.mongodb.document.DocumentLayout;
-import io.lakeferry.source.mongodb.Failures;
-import java.util.List;
-import io.lakeferry.source.mongodb.MongoCatalog;
-import io.lakeferry.source.mongodb.MongoDbSettings;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lakeferry.source.mongodb.ReplicaSet;
-import io.lakeferry.common.row.RowWriter;
-import java.util.Set;
-import io.lakeferry.source.database.ShapeChangedException;
-import java.util.function.Supplier;
-import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.mongodb.Cursor;
+import io.lakeferry.source.mongodb.Failures;
+import io.lakeferry.source.mongodb.MongoCatalog;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import io.lakeferry.source.mongodb.ReplicaSet;
+import io.lakeferry.source.mongodb.document.DocumentConverter;
+import io.lakeferry.source.mongodb.document.DocumentLayout;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
 /** Reads chunks as ranges of the index on {@code _id}. */
 public final class MongoChunks implements ChunkSource {
   private static final int FIRST_BATCH = 16;
@@ -47,7 +48,12 @@ public final class MongoChunks implements ChunkSource {
   @Override
   public ChunkPlan plan(TableId table, TableShape shape) {
     return whileUnchanged(
-        table, shape, () -> new Splitter(settings.source(), server, table, catalog.size(table), catalog.options(table)).plan());
+        table,
+        shape,
+        () ->
+            new Splitter(
+                    settings.source(), server, table, catalog.size(table), catalog.options(table))
+                .plan());
   }
 
   @Override

@@ -1,24 +1,30 @@
 package io.lakeferry.source.mongodb.load;
-import org.bson.BsonDocument;
-import com.mongodb.MongoCommandException;
-import org.bson.types.ObjectId;
-import org.bson.RawBsonDocument;
 
-import java.util.ArrayList;
+import com.mongodb.MongoCommandException;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.chunk.ChunkSizing;
-import org.bson.Document;
-import io.lakeferry.source.mongodb.document.DocumentLayout;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.mongodb.Failures;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.lakeferry.source.mongodb.MongoCatalog;
 import io.lakeferry.source.mongodb.ReplicaSet;
-import io.lakeferry.source.SourceSettings;
-import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.mongodb.document.DocumentLayout;
+import java.util.ArrayList;
+import java.util.List;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.bson.types.ObjectId;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Finds one collection's boundaries. Any ascending values of {@code _id} cover all documents. */
-record Splitter(SourceSettings settings, ReplicaSet server, TableId table, MongoCatalog.Size size, BsonDocument options) {
+record Splitter(
+    SourceSettings settings,
+    ReplicaSet server,
+    TableId table,
+    MongoCatalog.Size size,
+    BsonDocument options) {
   private static final Logger LOG = LoggerFactory.getLogger(Splitter.class);
   private static final String SPLIT_VECTOR = "split_vector";
   private static final String BUCKET_AUTO = "bucket_auto";
@@ -60,7 +66,10 @@ record Splitter(SourceSettings settings, ReplicaSet server, TableId table, Mongo
             .append("maxChunkObjects", size.documents() / count);
     List<RawBsonDocument> keys = new ArrayList<>();
     try {
-      server.run(table.schema(), command).getArray("splitKeys").forEach(key -> keys.add((RawBsonDocument) key));
+      server
+          .run(table.schema(), command)
+          .getArray("splitKeys")
+          .forEach(key -> keys.add((RawBsonDocument) key));
     } catch (MongoCommandException e) {
       if (Failures.passes(e)) {
         throw e;
@@ -120,7 +129,10 @@ record Splitter(SourceSettings settings, ReplicaSet server, TableId table, Mongo
   private static ChunkPlan plan(String strategy, List<RawBsonDocument> keys) {
     ChunkPlan plan =
         new ChunkPlan(
-            strategy, List.of(DocumentLayout.ID), keys.stream().filter(Bounds::divides).map(Bounds::toText).toList(), false);
+            strategy,
+            List.of(DocumentLayout.ID),
+            keys.stream().filter(Bounds::divides).map(Bounds::toText).toList(),
+            false);
     while (plan.size() > ChunkSizing.MAX_CHUNKS) {
       plan = plan.halved();
     }

@@ -1,6 +1,7 @@
 package io.lakeferry.source.mongodb.log;
 
 import org.bson.BsonDocument;
+
 /**
  * The last change that a position has passed. A server that still shows it has all the earlier ones
  * too. Its text is the position's token.

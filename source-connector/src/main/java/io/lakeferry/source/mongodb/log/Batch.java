@@ -1,9 +1,10 @@
 package io.lakeferry.source.mongodb.log;
-import org.bson.RawBsonDocument;
 
-import org.apache.kafka.connect.errors.ConnectException;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.bson.RawBsonDocument;
+
 /**
  * One answer of a change stream.
  *

@@ -1,17 +1,18 @@
 package io.lakeferry.source.mongodb.log;
-import java.util.concurrent.TimeoutException;
 
-import org.apache.kafka.connect.errors.ConnectException;
+import com.mongodb.MongoException;
+import io.lakeferry.common.Threads;
+import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.mongodb.Cursor;
-import org.bson.Document;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import com.mongodb.MongoException;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.Threads;
 import java.util.concurrent.TimeUnit;
-import io.lakeferry.source.database.UnavailableException;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.bson.Document;
+import org.jspecify.annotations.Nullable;
+
 /** Fetches a change stream's next batch on a thread of its own while the last one is converted. */
 final class Batches implements AutoCloseable {
   /** How long the server waits for a change, and so how late a mark is seen. */

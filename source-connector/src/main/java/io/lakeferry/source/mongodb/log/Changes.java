@@ -1,22 +1,23 @@
 package io.lakeferry.source.mongodb.log;
-import org.bson.BsonString;
-import org.bson.RawBsonDocument;
 
-import org.bson.BsonDocument;
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
-import java.util.function.Consumer;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.mongodb.MongoDbSettings;
+import io.lakeferry.source.mongodb.ReplicaSet;
 import io.lakeferry.source.mongodb.document.DocumentConverter;
 import java.util.HashMap;
 import java.util.List;
-import io.lakeferry.source.database.LogEvent;
 import java.util.Map;
-import io.lakeferry.source.mongodb.MongoDbSettings;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.lakeferry.source.mongodb.ReplicaSet;
-import io.lakeferry.source.database.ShapeChangedException;
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableId;
+import java.util.function.Consumer;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
 /** Turns change events into the log's events. */
 final class Changes {
   private final MongoDbSettings settings;
@@ -83,7 +84,8 @@ final class Changes {
       // A document that is gone has its delete further on in the stream.
       return document == null
           ? Optional.empty()
-          : Optional.of(new LogEvent.RowChanged(table, layout, before, converter.toRow(document), 0));
+          : Optional.of(
+              new LogEvent.RowChanged(table, layout, before, converter.toRow(document), 0));
     } catch (TableException e) {
       return Optional.of(new LogEvent.Unreadable(table, String.valueOf(e.getMessage()), false));
     } catch (ShapeChangedException e) {

@@ -1,17 +1,18 @@
 package io.lakeferry.source.mongodb.log;
+
 import com.mongodb.MongoCommandException;
+import com.mongodb.MongoException;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.mongodb.Cursor;
+import io.lakeferry.source.mongodb.Failures;
+import io.lakeferry.source.mongodb.ReplicaSet;
+import java.util.List;
+import java.util.Set;
 import org.bson.BsonTimestamp;
+import org.bson.Document;
 import org.bson.RawBsonDocument;
 
-import io.lakeferry.source.mongodb.Cursor;
-import org.bson.Document;
-import io.lakeferry.source.mongodb.Failures;
-import io.lakeferry.source.database.GapException;
-import java.util.List;
-import io.lakeferry.source.database.LogPosition;
-import com.mongodb.MongoException;
-import io.lakeferry.source.mongodb.ReplicaSet;
-import java.util.Set;
 /**
  * Finds out whether the oplog continues from a position. The server notices an oplog that has moved
  * on, but not one that was restored from a backup and has since grown past the position.

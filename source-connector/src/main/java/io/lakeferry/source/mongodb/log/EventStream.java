@@ -1,13 +1,14 @@
 package io.lakeferry.source.mongodb.log;
 
-import java.util.ArrayDeque;
 import io.lakeferry.source.database.ChangeStream;
-import java.util.Deque;
-import java.time.Duration;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the ends of transactions, which change streams do not mark. A transaction's events share a
  * cluster time, as do those of a batched write, so everything at one time is one commit.

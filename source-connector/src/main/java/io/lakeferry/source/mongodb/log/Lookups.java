@@ -1,21 +1,22 @@
 package io.lakeferry.source.mongodb.log;
-import org.bson.RawBsonDocument;
 
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.mongodb.Cursor;
-import org.bson.Document;
-import io.lakeferry.source.mongodb.document.DocumentConverter;
 import io.lakeferry.source.mongodb.Failures;
+import io.lakeferry.source.mongodb.ReplicaSet;
+import io.lakeferry.source.mongodb.document.DocumentConverter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.lakeferry.source.mongodb.ReplicaSet;
-import java.util.Set;
-import io.lakeferry.common.model.TableId;
+
 /**
  * Reads the documents of updates that came without a post-image, many in one query. They are as new
  * as the whole batch or newer, so a document's last change always leaves its last state.
@@ -88,7 +89,10 @@ final class Lookups {
       } else if (!cursor.hasMore()) {
         keys.forEach(key -> known.putIfAbsent(new Key(table, ids.id(key)), Optional.empty()));
       }
-      window = cursor.hasMore() ? Math.max(1, keys.size() / 4) : Math.min(MOST_KEYS, window + 1 + window / 4);
+      window =
+          cursor.hasMore()
+              ? Math.max(1, keys.size() / 4)
+              : Math.min(MOST_KEYS, window + 1 + window / 4);
     }
   }
 }

@@ -1,18 +1,19 @@
 package io.lakeferry.source.mongodb.log;
-import org.bson.BsonString;
 
-import org.bson.BsonDocument;
+import com.mongodb.MongoException;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChangeStream;
-import org.apache.kafka.connect.errors.ConnectException;
-import io.lakeferry.source.mongodb.Cursor;
-import org.bson.Document;
-import io.lakeferry.source.mongodb.Failures;
 import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.mongodb.Cursor;
+import io.lakeferry.source.mongodb.Failures;
 import io.lakeferry.source.mongodb.MongoDbSettings;
-import com.mongodb.MongoException;
 import io.lakeferry.source.mongodb.ReplicaSet;
-import io.lakeferry.common.model.TableId;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.Document;
+
 /** The replica set's oplog, as change streams show it. A position's order is a cluster time. */
 public final class MongoLog implements ChangeLog {
   /** That of MongoDB 6.0, the first with post-images. */
@@ -88,7 +89,9 @@ public final class MongoLog implements ChangeLog {
       new Continuity(server).check(after);
       Cursor cursor = server.open("admin", StreamQuery.after(after.order(), settings.filter()));
       return new EventStream(
-          new Batches(cursor, settings.source().topicPrefix()), new Changes(settings, server), after);
+          new Batches(cursor, settings.source().topicPrefix()),
+          new Changes(settings, server),
+          after);
     } catch (MongoException e) {
       throw Continuity.translate(e);
     }

@@ -1,11 +1,12 @@
 package io.lakeferry.source.mongodb.log;
-import org.bson.BsonTimestamp;
 
-import org.bson.Document;
+import io.lakeferry.source.TableFilter;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.lakeferry.source.TableFilter;
+import org.bson.BsonTimestamp;
+import org.bson.Document;
+
 /** The commands that open change streams on the whole replica set. */
 final class StreamQuery {
   /** The part of the regular expression syntax that Java and the server read alike. */
@@ -18,7 +19,8 @@ final class StreamQuery {
 
   /**
    * The changes of the selected collections, and maybe of others, after a cluster time. The stream
-   * starts at that time and not after it, so its resume tokens never name a time that is yet to come.
+   * starts at that time and not after it, so its resume tokens never name a time that is yet to
+   * come.
    */
   static Document after(long time, TableFilter filter) {
     Document selected =
@@ -37,7 +39,8 @@ final class StreamQuery {
         start(time, "whenAvailable"),
         new Document("$match", wanted),
         // An update's description can be as large as its document, and the two would not fit.
-        keep("clusterTime", "wallTime", "operationType", "ns", "to", "documentKey", "fullDocument"));
+        keep(
+            "clusterTime", "wallTime", "operationType", "ns", "to", "documentKey", "fullDocument"));
   }
 
   /** The times of the first change to any collection at or after a cluster time. */
@@ -45,7 +48,9 @@ final class StreamQuery {
     return command(1, start(time, "default"), keep("clusterTime", "wallTime"));
   }
 
-  /** Matches at least the selected names. What the two dialects might disagree on is let through. */
+  /**
+   * Matches at least the selected names. What the two dialects might disagree on is let through.
+   */
   static String namePattern(TableFilter filter) {
     List<String> included = filter.included().stream().map(Pattern::pattern).toList();
     List<String> excluded =
