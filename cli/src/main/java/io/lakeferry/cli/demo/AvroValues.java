@@ -20,6 +20,9 @@ final class AvroValues {
     if (value instanceof CharSequence text) {
       return text.toString();
     }
+    if (value instanceof Instant instant) {
+      return instant.atOffset(ZoneOffset.UTC);
+    }
     Schema schema = withoutNull(declared);
     LogicalType type = schema.getLogicalType();
     if (value instanceof GenericFixed fixed && type instanceof LogicalTypes.Decimal) {

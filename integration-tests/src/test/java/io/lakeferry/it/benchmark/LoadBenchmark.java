@@ -62,7 +62,6 @@ class LoadBenchmark {
               .schemas(SCHEMAS)
               // Once idle, the peer's sink hands over its files only this often (default: 60 s).
               .property("offset.flush.interval.ms", "1000")
-              .property("plugin.discovery", "hybrid_warn")
               .start(TestFiles.log("worker"))) {
         System.out.println(peer.source.title());
         Loads loads = new Loads(database, broker, worker.client());
