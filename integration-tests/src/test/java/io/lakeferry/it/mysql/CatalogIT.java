@@ -1,4 +1,7 @@
 package io.lakeferry.it.mysql;
+import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
+import io.lakeferry.source.database.TableStatus;
 import org.junit.jupiter.params.ParameterizedClass;
 
 import org.junit.jupiter.api.AfterEach;
@@ -70,6 +73,23 @@ class CatalogIT {
           "SET sql_generate_invisible_primary_key = ON", "CREATE TABLE generated_key (a int)");
       assertThat(key("functional")).isEmpty();
       assertThat(key("generated_key")).containsExactly("my_row_id");
+    }
+  }
+
+  @Test
+  void aTableStaysListedWhileItIsRebuilt() {
+    source.sql.execute("CREATE TABLE t (a int PRIMARY KEY)", "CREATE TABLE u (a int PRIMARY KEY)");
+    List<TableStatus> before = source.database().catalog().list();
+    // MySQL has a transactional dictionary, and is slow to rebuild.
+    int rounds = flavor == Flavor.MARIADB ? 200 : 10;
+    CompletableFuture<Void> rebuilds =
+        CompletableFuture.runAsync(() -> source.sql.execute(Collections.nCopies(rounds, "ALTER TABLE t FORCE, ALGORITHM = COPY").toArray(String[]::new)));
+    try {
+      while (!rebuilds.isDone()) {
+        assertThat(source.database().catalog().list()).isEqualTo(before);
+      }
+    } finally {
+      rebuilds.join();
     }
   }
 

@@ -6,7 +6,6 @@ import io.lakeferry.source.mysql.Failures;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +30,7 @@ record Definition(
   private record Storage(String kind, String engine) {}
 
   /**
-   * The tables that exist, by name. The views have no snapshot in common, so DDL can tear a
+   * The tables that exist. The views have no snapshot in common, so DDL can tear a
    * reading.
    */
   static List<Definition> read(Connection connection, Scope scope, boolean mariaDb)
@@ -87,7 +86,6 @@ record Definition(
               indexes.getOrDefault(id, List.of()),
               readable));
     }
-    definitions.sort(Comparator.comparing(definition -> definition.id().toString()));
     return definitions;
   }
 

@@ -1,5 +1,10 @@
 package io.lakeferry.source.mysql.catalog;
 
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.TableCatalog;
@@ -26,6 +31,7 @@ public final class MySqlCatalog implements TableCatalog {
 
   private final MySqlSettings settings;
   private final Connections connections;
+  private volatile Map<TableId, Definition> lastListed = Map.of();
 
   public MySqlCatalog(MySqlSettings settings, Connections connections) {
     this.settings = settings;
@@ -38,25 +44,43 @@ public final class MySqlCatalog implements TableCatalog {
   }
 
   public List<Finding> findAll() {
-    return examine(
-        connections.with(
-            connection ->
-                Queries.list(
-                    connection, NAMES, row -> new TableId(row.getString(1), row.getString(2)))));
+    Map<TableId, Definition> tables =
+        read(connections.with(connection -> Queries.list(connection, NAMES, row -> new TableId(row.getString(1), row.getString(2)))));
+    if (connections.mariaDb()) {
+      confirmChanges(tables);
+    }
+    return tables.values().stream().sorted(Comparator.comparing(table -> table.id().toString())).map(this::judge).toList();
+  }
+
+  /**
+   * MariaDB lists files, and misses a table or its indexes while DDL swaps them. Asked for one
+   * table by name, it waits instead.
+   */
+  private void confirmChanges(Map<TableId, Definition> tables) {
+    Map<TableId, Definition> before = lastListed;
+    Set<TableId> names = new HashSet<>(before.keySet());
+    names.addAll(tables.keySet());
+    for (TableId name : names) {
+      Definition old = before.get(name);
+      Definition now = tables.get(name);
+      if (now == null || (old == null ? now.indexes().isEmpty() : !old.equals(now))) {
+        tables.remove(name);
+        tables.putAll(read(List.of(name)));
+      }
+    }
+    lastListed = Map.copyOf(tables);
   }
 
   @Override
   public Optional<TableStatus> describe(TableId table) {
-    return examine(List.of(table)).stream().findFirst().map(Finding::status);
+    return Optional.ofNullable(read(List.of(table)).get(table)).map(found -> judge(found).status());
   }
 
-  private List<Finding> examine(List<TableId> tables) {
+  private Map<TableId, Definition> read(List<TableId> tables) {
     Scope scope = new Scope(tables.stream().filter(settings::selects).collect(Collectors.toSet()));
-    return connections
-        .with(connection -> Definition.read(connection, scope, connections.mariaDb()))
-        .stream()
-        .map(this::judge)
-        .toList();
+    Map<TableId, Definition> found = new HashMap<>();
+    connections.with(connection -> Definition.read(connection, scope, connections.mariaDb())).forEach(table -> found.put(table.id(), table));
+    return found;
   }
 
   private Finding judge(Definition table) {
