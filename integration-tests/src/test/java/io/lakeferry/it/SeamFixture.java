@@ -1,21 +1,23 @@
 package io.lakeferry.it;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.lakeferry.common.row.RowWriter;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.TableShape;
-import io.lakeferry.source.database.TableStatus;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.lakeferry.source.database.Database;
+
 /** A source's {@link Database} without Kafka, whose settings a test may change. */
 public abstract class SeamFixture<D extends Database> implements AutoCloseable {
   private final Map<String, String> settings;

@@ -1,24 +1,25 @@
 package io.lakeferry.it.mysql;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import io.lakeferry.source.database.TableStatus;
-import org.junit.jupiter.params.ParameterizedClass;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.cli.servers.MySqlServer.Flavor;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.source.database.SourceColumn;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.MySqlSettings;
 import io.lakeferry.source.mysql.catalog.Cascade;
-import org.junit.jupiter.params.provider.EnumSource;
+import io.lakeferry.source.mysql.catalog.Scope;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import io.lakeferry.source.mysql.MySqlSettings;
-import io.lakeferry.common.config.Problem;
-import java.sql.SQLException;
 import java.util.Set;
-import io.lakeferry.source.database.SourceColumn;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.lakeferry.cli.servers.MySqlServer.Flavor;
-import io.lakeferry.source.mysql.Connections;
-import io.lakeferry.source.mysql.catalog.Scope;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** What the catalog says of tables, and what validation says of them and of the user. */
 @ParameterizedClass
 @EnumSource(Flavor.class)
@@ -47,13 +48,21 @@ class CatalogIT {
 
   @Test
   void namesAreExactAndViewsAreLeftOut() {
-    source.sql.execute("CREATE TABLE t (a int PRIMARY KEY)", "CREATE TABLE T (b int PRIMARY KEY)",
-        "CREATE TABLE `é.'\\``%` (`ç ?` int PRIMARY KEY)", "CREATE VIEW v AS SELECT 1");
-    assertThat(source.database().catalog().list()).map(status -> status.id().table()).containsExactly("T", "t", "é.'\\`%");
-    assertThat(List.of(key("t"), key("T"), key("é.'\\`%"))).containsExactly(List.of("a"), List.of("b"), List.of("ç ?"));
+    source.sql.execute(
+        "CREATE TABLE t (a int PRIMARY KEY)",
+        "CREATE TABLE T (b int PRIMARY KEY)",
+        "CREATE TABLE `é.'\\``%` (`ç ?` int PRIMARY KEY)",
+        "CREATE VIEW v AS SELECT 1");
+    assertThat(source.database().catalog().list())
+        .map(status -> status.id().table())
+        .containsExactly("T", "t", "é.'\\`%");
+    assertThat(List.of(key("t"), key("T"), key("é.'\\`%")))
+        .containsExactly(List.of("a"), List.of("b"), List.of("ç ?"));
     assertThat(source.database().catalog().describe(source.id("v"))).isEmpty();
     source.set("table.include.list", ".*");
-    assertThat(source.database().catalog().list()).map(status -> status.id().schema()).doesNotContain("mysql", "sys", "performance_schema");
+    assertThat(source.database().catalog().list())
+        .map(status -> status.id().schema())
+        .doesNotContain("mysql", "sys", "performance_schema");
   }
 
   @Test
@@ -64,13 +73,16 @@ class CatalogIT {
         "CREATE TABLE prefix (a text, PRIMARY KEY (a(5)))",
         "INSERT INTO prefix VALUES ('aaaaaa'), ('bbbbbb')",
         "CREATE TABLE plain (a int UNIQUE, b int NOT NULL, KEY (b))");
-    assertThat(List.of(key("pk"), key("uq"), key("prefix"), key("plain"))).containsExactly(List.of("b", "a"), List.of("c"), List.of("a"), List.of());
+    assertThat(List.of(key("pk"), key("uq"), key("prefix"), key("plain")))
+        .containsExactly(List.of("b", "a"), List.of("c"), List.of("a"), List.of());
     assertThat(source.load("prefix")).hasSize(2);
     source.set("tables." + source.id("plain") + ".primary.key", "b");
     assertThat(key("plain")).containsExactly("b");
     if (flavor == Flavor.MYSQL) {
-      source.sql.execute("CREATE TABLE functional (a int NOT NULL, b int NOT NULL, UNIQUE (a, (b * 2)))",
-          "SET sql_generate_invisible_primary_key = ON", "CREATE TABLE generated_key (a int)");
+      source.sql.execute(
+          "CREATE TABLE functional (a int NOT NULL, b int NOT NULL, UNIQUE (a, (b * 2)))",
+          "SET sql_generate_invisible_primary_key = ON",
+          "CREATE TABLE generated_key (a int)");
       assertThat(key("functional")).isEmpty();
       assertThat(key("generated_key")).containsExactly("my_row_id");
     }
@@ -83,7 +95,11 @@ class CatalogIT {
     // MySQL has a transactional dictionary, and is slow to rebuild.
     int rounds = flavor == Flavor.MARIADB ? 200 : 10;
     CompletableFuture<Void> rebuilds =
-        CompletableFuture.runAsync(() -> source.sql.execute(Collections.nCopies(rounds, "ALTER TABLE t FORCE, ALGORITHM = COPY").toArray(String[]::new)));
+        CompletableFuture.runAsync(
+            () ->
+                source.sql.execute(
+                    Collections.nCopies(rounds, "ALTER TABLE t FORCE, ALGORITHM = COPY")
+                        .toArray(String[]::new)));
     try {
       while (!rebuilds.isDone()) {
         assertThat(source.database().catalog().list()).isEqualTo(before);
@@ -95,22 +111,38 @@ class CatalogIT {
 
   @Test
   void aColumnIsBackfilledUnlessOldRowsReadAsNull() {
-    source.sql.execute("CREATE TABLE t (a int, b int NOT NULL, c text DEFAULT ('NULL'), d int AS (a + 1), e int DEFAULT NULL INVISIBLE)");
-    assertThat(source.shape(source.id("t")).columns()).map(SourceColumn::backfilled).containsExactly(false, true, true, true, false);
+    source.sql.execute(
+        "CREATE TABLE t (a int, b int NOT NULL, c text DEFAULT ('NULL'), d int AS (a + 1), e int DEFAULT NULL INVISIBLE)");
+    assertThat(source.shape(source.id("t")).columns())
+        .map(SourceColumn::backfilled)
+        .containsExactly(false, true, true, true, false);
   }
 
   @Test
   void whatCannotBeMirroredIsRefusedByName() {
-    source.sql.execute("CREATE TABLE isam (a int PRIMARY KEY) ENGINE=MyISAM", "CREATE TABLE t (a varchar(5) PRIMARY KEY, f float)");
+    source.sql.execute(
+        "CREATE TABLE isam (a int PRIMARY KEY) ENGINE=MyISAM",
+        "CREATE TABLE t (a varchar(5) PRIMARY KEY, f float)");
     assertThat(problems()).contains(source.id("isam").toString(), "MyISAM", "ENGINE=InnoDB");
-    Map.of("primary.key", "nothing", "chunk.column", "nothing", "chunk.strategy", "numeric_range", "type.hints", "f:decimal(5,2)")
-        .forEach((setting, value) -> {
-          String own = "tables." + source.id("t") + "." + setting;
-          assertThat(source.set(own, value).refusal(source.id("t"))).contains(own);
-          source.set(own, null);
-        });
+    Map.of(
+            "primary.key",
+            "nothing",
+            "chunk.column",
+            "nothing",
+            "chunk.strategy",
+            "numeric_range",
+            "type.hints",
+            "f:decimal(5,2)")
+        .forEach(
+            (setting, value) -> {
+              String own = "tables." + source.id("t") + "." + setting;
+              assertThat(source.set(own, value).refusal(source.id("t"))).contains(own);
+              source.set(own, null);
+            });
     if (flavor == Flavor.MARIADB) {
-      source.sql.execute("CREATE TABLE history (a int PRIMARY KEY) WITH SYSTEM VERSIONING", "CREATE TABLE packed (a int PRIMARY KEY, v text COMPRESSED)");
+      source.sql.execute(
+          "CREATE TABLE history (a int PRIMARY KEY) WITH SYSTEM VERSIONING",
+          "CREATE TABLE packed (a int PRIMARY KEY, v text COMPRESSED)");
       assertThat(source.refusal(source.id("history"))).contains("DROP SYSTEM VERSIONING");
       assertThat(source.refusal(source.id("packed"))).contains("column v is COMPRESSED");
     }
@@ -118,13 +150,20 @@ class CatalogIT {
 
   @Test
   void validationNamesEachMissingGrantUntilNoneIsLeft() {
-    source.sql.execute("CREATE TABLE t (a int PRIMARY KEY, hidden int INVISIBLE)", "CREATE TABLE keyless (a int)");
+    source.sql.execute(
+        "CREATE TABLE t (a int PRIMARY KEY, hidden int INVISIBLE)", "CREATE TABLE keyless (a int)");
     String to = " TO " + source.loginAsNewUser();
     // The first login of a user is the one that caching_sha2_password has not cached.
     source.set("database.ssl.mode", "disabled");
     assertThat(problems()).contains("matches no table", "SELECT", "REPLICATION");
-    source.sql.execute("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.*" + to, "GRANT SELECT (a) ON t" + to, "GRANT INSERT ON keyless" + to);
-    assertThat(problems()).contains("GRANT SELECT ON `%s`.`t`".formatted(source.sql.name()), "GRANT SELECT ON `%s`.`keyless`".formatted(source.sql.name()));
+    source.sql.execute(
+        "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.*" + to,
+        "GRANT SELECT (a) ON t" + to,
+        "GRANT INSERT ON keyless" + to);
+    assertThat(problems())
+        .contains(
+            "GRANT SELECT ON `%s`.`t`".formatted(source.sql.name()),
+            "GRANT SELECT ON `%s`.`keyless`".formatted(source.sql.name()));
     source.sql.execute("GRANT SELECT ON " + source.sql.name() + ".*" + to);
     assertThat(problems()).contains("keyless", "LOCK TABLES").doesNotContain("GRANT SELECT");
     source.sql.execute("GRANT LOCK TABLES ON " + source.sql.name() + ".*" + to);
@@ -135,21 +174,39 @@ class CatalogIT {
   @Test
   void aFailedLoginBlamesItsSetting() {
     source.set("database.ssl.mode", "verify_identity");
-    assertThat(source.database().validate()).map(Problem::setting).containsExactly("database.ssl.mode");
+    assertThat(source.database().validate())
+        .map(Problem::setting)
+        .containsExactly("database.ssl.mode");
     source.set("database.ssl.mode", null).set("database.password", "not-the-secret");
     assertThat(problems()).contains("database.password").doesNotContain("not-the-secret");
   }
 
   @Test
   void cascadingForeignKeysAreFound() {
-    source.sql.execute("CREATE TABLE p (a int PRIMARY KEY)",
+    source.sql.execute(
+        "CREATE TABLE p (a int PRIMARY KEY)",
         "CREATE TABLE c (a int, b int, CONSTRAINT quiet FOREIGN KEY (a) REFERENCES p (a), CONSTRAINT loud FOREIGN KEY (b) REFERENCES p (a) ON DELETE SET NULL)");
     String user = source.loginAsNewUser();
     source.sql.execute("GRANT SELECT ON " + source.sql.name() + ".* TO " + user);
     Map<String, String> settings = source.sql.connectionSettings();
-    settings.putAll(Map.of("database.user", user, "database.password", "its-secret", "topic.prefix", "p", "table.include.list", ".*", MySqlSettings.HISTORY_SERVERS, "127.0.0.1:1"));
-    try (Connections connections = new Connections(new MySqlSettings(MySqlSettings.SPEC.parse(settings)))) {
-      List<Cascade> found = connections.with(connection -> Cascade.of(connection, new Scope(Set.of(source.id("p"), source.id("c")))));
+    settings.putAll(
+        Map.of(
+            "database.user",
+            user,
+            "database.password",
+            "its-secret",
+            "topic.prefix",
+            "p",
+            "table.include.list",
+            ".*",
+            MySqlSettings.HISTORY_SERVERS,
+            "127.0.0.1:1"));
+    try (Connections connections =
+        new Connections(new MySqlSettings(MySqlSettings.SPEC.parse(settings)))) {
+      List<Cascade> found =
+          connections.with(
+              connection ->
+                  Cascade.of(connection, new Scope(Set.of(source.id("p"), source.id("c")))));
       assertThat(found).containsExactly(new Cascade(source.id("c"), "loud"));
     }
   }

@@ -1,13 +1,14 @@
 package io.lakeferry.it.mysql;
 
-import java.util.List;
-import io.lakeferry.source.mysql.MySqlDatabase;
-import io.lakeferry.source.mysql.MySqlSettings;
+import io.lakeferry.cli.servers.MySqlServer.Flavor;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.it.MySqlTestDatabase;
 import io.lakeferry.it.SeamFixture;
 import io.lakeferry.it.SharedMySql;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.cli.servers.MySqlServer.Flavor;
+import io.lakeferry.source.mysql.MySqlDatabase;
+import io.lakeferry.source.mysql.MySqlSettings;
+import java.util.List;
+
 /** A fresh database with a {@link MySqlDatabase} on it. */
 final class LoadFixture extends SeamFixture<MySqlDatabase> {
   final MySqlTestDatabase sql;
@@ -19,7 +20,9 @@ final class LoadFixture extends SeamFixture<MySqlDatabase> {
   private LoadFixture(MySqlTestDatabase sql) {
     super(sql.connectionSettings(), config -> new MySqlDatabase(MySqlSettings.SPEC.parse(config)));
     this.sql = sql;
-    set("topic.prefix", sql.name()).set("table.include.list", sql.name() + "\\..*").set(MySqlSettings.HISTORY_SERVERS, "127.0.0.1:1");
+    set("topic.prefix", sql.name())
+        .set("table.include.list", sql.name() + "\\..*")
+        .set(MySqlSettings.HISTORY_SERVERS, "127.0.0.1:1");
   }
 
   TableId id(String table) {

@@ -1,16 +1,18 @@
 package io.lakeferry.it.mysql;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakeferry.cli.servers.MySqlServer.Flavor;
+import io.lakeferry.common.TableException;
+import io.lakeferry.it.mysql.TypeCases.Case;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.EnumSource;
 import java.util.List;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.lakeferry.common.TableException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.lakeferry.cli.servers.MySqlServer.Flavor;
-import io.lakeferry.it.mysql.TypeCases.Case;
+import java.util.stream.Collectors;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Every type gives its expected value, by load and by stream. */
 class TypesIT {
   @ParameterizedTest
@@ -32,7 +34,10 @@ class TypesIT {
       List<String> statements = new ArrayList<>(List.of("SET sql_mode = 'ALLOW_INVALID_DATES'"));
       for (int row = 0; row < rows; row++) {
         int place = 2 * row;
-        statements.add(cases.stream().map(type -> Objects.toString(at(type, place), "NULL")).collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ", " + row + ")")));
+        statements.add(
+            cases.stream()
+                .map(type -> Objects.toString(at(type, place), "NULL"))
+                .collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ", " + row + ")")));
       }
       source.sql.execute(statements.toArray(String[]::new));
 
@@ -42,12 +47,16 @@ class TypesIT {
     }
   }
 
-  private static void check(SoftAssertions softly, String path, List<Case> cases, int rows, List<List<Object>> found) {
+  private static void check(
+      SoftAssertions softly, String path, List<Case> cases, int rows, List<List<Object>> found) {
     softly.assertThat(found).as(path).hasSize(rows);
     for (int row = 0; row < found.size(); row++) {
       for (int i = 0; i < cases.size(); i++) {
         Case type = cases.get(i);
-        softly.assertThat(found.get(row).get(i)).as("%s %s %s", path, type.type(), at(type, 2 * row)).isEqualTo(at(type, 2 * row + 1));
+        softly
+            .assertThat(found.get(row).get(i))
+            .as("%s %s %s", path, type.type(), at(type, 2 * row))
+            .isEqualTo(at(type, 2 * row + 1));
       }
     }
   }
@@ -60,11 +69,19 @@ class TypesIT {
   @EnumSource
   void aValueThatDoesNotFitSetsItsTableAside(Flavor flavor) {
     try (LoadFixture source = new LoadFixture(flavor)) {
-      source.sql.execute("SET sql_mode = ''", "CREATE TABLE dated (d date PRIMARY KEY)", "INSERT INTO dated VALUES ('2020-00-00')",
-          "CREATE TABLE large (n int PRIMARY KEY)", "INSERT INTO large VALUES (1000)");
+      source.sql.execute(
+          "SET sql_mode = ''",
+          "CREATE TABLE dated (d date PRIMARY KEY)",
+          "INSERT INTO dated VALUES ('2020-00-00')",
+          "CREATE TABLE large (n int PRIMARY KEY)",
+          "INSERT INTO large VALUES (1000)");
       source.set("type.hints", "n:decimal(3,0)");
-      assertThatThrownBy(() -> source.load("dated")).isInstanceOf(TableException.class).hasMessageContaining("d:string");
-      assertThatThrownBy(() -> source.load("large")).isInstanceOf(TableException.class).hasMessageContaining("too large");
+      assertThatThrownBy(() -> source.load("dated"))
+          .isInstanceOf(TableException.class)
+          .hasMessageContaining("d:string");
+      assertThatThrownBy(() -> source.load("large"))
+          .isInstanceOf(TableException.class)
+          .hasMessageContaining("too large");
     }
   }
 }

@@ -2,29 +2,17 @@ package io.lakeferry.it.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
-import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.row.RowWriter;
-import io.lakeferry.it.SharedPostgres;
 import io.lakeferry.it.SeamFixture;
+import io.lakeferry.it.SharedPostgres;
 import io.lakeferry.it.TestDatabase;
-import io.lakeferry.source.database.TableShape;
-import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.postgres.PostgresDatabase;
 import io.lakeferry.source.postgres.PostgresSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** A fresh database with a {@link PostgresDatabase} on it, whose settings a test may change. */
 final class SourceFixture extends SeamFixture<PostgresDatabase> {
@@ -37,7 +25,9 @@ final class SourceFixture extends SeamFixture<PostgresDatabase> {
   }
 
   SourceFixture(TestDatabase sql) {
-    super(sql.connectionSettings(), config -> new PostgresDatabase(PostgresSettings.SPEC.parse(config)));
+    super(
+        sql.connectionSettings(),
+        config -> new PostgresDatabase(PostgresSettings.SPEC.parse(config)));
     this.sql = sql;
     set("topic.prefix", sql.name()).set("table.include.list", ".*");
   }

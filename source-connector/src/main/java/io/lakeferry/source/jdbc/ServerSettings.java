@@ -1,9 +1,9 @@
 package io.lakeferry.source.jdbc;
 
-import java.util.Optional;
+import io.lakeferry.common.config.Settings;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.TableFilter;
-import io.lakeferry.common.config.Settings;
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;

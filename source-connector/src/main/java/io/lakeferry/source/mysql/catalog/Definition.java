@@ -29,10 +29,7 @@ record Definition(
 
   private record Storage(String kind, String engine) {}
 
-  /**
-   * The tables that exist. The views have no snapshot in common, so DDL can tear a
-   * reading.
-   */
+  /** The tables that exist. The views have no snapshot in common, so DDL can tear a reading. */
   static List<Definition> read(Connection connection, Scope scope, boolean mariaDb)
       throws SQLException {
     for (int attempt = 1; ; attempt++) {

@@ -1,10 +1,5 @@
 package io.lakeferry.source.mysql.catalog;
 
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.Set;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.TableCatalog;
@@ -14,8 +9,13 @@ import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.mysql.Connections;
 import io.lakeferry.source.mysql.MySqlSettings;
 import io.lakeferry.source.mysql.types.Declaration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The selected tables, among those on which the user has some right. */
@@ -45,11 +45,20 @@ public final class MySqlCatalog implements TableCatalog {
 
   public List<Finding> findAll() {
     Map<TableId, Definition> tables =
-        read(connections.with(connection -> Queries.list(connection, NAMES, row -> new TableId(row.getString(1), row.getString(2)))));
+        read(
+            connections.with(
+                connection ->
+                    Queries.list(
+                        connection,
+                        NAMES,
+                        row -> new TableId(row.getString(1), row.getString(2)))));
     if (connections.mariaDb()) {
       confirmChanges(tables);
     }
-    return tables.values().stream().sorted(Comparator.comparing(table -> table.id().toString())).map(this::judge).toList();
+    return tables.values().stream()
+        .sorted(Comparator.comparing(table -> table.id().toString()))
+        .map(this::judge)
+        .toList();
   }
 
   /**
@@ -79,7 +88,9 @@ public final class MySqlCatalog implements TableCatalog {
   private Map<TableId, Definition> read(List<TableId> tables) {
     Scope scope = new Scope(tables.stream().filter(settings::selects).collect(Collectors.toSet()));
     Map<TableId, Definition> found = new HashMap<>();
-    connections.with(connection -> Definition.read(connection, scope, connections.mariaDb())).forEach(table -> found.put(table.id(), table));
+    connections
+        .with(connection -> Definition.read(connection, scope, connections.mariaDb()))
+        .forEach(table -> found.put(table.id(), table));
     return found;
   }
 
