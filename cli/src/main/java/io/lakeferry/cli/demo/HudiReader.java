@@ -138,12 +138,18 @@ public final class HudiReader {
     for (FileSlice slice : slices(instant)) {
       try (ClosableIterator<IndexedRecord> records =
           reader(slice, instant, stored, wanted).getClosableIterator()) {
+        Schema seen = null;
+        int[] positions = {};
         while (records.hasNext()) {
           IndexedRecord record = records.next();
+          Schema actual = record.getSchema();
+          if (!actual.equals(seen)) {
+            seen = actual;
+            positions = columns.stream().mapToInt(name -> actual.getField(name).pos()).toArray();
+          }
           List<@Nullable Object> row = new ArrayList<>(fields.size());
-          for (Schema.Field field : fields) {
-            int position = record.getSchema().getField(field.name()).pos();
-            row.add(AvroValues.plain(field.schema(), record.get(position)));
+          for (int i = 0; i < positions.length; i++) {
+            row.add(AvroValues.plain(fields.get(i).schema(), record.get(positions[i])));
           }
           reader.accept(row);
         }
