@@ -1,7 +1,7 @@
 package io.lakeferry.cli.demo;
 
-import java.util.concurrent.ExecutionException;
 import io.lakeferry.cli.servers.ServerException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 

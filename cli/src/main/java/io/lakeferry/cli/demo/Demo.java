@@ -5,15 +5,12 @@ import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.ConnectWorker;
 import io.lakeferry.cli.servers.KafkaBroker;
 import io.lakeferry.cli.servers.Polling;
-import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.cli.servers.ServerException;
 import io.lakeferry.cli.servers.TempFolder;
 import io.lakeferry.sink.lake.TableType;
 import java.io.PrintStream;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -45,7 +42,8 @@ final class Demo {
 
   /** Returns whether the lake came to equal the source. */
   boolean run() throws SQLException {
-    out.printf("Starting %s, a Kafka broker and a Connect worker. Logs: %s%n", source.title(), folder);
+    out.printf(
+        "Starting %s, a Kafka broker and a Connect worker. Logs: %s%n", source.title(), folder);
     try (TempFolder plugins = Archives.unzip();
         TripsDatabase database = source.start();
         KafkaBroker broker = KafkaBroker.start(folder.resolve("broker.log"), Map.of());

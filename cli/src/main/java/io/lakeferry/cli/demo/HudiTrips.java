@@ -30,7 +30,9 @@ public final class HudiTrips implements TripsLake {
     HudiReader table = HudiReader.open(folder).orElseThrow();
     AtomicBoolean found = new AtomicBoolean();
     table.scan(
-        table.latestInstant(), List.of(key.column()), row -> found.compareAndSet(false, row.contains(key.value())));
+        table.latestInstant(),
+        List.of(key.column()),
+        row -> found.compareAndSet(false, row.contains(key.value())));
     return found.get();
   }
 

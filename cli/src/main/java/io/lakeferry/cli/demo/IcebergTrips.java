@@ -1,18 +1,18 @@
 package io.lakeferry.cli.demo;
 
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.CloseableIterator;
-import org.apache.iceberg.expressions.Expressions;
 import java.io.IOException;
-import org.apache.iceberg.data.IcebergGenerics;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
 import java.util.function.BiFunction;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.types.Types;
 
 /** The trips in Iceberg's Hadoop catalog, which is only a folder and so needs no server. */
@@ -70,7 +70,8 @@ public final class IcebergTrips implements TripsLake {
     Table table = table();
     List<String> columns = table.schema().columns().stream().map(Types.NestedField::name).toList();
     RowDigest.Sum sum = new RowDigest.Sum();
-    try (CloseableIterable<Record> records = IcebergGenerics.read(table).reuseContainers().build()) {
+    try (CloseableIterable<Record> records =
+        IcebergGenerics.read(table).reuseContainers().build()) {
       for (Record record : records) {
         // The reader appends a position column when it has deletes to apply.
         for (int i = 0; i < columns.size(); i++) {

@@ -1,10 +1,5 @@
 package io.lakeferry.cli.demo;
 
-import java.time.Instant;
-import io.lakeferry.cli.servers.KafkaBroker;
-import java.util.Map;
-import io.lakeferry.cli.servers.MongoServer;
-import java.time.ZoneOffset;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoCursor;
@@ -13,6 +8,11 @@ import com.mongodb.client.model.CreateCollectionOptions;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.InsertManyOptions;
 import com.mongodb.client.model.Updates;
+import io.lakeferry.cli.servers.KafkaBroker;
+import io.lakeferry.cli.servers.MongoServer;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;

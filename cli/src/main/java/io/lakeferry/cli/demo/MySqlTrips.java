@@ -1,15 +1,15 @@
 package io.lakeferry.cli.demo;
 
 import io.lakeferry.cli.servers.KafkaBroker;
+import io.lakeferry.cli.servers.MySqlServer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Calendar;
 import java.util.Locale;
 import java.util.Map;
-import io.lakeferry.cli.servers.MySqlServer;
-import java.time.OffsetDateTime;
-import java.sql.SQLException;
-import java.time.ZoneOffset;
-import java.sql.Connection;
-import java.sql.Timestamp;
-import java.util.Calendar;
 import java.util.TimeZone;
 
 /** The trips in MySQL or MariaDB. */

@@ -1,12 +1,13 @@
 package io.lakeferry.cli.demo;
 
-import java.sql.Connection;
 import io.lakeferry.cli.servers.KafkaBroker;
-import java.time.LocalDateTime;
-import java.util.Map;
-import java.time.OffsetDateTime;
 import io.lakeferry.cli.servers.PostgresServer;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.Map;
+
 /** The trips in PostgreSQL. */
 public final class PostgresTrips extends SqlTrips {
   private static final String DATABASE = "postgres";

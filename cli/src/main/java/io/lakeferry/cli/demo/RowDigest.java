@@ -2,10 +2,11 @@ package io.lakeferry.cli.demo;
 
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A table's row count and the sum of its rows' hashes, which compares tables in constant memory,
  * whatever the order of their rows and columns. As in a document, a NULL is the same as a missing

@@ -1,7 +1,7 @@
 package io.lakeferry.cli.demo;
 
-import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.cli.servers.MySqlServer.Flavor;
+import io.lakeferry.cli.servers.PostgresServer;
 
 /** A kind of database that the demo mirrors. */
 public enum Source {

@@ -1,8 +1,6 @@
 package io.lakeferry.cli.demo;
 
 import io.lakeferry.cli.servers.ServerException;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutionException;
@@ -44,7 +42,7 @@ final class TripTraffic implements AutoCloseable {
   }
 
   private long run() throws SQLException, InterruptedException {
-    
+
     long id = rows;
     boolean last = false;
     while (!last) {
@@ -57,8 +55,6 @@ final class TripTraffic implements AutoCloseable {
     }
     return id;
   }
-
-  
 
   @Override
   public void close() throws SQLException {

@@ -1,8 +1,9 @@
 package io.lakeferry.cli.demo;
 
 import io.lakeferry.cli.servers.KafkaBroker;
-import java.util.Map;
 import java.sql.SQLException;
+import java.util.Map;
+
 /** A throw-away server with a table of made-up taxi trips, which has 18 columns of mixed types. */
 public interface TripsDatabase extends AutoCloseable {
   String TABLE = "trips";

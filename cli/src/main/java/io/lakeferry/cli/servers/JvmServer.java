@@ -1,9 +1,11 @@
 package io.lakeferry.cli.servers;
 
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
+
 /** A server in a JVM of its own, with a temporary folder that lasts until it is closed. */
 public abstract class JvmServer implements AutoCloseable {
   final TempFolder home;

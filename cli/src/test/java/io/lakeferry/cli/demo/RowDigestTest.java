@@ -1,11 +1,13 @@
 package io.lakeferry.cli.demo;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class RowDigestTest {
   private static final LocalDateTime NOON = LocalDateTime.of(2024, 1, 1, 12, 0);
 

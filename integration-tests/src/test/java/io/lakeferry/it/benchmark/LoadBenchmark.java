@@ -1,30 +1,31 @@
 package io.lakeferry.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.lakeferry.cli.demo.Comparison;
+import io.lakeferry.cli.demo.HudiTrips;
+import io.lakeferry.cli.demo.IcebergTrips;
+import io.lakeferry.cli.demo.PostgresTrips;
+import io.lakeferry.cli.demo.RowDigest;
+import io.lakeferry.cli.demo.TripsDatabase;
+import io.lakeferry.cli.demo.TripsLake;
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.ConnectWorker;
-import java.time.Duration;
-import io.lakeferry.cli.demo.HudiTrips;
-import io.lakeferry.cli.demo.IcebergTrips;
 import io.lakeferry.cli.servers.KafkaBroker;
 import io.lakeferry.cli.servers.KafkaRelease;
+import io.lakeferry.cli.servers.PostgresServer;
+import io.lakeferry.cli.servers.TempFolder;
+import io.lakeferry.it.TestFiles;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.lakeferry.cli.servers.PostgresServer;
-import io.lakeferry.cli.demo.PostgresTrips;
-import io.lakeferry.cli.demo.RowDigest;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import io.lakeferry.cli.servers.TempFolder;
-import io.lakeferry.it.TestFiles;
-import io.lakeferry.cli.demo.TripsDatabase;
-import io.lakeferry.cli.demo.TripsLake;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import io.lakeferry.cli.demo.Comparison;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -42,7 +43,8 @@ class LoadBenchmark {
   private static final KafkaRelease RELEASE = new KafkaRelease("4.3.2");
 
   static List<StockSource> sources() {
-    return Stream.of(System.getProperty("benchmark.source", "postgres,mysql,mongodb").split(",", -1))
+    return Stream.of(
+            System.getProperty("benchmark.source", "postgres,mysql,mongodb").split(",", -1))
         .map(name -> StockSource.valueOf(name.strip().toUpperCase(Locale.ROOT)))
         .toList();
   }

@@ -3,7 +3,6 @@ package io.lakeferry.it.benchmark;
 import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.KafkaBroker;
 import io.lakeferry.cli.servers.MavenJars;
-import io.lakeferry.it.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +27,8 @@ final class StockPipeline {
         "org.apache.hadoop:hadoop-client-runtime:3.4.1");
   }
 
-  static Map<String, String> source(StockSource peer, TripsDatabase database, KafkaBroker broker, boolean schemas) {
+  static Map<String, String> source(
+      StockSource peer, TripsDatabase database, KafkaBroker broker, boolean schemas) {
     // The connection, the tables and the topics have the same settings in Debezium as here.
     Map<String, String> settings = database.sourceSettings(PREFIX, broker);
     settings.put("connector.class", peer.connector);
@@ -47,7 +47,8 @@ final class StockPipeline {
     return settings;
   }
 
-  static Map<String, String> sink(TripsDatabase database, KafkaBroker broker, Map<String, String> catalog) {
+  static Map<String, String> sink(
+      TripsDatabase database, KafkaBroker broker, Map<String, String> catalog) {
     String table = database.schema() + "." + TripsDatabase.TABLE;
     Map<String, String> settings = new HashMap<>();
     settings.put("connector.class", "org.apache.iceberg.connect.IcebergSinkConnector");

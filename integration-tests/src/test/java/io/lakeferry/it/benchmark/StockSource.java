@@ -1,14 +1,14 @@
 package io.lakeferry.it.benchmark;
 
+import io.lakeferry.cli.demo.Source;
 import java.math.BigDecimal;
-import java.time.temporal.ChronoUnit;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.util.Map;
 import java.time.OffsetDateTime;
-import java.math.RoundingMode;
 import java.time.ZoneOffset;
-import io.lakeferry.cli.demo.Source;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
 
 /** Debezium's connector for each database, and the settings in which they differ. */
 enum StockSource {

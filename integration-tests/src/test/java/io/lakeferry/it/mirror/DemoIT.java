@@ -1,6 +1,5 @@
 package io.lakeferry.it.mirror;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,13 +33,16 @@ class DemoIT {
     "--source=mongodb --format=hudi, MongoDB, Hudi (merge_on_read)",
     "--source=mysql --format=hudi --table-type=copy_on_write, MySQL, Hudi (copy_on_write)"
   })
-  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads(String options, String source, String lake) {
+  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads(
+      String options, String source, String lake) {
     try (ChildProcess demo = demo("5000", options.isEmpty() ? new String[0] : options.split(" "))) {
       assertThat(demo.awaitExit(LIMIT)).as(demo::logTail).isZero();
     }
 
     String printed = Folders.read(log);
-    assertThat(printed).contains("trips in " + source, lake, "100%", "rows a second", "The lake equals the source.");
+    assertThat(printed)
+        .contains(
+            "trips in " + source, lake, "100%", "rows a second", "The lake equals the source.");
     String[] query = printed.lines().filter(line -> line.endsWith(";")).toArray(String[]::new);
     // A session of its own, since each run creates the same view.
     assertThat(Spark.run(Map.of("lakeferry.demo", source + lake), query))
