@@ -22,8 +22,7 @@ public record Index(String name, List<Part> parts) {
    * @param direction A or D; empty if the index cannot give the column's values in order, as when
    *     it holds only their beginnings
    */
-  public record Part(
-      String index, boolean unique, boolean hashed, String column, String direction) {}
+  public record Part(String index, boolean unique, String column, String direction) {}
 
   /** Each table's indexes: its primary key, then the others from the narrowest to the widest. */
   public static Map<TableId, List<Index>> of(Connection connection, Scope scope)
@@ -46,7 +45,6 @@ public record Index(String name, List<Part> parts) {
     return new Part(
         row.getString("INDEX_NAME"),
         row.getInt("NON_UNIQUE") == 0,
-        type.equals("HASH"),
         Objects.toString(row.getString("COLUMN_NAME"), ""),
         sorted ? Objects.toString(row.getString("COLLATION"), "") : "");
   }
