@@ -27,12 +27,14 @@ final class Bank implements AutoCloseable {
   private static final int ACCOUNTS = 12_000;
   private static final int BUSY_ACCOUNTS = 40;
   private static final long BALANCE = 1000;
+  private static final int MOST_UNAUDITED = 10;
 
   private final Store store;
   private final Pipeline pipeline;
   private final Thread teller = new Thread(this::transfer, "teller");
   private final Set<Version> audited = new HashSet<>();
   private long newestAudited;
+  private volatile boolean auditIsBehind;
   private volatile boolean closing;
 
   Bank(Store store, Pipeline pipeline) {
@@ -64,7 +66,9 @@ final class Bank implements AutoCloseable {
               account(session, 1 + random.nextInt(BUSY_ACCOUNTS)),
               account(session, BUSY_ACCOUNTS + 1 + random.nextInt(payees)),
               1 + random.nextInt(500));
-          LockSupport.parkNanos(Duration.ofMillis(30).toNanos());
+          do {
+            LockSupport.parkNanos(Duration.ofMillis(30).toNanos());
+          } while (auditIsBehind && !closing);
         }
       } catch (RuntimeException databaseIsRestarting) {
         LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
@@ -118,7 +122,10 @@ final class Bank implements AutoCloseable {
 
   /** Checks the versions that are new, and returns the newest transfer in the lake. */
   long audit() {
-    for (Version version : pipeline.tables().versions(TABLE)) {
+    List<Version> versions = pipeline.tables().versions(TABLE);
+    // On a slow machine, versions would otherwise come faster than they can be read.
+    auditIsBehind = versions.stream().filter(version -> !audited.contains(version)).count() > MOST_UNAUDITED;
+    for (Version version : versions) {
       if (audited.add(version)) {
         Sums sums = new Sums();
         pipeline
@@ -142,6 +149,7 @@ final class Bank implements AutoCloseable {
         }
       }
     }
+    auditIsBehind = false;
     return newestAudited;
   }
 
