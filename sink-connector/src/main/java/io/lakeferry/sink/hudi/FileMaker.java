@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.parquet.CellFileWriter;
+import io.lakeferry.sink.parquet.CountingStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -99,7 +100,7 @@ final class FileMaker {
   /** {@code fileName} is what the rows say of where they are. */
   RowsWriter rows(OutputStream out, String fileName) throws IOException {
     CellFileWriter file =
-        new CellFileWriter(Streams.counting(out), parquet, columns(), table.options());
+        new CellFileWriter(new CountingStream(out), parquet, columns(), table.options());
     return new RowsWriter(file, this, fileName, instant + "_" + writers.getAndIncrement() + "_");
   }
 }

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.ChangeCodec;
-import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.NetChanges;
 import java.util.ArrayList;
@@ -97,21 +95,11 @@ final class Merge {
           oldRows.put(key, new Place(piece, position));
           return false;
         });
-    read(oldRows, layout.fields(schema), (key, cells) -> found.accept(key, decode(cells)));
-  }
-
-  /** A column may be wider in the lake than in the changes, and so may a stored value. */
-  private @Nullable Object[] decode(CellReader cells) {
-    try {
-      @Nullable Object[] row = cells.readRow(schema);
-      if (!Unchanged.isIn(row)) {
-        return row;
-      }
-    } catch (MalformedDataException e) {
-      throw table.needsReload(
-          "it holds a value too wide for the source's column (" + e.getMessage() + ")");
-    }
-    throw table.needsReload("it holds a value too wide for the source's column");
+    read(
+        oldRows,
+        layout.fields(schema),
+        (key, cells) ->
+            found.accept(key, NetChanges.OldRows.decode(schema, cells, table::needsReload)));
   }
 
   private static <T> void read(

@@ -8,7 +8,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
@@ -28,37 +27,6 @@ final class Streams {
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
       channel.force(true);
     }
-  }
-
-  static DelegatingPositionOutputStream counting(OutputStream out) {
-    return new DelegatingPositionOutputStream(out) {
-      private long position;
-
-      @Override
-      public long getPos() {
-        return position;
-      }
-
-      @Override
-      public void write(int value) throws IOException {
-        out.write(value);
-        position++;
-      }
-
-      @Override
-      public void write(byte[] bytes) throws IOException {
-        write(bytes, 0, bytes.length);
-      }
-
-      // The JDK copies each write into native memory, so a huge one goes in slices.
-      @Override
-      public void write(byte[] bytes, int offset, int length) throws IOException {
-        for (int done = 0; done < length; done += BUFFER_BYTES) {
-          out.write(bytes, offset + done, Math.min(BUFFER_BYTES, length - done));
-        }
-        position += length;
-      }
-    };
   }
 
   /** Some bytes of a file that are a Parquet file of their own. */

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
@@ -152,17 +150,11 @@ final class IcebergEdit implements TableEdit {
         });
   }
 
-  /** A column may be wider in the lake than in the changes, and so may a stored value. */
   private @Nullable Object[] decode(TableSchema schema, CellWriter cells) {
-    try {
-      @Nullable Object[] row = new CellReader(cells.buffer(), 0, cells.size()).readRow(schema);
-      if (!Unchanged.isIn(row)) {
-        return row;
-      }
-    } catch (MalformedDataException e) {
-      LOG.debug("A row of {} does not fit {}", table.name(), schema, e);
-    }
-    throw Refusals.needsReload(table.name(), "it holds a value too wide for the source's column");
+    return NetChanges.OldRows.decode(
+        schema,
+        new CellReader(cells.buffer(), 0, cells.size()),
+        cause -> Refusals.needsReload(table.name(), cause));
   }
 
   private void remove(List<FileColumn> identity, Map<RowKey, Integer> removals) {

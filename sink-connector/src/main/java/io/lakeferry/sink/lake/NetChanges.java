@@ -1,11 +1,16 @@
 package io.lakeferry.sink.lake;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowKey;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The net effect of many changes: first the removals, then the new rows. */
@@ -32,5 +37,23 @@ public interface NetChanges {
      * be large, so they are not collected.
      */
     void read(Set<RowKey> keys, BiConsumer<RowKey, @Nullable Object[]> found);
+
+    /**
+     * Reads a stored row. A column may be wider in the lake than in the changes, and so may a
+     * value, for which {@code needsReload} makes the error from its cause.
+     */
+    static @Nullable Object[] decode(
+        TableSchema schema, CellReader cells, Function<String, TableException> needsReload) {
+      String cause = "it holds a value too wide for the source's column";
+      try {
+        @Nullable Object[] row = cells.readRow(schema);
+        if (!Unchanged.isIn(row)) {
+          return row;
+        }
+      } catch (MalformedDataException e) {
+        throw needsReload.apply(cause + " (" + e.getMessage() + ")");
+      }
+      throw needsReload.apply(cause);
+    }
   }
 }

@@ -2,10 +2,10 @@ package io.lakeferry.sink.iceberg.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.sink.parquet.CountingStream;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
@@ -27,38 +27,29 @@ final class DurableOutputStream extends PositionOutputStream {
 
   private final Path path;
   private final FileOutputStream file;
-  private final OutputStream buffered;
-  private long position;
+  private final CountingStream buffered;
   private boolean closed;
   private @Nullable IOException failure;
 
   DurableOutputStream(Path path, FileOutputStream file) {
     this.path = path;
     this.file = file;
-    this.buffered = new BufferedOutputStream(file, BUFFER_BYTES);
+    this.buffered = new CountingStream(new BufferedOutputStream(file, BUFFER_BYTES));
   }
 
   @Override
   public long getPos() {
-    return position;
+    return buffered.getPos();
   }
 
   @Override
   public void write(int value) throws IOException {
     attempt(() -> buffered.write(value));
-    position++;
   }
 
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
-    // The JDK copies each write into native memory, so a huge one goes in slices.
-    attempt(
-        () -> {
-          for (int done = 0; done < length; done += BUFFER_BYTES) {
-            buffered.write(bytes, offset + done, Math.min(BUFFER_BYTES, length - done));
-          }
-        });
-    position += length;
+    attempt(() -> buffered.write(bytes, offset, length));
   }
 
   @Override
