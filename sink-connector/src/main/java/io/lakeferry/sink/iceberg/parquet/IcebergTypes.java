@@ -51,6 +51,7 @@ public final class IcebergTypes {
           : Optional.empty();
     }
     return Arrays.stream(LakeType.Kind.values())
+        .filter(kind -> kind != LakeType.Kind.FIELDS)
         .filter(kind -> kind != LakeType.Kind.LIST && kind != LakeType.Kind.DECIMAL)
         .map(kind -> new LakeType(kind, 0, 0, null))
         .filter(plain -> toIceberg(plain, () -> 0).equals(type))
