@@ -55,7 +55,8 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "io.debezium..,                  io.lakeferry.source.postgres.debezium..",
+    "io.debezium..,                  io.lakeferry.source..debezium..",
+    "com.github.shyiko..,            io.lakeferry.source.mysql.debezium..",
     "org.postgresql..,               io.lakeferry.source.postgres..",
     "io.lakeferry.source.postgres.., io.lakeferry.source.postgres..",
     "com.mongodb..,                  io.lakeferry.source.mongodb..",

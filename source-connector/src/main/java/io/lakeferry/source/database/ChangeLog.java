@@ -29,6 +29,12 @@ public interface ChangeLog {
   void include(TableId table);
 
   /**
+   * Called before each load of a table, ahead of the mark at which it begins. A log that does not
+   * describe its own rows learns the table's columns here.
+   */
+  default void prepare(TableId table) {}
+
+  /**
    * Returns an order that no commit visible so far comes after, committing a mark to the log if
    * that is needed. The stream will deliver a commit at or after that order, even if no table
    * changes.

@@ -36,6 +36,23 @@ public sealed interface LogEvent {
   record Truncated(TableId table) implements OfTable {}
 
   /**
+   * The table's rows changed in a way that the log does not list and the catalog may not show.
+   *
+   * @param reason completes "because ..."
+   */
+  record Altered(TableId table, Extent extent, String reason) implements OfTable {
+    /** How much of the lake's table is out of date. */
+    public enum Extent {
+      /** Only a new column, in which old rows have values. */
+      BACKFILLED,
+      /** Any of it. */
+      REWRITTEN,
+      /** All of it: the table is gone, or another has taken its name. */
+      REPLACED
+    }
+  }
+
+  /**
    * A change that cannot be delivered exactly.
    *
    * @param reason names the table and the cause, and the remedy if it is not reloadable

@@ -1,5 +1,6 @@
 package io.lakeferry.source.mysql;
 
+import io.lakeferry.source.mysql.log.MySqlLog;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.source.database.ChangeLog;
@@ -17,13 +18,14 @@ public final class MySqlDatabase implements Database {
   private final Connections connections;
   private final MySqlCatalog catalog;
   private final MySqlChunks chunks;
+  private final MySqlLog log;
 
   public MySqlDatabase(Settings config) {
     settings = new MySqlSettings(config);
     connections = new Connections(settings);
     catalog = new MySqlCatalog(settings, connections);
-    // To wire in: log::openWriters and log::order here, and log::problems in validate.
-    chunks = new MySqlChunks(settings.source(), connections, table -> Set.of(), connection -> 0L);
+    log = new MySqlLog(settings, connections);
+    chunks = new MySqlChunks(settings.source(), connections, log::openWriters, log::order);
   }
 
   @Override
@@ -38,16 +40,17 @@ public final class MySqlDatabase implements Database {
 
   @Override
   public ChangeLog log() {
-    throw new UnsupportedOperationException();
+    return log;
   }
 
   @Override
   public List<Problem> validate() {
-    return new Validation(settings, connections, catalog, List::of).problems();
+    return new Validation(settings, connections, catalog, log::problems).problems();
   }
 
   @Override
   public void close() {
     connections.close();
+    log.close();
   }
 }

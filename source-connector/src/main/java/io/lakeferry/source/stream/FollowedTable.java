@@ -116,11 +116,39 @@ final class FollowedTable {
   /** Takes an event of the open transaction, and returns about how many bytes it buffered. */
   int accept(LogEvent.OfTable event) {
     try {
+      if (event instanceof LogEvent.Altered altered) {
+        follow(altered);
+        return 0;
+      }
       return feed.flowing() ? page(event) : 0;
     } catch (TableException | ShapeChangedException e) {
       failed(e);
       return 0;
     }
+  }
+
+  private void follow(LogEvent.Altered altered) {
+    boolean replaced = altered.extent() == LogEvent.Altered.Extent.REPLACED;
+    asked |= replaced;
+    if (altered.extent() == LogEvent.Altered.Extent.BACKFILLED && !mayReload()) {
+      warnOfOldRows(altered.reason());
+    } else if (replaced || setAsideReason == null) {
+      interruptAndReload(altered.reason());
+    }
+  }
+
+  private boolean mayReload() {
+    return asked
+        || leader.database().catalog().sizeInBytes(id)
+            <= leader.context().settings().autoReloadMaxBytes(id);
+  }
+
+  private void warnOfOldRows(String reason) {
+    LOG.warn(
+        "Table {} is too large to reload unasked, but {}. Its old rows are NULL there in the lake until {} gets a new value.",
+        id,
+        reason,
+        Settings.keyFor(id, SourceSettings.FULL_REFRESH));
   }
 
   private int page(LogEvent.OfTable event) {
@@ -199,16 +227,10 @@ final class FollowedTable {
     switch (change.effect()) {
       case NONE, REWRITTEN, EVOLVED -> evolve(now.shape(), Set.of(), change);
       case BACKFILLED -> {
-        if (asked
-            || leader.database().catalog().sizeInBytes(id)
-                <= leader.context().settings().autoReloadMaxBytes(id)) {
+        if (mayReload()) {
           interruptAndReload(change.reason());
         } else {
-          LOG.warn(
-              "Table {} is too large to reload unasked, but {}. Its old rows are NULL there in the lake until {} gets a new value.",
-              id,
-              change.reason(),
-              Settings.keyFor(id, SourceSettings.FULL_REFRESH));
+          warnOfOldRows(change.reason());
           evolve(now.shape(), Set.of(), change);
         }
       }

@@ -62,6 +62,7 @@ final class Preparation {
     if (usable.logged().isEmpty()) {
       throw new UnavailableException("The log does not cover it yet.");
     }
+    leader.database().log().prepare(table);
     return new Prepared(usable, leader.database().log().mark());
   }
 

@@ -63,8 +63,9 @@ record ShapeChange(Effect effect, String reason) {
 
   private static ShapeChange ofColumns(Baseline baseline, TableShape after) {
     TableShape before = baseline.shape();
-    Map<Long, SourceColumn> remaining = new LinkedHashMap<>();
-    after.columns().forEach(column -> remaining.put(column.id(), column));
+    Map<String, SourceColumn> remaining = new LinkedHashMap<>();
+    after.columns().forEach(column -> remaining.put(handle(column), column));
+    boolean droppedWithoutId = false;
     Set<String> usedNames = new HashSet<>();
     baseline.dropped().forEach(column -> usedNames.add(column.name()));
     boolean rewritten = rewritten(before, after);
@@ -73,7 +74,8 @@ record ShapeChange(Effect effect, String reason) {
     for (SourceColumn old : before.columns()) {
       String name = old.column().name();
       usedNames.add(name);
-      SourceColumn current = remaining.remove(old.id());
+      SourceColumn current = remaining.remove(handle(old));
+      droppedWithoutId |= current == null && old.id() == 0;
       change =
           graver(
               change,
@@ -86,6 +88,8 @@ record ShapeChange(Effect effect, String reason) {
       change = graver(change, reshaped(before, name, "was added"));
       if (usedNames.contains(name)) {
         change = graver(change, reload("column " + name + " was dropped and added again"));
+      } else if (droppedWithoutId) {
+        change = graver(change, reload("column " + name + " may be another one, renamed"));
       } else if (before.columns().stream().anyMatch(old -> old.id() > added.id())) {
         change = graver(change, reload("column " + name + ", which was left out, is now mirrored"));
       } else if (added.backfilled() || rewritten) {
@@ -96,6 +100,11 @@ record ShapeChange(Effect effect, String reason) {
       }
     }
     return change;
+  }
+
+  /** A database without column ids gives 0, and its columns are matched by name. */
+  private static String handle(SourceColumn column) {
+    return column.id() == 0 ? "name " + column.column().name() : "id " + column.id();
   }
 
   private static ShapeChange ofColumn(

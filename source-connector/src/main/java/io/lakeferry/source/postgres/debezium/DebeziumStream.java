@@ -1,5 +1,7 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.debezium.Engine;
+import io.lakeferry.source.debezium.Inbox;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.LogEvent;
@@ -37,7 +39,7 @@ public final class DebeziumStream implements ChangeStream {
     slot = new Slot(settings, connections, startLsn);
     inbox = new Inbox(EngineSettings.bufferBytes(settings));
     reader = new PgOutputReader(new Relations(settings.source(), settings.filter(), types));
-    engine = new Engine(settings, slot, inbox);
+    engine = new Engine(new SlotSource(settings, slot), inbox);
   }
 
   /** What is wrong with the {@code debezium.*} settings. */

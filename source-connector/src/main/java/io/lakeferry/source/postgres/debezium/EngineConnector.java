@@ -1,5 +1,6 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.debezium.Engine;
 import io.debezium.connector.postgresql.PostgresConnector;
 import java.util.HashMap;
 import java.util.List;

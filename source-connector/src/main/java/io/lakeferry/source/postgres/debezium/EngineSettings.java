@@ -1,5 +1,7 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.debezium.Engine;
+import io.lakeferry.source.debezium.SeededOffsets;
 import io.debezium.config.Configuration;
 import io.debezium.config.Field;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;

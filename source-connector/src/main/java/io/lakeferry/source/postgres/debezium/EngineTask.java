@@ -1,5 +1,6 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.debezium.Engine;
 import io.debezium.DebeziumException;
 import io.debezium.bean.StandardBeanNames;
 import io.debezium.config.Configuration;
@@ -27,7 +28,7 @@ public final class EngineTask extends PostgresConnectorTask {
     Engine engine = Engine.of(run);
     try {
       engine.checkOpen();
-      engine.slot().checkContinues();
+      SlotSource.slotOf(engine).checkContinues();
       return super.start(config);
     } catch (RuntimeException e) {
       // Wrapped, since the engine repeats a start that fails retriably whatever its settings say.

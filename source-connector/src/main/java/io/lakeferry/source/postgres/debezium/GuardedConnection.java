@@ -1,5 +1,6 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.debezium.Engine;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.PostgresReplicationConnection;
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
@@ -36,7 +37,7 @@ final class GuardedConnection implements ReplicationConnection {
   @Override
   public ReplicationStream startStreaming(WalPositionLocator locator)
       throws SQLException, InterruptedException {
-    return startStreaming(Lsn.valueOf(engine.slot().startLsn()), locator);
+    return startStreaming(Lsn.valueOf(SlotSource.slotOf(engine).startLsn()), locator);
   }
 
   @Override
@@ -44,15 +45,15 @@ final class GuardedConnection implements ReplicationConnection {
   public ReplicationStream startStreaming(Lsn start, WalPositionLocator locator)
       throws SQLException, InterruptedException {
     Connection session = delegate.connection(false);
-    engine.slot().connectedBy(session);
+    SlotSource.slotOf(engine).connectedBy(session);
     applySettings(session);
-    engine.slot().checkContinues();
+    SlotSource.slotOf(engine).checkContinues();
     engine.checkOpen();
     ReplicationStream stream = delegate.startStreaming(start, locator);
     if (delegate.connection(false) != session) {
       throw new UnavailableException("Lost the connection to PostgreSQL as the stream started.");
     }
-    engine.slot().heldBy(stream);
+    SlotSource.slotOf(engine).heldBy(stream);
     return new ThrottledStream(stream, decoder, engine.inbox());
   }
 

@@ -1,5 +1,6 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.debezium.Inbox;
 import io.debezium.connector.postgresql.TypeRegistry;
 import io.debezium.connector.postgresql.connection.LogicalDecodingMessage;
 import io.debezium.connector.postgresql.connection.Lsn;

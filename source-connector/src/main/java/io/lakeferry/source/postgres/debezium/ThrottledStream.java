@@ -1,5 +1,7 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.debezium.Inbox;
+import io.debezium.connector.postgresql.connection.ReplicationStream.ReplicationMessageProcessor;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import java.sql.SQLException;

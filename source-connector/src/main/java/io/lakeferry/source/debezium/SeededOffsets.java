@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.debezium;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** The engine's offset store. It gives the position to start from, and keeps nothing. */
 public final class SeededOffsets implements OffsetStoreProvider {
-  static final String NAME = "lakeferry-postgres";
+  public static final String NAME = "lakeferry";
 
   @Override
   public String getName() {
@@ -26,9 +26,7 @@ public final class SeededOffsets implements OffsetStoreProvider {
 
   @Override
   public OffsetStore create(Configuration config) {
-    long lsn = Engine.of(config.getString(Engine.RUN)).slot().startLsn();
-    // With lsn_proc too, the engine would first search the log for a row to resume at.
-    return new Store(Map.of("lsn", lsn, "lsn_commit", lsn));
+    return new Store(Engine.of(config.getString(Engine.RUN)).source().seed());
   }
 
   private record Store(Map<String, Object> seed) implements OffsetStore {

@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.debezium;
 
 import io.lakeferry.source.database.UnavailableException;
 import java.nio.ByteBuffer;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * when it is read off the socket until the caller asks for the next, so a row larger than the limit
  * is in memory alone.
  */
-final class Inbox {
+public final class Inbox {
   private static final int OVERHEAD_BYTES = 100;
 
   private final long limitBytes;
@@ -24,20 +24,20 @@ final class Inbox {
   private boolean closed;
   private @Nullable Throwable failure;
 
-  Inbox(long limitBytes) {
+  public Inbox(long limitBytes) {
     this.limitBytes = limitBytes;
   }
 
-  boolean hasRoom() {
+  public boolean hasRoom() {
     return heldBytes.get() < limitBytes;
   }
 
   /** Counts a message that has entered the engine. */
-  void expect(ByteBuffer message) {
+  public void expect(ByteBuffer message) {
     heldBytes.addAndGet(cost(message));
   }
 
-  synchronized void addAll(Collection<ByteBuffer> arrived) {
+  public synchronized void addAll(Collection<ByteBuffer> arrived) {
     if (!closed) {
       messages.addAll(arrived);
       notifyAll();
@@ -45,7 +45,7 @@ final class Inbox {
   }
 
   /** Null if none arrives in time, or if none is left after a failure. */
-  synchronized @Nullable ByteBuffer take(long waitNanos) throws InterruptedException {
+  public synchronized @Nullable ByteBuffer take(long waitNanos) throws InterruptedException {
     heldBytes.addAndGet(-takenBytes);
     takenBytes = 0;
     long deadline = System.nanoTime() + waitNanos;
@@ -58,18 +58,18 @@ final class Inbox {
   }
 
   /** The first failure is kept, as later ones follow from it. */
-  synchronized void fail(Throwable cause) {
+  public synchronized void fail(Throwable cause) {
     if (failure == null) {
       failure = cause;
       notifyAll();
     }
   }
 
-  synchronized @Nullable Throwable failure() {
+  public synchronized @Nullable Throwable failure() {
     return failure;
   }
 
-  synchronized void close() {
+  public synchronized void close() {
     closed = true;
     messages.clear();
     fail(new UnavailableException("The change stream has been closed."));

@@ -1,11 +1,10 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.debezium;
 
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.lakeferry.common.Threads;
 import io.lakeferry.source.database.UnavailableException;
-import io.lakeferry.source.postgres.PostgresSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -24,21 +23,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of the embedded engine, which fills an inbox until it fails or is closed. */
-final class Engine implements AutoCloseable {
+public final class Engine implements AutoCloseable {
   /** The engine makes its parts by class name, so they find their run through this setting. */
-  static final String RUN = "lakeferry.run";
+  public static final String RUN = "lakeferry.run";
 
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
   /** Well within the 5 seconds that Connect gives a task to stop. */
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
-  private static final long SLOT_CHECK_MS = 10;
+  
   private static final AtomicLong RUN_COUNT = new AtomicLong();
   private static final Map<String, Engine> RUNS = new ConcurrentHashMap<>();
 
   private final String run = Long.toString(RUN_COUNT.incrementAndGet());
-  private final Slot slot;
+  private final EngineSource source;
   private final Inbox inbox;
   private final ExecutorService threads = Threads.pool("debezium", 2);
   private final CountDownLatch startedOrEnded = new CountDownLatch(1);
@@ -46,33 +45,34 @@ final class Engine implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile @Nullable DebeziumEngine<?> embedded;
 
-  Engine(PostgresSettings settings, Slot slot, Inbox inbox) {
-    this.slot = slot;
+  public Engine(EngineSource source, Inbox inbox) {
+    this.source = source;
     this.inbox = inbox;
-    Properties properties = EngineSettings.properties(settings, run);
+    Properties properties = source.properties(run);
     threads.execute(() -> runToEnd(properties));
   }
 
-  static Engine of(@Nullable String run) {
+  public static Engine of(@Nullable String run) {
     Engine engine = run == null ? null : RUNS.get(run);
     if (engine == null) {
       throw new ConnectException(
-          "This class is a part of Lakeferry's PostgreSQL source. Set connector.class to"
-              + " io.lakeferry.source.postgres.PostgresSourceConnector.");
+          "This class is a part of a Lakeferry source. Set connector.class to"
+              + " io.lakeferry.source.postgres.PostgresSourceConnector or"
+              + " io.lakeferry.source.mysql.MySqlSourceConnector.");
     }
     return engine;
   }
 
-  Slot slot() {
-    return slot;
+  public EngineSource source() {
+    return source;
   }
 
-  Inbox inbox() {
+  public Inbox inbox() {
     return inbox;
   }
 
-  /** Keeps a start that outlasts {@link #close} from taking the slot. */
-  void checkOpen() {
+  /** Keeps a start that outlasts {@link #close} from connecting. */
+  public void checkOpen() {
     if (closed.get()) {
       throw new UnavailableException("The change stream was closed while it started.");
     }
@@ -118,10 +118,10 @@ final class Engine implements AutoCloseable {
   }
 
   private void deliver(List<ChangeEvent<SourceRecord, SourceRecord>> records) {
-    records.forEach(event -> inbox.addAll(RawDecoder.unwrap(event.value())));
+    records.forEach(event -> inbox.addAll(source.unwrap(event.value())));
   }
 
-  /** A stop that takes too long goes on in the background, without the slot. */
+  /** A stop that takes too long goes on in the background, without its connection. */
   @Override
   public void close() {
     if (closed.getAndSet(true)) {
@@ -130,7 +130,7 @@ final class Engine implements AutoCloseable {
     threads.execute(this::stop);
     threads.shutdown();
     if (!Threads.awaitEnd(threads, CLOSE_PATIENCE)) {
-      slot.abort();
+      source.abort();
     }
   }
 
@@ -140,15 +140,12 @@ final class Engine implements AutoCloseable {
       startedOrEnded.await();
       closeEmbedded();
       ended.await();
-      slot.abort();
-      long deadline = System.nanoTime() + CLOSE_PATIENCE.toNanos();
-      while (slot.isStillHeld() && deadline - System.nanoTime() > 0) {
-        TimeUnit.MILLISECONDS.sleep(SLOT_CHECK_MS);
-      }
+      source.abort();
+      source.awaitRelease(CLOSE_PATIENCE);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {
-      LOG.debug("Could not see whether the replication slot is free", e);
+      LOG.debug("Could not see whether the database has let go of the stream", e);
     }
   }
 

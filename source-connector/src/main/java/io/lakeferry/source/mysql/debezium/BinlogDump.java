@@ -1,0 +1,116 @@
+package io.lakeferry.source.mysql.debezium;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.debezium.Engine;
+import io.lakeferry.source.database.GapException;
+import java.io.IOException;
+import io.lakeferry.source.debezium.Inbox;
+import java.util.List;
+import io.lakeferry.source.mysql.MySqlSettings;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.common.config.Problem;
+import java.util.Set;
+import io.lakeferry.source.database.UnavailableException;
+import java.io.UncheckedIOException;
+import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+/** The binlog's events from one start on. It connects in the background. */
+public final class BinlogDump implements AutoCloseable {
+  private static final String BUFFER_BYTES = "max.queue.size.in.bytes";
+  private static final long DEFAULT_BUFFER_BYTES = 16 << 20;
+  private static final int CANNOT_READ_BINLOG = 1236;
+  private static final Set<Integer> NOT_PERMITTED = Set.of(1045, 1227);
+
+  private final Inbox inbox;
+  private final Engine engine;
+
+  public BinlogDump(MySqlSettings settings, Connections connections, DumpStart start) {
+    String bytes = settings.debezium().get(BUFFER_BYTES);
+    inbox = new Inbox(bytes == null ? DEFAULT_BUFFER_BYTES : Long.parseLong(bytes.strip()));
+    RawClient client = new RawClient(settings, connections, start);
+    engine = new Engine(new DumpSource(settings.source().topicPrefix(), client), inbox);
+  }
+
+  /** What is wrong with the {@code debezium.*} settings. */
+  public static List<Problem> problems(MySqlSettings settings) {
+    List<Problem> problems = new ArrayList<>();
+    settings
+        .debezium()
+        .forEach(
+            (key, value) -> {
+              String setting = MySqlSettings.DEBEZIUM_PREFIX + key;
+              if (!key.equals(BUFFER_BYTES)) {
+                problems.add(
+                    new Problem(
+                        setting,
+                        setting + " is refused: Lakeferry decodes and resumes the binlog itself. Remove it."));
+              } else if (!value.strip().matches("[1-9]\\d{0,17}")) {
+                problems.add(new Problem(setting, setting + " is refused: give a whole number above 0."));
+              }
+            });
+    return problems;
+  }
+
+  /** The {@code uuid:tag:number} in the body of a tagged GTID event. */
+  public static String taggedGtid(byte[] body) {
+    try {
+      return new GtidTaggedEventDataDeserializer()
+          .deserialize(new ByteArrayInputStream(body))
+          .getMySqlGtid()
+          .toString();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * The next event with its header, or null if none arrives in time.
+   *
+   * @throws GapException if the server cannot send its binlog from the start
+   */
+  public byte @Nullable [] next(long waitNanos) {
+    try {
+      ByteBuffer event = inbox.take(waitNanos);
+      Throwable failure = event == null ? inbox.failure() : null;
+      if (failure != null) {
+        throw explain(failure);
+      }
+      return event == null ? null : event.array();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new UnavailableException("Interrupted while waiting for changes.", e);
+    }
+  }
+
+  private static RuntimeException explain(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      String message = String.valueOf(cause.getMessage());
+      if (cause instanceof ServerException refusal) {
+        if (NOT_PERMITTED.contains(refusal.getErrorCode())) {
+          return new ConnectException(
+              "Cannot read the binlog: " + message + ". Grant the user REPLICATION SLAVE, then restart the task.",
+              failure);
+        }
+        if (refusal.getErrorCode() == CANNOT_READ_BINLOG
+            && !message.matches("(?s).*(same server_|Failed on my_net_write|[Uu]nknown error).*")) {
+          return new GapException("The server cannot send its binlog: " + message);
+        }
+      }
+      if (cause instanceof IOException || cause instanceof UnavailableException) {
+        return new UnavailableException("Lost the binlog connection: " + message, failure);
+      }
+    }
+    return new ConnectException("Cannot read the binlog: " + failure, failure);
+  }
+
+  @Override
+  public void close() {
+    inbox.close();
+    engine.source().abort();
+    engine.close();
+  }
+}

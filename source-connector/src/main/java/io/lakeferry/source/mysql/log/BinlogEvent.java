@@ -1,0 +1,80 @@
+package io.lakeferry.source.mysql.log;
+
+import io.lakeferry.source.mysql.log.row.Bytes;
+import java.util.Set;
+import java.util.zip.CRC32;
+/**
+ * One event.
+ *
+ * @param size its bytes without the checksum
+ * @param checksum of those, whether or not the server gave one
+ */
+@SuppressWarnings("ArrayRecordComponent") // Events are never compared.
+record BinlogEvent(byte[] bytes, int size, long checksum) {
+  static final int HEADER = 19;
+  static final int FIRST = 4;
+  static final int QUERY = 2;
+  static final int ROTATE = 4;
+  static final int FORMAT = 15;
+  static final int XID = 16;
+  static final int LOAD_QUERY = 18;
+  static final int TABLE_MAP = 19;
+  static final int INCIDENT = 26;
+  static final int HEARTBEAT = 27;
+  static final int GTID = 33;
+  static final int ANONYMOUS_GTID = 34;
+  static final int XA_PREPARE = 38;
+  static final int PAYLOAD = 40;
+  static final int TAGGED_GTID = 42;
+  static final int MARIADB_GTID = 162;
+  static final int COMPRESSED_QUERY = 165;
+
+  /** Stops, the context of statements, lists of GTIDs, checkpoints and the like. */
+  private static final Set<Integer> WITHOUT_CHANGES =
+      Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 41, 160, 161, 163, 164);
+
+  private static final int IGNORABLE = 0x80;
+
+  static BinlogEvent of(byte[] bytes, boolean checksummed) {
+    int size = bytes.length - (checksummed ? Integer.BYTES : 0);
+    CRC32 crc = new CRC32();
+    crc.update(bytes, 0, size);
+    return new BinlogEvent(bytes, size, crc.getValue());
+  }
+
+  boolean intact() {
+    return size == bytes.length || field(size, Integer.BYTES) == checksum;
+  }
+
+  long timestamp() {
+    return field(0, 4);
+  }
+
+  int type() {
+    return bytes[4] & 0xFF;
+  }
+
+  long serverId() {
+    return field(5, 4);
+  }
+
+  int length() {
+    return bytes.length;
+  }
+
+  long end() {
+    return field(13, 4);
+  }
+
+  boolean ignorable() {
+    return WITHOUT_CHANGES.contains(type()) || (field(17, 2) & IGNORABLE) != 0;
+  }
+
+  Bytes body() {
+    return new Bytes(bytes, HEADER, size);
+  }
+
+  private long field(int at, int length) {
+    return new Bytes(bytes, at, bytes.length).little(length);
+  }
+}

@@ -1,0 +1,161 @@
+package io.lakeferry.source.mysql.log;
+
+import io.lakeferry.source.mysql.log.row.Bytes;
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicLong;
+import io.lakeferry.source.mysql.debezium.BinlogDump;
+import io.lakeferry.source.database.ChangeStream;
+import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.source.mysql.Connections;
+import java.time.Duration;
+import io.lakeferry.source.database.GapException;
+import java.io.IOException;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import org.jspecify.annotations.Nullable;
+import java.util.Queue;
+import io.lakeferry.source.database.UnavailableException;
+import static java.util.Objects.requireNonNull;
+/** Follows the binlog from file to file, and checks that it is the one that was mirrored. */
+final class BinlogStream implements ChangeStream {
+  private static final long OVERTIME_NANOS = Duration.ofMillis(10).toNanos();
+  private static final long CHECK_NANOS = Duration.ofSeconds(2).toNanos();
+
+  private final BinlogDump dump;
+  private final Connections connections;
+  private final Continuity atOpen;
+  private final Cursor cursor;
+  private final Tables tables;
+  private final AtomicLong reached;
+  private final Queue<LogEvent> decoded = new ArrayDeque<>();
+  private final Transactions transactions;
+  private @Nullable Payload payload;
+  private @Nullable BinlogEvent outer;
+  private @Nullable Boolean checksummed;
+  private long checkedAt = System.nanoTime();
+
+  BinlogStream(
+      BinlogDump dump, Connections connections, Continuity atOpen, Cursor cursor, Tables tables, AtomicLong reached) {
+    this.dump = dump;
+    this.connections = connections;
+    this.atOpen = atOpen;
+    this.cursor = cursor;
+    this.tables = tables;
+    this.reached = reached;
+    transactions = new Transactions(cursor, tables, decoded::add);
+  }
+
+  @Override
+  public @Nullable LogEvent poll(Duration wait) {
+    long deadline = System.nanoTime() + wait.toNanos();
+    try {
+      while (decoded.isEmpty()) {
+        // Otherwise a flood of changes to unselected tables would hold the caller for good.
+        if (!step(deadline) || (decoded.isEmpty() && System.nanoTime() - deadline > OVERTIME_NANOS)) {
+          return null;
+        }
+      }
+    } catch (GapException e) {
+      throw atOpen.judge(transactions.token(), e);
+    } catch (IOException e) {
+      throw new ConnectException("Cannot unpack a compressed transaction in the binlog.", e);
+    }
+    LogEvent event = decoded.remove();
+    if (event instanceof LogEvent.Committed committed) {
+      reached.set(committed.position().order());
+    }
+    return event;
+  }
+
+  private boolean step(long deadline) throws IOException {
+    if (transactions.release()) {
+      return true;
+    }
+    if (payload != null) {
+      BinlogEvent inner = payload.next();
+      if (inner == null) {
+        closePayload();
+      } else {
+        transactions.accept(inner, requireNonNull(outer));
+      }
+      return true;
+    }
+    if (transactions.between() && System.nanoTime() - checkedAt > CHECK_NANOS) {
+      // A connection outlives a reset of the binlog, and transactions that bypass it.
+      Continuity now = Continuity.read(connections);
+      now.check(transactions.token());
+      cursor.adopt(now.head());
+      checkedAt = System.nanoTime();
+    }
+    byte[] bytes = dump.next(deadline - System.nanoTime());
+    if (bytes != null) {
+      accept(verify(bytes));
+    }
+    return bytes != null;
+  }
+
+  private void accept(BinlogEvent event) throws IOException {
+    boolean passing = true;
+    if (event.type() == BinlogEvent.ROTATE) {
+      Bytes body = event.body();
+      long offset = body.little(Long.BYTES);
+      cursor.rotate(new Place(body.text(body.remaining()), offset));
+      return;
+    }
+    cursor.pass(event);
+    switch (event.type()) {
+      case BinlogEvent.FORMAT -> transactions.abandon();
+      case BinlogEvent.HEARTBEAT -> {}
+      case BinlogEvent.PAYLOAD -> {
+        payload = new Payload(event);
+        outer = event;
+        return;
+      }
+      default -> {
+        passing = event.ignorable();
+        transactions.accept(event, event);
+      }
+    }
+    if (passing) {
+      transactions.idle();
+    }
+  }
+
+  /** Each file says whether it has checksums, but the event that names the file comes first. */
+  private BinlogEvent verify(byte[] bytes) {
+    BinlogEvent event = BinlogEvent.of(bytes, true);
+    if (event.type() == BinlogEvent.FORMAT) {
+      checksummed = bytes[event.size() - 1] == 1;
+      return event;
+    }
+    if (event.type() == BinlogEvent.ROTATE || event.type() == BinlogEvent.HEARTBEAT) {
+      return event.intact() ? event : BinlogEvent.of(bytes, false);
+    }
+    if (!Boolean.TRUE.equals(checksummed)) {
+      return BinlogEvent.of(bytes, false);
+    }
+    if (!event.intact()) {
+      throw cursor.replaying() ? cursor.differs() : new UnavailableException("A binlog event has a wrong checksum.");
+    }
+    return event;
+  }
+
+  @Override
+  public void release(LogPosition stored) {
+    tables.history().forgetBefore(stored.order());
+  }
+
+  private void closePayload() {
+    if (payload != null) {
+      payload.close();
+    }
+    payload = null;
+    outer = null;
+  }
+
+  @Override
+  public void close() {
+    dump.close();
+    closePayload();
+  }
+}

@@ -1,0 +1,77 @@
+package io.lakeferry.source.mysql.log;
+
+import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.debezium.DumpStart;
+import io.lakeferry.source.database.GapException;
+import java.util.HashMap;
+import java.util.Map;
+import io.lakeferry.source.jdbc.Queries;
+/** Decides whether a server's binlog goes on from a position, and where. */
+record Continuity(Head head, Map<String, Long> files) {
+  private static final long FIRST_EVENT = 4;
+  private static final long LARGEST_START = 0xFFFF_FFFFL;
+
+  static Continuity read(Connections connections) {
+    return connections.with(
+        connection -> {
+          Head head = Head.read(connection, connections.version());
+          Map<String, Long> files = new HashMap<>();
+          Queries.list(connection, "SHOW BINARY LOGS", row -> Map.entry(row.getString(1), row.getLong(2)))
+              .forEach(file -> files.put(file.getKey(), file.getValue()));
+          return new Continuity(head, files);
+        });
+  }
+
+  /** Starts before the position if it can, so that the stream can check what led up to it. */
+  DumpStart start(Token token) {
+    check(token);
+    Place place = head.numbersLike(token.server()) ? token.place() : null;
+    if (place != null && files.containsKey(place.file()) && place.offset() <= LARGEST_START) {
+      Place prepared = token.prepared();
+      return prepared != null && files.containsKey(prepared.file())
+          ? new DumpStart(prepared.file(), prepared.offset(), null)
+          : new DumpStart(place.file(), token.anchor() > 0 ? token.anchor() : place.offset(), null);
+    }
+    if (!token.byGtid()) {
+      throw new GapException("The binlog at " + token.place() + " was purged.");
+    }
+    return new DumpStart("", FIRST_EVENT, token.gtids());
+  }
+
+  void check(Token token) {
+    if (token.byGtid()) {
+      Gtids read = head.gtids(token.gtids());
+      if (!head.byGtid()) {
+        throw new GapException("GTIDs were switched off.");
+      }
+      if (!head.gtids(head.executed() + "," + head.committing()).containsAll(read)) {
+        throw new GapException(
+            "The server lacks transactions that were mirrored: it was restored or reset, or is a replica that is behind.");
+      }
+      // MySQL adds to both sets at once, but they are not read at once.
+      if (!read.containsAll(head.gtids(head.purged()))) {
+        throw new GapException("The server has transactions that are no longer in its binlog.");
+      }
+    }
+    Place place = token.place();
+    if (place != null
+        && head.numbersLike(token.server())
+        && (place.order() > head.place().order()
+            || place.offset() > files.getOrDefault(place.file(), Long.MAX_VALUE))) {
+      throw new GapException("The binlog no longer reaches " + place + ": the server was restored or reset.");
+    }
+  }
+
+  /** MariaDB's servers have no unique name, so another one must prove that it continues. */
+  RuntimeException judge(Token token, GapException gap) {
+    return !head.mariaDb() || head.server().equals(token.server())
+        ? gap
+        : new ConnectException(
+            "The connection settings now lead to another MariaDB server, whose binlog does not continue the"
+                + " one that was mirrored. "
+                + gap.getMessage()
+                + " Correct the settings, or let the replica catch up, and restart the task. To mirror this"
+                + " server afresh, reset the connector's offsets and set table.takeover=true on the sink.");
+  }
+}

@@ -1,0 +1,132 @@
+package io.lakeferry.source.mysql.log;
+
+import io.lakeferry.source.mysql.debezium.DumpStart;
+import io.lakeferry.source.database.GapException;
+import org.jspecify.annotations.Nullable;
+/** The stream's position, as events move it. */
+final class Cursor {
+  private static final long WRAP = 1L << 32;
+
+  private final Token stored;
+  private final Head head;
+  private final Gtids gtids;
+  private boolean byGtid;
+  private Place place;
+  private long created;
+  private long anchor;
+  private long checksum;
+
+  /** The stored place, while the events are those that lead up to it. */
+  private @Nullable Place replayingTo;
+
+  /** After a start by GTIDs the server skips transactions, so a place is none to resume at yet. */
+  private boolean located;
+
+  Cursor(Token stored, Head head, DumpStart start) {
+    this.stored = stored;
+    this.head = head;
+    gtids = head.gtids(stored.gtids());
+    byGtid = stored.byGtid();
+    place = new Place(start.file(), start.offset());
+    located = start.gtids() == null;
+    replayingTo = located ? stored.place() : null;
+  }
+
+  boolean replaying() {
+    return replayingTo != null;
+  }
+
+  /** Where the event starts, if a stream could start there. */
+  @Nullable Place startOf(BinlogEvent event) {
+    return located ? new Place(place.file(), place.offset() - event.length()) : null;
+  }
+
+  void rotate(Place next) {
+    if (!next.file().equals(place.file())) {
+      if (!place.file().isEmpty() && next.order() < place.order()) {
+        throw new GapException("The binlog was reset.");
+      }
+      place = next;
+      created = 0;
+      anchor = 0;
+      checksum = 0;
+    }
+  }
+
+  void pass(BinlogEvent event) {
+    if (event.type() == BinlogEvent.FORMAT) {
+      created = event.timestamp();
+    }
+    // An event gives only 32 bits of where it ends.
+    long end = (place.offset() & -WRAP) + event.end();
+    if (event.end() != 0 && place.offset() - end > WRAP / 2) {
+      end += WRAP;
+    }
+    if (event.end() != 0 && end > place.offset()) {
+      place = new Place(place.file(), end);
+    }
+    located |= place.order() >= head.place().order();
+    if (replayingTo != null && place.offset() - event.length() == stored.anchor()) {
+      anchorAt(event);
+    }
+  }
+
+  /** Ends the replay at the stored place, if what led there is what once did. */
+  void checkReplay() {
+    Place target = replayingTo;
+    if (target == null || created == 0 || place.order() < target.order()) {
+      return;
+    }
+    if (!place.file().equals(target.file())
+        || (place.offset() != target.offset() && target.offset() > BinlogEvent.FIRST)
+        || (stored.created() != 0 && stored.created() != created)
+        || (stored.anchor() != 0 && stored.checksum() != checksum)) {
+      throw differs();
+    }
+    replayingTo = null;
+  }
+
+  GapException differs() {
+    return new GapException(
+        "The binlog before " + stored.place() + " is not the one that was mirrored: the server was restored or reset.");
+  }
+
+  void commit(@Nullable String gtid, BinlogEvent last) {
+    long before = byGtid ? order() : 0;
+    if (gtid != null) {
+      gtids.add(gtid);
+      byGtid = true;
+    }
+    if (byGtid && order() <= before) {
+      throw new GapException(
+          gtid == null ? "GTIDs were switched off." : "GTID " + gtid + " is out of order. Set gtid_strict_mode=ON.");
+    }
+    anchorAt(last);
+  }
+
+  private void anchorAt(BinlogEvent event) {
+    anchor = place.offset() - event.length();
+    checksum = event.checksum();
+  }
+
+  /** Follows a server whose GTIDs were switched on, and which has not used one since. */
+  void adopt(Head now) {
+    if (!byGtid && now.byGtid() && now.still() && now.place().equals(place)) {
+      gtids.add(now.executed());
+      byGtid = true;
+    }
+  }
+
+  long order() {
+    return byGtid ? Place.GTID_ORDERS + gtids.count() : place.order();
+  }
+
+  Token token(@Nullable Place prepared) {
+    if (replaying()) {
+      return stored;
+    }
+    return located
+        ? new Token(Token.VERSION, stored.history(), head.server(), byGtid, gtids.toString(), place, created, anchor, checksum, prepared)
+        : new Token(Token.VERSION, stored.history(), stored.server(), byGtid, gtids.toString(), null, 0, 0, 0, null);
+  }
+}

@@ -1,0 +1,82 @@
+package io.lakeferry.source.mysql.log;
+
+import org.apache.kafka.connect.errors.ConnectException;
+import java.sql.Connection;
+import io.lakeferry.source.jdbc.Queries;
+import java.sql.SQLException;
+import io.lakeferry.source.mysql.ServerVersion;
+/**
+ * Where a server's binlog ends.
+ *
+ * @param server MySQL's UUID, or MariaDB's server id and a digest of where it runs
+ * @param committing GTIDs that are given out but not yet executed
+ * @param still whether nothing was committed meanwhile, so that the place and the GTIDs agree
+ */
+record Head(
+    boolean mariaDb,
+    String server,
+    Place place,
+    boolean byGtid,
+    String executed,
+    String committing,
+    String purged,
+    boolean still) {
+  private static final String MYSQL =
+      "SELECT @@server_uuid, @@gtid_mode LIKE 'ON%', @@global.gtid_executed, @@global.gtid_purged";
+  private static final String MARIADB =
+      """
+      SELECT CONCAT(@@global.server_id, '/', LEFT(SHA2(CONCAT_WS(' ', @@hostname, @@port, @@datadir), 256), 16)),
+        1, @@global.gtid_binlog_pos, ''""";
+
+  static Head read(Connection connection, ServerVersion version) throws SQLException {
+    Place before = place(connection, version);
+    String committing = version.mariaDb() ? "" : committing(connection);
+    return Queries.one(
+        connection,
+        version.mariaDb() ? MARIADB : MYSQL,
+        row -> {
+          Place place = place(connection, version);
+          return new Head(
+              version.mariaDb(),
+              row.getString(1),
+              place,
+              row.getBoolean(2),
+              row.getString(3),
+              committing,
+              row.getString(4),
+              committing.isEmpty() && place.equals(before));
+        });
+  }
+
+  static String committing(Connection connection) throws SQLException {
+    return Queries.one(connection, "SELECT @@global.gtid_owned", row -> row.getString(1))
+        .replaceAll("#\\d+", "");
+  }
+
+  static Place place(Connection connection, ServerVersion version) throws SQLException {
+    return Queries.first(
+            connection,
+            statusQuery(version),
+            row -> new Place(row.getString(1), row.getLong(2)))
+        .orElseThrow(
+            () -> new ConnectException("The server's binlog is off. Start the server with log_bin."));
+  }
+
+  static String statusQuery(ServerVersion version) {
+    boolean renamed = !version.mariaDb() && version.major() * 100 + version.minor() >= 802;
+    return renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
+  }
+
+  Gtids gtids(String text) {
+    return new Gtids(mariaDb, text);
+  }
+
+  long order() {
+    return byGtid ? Place.GTID_ORDERS + gtids(executed).count() : place.order();
+  }
+
+  /** Whether places of the other name are in this server's binlog. */
+  boolean numbersLike(String other) {
+    return server.split("/", -1)[0].equals(other.split("/", -1)[0]);
+  }
+}

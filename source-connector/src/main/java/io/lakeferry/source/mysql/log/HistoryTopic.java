@@ -1,0 +1,178 @@
+package io.lakeferry.source.mysql.log;
+
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.lakeferry.source.mysql.MySqlSettings;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.source.database.UnavailableException;
+import static java.util.Objects.requireNonNull;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import java.util.concurrent.ExecutionException;
+/** The Kafka topic that holds the schema history. It is thread-safe. */
+final class HistoryTopic implements AutoCloseable {
+  private static final String SERVERS = "kafka.bootstrap.servers";
+  private static final String TOPIC = "kafka.topic";
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private final Map<String, String> settings;
+  private final TopicPartition partition;
+  private volatile @Nullable KafkaProducer<String, String> producer;
+  private volatile boolean closed;
+  private boolean exists;
+
+  private interface Call {
+    void run() throws ExecutionException, InterruptedException;
+  }
+
+  HistoryTopic(MySqlSettings source) {
+    settings = source.history();
+    partition = new TopicPartition(settings.getOrDefault(TOPIC, source.source().topicPrefix() + "-schema-history"), 0);
+  }
+
+  List<Problem> problems() {
+    return settings.keySet().stream()
+        .filter(key -> !key.matches("kafka\\.(bootstrap\\.servers|topic)|(producer|consumer)\\..+"))
+        .map(key -> MySqlSettings.HISTORY_PREFIX + key)
+        .map(
+            key ->
+                new Problem(
+                    key,
+                    key + " is refused: the history takes only kafka.bootstrap.servers, kafka.topic, producer.* and consumer.*."))
+        .toList();
+  }
+
+  /** Returns once the brokers have it. */
+  void append(HistoryEntry entry) {
+    // With a key of its own, an entry outlasts compaction.
+    String key = String.join(" ", entry.history(), entry.table().toString(), entry.order() + "/" + entry.read());
+    call(() -> producer().send(new ProducerRecord<>(partition.topic(), 0, key, Json.write(entry))).get());
+  }
+
+  void readAll(Consumer<HistoryEntry> entries) {
+    call(this::create);
+    Map<String, Object> config = client("consumer.");
+    config.put("enable.auto.commit", "false");
+    config.put("auto.offset.reset", "earliest");
+    call(
+        () -> {
+          try (var consumer = new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+            List<TopicPartition> all = List.of(partition);
+            consumer.assign(all);
+            consumer.seekToBeginning(all);
+            long end = requireNonNull(consumer.endOffsets(all, PATIENCE).get(partition));
+            for (long at = consumer.position(partition, PATIENCE); at < end; ) {
+              consumer
+                  .poll(PATIENCE)
+                  .forEach(record -> entries.accept(Json.read(record.value(), HistoryEntry.class, HistoryEntry.VERSION)));
+              long before = at;
+              at = consumer.position(partition, PATIENCE);
+              if (at == before) {
+                throw new UnavailableException("Kafka does not deliver topic " + partition.topic() + ".");
+              }
+            }
+          }
+        });
+  }
+
+  private synchronized KafkaProducer<String, String> producer() throws ExecutionException, InterruptedException {
+    create();
+    KafkaProducer<String, String> open = producer;
+    if (open == null) {
+      Map<String, Object> config = client("producer.");
+      config.put("acks", "all");
+      config.putIfAbsent("linger.ms", "0");
+      config.putIfAbsent("enable.idempotence", "false");
+      config.putIfAbsent("max.block.ms", PATIENCE.toMillis());
+      open = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
+      producer = open;
+    }
+    if (closed) {
+      close();
+      throw new UnavailableException("The task is stopping.");
+    }
+    return open;
+  }
+
+  /** It looks first, since a user who may not create topics can be given this one. */
+  private synchronized void create() throws ExecutionException, InterruptedException {
+    if (exists) {
+      return;
+    }
+    Map<String, Object> config = client("producer.");
+    config.putIfAbsent("request.timeout.ms", (int) PATIENCE.toMillis());
+    config.putIfAbsent("default.api.timeout.ms", config.get("request.timeout.ms"));
+    try (Admin admin = Admin.create(config)) {
+      try {
+        admin.describeTopics(List.of(partition.topic())).allTopicNames().get();
+      } catch (ExecutionException e) {
+        if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+          throw e;
+        }
+        NewTopic topic =
+            new NewTopic(partition.topic(), Optional.of(1), Optional.empty())
+                .configs(Map.of("cleanup.policy", "compact"));
+        admin.createTopics(List.of(topic)).all().get();
+      }
+    } catch (ExecutionException e) {
+      if (!(e.getCause() instanceof TopicExistsException)) {
+        throw e;
+      }
+    }
+    exists = true;
+  }
+
+  private Map<String, Object> client(String prefix) {
+    Map<String, Object> config = new HashMap<>();
+    config.put("bootstrap.servers", settings.get(SERVERS));
+    settings.forEach(
+        (key, value) -> {
+          if (key.startsWith(prefix)) {
+            config.put(key.substring(prefix.length()), value);
+          }
+        });
+    return config;
+  }
+
+  private void call(Call call) {
+    try {
+      call.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new UnavailableException("Interrupted while using the schema history.", e);
+    } catch (ExecutionException | KafkaException e) {
+      Throwable cause = e instanceof ExecutionException && e.getCause() != null ? e.getCause() : e;
+      String message =
+          "Cannot use the schema history in topic %s: %s. Check schema.history.internal.kafka.bootstrap.servers, and the security settings under schema.history.internal.producer.* and .consumer.*."
+              .formatted(partition.topic(), cause.getMessage());
+      throw closed || cause instanceof RetriableException
+          ? new UnavailableException(message, e)
+          : new ConnectException(message, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    KafkaProducer<String, String> open = producer;
+    if (open != null) {
+      open.close(Duration.ZERO);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.lakeferry.source.mysql.log;
+
+import io.lakeferry.source.mysql.log.row.Charsets;
+import io.lakeferry.source.mysql.log.ddl.TableDefinition;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import io.lakeferry.source.mysql.debezium.BinlogDump;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
+import java.sql.Connection;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.debezium.DumpStart;
+import io.lakeferry.source.database.GapException;
+import java.util.List;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.mysql.MySqlSettings;
+import org.jspecify.annotations.Nullable;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.source.jdbc.Queries;
+import java.sql.SQLException;
+import java.util.Set;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.mysql.Sql;
+import io.lakeferry.common.model.TableId;
+import java.util.UUID;
+import io.lakeferry.source.database.UnavailableException;
+import static java.util.Objects.requireNonNull;
+/** The binlog. It is only read: nothing is written to the server, and nothing keeps its files. */
+public final class MySqlLog implements ChangeLog, AutoCloseable {
+  private final MySqlSettings settings;
+  private final Connections connections;
+  private final HistoryTopic topic;
+  private final Charsets charsets;
+  private final AtomicLong reached = new AtomicLong();
+  private volatile @Nullable SchemaHistory history;
+
+  public MySqlLog(MySqlSettings settings, Connections connections) {
+    this.settings = settings;
+    this.connections = connections;
+    topic = new HistoryTopic(settings);
+    charsets = new Charsets(connections);
+  }
+
+  /** What keeps the binlog from showing every change. */
+  public List<Problem> problems() {
+    List<Problem> problems = new ArrayList<>(BinlogDump.problems(settings));
+    problems.addAll(topic.problems());
+    problems.addAll(connections.with(new Requirements(settings, connections.version())::problems));
+    return problems;
+  }
+
+  /** The order of the binlog's end, which no visible commit comes after. */
+  public long order(Connection connection) throws SQLException {
+    return Visibility.settledHead(connection, connections.version()).order();
+  }
+
+  /** Those of every table. A prepared XA transaction is none: its rows count from its commit. */
+  public Set<String> openWriters(TableId table) {
+    return connections.with(connection -> Visibility.hidden(connection, connections.version()));
+  }
+
+  @Override
+  public String identity() {
+    return Identity.of(head());
+  }
+
+  @Override
+  public boolean continues(String identity) {
+    return connections.with(
+        connection -> Identity.continues(connection, Head.read(connection, connections.version()), identity));
+  }
+
+  @Override
+  public LogPosition establish() {
+    Head head = head();
+    String name = UUID.randomUUID().toString();
+    history = new SchemaHistory(name, topic);
+    reached.set(0);
+    Place place = head.still() || !head.byGtid() ? head.place() : null;
+    String gtids = head.gtids(head.executed()).toString();
+    return new Token(Token.VERSION, name, head.server(), head.byGtid(), gtids, place, 0, 0, 0, null)
+        .at(head.order());
+  }
+
+  @Override
+  public void include(TableId table) {
+    prepare(table);
+  }
+
+  /** While the transaction has the table open no DDL can commit, so definition and order agree. */
+  @Override
+  public void prepare(TableId table) {
+    SchemaHistory known = requireNonNull(history, "the log is neither established nor open");
+    try {
+      topic.append(
+          connections.with(
+              table,
+              connection -> {
+                connection.setAutoCommit(false);
+                Queries.execute(connection, "SELECT 1 FROM " + Sql.quote(table) + " LIMIT 0");
+                return known.read(table, order(connection), TableDefinition.read(connection, table));
+              }));
+    } catch (ShapeChangedException e) {
+      throw new UnavailableException("It no longer exists.", e);
+    }
+  }
+
+  @Override
+  public long mark() {
+    long before = reached.get();
+    long order = connections.with(this::order);
+    if (order < before) {
+      throw new UnavailableException("The binlog ends before what has been read of it.");
+    }
+    return order;
+  }
+
+  @Override
+  public ChangeStream open(LogPosition after) {
+    Token token = Token.parse(after.token());
+    Continuity continuity = Continuity.read(connections);
+    DumpStart start;
+    try {
+      start = continuity.start(token);
+    } catch (GapException e) {
+      throw continuity.judge(token, e);
+    }
+    SchemaHistory known = history;
+    if (known == null || !known.name().equals(token.history())) {
+      known = SchemaHistory.restore(token.history(), topic, after.order());
+      history = known;
+    }
+    reached.set(after.order());
+    boolean ignoreCase =
+        connections.with(
+            connection -> Queries.one(connection, "SELECT @@lower_case_table_names", row -> row.getBoolean(1)));
+    Tables tables = new Tables(settings, known, charsets, continuity.head().mariaDb(), ignoreCase);
+    Cursor cursor = new Cursor(token, continuity.head(), start);
+    return new BinlogStream(
+        new BinlogDump(settings, connections, start), connections, continuity, cursor, tables, reached);
+  }
+
+  private Head head() {
+    return connections.with(connection -> Head.read(connection, connections.version()));
+  }
+
+  @Override
+  public void close() {
+    topic.close();
+  }
+}

@@ -1,0 +1,50 @@
+package io.lakeferry.source.mysql.log;
+
+import io.lakeferry.source.mysql.log.row.Bytes;
+import java.util.Arrays;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+import java.io.UncheckedIOException;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import java.io.ByteArrayInputStream;
+/** The events of a transaction that MySQL compressed, unpacked one at a time. */
+final class Payload implements AutoCloseable {
+  private static final int COMPRESSION = 2;
+  private static final int LENGTH_AT = 9;
+
+  private final InputStream in;
+
+  Payload(BinlogEvent event) throws IOException {
+    Bytes body = event.body();
+    boolean zstd = false;
+    for (long field = body.packed(); field != 0; field = body.packed()) {
+      Bytes value = body.slice((int) body.packed());
+      zstd |= field == COMPRESSION && value.packed() == 0;
+    }
+    InputStream raw = new ByteArrayInputStream(event.bytes(), event.size() - body.remaining(), body.remaining());
+    in = zstd ? new ZstdInputStreamNoFinalizer(raw) : raw;
+  }
+
+  @Nullable BinlogEvent next() throws IOException {
+    byte[] header = in.readNBytes(BinlogEvent.HEADER);
+    if (header.length == 0) {
+      return null;
+    }
+    byte[] whole = Arrays.copyOf(header, (int) new Bytes(header, LENGTH_AT, header.length).little(4));
+    int rest = whole.length - header.length;
+    if (in.readNBytes(whole, header.length, rest) != rest) {
+      throw new IOException("A compressed transaction ends within an event");
+    }
+    return new BinlogEvent(whole, whole.length, 0);
+  }
+
+  @Override
+  public void close() {
+    try {
+      in.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package io.lakeferry.source.mysql.log;
+
+import io.lakeferry.source.mysql.log.ddl.TableDefinition;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.lakeferry.common.model.TableId;
+import java.util.TreeMap;
+/**
+ * Each table's definitions by order. An entry is a fact about the binlog, so replays and zombies
+ * may write it again. It is thread-safe.
+ */
+final class SchemaHistory {
+  private final String name;
+  private final HistoryTopic topic;
+  private final Map<TableId, TreeMap<Long, HistoryEntry>> tables = new HashMap<>();
+
+  SchemaHistory(String name, HistoryTopic topic) {
+    this.name = name;
+    this.topic = topic;
+  }
+
+  /** What later DDL led to is left out, as the stream will meet that DDL again. */
+  static SchemaHistory restore(String name, HistoryTopic topic, long order) {
+    SchemaHistory history = new SchemaHistory(name, topic);
+    topic.readAll(
+        entry -> {
+          if (name.equals(entry.history()) && (entry.read() || entry.order() <= order)) {
+            history.put(entry);
+          }
+        });
+    history.forgetBefore(order);
+    return history;
+  }
+
+  String name() {
+    return name;
+  }
+
+  synchronized Set<TableId> tables() {
+    return Set.copyOf(tables.keySet());
+  }
+
+  synchronized @Nullable TableDefinition at(TableId table, long order) {
+    TreeMap<Long, HistoryEntry> entries = tables.get(table);
+    var entry = entries == null ? null : entries.floorEntry(order);
+    return entry == null ? null : entry.getValue().definition();
+  }
+
+  /** Takes a reading of the catalog, which the caller has to store. */
+  HistoryEntry read(TableId table, long order, TableDefinition definition) {
+    HistoryEntry entry = new HistoryEntry(HistoryEntry.VERSION, name, table, order, true, definition);
+    put(entry);
+    return entry;
+  }
+
+  /** Stores what DDL led to, before any offset can pass that DDL. */
+  void altered(TableId table, long order, @Nullable TableDefinition definition) {
+    HistoryEntry entry = new HistoryEntry(HistoryEntry.VERSION, name, table, order, false, definition);
+    topic.append(entry);
+    put(entry);
+  }
+
+  private synchronized void put(HistoryEntry entry) {
+    tables
+        .computeIfAbsent(entry.table(), any -> new TreeMap<>())
+        .merge(entry.order(), entry, (old, next) -> old.read() && !next.read() ? old : next);
+  }
+
+  synchronized void forgetBefore(long order) {
+    for (TreeMap<Long, HistoryEntry> entries : tables.values()) {
+      Long current = entries.floorKey(order);
+      if (current != null) {
+        entries.headMap(current).clear();
+      }
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.lakeferry.source.mysql.log;
+
+import io.lakeferry.source.database.LogPosition;
+import org.jspecify.annotations.Nullable;
+/**
+ * What is stored of a position.
+ *
+ * @param history names the schema history that belongs to it
+ * @param server whose binlog the places are in
+ * @param place null if only the GTIDs say where it is
+ * @param created when the place's file was begun, or 0 if that is not known
+ * @param anchor where the last commit in that file starts, or 0
+ * @param checksum of that commit's event
+ * @param prepared where the oldest XA transaction that has not ended starts
+ */
+record Token(
+    int version,
+    String history,
+    String server,
+    boolean byGtid,
+    String gtids,
+    @Nullable Place place,
+    long created,
+    long anchor,
+    long checksum,
+    @Nullable Place prepared) {
+  static final int VERSION = 1;
+
+  static Token parse(String text) {
+    return Json.read(text, Token.class, VERSION);
+  }
+
+  LogPosition at(long order) {
+    return new LogPosition(order, Json.write(this));
+  }
+}

@@ -1,0 +1,133 @@
+package io.lakeferry.source.mysql.log.ddl;
+
+import java.util.ArrayList;
+import io.lakeferry.source.mysql.types.ColumnType;
+import io.lakeferry.source.mysql.types.Declaration;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+/** A column's definition in ALTER TABLE. A word that it does not know makes it give up. */
+final class ColumnClause {
+  private static final int FLOAT_BITS = 24;
+  private static final Set<String> OTHER_TYPES = Set.of("uuid", "inet4", "inet6");
+
+  private final Tokens in;
+  private final ColumnDefinition column;
+  private String charset;
+  private boolean charsetNamed;
+  private boolean unsigned;
+  private boolean nullable = true;
+  private boolean nullNamed;
+  private boolean hasDefault;
+  private boolean computed;
+  private boolean numbered;
+  private boolean first;
+  private @Nullable String after;
+
+  ColumnClause(Query query, Tokens in, String tableCharset) {
+    this.in = in;
+    charset = tableCharset;
+    String name = in.name();
+    String type = in.name().toLowerCase(Locale.ROOT);
+    in.take("PRECISION");
+    List<String> labels = new ArrayList<>();
+    List<Integer> numbers = new ArrayList<>();
+    for (Tokens argument : in.take("(") ? in.list() : List.<Tokens>of()) {
+      Tokens.Token value = argument.next();
+      if (value.kind() == Tokens.Kind.STRING && argument.done()) {
+        labels.add(value.text().replaceFirst(" +\\z", ""));
+      } else if (value.text().matches("\\d{1,9}") && argument.done()) {
+        numbers.add(Integer.valueOf(value.text()));
+      } else {
+        throw new Tokens.Unfollowable();
+      }
+    }
+    while (!in.done()) {
+      attribute();
+    }
+    int size = numbers.isEmpty() ? type.matches("char|binary") ? 1 : -1 : numbers.get(0);
+    int scale = numbers.size() < 2 ? -1 : numbers.get(1);
+    if (type.equals("json") && query.mariaDb()) {
+      type = "longtext";
+      charset = "utf8mb4";
+    } else if (type.equals("real") && query.realIsFloat()) {
+      type = "float";
+    } else if (type.equals("float") && scale < 0 && size > FLOAT_BITS) {
+      type = "double";
+    }
+    ColumnType parsed = new ColumnType(type, unsigned, size, scale, charset, labels);
+    if ((parsed.kind() == ColumnType.Kind.OTHER && !OTHER_TYPES.contains(type))
+        || type.matches("nchar|nvarchar")
+        || (type.matches("text|blob") && size >= 0)) {
+      throw new Tokens.Unfollowable();
+    }
+    column = new ColumnDefinition(name, new Declaration(parsed, size, scale, unsigned), nullable, computed, numbered);
+  }
+
+  private void attribute() {
+    if (in.take("UNSIGNED ZEROFILL")) {
+      unsigned = true;
+    } else if (in.take("CHARSET") || in.take("CHARACTER", "SET")) {
+      charset = in.name();
+      charsetNamed = true;
+    } else if (in.take("COLLATE")) {
+      String named = TableDefinition.charsetOf(in.name(), charset);
+      charset = charsetNamed ? charset : named;
+    } else if (in.take("NOT", "NULL") || in.take("PRIMARY", "KEY")) {
+      nullable = false;
+    } else if (in.take("NULL") || in.take("DEFAULT", "NULL")) {
+      nullNamed = true;
+    } else if (in.take("DEFAULT")) {
+      hasDefault = true;
+      skipValue();
+    } else if (in.take("AS") || in.take("GENERATED", "ALWAYS", "AS")) {
+      computed = true;
+      skipValue();
+    } else if (in.take("AUTO_INCREMENT")) {
+      numbered = true;
+    } else if (in.take("COMMENT CHECK SRID") || in.take("ON", "UPDATE")) {
+      skipValue();
+    } else if (in.take("FIRST")) {
+      first = true;
+    } else if (in.take("AFTER")) {
+      after = in.name();
+    } else if (in.take("UNIQUE")) {
+      in.take("KEY");
+    } else if (!in.take("SIGNED BINARY VISIBLE INVISIBLE VIRTUAL STORED PERSISTENT")) {
+      throw new Tokens.Unfollowable();
+    }
+  }
+
+  /** A literal, a call, or an expression in brackets. */
+  private void skipValue() {
+    in.take("- +");
+    if (!in.at("( .")) {
+      in.next();
+    }
+    if (in.take(".") || in.peek(0).kind() == Tokens.Kind.STRING) {
+      in.next();
+    }
+    if (in.take("(")) {
+      in.list();
+    }
+  }
+
+  ColumnDefinition column() {
+    return column;
+  }
+
+  /** By an old default of the server, a TIMESTAMP is NOT NULL unless it says otherwise. */
+  boolean fillsOldRows() {
+    return hasDefault || !nullable || computed || numbered
+        || (!nullNamed && column.declared().type().kind() == ColumnType.Kind.TIMESTAMP);
+  }
+
+  boolean first() {
+    return first;
+  }
+
+  @Nullable String after() {
+    return after;
+  }
+}

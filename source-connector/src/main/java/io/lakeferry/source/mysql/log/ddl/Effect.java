@@ -1,0 +1,39 @@
+package io.lakeferry.source.mysql.log.ddl;
+
+import io.lakeferry.source.database.LogEvent;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lakeferry.common.model.TableId;
+/**
+ * What a statement does to one table.
+ *
+ * @param redefines whether the table's definition is another from here on
+ * @param definition that definition, or null if only the catalog can tell it
+ * @param extent null if the lake's rows stay right
+ */
+public record Effect(
+    TableId table,
+    boolean redefines,
+    @Nullable TableDefinition definition,
+    LogEvent.Altered.@Nullable Extent extent,
+    String reason) {
+  static Effect truncated(TableId table) {
+    return new Effect(table, false, null, null, "");
+  }
+
+  static Effect rewritten(TableId table, String reason) {
+    return new Effect(table, true, null, LogEvent.Altered.Extent.REWRITTEN, reason);
+  }
+
+  static Effect replaced(TableId table) {
+    return new Effect(table, true, null, LogEvent.Altered.Extent.REPLACED, "it was dropped, created or renamed");
+  }
+
+  /** The event, for the table under its stored name. */
+  public Optional<LogEvent> event(TableId stored) {
+    if (extent != null) {
+      return Optional.of(new LogEvent.Altered(stored, extent, reason));
+    }
+    return redefines ? Optional.empty() : Optional.of(new LogEvent.Truncated(stored));
+  }
+}

@@ -1,0 +1,106 @@
+package io.lakeferry.source.mysql.log.row;
+
+import java.util.Arrays;
+import java.util.Objects;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
+/** Reads through a part of an array. */
+public final class Bytes {
+  private final byte[] array;
+  private final int end;
+  private int at;
+
+  public Bytes(byte[] array, int start, int end) {
+    this.array = array;
+    this.at = start;
+    this.end = end;
+  }
+
+  public Bytes(byte[] array) {
+    this(array, 0, array.length);
+  }
+
+  public int remaining() {
+    return end - at;
+  }
+
+  public Bytes skip(int length) {
+    advance(length);
+    return this;
+  }
+
+  public int u8() {
+    return array[advance(1)] & 0xFF;
+  }
+
+  public long little(int length) {
+    int start = advance(length);
+    long value = 0;
+    for (int i = length - 1; i >= 0; i--) {
+      value = (value << 8) | (array[start + i] & 0xFF);
+    }
+    return value;
+  }
+
+  public long big(int length) {
+    int start = advance(length);
+    long value = 0;
+    for (int i = 0; i < length; i++) {
+      value = (value << 8) | (array[start + i] & 0xFF);
+    }
+    return value;
+  }
+
+  /** The protocol's length-encoded integer. */
+  public long packed() {
+    int first = u8();
+    return first < 252 ? first : little(first == 252 ? 2 : first == 253 ? 3 : 8);
+  }
+
+  public byte[] take(int length) {
+    int start = advance(length);
+    return Arrays.copyOfRange(array, start, start + length);
+  }
+
+  public String text(int length) {
+    return new String(array, advance(length), length, UTF_8);
+  }
+
+  public Bytes slice(int length) {
+    int start = advance(length);
+    return new Bytes(array, start, start + length);
+  }
+
+  /** The rest from an offset on, which leaves this where it is. */
+  Bytes from(int offset) {
+    return new Bytes(array, at, end).skip(offset);
+  }
+
+  /** Unpacks the rest, which MariaDB compressed: a header, the length, and zlib's stream. */
+  public Bytes inflate() {
+    int header = u8();
+    if (header == 0) {
+      return this;
+    }
+    byte[] plain = new byte[(int) big(header & 7)];
+    Inflater inflater = new Inflater((header & 8) != 0);
+    try {
+      inflater.setInput(array, at, remaining());
+      if (inflater.inflate(plain) != plain.length) {
+        throw new IllegalArgumentException("Compressed data is too short");
+      }
+      return new Bytes(plain);
+    } catch (DataFormatException e) {
+      throw new IllegalArgumentException("Compressed data is damaged", e);
+    } finally {
+      inflater.end();
+    }
+  }
+
+  private int advance(int length) {
+    Objects.checkFromIndexSize(at, length, end);
+    at += length;
+    return at - length;
+  }
+}

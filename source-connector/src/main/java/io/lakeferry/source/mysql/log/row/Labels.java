@@ -1,0 +1,35 @@
+package io.lakeferry.source.mysql.log.row;
+
+import java.util.ArrayList;
+import io.lakeferry.source.mysql.types.ColumnType;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+/** The labels that the binlog lists, column after column, under binlog_row_metadata=FULL. */
+final class Labels {
+  private final Map<ColumnType.Kind, Bytes> lists = new EnumMap<>(ColumnType.Kind.class);
+  private final Charsets charsets;
+
+  Labels(TableMap map, Charsets charsets) {
+    this.charsets = charsets;
+    map.optional(TableMap.ENUM_LABELS).ifPresent(list -> lists.put(ColumnType.Kind.ENUM, list));
+    map.optional(TableMap.SET_LABELS).ifPresent(list -> lists.put(ColumnType.Kind.SET, list));
+  }
+
+  boolean logged(ColumnType type) {
+    return lists.containsKey(type.kind());
+  }
+
+  /** The next column's type, with the binlog's labels if it has them. */
+  ColumnType exact(ColumnType type) {
+    Bytes list = lists.get(type.kind());
+    if (list == null) {
+      return type;
+    }
+    List<String> labels = new ArrayList<>();
+    for (long left = list.packed(); left > 0; left--) {
+      labels.add(charsets.decoder(type.charset()).apply(list.slice((int) list.packed())));
+    }
+    return new ColumnType(type.name(), false, 0, 0, type.charset(), labels);
+  }
+}

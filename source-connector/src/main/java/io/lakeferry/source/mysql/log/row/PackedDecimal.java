@@ -1,0 +1,35 @@
+package io.lakeferry.source.mysql.log.row;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+/** A DECIMAL as it is stored: nine digits in four bytes, counted outwards from the point. */
+final class PackedDecimal {
+  private static final int GROUP = 9;
+
+  private PackedDecimal() {}
+
+  static BigDecimal read(Bytes row, int precision, int scale) {
+    int whole = precision - scale;
+    byte[] stored = row.take(whole / GROUP * 4 + bytes(whole % GROUP) + scale / GROUP * 4 + bytes(scale % GROUP));
+    boolean negative = stored[0] >= 0;
+    stored[0] = (byte) (stored[0] ^ 0x80);
+    for (int i = 0; negative && i < stored.length; i++) {
+      stored[i] = (byte) ~stored[i];
+    }
+    Bytes in = new Bytes(stored);
+    BigDecimal value = append(BigDecimal.ZERO, in, whole % GROUP);
+    for (int groups = whole / GROUP + scale / GROUP; groups > 0; groups--) {
+      value = append(value, in, GROUP);
+    }
+    value = append(value, in, scale % GROUP).movePointLeft(scale);
+    return negative ? value.negate() : value;
+  }
+
+  private static BigDecimal append(BigDecimal value, Bytes in, int digits) {
+    return value.movePointRight(digits).add(BigDecimal.valueOf(in.big(bytes(digits))));
+  }
+
+  private static int bytes(int digits) {
+    return Math.min(4, (digits + 1) / 2);
+  }
+}

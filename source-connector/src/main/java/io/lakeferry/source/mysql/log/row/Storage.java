@@ -1,0 +1,78 @@
+package io.lakeferry.source.mysql.log.row;
+
+import io.lakeferry.source.mysql.types.ColumnType;
+import java.util.List;
+/**
+ * How the binlog stores a column.
+ *
+ * @param size a number's bytes or digits, a time's fractional digits, or the bytes of a length
+ */
+record Storage(Form form, int size, int scale) {
+  /** The encodings. */
+  enum Form {
+    INTEGER, FLOAT, DOUBLE, DECIMAL, BIT, YEAR, DATE, DATETIME, TIMESTAMP, TIME,
+    OLD_DATETIME, OLD_TIMESTAMP, OLD_TIME, ENUM, SET, JSON, STRING, COMPRESSED_STRING
+  }
+
+  static Storage read(int type, Bytes details) {
+    return switch (type) {
+      case 1, 2 -> of(Form.INTEGER, type);
+      case 9 -> of(Form.INTEGER, 3);
+      case 3 -> of(Form.INTEGER, 4);
+      case 8 -> of(Form.INTEGER, 8);
+      case 4 -> of(Form.FLOAT, details.u8());
+      case 5 -> of(Form.DOUBLE, details.u8());
+      case 7 -> of(Form.OLD_TIMESTAMP, 0);
+      case 10, 14 -> of(Form.DATE, 0);
+      case 11 -> of(Form.OLD_TIME, 0);
+      case 12 -> of(Form.OLD_DATETIME, 0);
+      case 13 -> of(Form.YEAR, 0);
+      case 15 -> of(Form.STRING, details.little(2) > 255 ? 2 : 1);
+      case 16 -> of(Form.BIT, details.u8() + details.u8() * 8);
+      case 17 -> of(Form.TIMESTAMP, details.u8());
+      case 18 -> of(Form.DATETIME, details.u8());
+      case 19 -> of(Form.TIME, details.u8());
+      case 140 -> of(Form.COMPRESSED_STRING, details.u8());
+      case 141 -> of(Form.COMPRESSED_STRING, details.little(2) > 255 ? 2 : 1);
+      case 245 -> of(Form.JSON, details.u8());
+      case 246 -> new Storage(Form.DECIMAL, details.u8(), details.u8());
+      case 242, 252, 255 -> of(Form.STRING, details.u8());
+      case 254 -> fixed(details.u8(), details.u8());
+      default -> throw new IllegalArgumentException("the binlog stores a column as the unknown type " + type);
+    };
+  }
+
+  /** A CHAR of more than 255 bytes keeps the high bits of its length in its real type. */
+  private static Storage fixed(int realType, int length) {
+    return switch (realType) {
+      case 247 -> of(Form.ENUM, length);
+      case 248 -> of(Form.SET, length);
+      default -> of(Form.STRING, (realType & 0x30) == 0x30 ? 1 : 2);
+    };
+  }
+
+  private static Storage of(Form form, int size) {
+    return new Storage(form, size, 0);
+  }
+
+  /** Whether a column of the type is stored like this. */
+  boolean suits(ColumnType type) {
+    boolean sameKind = form.name().equals(type.kind().name());
+    return switch (form) {
+      case INTEGER -> type.name().equals(List.of("tiny", "small", "medium", "", "big").get(Math.min(size, 5) - 1) + "int");
+      case DECIMAL, BIT, DATETIME, TIMESTAMP, TIME -> sameKind && size == type.length() && scale == type.scale();
+      case OLD_DATETIME, OLD_TIMESTAMP, OLD_TIME -> form.name().equals("OLD_" + type.kind()) && type.length() == 0;
+      case STRING, COMPRESSED_STRING ->
+          switch (type.kind()) {
+            case TEXT, BYTES, GEOMETRY, VECTOR, OTHER -> true;
+            default -> false;
+          };
+      default -> sameKind;
+    };
+  }
+
+  Bytes content(Bytes row) {
+    Bytes content = row.slice((int) row.little(size));
+    return form == Form.COMPRESSED_STRING && content.remaining() > 0 ? content.inflate() : content;
+  }
+}

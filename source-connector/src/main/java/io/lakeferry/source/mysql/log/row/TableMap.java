@@ -1,0 +1,46 @@
+package io.lakeferry.source.mysql.log.row;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import io.lakeferry.common.model.TableId;
+/** The event that says how a table's rows are stored, under a number that its rows refer to. */
+@SuppressWarnings("ArrayRecordComponent") // The bytes are compared by content where it matters.
+public record TableMap(long number, TableId table, byte[] description) {
+  static final int COLUMN_NAMES = 4;
+  static final int SET_LABELS = 5;
+  static final int ENUM_LABELS = 6;
+
+  public static TableMap read(Bytes body) {
+    long number = body.little(6);
+    String schema = body.text(body.skip(2).u8());
+    String table = body.text(body.skip(1).u8());
+    return new TableMap(number, new TableId(schema, table), body.take(body.skip(1).remaining()));
+  }
+
+  List<Storage> columns() {
+    Bytes in = new Bytes(description);
+    Bytes types = in.slice((int) in.packed());
+    Bytes details = in.slice((int) in.packed());
+    List<Storage> columns = new ArrayList<>();
+    while (types.remaining() > 0) {
+      columns.add(Storage.read(types.u8(), details));
+    }
+    return columns;
+  }
+
+  /** A field that the server adds under binlog_row_metadata=FULL. */
+  Optional<Bytes> optional(int wanted) {
+    Bytes in = new Bytes(description);
+    int count = (int) in.packed();
+    in.skip((int) in.skip(count).packed()).skip((count + 7) / 8);
+    while (in.remaining() > 0) {
+      int field = in.u8();
+      Bytes value = in.slice((int) in.packed());
+      if (field == wanted) {
+        return Optional.of(value);
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,127 @@
+package io.lakeferry.source.mysql.log.row;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.math.BigDecimal;
+import io.lakeferry.source.mysql.types.ColumnType;
+import io.lakeferry.source.jdbc.Decimals;
+import java.util.function.Function;
+import io.lakeferry.common.model.LakeType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.lakeferry.common.TableException;
+import io.lakeferry.source.database.ValueNotes;
+import java.math.BigInteger;
+import java.util.StringJoiner;
+/** Reads one column's values, and gives what a load gives for them. */
+record Values(Storage storage, ColumnType type, LakeType lakeType, boolean key, ValueNotes notes) {
+  private static final Set<String> BEYOND_THE_CATALOG = Set.of("utf8mb4", "utf16", "utf16le", "utf32", "gb18030");
+
+  Function<Bytes, @Nullable Object> reader(Charsets charsets, boolean labelsLogged) {
+    int size = storage.size();
+    return switch (type.kind()) {
+      case INTEGER -> {
+        int spare = type.unsigned() ? 0 : Long.SIZE - size * Byte.SIZE;
+        yield row -> integer((row.little(size) << spare) >> spare, type.unsigned());
+      }
+      case BIT -> row -> integer(row.big((size + 7) / 8), true);
+      case DECIMAL -> row -> decimal(PackedDecimal.read(row, size, storage.scale()));
+      case FLOAT -> row -> Float.intBitsToFloat((int) row.little(Float.BYTES));
+      case DOUBLE -> row -> Double.longBitsToDouble(row.little(Double.BYTES));
+      case YEAR ->
+          row -> {
+            int year = row.u8();
+            return year == 0 ? 0 : 1900 + year;
+          };
+      case DATE, DATETIME, TIMESTAMP, TIME -> row -> temporal(Moment.read(storage, row));
+      case TEXT -> {
+        Function<Bytes, String> decoder = charsets.decoder(type.charset());
+        yield row -> decoder.apply(storage.content(row));
+      }
+      case BYTES -> row -> padded(row, type.length());
+      case ENUM -> row -> label((int) row.little(size), labelsLogged);
+      case SET -> row -> members(row.little(size), labelsLogged);
+      case JSON -> row -> JsonText.of(storage.content(row));
+      case GEOMETRY ->
+          row -> {
+            Bytes content = storage.content(row);
+            return content.take(content.skip(Math.min(Integer.BYTES, content.remaining())).remaining());
+          };
+      case VECTOR -> row -> floats(storage.content(row));
+      case OTHER ->
+          switch (type.name()) {
+            case "uuid" -> row -> Addresses.uuid(new Bytes(padded(row, 16)));
+            case "inet4" -> row -> Addresses.inet4(new Bytes(padded(row, 4)));
+            case "inet6" -> row -> Addresses.inet6(padded(row, 16));
+            default -> throw new IllegalArgumentException("type " + type.name() + " cannot be read from the binlog. Exclude the table.");
+          };
+    };
+  }
+
+  private Object integer(long value, boolean unsigned) {
+    return switch (lakeType.kind()) {
+      case BOOLEAN -> Boolean.valueOf(value != 0);
+      case INT -> Integer.valueOf((int) value);
+      case LONG -> Long.valueOf(value);
+      default -> decimal(unsigned && value < 0 ? new BigDecimal(Long.toUnsignedString(value)) : BigDecimal.valueOf(value));
+    };
+  }
+
+  private Object decimal(BigDecimal value) {
+    return lakeType.equals(LakeType.STRING) ? value.toPlainString() : Decimals.fit(value, lakeType, notes);
+  }
+
+  private @Nullable Object temporal(Moment moment) {
+    if (lakeType.equals(LakeType.STRING)) {
+      return moment.text(type.kind(), type.length());
+    }
+    if (type.kind() == ColumnType.Kind.TIME) {
+      return moment.micros();
+    }
+    if (!moment.inCalendar()) {
+      if (key && !moment.equals(Moment.ZERO)) {
+        throw notes.doesNotFit("a date that is not in the calendar, which as NULL would not identify its row");
+      }
+      notes.altered("a zero or invalid date is mirrored as NULL");
+      return null;
+    }
+    if (type.kind() == ColumnType.Kind.DATE) {
+      return (int) moment.epochDay();
+    }
+    return moment.epochDay() * Moment.DAY + moment.micros();
+  }
+
+  /** The binlog strips the zeros that end a fixed-width value. */
+  private byte[] padded(Bytes row, int width) {
+    Bytes content = storage.content(row);
+    byte[] bytes = content.take(content.remaining());
+    return bytes.length < width ? Arrays.copyOf(bytes, width) : bytes;
+  }
+
+  private String label(int number, boolean logged) {
+    String label = number == 0 ? "" : type.labels().get(number - 1);
+    if (!logged && label.contains("?") && BEYOND_THE_CATALOG.contains(type.charset())) {
+      throw new TableException(
+          "An ENUM or SET label has a question mark, which the catalog also shows for an emoji. Set"
+              + " binlog_row_metadata=FULL on the server, then give the table a new full.refresh token.");
+    }
+    return label;
+  }
+
+  private String members(long bits, boolean logged) {
+    StringBuilder text = new StringBuilder();
+    for (long left = bits; left != 0; left &= left - 1) {
+      text.append(text.isEmpty() ? "" : ",").append(label(Long.numberOfTrailingZeros(left) + 1, logged));
+    }
+    return text.toString();
+  }
+
+  private static List<Float> floats(Bytes content) {
+    List<Float> floats = new ArrayList<>();
+    while (content.remaining() > 0) {
+      floats.add(Float.intBitsToFloat((int) content.little(Float.BYTES)));
+    }
+    return floats;
+  }
+}

@@ -1,0 +1,49 @@
+package io.lakeferry.source.postgres.debezium;
+
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.time.Duration;
+import io.lakeferry.source.debezium.Engine;
+import io.lakeferry.source.debezium.EngineSource;
+import java.util.Map;
+import io.lakeferry.source.postgres.PostgresSettings;
+import java.util.Properties;
+import org.apache.kafka.connect.source.SourceRecord;
+import java.util.concurrent.TimeUnit;
+/** Feeds the engine from a replication slot. */
+record SlotSource(PostgresSettings settings, Slot slot) implements EngineSource {
+  private static final long SLOT_CHECK_MS = 10;
+
+  static Slot slotOf(Engine engine) {
+    return ((SlotSource) engine.source()).slot();
+  }
+
+  @Override
+  public Properties properties(String run) {
+    return EngineSettings.properties(settings, run);
+  }
+
+  /** With lsn_proc too, the engine would first search the log for a row to resume at. */
+  @Override
+  public Map<String, Object> seed() {
+    return Map.of("lsn", slot.startLsn(), "lsn_commit", slot.startLsn());
+  }
+
+  @Override
+  public Collection<ByteBuffer> unwrap(SourceRecord record) {
+    return RawDecoder.unwrap(record);
+  }
+
+  @Override
+  public void abort() {
+    slot.abort();
+  }
+
+  @Override
+  public void awaitRelease(Duration patience) throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (slot.isStillHeld() && deadline - System.nanoTime() > 0) {
+      TimeUnit.MILLISECONDS.sleep(SLOT_CHECK_MS);
+    }
+  }
+}
