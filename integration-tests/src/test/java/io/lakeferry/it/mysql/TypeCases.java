@@ -5,7 +5,7 @@ import io.lakeferry.source.mysql.Sql;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -42,8 +42,7 @@ final class TypeCases {
   }
 
   private static long micros(String time) {
-    LocalDateTime parsed = LocalDateTime.parse(time);
-    return parsed.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + parsed.getNano() / 1000;
+    return ChronoUnit.MICROS.between(LocalDate.EPOCH.atStartOfDay(), LocalDateTime.parse(time));
   }
 
   private static byte[] hex(String digits) {
