@@ -57,7 +57,7 @@ public record RowDigest(long rows, long checksum) {
         return hash;
       }
       if (value instanceof LocalDateTime time) {
-        return mix(mix(4, time.toEpochSecond(ZoneOffset.UTC)), time.getNano());
+        return mix(4, hash(time.atOffset(ZoneOffset.UTC)));
       }
       if (value instanceof OffsetDateTime time) {
         return mix(mix(5, time.toEpochSecond()), time.getNano());
