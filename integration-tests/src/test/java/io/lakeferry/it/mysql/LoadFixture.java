@@ -1,5 +1,6 @@
 package io.lakeferry.it.mysql;
 
+import io.lakeferry.it.Cluster;
 import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.it.MySqlTestDatabase;
@@ -22,7 +23,7 @@ final class LoadFixture extends SeamFixture<MySqlDatabase> {
     this.sql = sql;
     set("topic.prefix", sql.name())
         .set("table.include.list", sql.name() + "\\..*")
-        .set(MySqlSettings.HISTORY_SERVERS, "127.0.0.1:1");
+        .set(MySqlSettings.HISTORY_SERVERS, Cluster.sharedBroker().bootstrapServers());
   }
 
   TableId id(String table) {

@@ -1,5 +1,10 @@
 package io.lakeferry.it.mysql;
 
+import java.util.Arrays;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
+import java.time.Duration;
+import io.lakeferry.source.database.LogEvent;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakeferry.cli.servers.MySqlServer.Flavor;
@@ -39,12 +44,29 @@ class TypesIT {
                 .map(type -> Objects.toString(at(type, place), "NULL"))
                 .collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ", " + row + ")")));
       }
-      source.sql.execute(statements.toArray(String[]::new));
-
+      ChangeLog log = source.database().log();
       SoftAssertions softly = new SoftAssertions();
+      try (ChangeStream stream = log.open(log.establish())) {
+        source.sql.execute(statements.toArray(String[]::new));
+        check(softly, "streamed", cases, rows, inserted(stream, rows));
+      }
       check(softly, "loaded", cases, rows, source.load("t"));
       softly.assertAll();
     }
+  }
+
+  private static List<List<Object>> inserted(ChangeStream stream, int count) {
+    List<List<Object>> rows = new ArrayList<>();
+    long deadline = System.nanoTime() + Duration.ofSeconds(30).toNanos();
+    while (rows.size() < count && System.nanoTime() < deadline) {
+      LogEvent event = stream.poll(Duration.ofMillis(100));
+      if (event instanceof LogEvent.RowChanged change) {
+        rows.add(Arrays.asList(change.after()));
+      } else if (event instanceof LogEvent.Unreadable unreadable) {
+        throw new AssertionError(unreadable.reason());
+      }
+    }
+    return rows;
   }
 
   private static void check(
