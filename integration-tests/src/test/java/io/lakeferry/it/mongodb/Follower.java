@@ -27,6 +27,9 @@ final class Follower implements AutoCloseable {
 
     private static String describe(LogEvent.OfTable event) {
       String table = event.table().table();
+      if (event instanceof LogEvent.Altered altered) {
+        return altered.extent() + " " + table + ": " + altered.reason();
+      }
       if (event instanceof LogEvent.Unreadable unreadable) {
         return (unreadable.reloadable() ? "reload " : "stop ") + table + ": " + unreadable.reason();
       }

@@ -146,9 +146,9 @@ class MongoStreamIT {
   }
 
   @Test
-  void aDropOrRenameAsksForAReloadOfEachSelectedName() {
+  void aDropOrRenameReplacesEachSelectedNameAndTheServersWorkingCopiesAreLeftOut() {
     String database = rig.mongo().getName();
-    rig.set(MongoDbSettings.EXCLUDE, ".*\\.(outside|tmp\\..*)");
+    rig.set(MongoDbSettings.EXCLUDE, ".*\\.outside");
     Stream.of("a", "b", "c", "d", "outside").forEach(name -> rig.insert(name, "{_id: 1}"));
     RenameCollectionOptions over = new RenameCollectionOptions().dropTarget(true);
     try (Follower follower = rig.follow()) {
@@ -158,16 +158,42 @@ class MongoStreamIT {
       rig.collection("b").aggregate(List.of(parse("{$out: 'd'}"))).toCollection();
       assertThat(follower.changes())
           .containsExactly(
-              "reload a: it was dropped",
-              "reload b: another collection took its name",
-              "reload c: it was renamed",
-              "reload d: another collection took its name");
+              "REPLACED a: it was dropped",
+              "REPLACED b: another collection took its name",
+              "REPLACED c: it was renamed",
+              "REPLACED d: another collection took its name");
+
+      try (MongoRig other = new MongoRig(SharedMongo.server())) {
+        other.insert("e", "{_id: 1}");
+        other.collection("e").renameCollection(new MongoNamespace(database, "b"), over);
+      }
+      rig.mongo().runCommand(parse("{convertToCapped: 'd', size: 4096}"));
+      assertThat(follower.changes())
+          .containsExactly(
+              "REPLACED b: another collection took its name",
+              "REPLACED d: another collection took its name");
 
       rig.mongo().drop();
       rig.insert("a", "{_id: 2}");
       assertThat(follower.changes())
           .containsExactlyInAnyOrder(
-              "reload b: it was dropped", "reload d: it was dropped", "+a 2 []");
+              "REPLACED b: it was dropped", "REPLACED d: it was dropped", "+a 2 []");
+    }
+  }
+
+  @Test
+  void theListsMayNameThousandsOfCollections() {
+    for (String list : List.of(MongoDbSettings.INCLUDE, MongoDbSettings.EXCLUDE)) {
+      int step = list.equals(MongoDbSettings.INCLUDE) ? 1 : 2;
+      rig.set(
+          list,
+          IntStream.range(0, 2000)
+              .mapToObj(i -> rig.mongo().getName() + "\\.orders_of_tenant_" + i * step)
+              .collect(Collectors.joining(",")));
+    }
+    try (Follower follower = rig.follow()) {
+      Stream.of(1, 2, 2001).forEach(i -> rig.insert("orders_of_tenant_" + i, "{_id: 1}"));
+      assertThat(follower.changes()).containsExactly("+orders_of_tenant_1 1 []");
     }
   }
 

@@ -1,5 +1,7 @@
 package io.lakeferry.it.mongodb;
 
+import io.lakeferry.cli.servers.Folders;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoClient;
@@ -114,7 +116,9 @@ class MongoValidationIT {
     Path mongod = MongoMember.program().orElseThrow();
     int configPort = Ports.free();
     int routerPort = Ports.free();
+    int shardPort = Ports.free();
     String config = Ports.HOST + ":" + configPort;
+    String shard = Ports.HOST + ":" + shardPort;
     try (ChildProcess configServer =
             start(
                 mongod,
@@ -122,8 +126,10 @@ class MongoValidationIT {
                 folder,
                 "--configsvr",
                 "--replSet=config",
-                "--dbpath=" + folder);
-        MongoClient client = MongoClients.create("mongodb://" + config);
+                "--dbpath=" + Folders.create(folder.resolve("config")));
+        ChildProcess shardServer =
+            start(mongod, shardPort, folder, "--shardsvr", "--replSet=shard",
+                "--dbpath=" + Folders.create(folder.resolve("shard")));
         ChildProcess router =
             start(
                 mongod.resolveSibling("mongos"),
@@ -131,13 +137,26 @@ class MongoValidationIT {
                 folder,
                 "--configdb=config/" + config)) {
       configServer.awaitReady("The config server", () -> Ports.isOpen(configPort));
-      client.getDatabase("admin").runCommand(new Document("replSetInitiate", new Document()));
+      shardServer.awaitReady("The shard", () -> Ports.isOpen(shardPort));
+      run(config, new Document("replSetInitiate", new Document()));
+      run(shard, new Document("replSetInitiate", new Document()));
       router.awaitReady("mongos", () -> Ports.isOpen(routerPort));
-      rig.set(MongoDbSettings.CONNECTION_STRING, "mongodb://" + Ports.HOST + ":" + routerPort);
-
-      assertThat(problems()).contains("sharded clusters are not supported");
+      String mongos = Ports.HOST + ":" + routerPort;
+      run(mongos, new Document("addShard", "shard/" + shard));
+      
+      for (String address : List.of(mongos, config, shard)) {
+        rig.set(MongoDbSettings.CONNECTION_STRING, "mongodb://" + address);
+        assertThat(problems()).contains("sharded clusters are not supported");
+      }
       router.kill();
+      shardServer.kill();
       configServer.kill();
+    }
+  }
+
+  private static void run(String address, Document command) {
+    try (MongoClient client = MongoClients.create("mongodb://" + address)) {
+      client.getDatabase("admin").runCommand(command);
     }
   }
 

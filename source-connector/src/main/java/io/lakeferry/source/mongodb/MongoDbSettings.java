@@ -1,5 +1,7 @@
 package io.lakeferry.source.mongodb;
 
+import java.util.regex.Pattern;
+
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
@@ -35,6 +37,11 @@ public final class MongoDbSettings {
 
   /** Change streams leave these out. */
   private static final Set<String> INTERNAL_DATABASES = Set.of("admin", "config", "local");
+
+  /** The server's own, and those that it fills and then renames, as for {@code $out}. */
+  private static final Pattern INTERNAL_COLLECTION =
+      Pattern.compile(
+          "(?s)system\\..*|tmp\\.(agg_out|mr)\\..+|tmp[\\w-]{5}\\.(renameCollection|convertToCapped\\..+)");
 
   private final Settings settings;
   private final SourceSettings source;
@@ -95,7 +102,7 @@ public final class MongoDbSettings {
 
   public boolean selects(TableId collection) {
     return !INTERNAL_DATABASES.contains(collection.schema())
-        && !collection.table().startsWith("system.")
+        && !INTERNAL_COLLECTION.matcher(collection.table()).matches()
         && filter.test(collection);
   }
 

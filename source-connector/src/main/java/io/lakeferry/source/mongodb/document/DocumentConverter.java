@@ -24,12 +24,26 @@ public final class DocumentConverter {
   private final TableSchema schema;
   private final List<HintedField> hinted = new ArrayList<>();
   private final @Nullable Object[] hintedValues;
-  private final ExtendedJson json = new ExtendedJson();
-  private final CellWriter fields = new CellWriter();
-  private final CellWriter row = new CellWriter();
+  private final ExtendedJson json;
+  private final CellWriter fields;
+  private final CellWriter row;
   private byte[] path = new byte[256];
 
+  /** They grow with the documents, so one thread's converters share them, however many it has. */
+  public static final class Buffers {
+    private final ExtendedJson json = new ExtendedJson();
+    private final CellWriter fields = new CellWriter();
+    private final CellWriter row = new CellWriter();
+  }
+
   public DocumentConverter(DocumentLayout layout) {
+    this(layout, new Buffers());
+  }
+
+  public DocumentConverter(DocumentLayout layout, Buffers buffers) {
+    this.json = buffers.json;
+    this.fields = buffers.fields;
+    this.row = buffers.row;
     this.layout = layout;
     this.schema = new TableSchema(layout.columns(), List.of(DocumentLayout.ID));
     layout
@@ -59,6 +73,7 @@ public final class DocumentConverter {
     out.writeString(required(id));
     for (int i = 0; i < hintedValues.length; i++) {
       out.writeCell(hinted.get(i).type(), hintedValues[i]);
+      hintedValues[i] = null;
     }
     if (fields.size() == 0) {
       out.writeNull();

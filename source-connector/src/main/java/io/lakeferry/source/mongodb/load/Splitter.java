@@ -71,12 +71,16 @@ record Splitter(
           .getArray("splitKeys")
           .forEach(key -> keys.add((RawBsonDocument) key));
     } catch (MongoCommandException e) {
-      if (Failures.passes(e)) {
-        throw e;
-      }
-      return fallBack("the server answered splitVector with " + Failures.describe(e));
+      return fallBack("splitVector", e);
     }
     return keys.isEmpty() ? fallBack("it is too small for splitVector") : plan(SPLIT_VECTOR, keys);
+  }
+
+  private ChunkPlan fallBack(String command, MongoCommandException refusal) {
+    if (Failures.passes(refusal)) {
+      throw refusal;
+    }
+    return fallBack("the server answered " + command + " with " + Failures.describe(refusal));
   }
 
   private ChunkPlan fallBack(String reason) {
@@ -104,12 +108,17 @@ record Splitter(
     if (count == 1) {
       return ChunkPlan.whole(TIMESTAMP);
     }
-    List<RawBsonDocument> sample =
-        aggregate(
+    List<RawBsonDocument> sample;
+    try {
+      sample = aggregate(
             new Document(
                 "$sample", new Document("size", Math.min(MOST_SAMPLES, count * SAMPLES_PER_CHUNK))),
             Document.parse("{$project: {_id: 1}}"),
             Document.parse("{$match: {_id: {$type: 'objectId'}}}"));
+    } catch (MongoCommandException e) {
+      // The server gives up when it keeps drawing the same documents.
+      return fallBack("$sample", e);
+    }
     if (sample.isEmpty()) {
       return fallBack("its documents have no ObjectIds");
     }

@@ -4,6 +4,7 @@ import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogEvent.Altered.Extent;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.mongodb.MongoDbSettings;
 import io.lakeferry.source.mongodb.ReplicaSet;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Changes {
   private final MongoDbSettings settings;
   private final Map<TableId, DocumentConverter> converters = new HashMap<>();
+  private final DocumentConverter.Buffers buffers = new DocumentConverter.Buffers();
   private final Lookups lookups;
 
   Changes(MongoDbSettings settings, ReplicaSet server) {
@@ -52,21 +54,26 @@ final class Changes {
         replaced(table, "it was renamed", out);
         replaced(collection(event.getDocument("to")), "another collection took its name", out);
       }
-      default -> replaced(table, "the change stream reported an unknown " + operation, out);
+      default ->
+          altered(table, Extent.REWRITTEN, "the change stream reported an unknown " + operation, out);
     }
   }
 
   private void replaced(TableId table, String reason, Consumer<LogEvent> out) {
+    altered(table, Extent.REPLACED, reason, out);
+  }
+
+  private void altered(TableId table, Extent extent, String reason, Consumer<LogEvent> out) {
     converters.remove(table);
     if (settings.selects(table)) {
-      out.accept(new LogEvent.Unreadable(table, reason, true));
+      out.accept(new LogEvent.Altered(table, extent, reason));
     }
   }
 
   private Optional<LogEvent> changed(TableId table, String operation, Batch batch, int index) {
     RawBsonDocument event = batch.events().get(index);
     DocumentConverter converter =
-        converters.computeIfAbsent(table, id -> new DocumentConverter(settings.layout(id)));
+        converters.computeIfAbsent(table, id -> new DocumentConverter(settings.layout(id), buffers));
     List<Column> layout = converter.columns();
     try {
       @Nullable Object[] before = null;

@@ -52,15 +52,22 @@ final class Lookups {
           table);
     }
     Key wanted = new Key(table, ids.id(key(batch.events().get(index))));
-    if (knownAt != batch.reached() || (knownBytes > MOST_BYTES && !known.containsKey(wanted))) {
-      known.clear();
-      knownBytes = 0;
+    if (knownAt != batch.reached()) {
+      forget();
       knownAt = batch.reached();
     }
     while (!known.containsKey(wanted)) {
+      if (knownBytes > MOST_BYTES) {
+        forget();
+      }
       read(table, ids, upcomingKeys(table, batch, index));
     }
     return known.get(wanted).orElse(null);
+  }
+
+  private void forget() {
+    known.clear();
+    knownBytes = 0;
   }
 
   private List<RawBsonDocument> upcomingKeys(TableId table, Batch batch, int index) {

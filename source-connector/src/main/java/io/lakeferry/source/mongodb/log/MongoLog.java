@@ -1,5 +1,8 @@
 package io.lakeferry.source.mongodb.log;
 
+import com.mongodb.MongoCommandException;
+import org.bson.BsonBoolean;
+
 import com.mongodb.MongoException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ChangeLog;
@@ -33,6 +36,9 @@ public final class MongoLog implements ChangeLog {
     return Failures.translated(
         () -> {
           checkServer(server.run("admin", new Document("isMaster", 1)));
+          if (isKnownShard()) {
+            throw sharded("a shard");
+          }
           return server
               .run("admin", new Document("replSetGetConfig", 1))
               .getDocument("config")
@@ -43,11 +49,31 @@ public final class MongoLog implements ChangeLog {
         });
   }
 
+  /** A shard's stream hides the documents that the balancer moves. Not every user may ask. */
+  private boolean isKnownShard() {
+    try {
+      return BsonBoolean.TRUE.equals(
+          server.run("admin", new Document("shardingState", 1)).get("enabled"));
+    } catch (MongoCommandException e) {
+      if (Failures.passes(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private static ConnectException sharded(String part) {
+    return new ConnectException(
+        "The server is %s of a sharded cluster, and sharded clusters are not supported. Connect to a replica set that is no part of one."
+            .formatted(part));
+  }
+
   static void checkServer(BsonDocument greeting) {
     if (new BsonString("isdbgrid").equals(greeting.get("msg"))) {
-      throw new ConnectException(
-          "The server is the mongos of a sharded cluster, and sharded clusters are not supported."
-              + " Connect to a replica set that is no shard.");
+      throw sharded("the mongos");
+    }
+    if (greeting.containsKey("configsvr")) {
+      throw sharded("the config server");
     }
     if (greeting.getNumber("maxWireVersion").intValue() < OLDEST_WIRE_VERSION) {
       throw new ConnectException("The server is older than MongoDB 6.0. Upgrade it.");

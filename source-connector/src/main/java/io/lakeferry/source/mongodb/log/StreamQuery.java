@@ -1,5 +1,7 @@
 package io.lakeferry.source.mongodb.log;
 
+import java.util.stream.Collectors;
+
 import io.lakeferry.source.TableFilter;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -14,6 +16,9 @@ final class StreamQuery {
       Pattern.compile(
           "(?:[\\w .*+?|)^$-]|\\((?:\\?[:!=]|(?![?*]))|\\\\[-.dw$]|\\{\\d{1,3}(?:,\\d{0,3})?}"
               + "|\\[\\^?(?:\\w-\\w|\\w|\\\\?\\.)++-?])*+");
+
+  /** The server refuses an expression of 32 KB, and a shorter one can compile to too much. */
+  private static final int LONGEST_LIST = 4000;
 
   private StreamQuery() {}
 
@@ -53,12 +58,16 @@ final class StreamQuery {
    */
   static String namePattern(TableFilter filter) {
     List<String> included = filter.included().stream().map(Pattern::pattern).toList();
-    List<String> excluded =
-        filter.excluded().stream().map(Pattern::pattern).filter(StreamQuery::portable).toList();
+    String wanted = String.join("|", included);
+    String unwanted =
+        filter.excluded().stream()
+            .map(Pattern::pattern)
+            .filter(StreamQuery::portable)
+            .collect(Collectors.joining("|"));
     return "\\A(?:.*[^ -~].*|%s(?:%s))\\z"
         .formatted(
-            excluded.isEmpty() ? "" : "(?!(?:" + String.join("|", excluded) + ")\\z)",
-            included.stream().allMatch(StreamQuery::portable) ? String.join("|", included) : ".*");
+            unwanted.isEmpty() || unwanted.length() > LONGEST_LIST ? "" : "(?!(?:" + unwanted + ")\\z)",
+            wanted.length() <= LONGEST_LIST && included.stream().allMatch(StreamQuery::portable) ? wanted : ".*");
   }
 
   private static boolean portable(String pattern) {

@@ -18,6 +18,7 @@ class MongoLogTest {
           """
           {maxWireVersion: 13, setName: "rs"}   | older than MongoDB 6.0
           {maxWireVersion: 25, msg: "isdbgrid"} | sharded clusters are not supported
+          {maxWireVersion: 25, configsvr: 2}    | the config server of a sharded cluster
           """)
   void anOldOrShardedServerIsRefusedByName(String greeting, String message) {
     assertThatThrownBy(() -> MongoLog.checkServer(BsonDocument.parse(greeting)))
