@@ -182,6 +182,19 @@ class CatalogIT {
   }
 
   @Test
+  void keyStoreSettingsThatWouldBeIgnoredAreRefused() {
+    source.set("database.ssl.truststore", "trust.p12").set("database.ssl.keystore.password", "hunter2");
+    assertThat(problems())
+        .contains("truststore has no effect", "verify_ca", "keystore.password has no effect")
+        .doesNotContain("hunter2");
+    source.set("database.ssl.truststore", null).set("database.ssl.truststore.password", "hunter2");
+    source.set("database.ssl.keystore", "key.p12").set("database.ssl.mode", "disabled");
+    assertThat(source.database().validate())
+        .map(Problem::setting)
+        .containsExactly("database.ssl.keystore", "database.ssl.truststore.password");
+  }
+
+  @Test
   void cascadingForeignKeysAreFound() {
     source.sql.execute(
         "CREATE TABLE p (a int PRIMARY KEY)",

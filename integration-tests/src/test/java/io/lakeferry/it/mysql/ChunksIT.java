@@ -160,6 +160,50 @@ class ChunksIT {
 
   @ParameterizedTest
   @EnumSource
+  void eachReaderGetsEightChunksWhateverTheEstimateAndRowsAreStreamed(Flavor flavor) {
+    try (LoadFixture source = new LoadFixture(flavor)) {
+      TableId table = source.id("t");
+      source.sql.execute(
+          "SET sql_log_bin = 0",
+          numbers(ROWS),
+          "CREATE TABLE t (id int PRIMARY KEY, v mediumtext) STATS_AUTO_RECALC = 0",
+          "INSERT INTO t SELECT n, REPEAT('x', 100000) FROM numbers");
+      source.set("extract.parallelism", 1);
+      // The stored bytes stay those of the empty table.
+      for (long estimate : List.of(0L, (long) ROWS, 50_000_000L)) {
+        source.sql.execute(
+            "SET sql_log_bin = 0",
+            "FLUSH TABLE t",
+            "UPDATE mysql.innodb_table_stats SET n_rows = %d WHERE database_name = DATABASE()"
+                .formatted(estimate),
+            "FLUSH TABLE t");
+        assertThat(source.readAll(table, source.plan(table)))
+            .map(List::size)
+            .as("with %d rows estimated", estimate)
+            .hasSize(8)
+            .containsOnly(ROWS / 8);
+      }
+
+      // No socket holds 40 MB, so a server that is done at the first row has filled the heap.
+      String sending =
+          "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE INFO LIKE 'SELECT `id`, `v` FROM %'";
+      List<Long> atFirstRow = new ArrayList<>();
+      TableShape shape = source.shape(table);
+      RowWriter watching =
+          LoadFixture.writer(
+              shape,
+              row -> {
+                if (atFirstRow.isEmpty()) {
+                  atFirstRow.add(source.sql.queryLong(sending));
+                }
+              });
+      source.database().chunks().read(table, shape, ChunkPlan.whole("whole"), 0, watching);
+      assertThat(atFirstRow).containsExactly(1L);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aChunkReadsOnlyItsRangeOfTheIndex(Flavor flavor) {
     try (LoadFixture source = new LoadFixture(flavor)) {
       source.sql.execute(

@@ -1,5 +1,7 @@
 package io.lakeferry.source.mysql;
 
+import io.lakeferry.common.config.Problem;
+
 import io.lakeferry.common.config.Choice;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
@@ -118,6 +120,28 @@ public final class MySqlSettings extends ServerSettings {
       settings.password(key).ifPresent(password -> stores.put(key, password));
     }
     return stores;
+  }
+
+  /** The key store settings that would have no effect. */
+  List<Problem> unusedStores() {
+    Map<String, String> stores = sslStores();
+    Map<String, String> needs = new TreeMap<>();
+    if (!sslMode().startsWith("verify_")) {
+      needs.put(SSL_TRUSTSTORE, SSL_MODE + " to verify_ca or verify_identity");
+    }
+    if (sslMode().equals("disabled")) {
+      needs.put(SSL_KEYSTORE, SSL_MODE + " to a mode that encrypts");
+    }
+    if (!stores.containsKey(SSL_TRUSTSTORE)) {
+      needs.put(SSL_TRUSTSTORE_PASSWORD, SSL_TRUSTSTORE);
+    }
+    if (!stores.containsKey(SSL_KEYSTORE)) {
+      needs.put(SSL_KEYSTORE_PASSWORD, SSL_KEYSTORE);
+    }
+    return needs.keySet().stream()
+        .filter(stores::containsKey)
+        .map(key -> new Problem(key, "%s has no effect. Set %s, or remove it.".formatted(key, needs.get(key))))
+        .toList();
   }
 
   /** A derived id lies above the small numbers that people give to servers. */

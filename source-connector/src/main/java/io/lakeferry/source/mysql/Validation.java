@@ -30,6 +30,11 @@ record Validation(
   private static final Logger LOG = LoggerFactory.getLogger(Validation.class);
 
   List<Problem> problems() {
+    List<Problem> unused = settings.unusedStores();
+    return unused.isEmpty() ? serverProblems() : unused;
+  }
+
+  private List<Problem> serverProblems() {
     try {
       ServerVersion version = connections.version();
       if (!(version.mariaDb() ? version.atLeast(10, 11, 0) : version.atLeast(8, 0, 0))) {

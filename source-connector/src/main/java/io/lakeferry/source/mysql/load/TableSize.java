@@ -25,12 +25,18 @@ record TableSize(long rows, long bytes) {
                 "SELECT 1 FROM " + table.sql() + " LIMIT " + FEW_ROWS + ", 1",
                 row -> true)
             .isPresent()) {
-      return new TableSize(estimate.rows(), estimate.bytes());
+      return sampled(connection, table, estimate.rows(), estimate.bytes());
     }
     long rows =
         Queries.one(connection, "SELECT COUNT(*) FROM " + table.sql(), row -> row.getLong(1));
     boolean plausible = estimate.rows() > rows / 2 && estimate.rows() < rows * 2;
-    return new TableSize(rows, plausible ? estimate.bytes() : rows * rowBytes(connection, table));
+    return sampled(connection, table, rows, plausible ? estimate.bytes() : 0);
+  }
+
+  /** InnoDB counts rows as they come, but bytes only when it renews its statistics. */
+  private static TableSize sampled(Connection connection, LiveTable table, long rows, long bytes)
+      throws SQLException {
+    return new TableSize(rows, Math.max(bytes, rows * rowBytes(connection, table)));
   }
 
   private static long rowBytes(Connection connection, LiveTable table) throws SQLException {
