@@ -1,5 +1,8 @@
 package io.lakeferry.it.mysql;
 
+import io.lakeferry.source.database.LogPosition;
+import org.junit.jupiter.params.provider.CsvSource;
+
 import java.util.Arrays;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChangeStream;
@@ -21,9 +24,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Every type gives its expected value, by load and by stream. */
 class TypesIT {
   @ParameterizedTest
-  @EnumSource
-  void everyTypeIsExact(Flavor flavor) {
-    List<Case> cases = TypeCases.of(flavor);
+  @CsvSource({"MYSQL,MINIMAL", "MYSQL,FULL", "MARIADB,NO_LOG", "MARIADB,FULL"})
+  void everyTypeIsExact(Flavor flavor, String rowMetadata) {
+    List<Case> cases =
+        TypeCases.of(flavor).stream()
+            .filter(type -> rowMetadata.equals("FULL") || !type.type().contains("😀"))
+            .toList();
     int rows = 1 + cases.stream().mapToInt(type -> type.values().size() / 2).max().orElseThrow();
     try (LoadFixture source = new LoadFixture(flavor)) {
       List<String> columns = new ArrayList<>();
@@ -46,9 +52,14 @@ class TypesIT {
       }
       ChangeLog log = source.database().log();
       SoftAssertions softly = new SoftAssertions();
-      try (ChangeStream stream = log.open(log.establish())) {
+      source.sql.execute("SET GLOBAL binlog_row_metadata = " + rowMetadata);
+      LogPosition start = log.establish();
+      log.prepare(source.id("t"));
+      try (ChangeStream stream = log.open(start)) {
         source.sql.execute(statements.toArray(String[]::new));
         check(softly, "streamed", cases, rows, inserted(stream, rows));
+      } finally {
+        source.sql.execute("SET GLOBAL binlog_row_metadata = DEFAULT");
       }
       check(softly, "loaded", cases, rows, source.load("t"));
       softly.assertAll();

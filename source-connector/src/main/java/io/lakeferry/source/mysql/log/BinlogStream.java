@@ -83,7 +83,7 @@ final class BinlogStream implements ChangeStream {
     if (transactions.between() && System.nanoTime() - checkedAt > CHECK_NANOS) {
       // A connection outlives a reset of the binlog, and transactions that bypass it.
       Continuity now = Continuity.read(connections);
-      now.check(transactions.token());
+      now.checkWhileReading(transactions.token());
       cursor.adopt(now.head());
       checkedAt = System.nanoTime();
     }

@@ -25,7 +25,8 @@ record Continuity(Head head, Map<String, Long> files) {
 
   /** Starts before the position if it can, so that the stream can check what led up to it. */
   DumpStart start(Token token) {
-    check(token);
+    checkReaches(token);
+    checkHoldsTheRest(token);
     Place place = head.numbersLike(token.server()) ? token.place() : null;
     if (place != null && files.containsKey(place.file()) && place.offset() <= LARGEST_START) {
       Place prepared = token.prepared();
@@ -34,12 +35,30 @@ record Continuity(Head head, Map<String, Long> files) {
           : new DumpStart(place.file(), token.anchor() > 0 ? token.anchor() : place.offset(), null);
     }
     if (!token.byGtid()) {
-      throw new GapException("The binlog at " + token.place() + " was purged.");
+      throw new GapException(
+          place != null && files.containsKey(place.file())
+              ? "Without GTIDs, the server cannot resume more than 4 GB into a binlog file, as at " + place + "."
+              : "The binlog at " + token.place() + " was purged.");
     }
     return new DumpStart("", FIRST_EVENT, token.gtids());
   }
 
-  void check(Token token) {
+  /** A stream may still have events in hand from a file that has been purged since. */
+  void checkWhileReading(Token token) {
+    checkReaches(token);
+    Place place = token.place();
+    if (place != null && files.containsKey(place.file())) {
+      checkHoldsTheRest(token);
+    }
+  }
+
+  private void checkHoldsTheRest(Token token) {
+    if (token.byGtid() && !head.gtids(token.gtids()).containsAll(head.gtids(head.purged()))) {
+      throw new GapException("The server has transactions that were purged from its binlog, or never in it.");
+    }
+  }
+
+  private void checkReaches(Token token) {
     if (token.byGtid()) {
       Gtids read = head.gtids(token.gtids());
       if (!head.byGtid()) {
@@ -49,10 +68,7 @@ record Continuity(Head head, Map<String, Long> files) {
         throw new GapException(
             "The server lacks transactions that were mirrored: it was restored or reset, or is a replica that is behind.");
       }
-      // MySQL adds to both sets at once, but they are not read at once.
-      if (!read.containsAll(head.gtids(head.purged()))) {
-        throw new GapException("The server has transactions that are no longer in its binlog.");
-      }
+      
     }
     Place place = token.place();
     if (place != null

@@ -75,5 +75,7 @@ final class SchemaHistory {
         entries.headMap(current).clear();
       }
     }
+    // Otherwise every table that was ever dropped would stay.
+    tables.values().removeIf(entries -> entries.lastKey() <= order && entries.lastEntry().getValue().definition() == null);
   }
 }

@@ -51,7 +51,7 @@ final class Tables {
     return selected.computeIfAbsent(table, settings::selects);
   }
 
-  /** The order is that of the commit before. */
+  /** The order is that at which the transaction starts. */
   void accept(BinlogEvent event, long order, Consumer<LogEvent> out) {
     switch (event.type()) {
       case BinlogEvent.TABLE_MAP -> map(TableMap.read(event.body()), order, out);

@@ -26,6 +26,7 @@ final class Transactions {
   private boolean hasBegin;
   private boolean ineffective;
   private @Nullable String gtid;
+  private long orderAtStart;
   private @Nullable Place start;
   private @Nullable Iterator<BinlogEvent> releasing;
   private @Nullable BinlogEvent releasedBy;
@@ -68,6 +69,7 @@ final class Transactions {
     abandon();
     open = true;
     start = cursor.startOf(event);
+    orderAtStart = cursor.order();
     Bytes body = event.body();
     switch (event.type()) {
       case BinlogEvent.GTID -> gtid = new UUID(body.skip(1).big(8), body.big(8)) + ":" + body.little(8);
@@ -124,7 +126,7 @@ final class Transactions {
     if (xa.holding()) {
       xa.hold(event, tables);
     } else if (!cursor.replaying()) {
-      tables.accept(event, cursor.order(), out);
+      tables.accept(event, orderAtStart, out);
     }
   }
 
@@ -157,7 +159,7 @@ final class Transactions {
       return false;
     }
     if (releasing.hasNext()) {
-      tables.accept(releasing.next(), cursor.order(), out);
+      tables.accept(releasing.next(), orderAtStart, out);
     } else {
       releasing = null;
       commit(requireNonNull(releasedBy));
