@@ -217,7 +217,9 @@ public final class Pipeline implements AutoCloseable {
     Set<Integer> chunks = new TreeSet<>();
     for (JsonNode entry : connect().offsets(sourceName())) {
       JsonNode partition = entry.path("partition");
-      if (partition.has("chunk") && entry.path("offset").has("rows") && partition.path("table").asText().equals(table)) {
+      if (partition.has("chunk")
+          && entry.path("offset").has("rows")
+          && partition.path("table").asText().equals(table)) {
         chunks.add(partition.path("chunk").asInt());
       }
     }

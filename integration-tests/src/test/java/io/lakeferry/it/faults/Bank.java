@@ -124,7 +124,8 @@ final class Bank implements AutoCloseable {
   long audit() {
     List<Version> versions = pipeline.tables().versions(TABLE);
     // On a slow machine, versions would otherwise come faster than they can be read.
-    auditIsBehind = versions.stream().filter(version -> !audited.contains(version)).count() > MOST_UNAUDITED;
+    auditIsBehind =
+        versions.stream().filter(version -> !audited.contains(version)).count() > MOST_UNAUDITED;
     for (Version version : versions) {
       if (audited.add(version)) {
         Sums sums = new Sums();

@@ -1,5 +1,7 @@
 package io.lakeferry.it.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.cli.servers.MySqlServer;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.it.Cluster;
@@ -13,8 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Reads the binlog for a table {@code t}. Each reading is by a new run, as after a restart. */
@@ -53,15 +53,15 @@ final class BinlogFixture {
   }
 
   MySqlDatabase source() {
-    return new MySqlDatabase(MySqlSettings.SPEC.parse(db.sourceSettings(prefix, Cluster.sharedBroker())));
+    return new MySqlDatabase(
+        MySqlSettings.SPEC.parse(db.sourceSettings(prefix, Cluster.sharedBroker())));
   }
-
-  
 
   /** Runs the statements in one session, and tells what has happened since the last reading. */
   List<String> after(String... statements) {
     db.execute(statements);
-    try (MySqlDatabase source = source(); ChangeStream stream = source.log().open(position)) {
+    try (MySqlDatabase source = source();
+        ChangeStream stream = source.log().open(position)) {
       return readUpTo(source.log().mark(), stream);
     }
   }
@@ -77,7 +77,10 @@ final class BinlogFixture {
         position = committed.position();
         reached = position.order() >= mark;
       } else if (event instanceof LogEvent.RowChanged row) {
-        seen.add(row.after() == null ? "-" + Arrays.toString(row.before()) : Arrays.toString(row.after()));
+        seen.add(
+            row.after() == null
+                ? "-" + Arrays.toString(row.before())
+                : Arrays.toString(row.after()));
       } else if (event instanceof LogEvent.Altered altered) {
         seen.add(altered.extent().name());
       } else if (event != null) {

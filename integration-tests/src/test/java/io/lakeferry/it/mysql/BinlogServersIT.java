@@ -1,6 +1,10 @@
 package io.lakeferry.it.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.lakeferry.cli.servers.MySqlServer;
+import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.it.Cluster;
 import io.lakeferry.it.MySqlTestDatabase;
 import io.lakeferry.it.SharedMySql;
@@ -18,10 +22,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.lakeferry.cli.servers.MySqlServer.Flavor;
-
 /** Binlogs that are purged, reset, switched to GTIDs, or continued by another server. */
 class BinlogServersIT {
   @ParameterizedTest
@@ -36,11 +36,18 @@ class BinlogServersIT {
       try (MySqlDatabase source = log.source()) {
         identity = source.log().identity();
       }
-      assertThat(continues(SharedMySql.newDatabase(flavor), identity)).as("an unrelated server").isFalse();
+      assertThat(continues(SharedMySql.newDatabase(flavor), identity))
+          .as("an unrelated server")
+          .isFalse();
       catchUp(replica, db);
       assertThat(continues(copy, identity)).as("a replica").isTrue();
 
-      assertThat(log.after("FLUSH LOCAL BINARY LOGS", "ALTER TABLE t ADD b INT", "INSERT t VALUES (1, 1, 1)")).containsExactly("[1, 1, 1]");
+      assertThat(
+              log.after(
+                  "FLUSH LOCAL BINARY LOGS",
+                  "ALTER TABLE t ADD b INT",
+                  "INSERT t VALUES (1, 1, 1)"))
+          .containsExactly("[1, 1, 1]");
       log.moveTo(replica);
       assertThatThrownBy(log::after)
           .isInstanceOf(flavor == Flavor.MYSQL ? GapException.class : ConnectException.class)
@@ -62,23 +69,41 @@ class BinlogServersIT {
   @Test
   void withoutGtidsThePlaceInTheFileIsThePosition() {
     try (MySqlServer server =
-        SharedMySql.likeShared(Flavor.MYSQL).setting("gtid_mode", "OFF").setting("binlog_checksum", "NONE").start()) {
+        SharedMySql.likeShared(Flavor.MYSQL)
+            .setting("gtid_mode", "OFF")
+            .setting("binlog_checksum", "NONE")
+            .start()) {
       MySqlTestDatabase db = MySqlTestDatabase.create(server);
       BinlogFixture log = new BinlogFixture(db, "a INT");
       assertThat(log.after()).isEmpty();
-      assertThat(log.after("INSERT t VALUES (1, 1)", "FLUSH BINARY LOGS", "INSERT t VALUES (2, 2)")).containsExactly("[1, 1]", "[2, 2]");
+      assertThat(log.after("INSERT t VALUES (1, 1)", "FLUSH BINARY LOGS", "INSERT t VALUES (2, 2)"))
+          .containsExactly("[1, 1]", "[2, 2]");
       // The catalog is read at the very place at which the DDL ends.
       db.execute("SET GLOBAL binlog_checksum = CRC32", "ALTER TABLE t ADD b INT");
       log.prepare();
-      assertThat(log.after("INSERT t VALUES (3, 3, 3)", "FLUSH BINARY LOGS")).containsExactly("[3, 3, 3]");
+      assertThat(log.after("INSERT t VALUES (3, 3, 3)", "FLUSH BINARY LOGS"))
+          .containsExactly("[3, 3, 3]");
       purgesAndResetsAreGaps(db, log);
 
-      assertThat(log.after("SET GLOBAL gtid_mode = OFF_PERMISSIVE", "INSERT t VALUES (20, 0, 0)",
-              "SET GLOBAL gtid_mode = ON_PERMISSIVE", "INSERT t VALUES (21, 0, 0)"))
+      assertThat(
+              log.after(
+                  "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
+                  "INSERT t VALUES (20, 0, 0)",
+                  "SET GLOBAL gtid_mode = ON_PERMISSIVE",
+                  "INSERT t VALUES (21, 0, 0)"))
           .containsExactly("[20, 0, 0]", "[21, 0, 0]");
-      assertThat(log.after("SET GLOBAL gtid_mode = ON", "SET gtid_next = 'AUTOMATIC:tag'", "INSERT t VALUES (22, 0, 0)")).containsExactly("[22, 0, 0]");
+      assertThat(
+              log.after(
+                  "SET GLOBAL gtid_mode = ON",
+                  "SET gtid_next = 'AUTOMATIC:tag'",
+                  "INSERT t VALUES (22, 0, 0)"))
+          .containsExactly("[22, 0, 0]");
       assertThat(log.after("INSERT t VALUES (23, 0, 0)")).containsExactly("[23, 0, 0]");
-      assertThatThrownBy(() -> log.after("SET GLOBAL gtid_mode = ON_PERMISSIVE", "SET GLOBAL gtid_mode = OFF_PERMISSIVE"))
+      assertThatThrownBy(
+              () ->
+                  log.after(
+                      "SET GLOBAL gtid_mode = ON_PERMISSIVE",
+                      "SET GLOBAL gtid_mode = OFF_PERMISSIVE"))
           .isInstanceOf(GapException.class)
           .hasMessageContaining("switched off");
     }
@@ -86,11 +111,15 @@ class BinlogServersIT {
 
   @Test
   void validationRefusesAServerWithoutABinlog() {
-    try (MySqlServer server = SharedMySql.likeShared(Flavor.MARIADB).setting("log_bin", null).start()) {
+    try (MySqlServer server =
+        SharedMySql.likeShared(Flavor.MARIADB).setting("log_bin", null).start()) {
       MySqlTestDatabase db = MySqlTestDatabase.create(server);
       db.execute("CREATE TABLE t (id INT PRIMARY KEY)");
       try (MySqlDatabase source = source(db)) {
-        assertThat(source.validate()).singleElement().asString().contains("binlog is off", "log_bin=");
+        assertThat(source.validate())
+            .singleElement()
+            .asString()
+            .contains("binlog is off", "log_bin=");
       }
     }
   }
@@ -108,7 +137,8 @@ class BinlogServersIT {
             });
     assertThatThrownBy(log::after).isInstanceOf(GapException.class).hasMessageContaining("purged");
 
-    String reset = db.server().flavor() == Flavor.MYSQL ? "RESET BINARY LOGS AND GTIDS" : "RESET MASTER";
+    String reset =
+        db.server().flavor() == Flavor.MYSQL ? "RESET BINARY LOGS AND GTIDS" : "RESET MASTER";
     resetBinlog(db, reset);
     log.startOver();
     assertThat(log.after("INSERT t VALUES (11, 0, 0)")).containsExactly("[11, 0, 0]");
@@ -123,7 +153,10 @@ class BinlogServersIT {
 
   /** MariaDB refuses while it has not noticed that a reader has left. */
   private static void resetBinlog(MySqlTestDatabase db, String reset) {
-    Awaitility.await().atMost(Duration.ofSeconds(60)).ignoreExceptions().untilAsserted(() -> db.execute(reset));
+    Awaitility.await()
+        .atMost(Duration.ofSeconds(60))
+        .ignoreExceptions()
+        .untilAsserted(() -> db.execute(reset));
   }
 
   /** Replicates what the primary has so far, and no more. */
@@ -134,11 +167,16 @@ class BinlogServersIT {
         mysql
             ? "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = '%s', SOURCE_PASSWORD = '%s', SOURCE_AUTO_POSITION = 1, GET_SOURCE_PUBLIC_KEY = 1"
             : "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', MASTER_USE_GTID = slave_pos";
-    String gtids = db.queryString(mysql ? "SELECT @@global.gtid_executed" : "SELECT @@global.gtid_binlog_pos");
-    try (Connection connection = replica.connect(""); Statement statement = connection.createStatement()) {
-      statement.execute(change.formatted(primary.host(), primary.port(), primary.user(), primary.password()));
+    String gtids =
+        db.queryString(mysql ? "SELECT @@global.gtid_executed" : "SELECT @@global.gtid_binlog_pos");
+    try (Connection connection = replica.connect("");
+        Statement statement = connection.createStatement()) {
+      statement.execute(
+          change.formatted(primary.host(), primary.port(), primary.user(), primary.password()));
       statement.execute("START REPLICA");
-      statement.execute("DO %s('%s', 60)".formatted(mysql ? "WAIT_FOR_EXECUTED_GTID_SET" : "MASTER_GTID_WAIT", gtids));
+      statement.execute(
+          "DO %s('%s', 60)"
+              .formatted(mysql ? "WAIT_FOR_EXECUTED_GTID_SET" : "MASTER_GTID_WAIT", gtids));
       statement.execute("STOP REPLICA");
       statement.execute("RESET REPLICA ALL");
     } catch (SQLException e) {
@@ -153,6 +191,7 @@ class BinlogServersIT {
   }
 
   private static MySqlDatabase source(MySqlTestDatabase db) {
-    return new MySqlDatabase(MySqlSettings.SPEC.parse(db.sourceSettings("servers", Cluster.sharedBroker())));
+    return new MySqlDatabase(
+        MySqlSettings.SPEC.parse(db.sourceSettings("servers", Cluster.sharedBroker())));
   }
 }

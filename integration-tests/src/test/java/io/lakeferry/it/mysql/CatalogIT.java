@@ -183,7 +183,9 @@ class CatalogIT {
 
   @Test
   void keyStoreSettingsThatWouldBeIgnoredAreRefused() {
-    source.set("database.ssl.truststore", "trust.p12").set("database.ssl.keystore.password", "hunter2");
+    source
+        .set("database.ssl.truststore", "trust.p12")
+        .set("database.ssl.keystore.password", "hunter2");
     assertThat(problems())
         .contains("truststore has no effect", "verify_ca", "keystore.password has no effect")
         .doesNotContain("hunter2");

@@ -1,8 +1,8 @@
 package io.lakeferry.it.mysql;
 
-import io.lakeferry.it.Cluster;
 import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.it.Cluster;
 import io.lakeferry.it.MySqlTestDatabase;
 import io.lakeferry.it.SeamFixture;
 import io.lakeferry.it.SharedMySql;

@@ -1,9 +1,10 @@
 package io.lakeferry.it.mysql;
 
-import io.lakeferry.cli.servers.MySqlServer;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.cli.servers.KafkaBroker;
+import io.lakeferry.cli.servers.MySqlServer;
+import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.it.MySqlTestDatabase;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.SharedMySql;
@@ -13,11 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import io.lakeferry.cli.servers.MySqlServer.Flavor;
+import org.junit.jupiter.api.Test;
 
 /** DDL from end to end, with the schema history on a broker that requires SASL. */
 class SchemaChangesIT {
@@ -36,7 +33,8 @@ class SchemaChangesIT {
                 "inter.broker.listener.name", "PLAINTEXT",
                 "sasl.enabled.mechanisms", "PLAIN",
                 "sasl.mechanism.inter.broker.protocol", "PLAIN",
-                "listener.name.plaintext.plain.sasl.jaas.config", LOGIN + " user_ferry=\"its-secret\";"));
+                "listener.name.plaintext.plain.sasl.jaas.config",
+                    LOGIN + " user_ferry=\"its-secret\";"));
   }
 
   @AfterAll
@@ -47,7 +45,8 @@ class SchemaChangesIT {
   /** The contract and fault tests run with GTIDs. */
   @Test
   void onMySqlWithoutGtids() {
-    try (MySqlServer server = SharedMySql.likeShared(Flavor.MYSQL).setting("gtid_mode", "OFF").start()) {
+    try (MySqlServer server =
+        SharedMySql.likeShared(Flavor.MYSQL).setting("gtid_mode", "OFF").start()) {
       theLakeFollowsEachKindOfChange(MySqlTestDatabase.create(server));
     }
   }
@@ -76,7 +75,11 @@ class SchemaChangesIT {
       }
       pipeline.start();
       tables.forEach(pipeline::awaitLakeEqualsSource);
-      assertThat(pipeline.cluster().timesLogged("Foreign key owner of table " + db.name() + ".filled cascades")).isPositive();
+      assertThat(
+              pipeline
+                  .cluster()
+                  .timesLogged("Foreign key owner of table " + db.name() + ".filled cascades"))
+          .isPositive();
 
       // The new run reads the history, and meets rows that are older than the catalog.
       pipeline.connect().stop(pipeline.sourceName());

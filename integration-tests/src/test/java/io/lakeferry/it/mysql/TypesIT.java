@@ -1,24 +1,23 @@
 package io.lakeferry.it.mysql;
 
-import io.lakeferry.source.database.LogPosition;
-import org.junit.jupiter.params.provider.CsvSource;
-
-import java.util.Arrays;
-import io.lakeferry.source.database.ChangeLog;
-import io.lakeferry.source.database.ChangeStream;
-import java.time.Duration;
-import io.lakeferry.source.database.LogEvent;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.common.TableException;
 import io.lakeferry.it.mysql.TypeCases.Case;
+import io.lakeferry.source.database.ChangeLog;
+import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.LogPosition;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every type gives its expected value, by load and by stream. */

@@ -1,9 +1,8 @@
 package io.lakeferry.it.simulation;
 
-import io.lakeferry.common.model.Column;
-import java.util.Optional;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
@@ -25,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -13,7 +13,6 @@ import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -32,7 +31,6 @@ public final class Engine implements AutoCloseable {
   /** Well within the 5 seconds that Connect gives a task to stop. */
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
-  
   private static final AtomicLong RUN_COUNT = new AtomicLong();
   private static final Map<String, Engine> RUNS = new ConcurrentHashMap<>();
 

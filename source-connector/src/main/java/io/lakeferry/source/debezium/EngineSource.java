@@ -1,11 +1,12 @@
 package io.lakeferry.source.debezium;
 
 import java.nio.ByteBuffer;
-import java.util.Collection;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.connect.source.SourceRecord;
+
 /** A database's part in one run of the engine. */
 public interface EngineSource {
   /** The engine's configuration, which has to hold the run under {@link Engine#RUN}. */

@@ -1,6 +1,5 @@
 package io.lakeferry.source.mysql;
 
-import io.lakeferry.source.mysql.log.MySqlLog;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.source.database.ChangeLog;
@@ -9,8 +8,8 @@ import io.lakeferry.source.database.Database;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.mysql.catalog.MySqlCatalog;
 import io.lakeferry.source.mysql.load.MySqlChunks;
+import io.lakeferry.source.mysql.log.MySqlLog;
 import java.util.List;
-import java.util.Set;
 
 /** A MySQL server, version 8 or later, or a MariaDB server, version 10.11 or later. */
 public final class MySqlDatabase implements Database {

@@ -1,8 +1,7 @@
 package io.lakeferry.source.mysql;
 
-import io.lakeferry.common.config.Problem;
-
 import io.lakeferry.common.config.Choice;
+import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
@@ -140,7 +139,10 @@ public final class MySqlSettings extends ServerSettings {
     }
     return needs.keySet().stream()
         .filter(stores::containsKey)
-        .map(key -> new Problem(key, "%s has no effect. Set %s, or remove it.".formatted(key, needs.get(key))))
+        .map(
+            key ->
+                new Problem(
+                    key, "%s has no effect. Set %s, or remove it.".formatted(key, needs.get(key))))
         .toList();
   }
 

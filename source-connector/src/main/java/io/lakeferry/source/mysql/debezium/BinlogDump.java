@@ -1,23 +1,24 @@
 package io.lakeferry.source.mysql.debezium;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import org.apache.kafka.connect.errors.ConnectException;
-import io.lakeferry.source.mysql.Connections;
-import io.lakeferry.source.debezium.Engine;
-import io.lakeferry.source.database.GapException;
-import java.io.IOException;
-import io.lakeferry.source.debezium.Inbox;
-import java.util.List;
-import io.lakeferry.source.mysql.MySqlSettings;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.config.Problem;
-import java.util.Set;
-import io.lakeferry.source.database.UnavailableException;
-import java.io.UncheckedIOException;
 import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.ServerException;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.debezium.Engine;
+import io.lakeferry.source.debezium.Inbox;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.MySqlSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
 /** The binlog's events from one start on. It connects in the background. */
 public final class BinlogDump implements AutoCloseable {
   private static final String BUFFER_BYTES = "max.queue.size.in.bytes";
@@ -47,9 +48,11 @@ public final class BinlogDump implements AutoCloseable {
                 problems.add(
                     new Problem(
                         setting,
-                        setting + " is refused: Lakeferry decodes and resumes the binlog itself. Remove it."));
+                        setting
+                            + " is refused: Lakeferry decodes and resumes the binlog itself. Remove it."));
               } else if (!value.strip().matches("[1-9]\\d{0,17}")) {
-                problems.add(new Problem(setting, setting + " is refused: give a whole number above 0."));
+                problems.add(
+                    new Problem(setting, setting + " is refused: give a whole number above 0."));
               }
             });
     return problems;
@@ -92,7 +95,9 @@ public final class BinlogDump implements AutoCloseable {
       if (cause instanceof ServerException refusal) {
         if (NOT_PERMITTED.contains(refusal.getErrorCode())) {
           return new ConnectException(
-              "Cannot read the binlog: " + message + ". Grant the user REPLICATION SLAVE, then restart the task.",
+              "Cannot read the binlog: "
+                  + message
+                  + ". Grant the user REPLICATION SLAVE, then restart the task.",
               failure);
         }
         if (refusal.getErrorCode() == CANNOT_READ_BINLOG

@@ -1,12 +1,13 @@
 package io.lakeferry.source.mysql.debezium;
 
-import java.nio.ByteBuffer;
-import java.util.Collection;
 import io.lakeferry.source.debezium.Engine;
 import io.lakeferry.source.debezium.EngineSource;
-import java.util.Properties;
 import io.lakeferry.source.debezium.SeededOffsets;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.Properties;
 import org.apache.kafka.connect.source.SourceRecord;
+
 /** Feeds the engine from a binlog connection. */
 record DumpSource(String prefix, RawClient client) implements EngineSource {
   @Override

@@ -1,13 +1,14 @@
 package io.lakeferry.source.mysql.debezium;
 
-import org.apache.kafka.common.config.Config;
-import org.apache.kafka.common.config.ConfigDef;
+import io.lakeferry.common.Version;
 import io.lakeferry.source.debezium.Engine;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.source.SourceConnector;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
-import io.lakeferry.common.Version;
+import org.apache.kafka.connect.source.SourceConnector;
+
 /** Gives the embedded engine {@link EngineTask}. It is of no use as a connector on a worker. */
 public final class EngineConnector extends SourceConnector {
   private Map<String, String> config = Map.of();

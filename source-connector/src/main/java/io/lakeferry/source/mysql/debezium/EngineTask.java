@@ -1,19 +1,20 @@
 package io.lakeferry.source.mysql.debezium;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.common.Threads;
+import io.lakeferry.common.Version;
 import io.lakeferry.source.debezium.Engine;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.connect.source.SourceRecord;
-import org.apache.kafka.connect.source.SourceTask;
-import io.lakeferry.common.Threads;
-import java.util.concurrent.TimeUnit;
-import io.lakeferry.common.Version;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Hands the engine the binlog client's events in batches. Debezium's own task would pass over XA,
  * statements and incidents, and alter values before any converter sees them.

@@ -1,16 +1,5 @@
 package io.lakeferry.source.mysql.debezium;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import io.lakeferry.source.mysql.Connections;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.io.IOException;
-import io.lakeferry.source.debezium.Inbox;
-import io.lakeferry.source.mysql.MySqlSettings;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.source.mysql.Sql;
-import io.lakeferry.common.Threads;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
@@ -19,10 +8,22 @@ import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import io.lakeferry.common.Threads;
+import io.lakeferry.source.debezium.Inbox;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.MySqlSettings;
+import io.lakeferry.source.mysql.Sql;
 import java.io.EOFException;
+import java.io.IOException;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Debezium's binlog client, made to pass events on as bytes and never to reconnect. */
 final class RawClient extends BinaryLogClient {
   private static final int HEADER_BYTES = 19;

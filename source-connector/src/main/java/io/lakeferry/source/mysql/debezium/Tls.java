@@ -1,18 +1,17 @@
 package io.lakeferry.source.mysql.debezium;
 
-import org.apache.kafka.connect.errors.ConnectException;
-import java.io.IOException;
-import java.util.Locale;
-import java.util.Map;
-import io.lakeferry.source.mysql.MySqlSettings;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
+import io.lakeferry.source.mysql.MySqlSettings;
 import java.io.File;
+import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
+import java.util.Locale;
+import java.util.Map;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -20,6 +19,8 @@ import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
+import org.apache.kafka.connect.errors.ConnectException;
+
 /** Gives the binlog connection the TLS settings that queries have. */
 final class Tls {
   private Tls() {}
@@ -33,9 +34,7 @@ final class Tls {
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(keys(settings.sslStores()), trust(settings), null);
       String host = settings.hostname().replaceAll("^\\[|]$", "");
-      client.setSslSocketFactory(
-          socket ->
-              upgrade(context, socket, host));
+      client.setSslSocketFactory(socket -> upgrade(context, socket, host));
     } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
       throw new ConnectException(
           "Cannot read the key stores of database.ssl.*: " + e.getMessage(), e);
@@ -45,7 +44,8 @@ final class Tls {
   private static SSLSocket upgrade(SSLContext context, Socket socket, String host)
       throws SocketException {
     try {
-      return (SSLSocket) context.getSocketFactory().createSocket(socket, host, socket.getPort(), true);
+      return (SSLSocket)
+          context.getSocketFactory().createSocket(socket, host, socket.getPort(), true);
     } catch (IOException e) {
       throw new SocketException(e.getMessage());
     }
@@ -75,7 +75,8 @@ final class Tls {
     trust.init(
         file == null
             ? null
-            : KeyStore.getInstance(new File(file), password == null ? null : password.toCharArray()));
+            : KeyStore.getInstance(
+                new File(file), password == null ? null : password.toCharArray()));
     return trust.getTrustManagers();
   }
 

@@ -3,6 +3,7 @@ package io.lakeferry.source.mysql.log;
 import io.lakeferry.source.mysql.log.row.Bytes;
 import java.util.Set;
 import java.util.zip.CRC32;
+
 /**
  * One event.
  *

@@ -1,21 +1,23 @@
 package io.lakeferry.source.mysql.log;
 
-import io.lakeferry.source.mysql.log.row.Bytes;
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicLong;
-import io.lakeferry.source.mysql.debezium.BinlogDump;
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.source.database.ChangeStream;
-import org.apache.kafka.connect.errors.ConnectException;
-import io.lakeferry.source.mysql.Connections;
-import java.time.Duration;
 import io.lakeferry.source.database.GapException;
-import java.io.IOException;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
-import org.jspecify.annotations.Nullable;
-import java.util.Queue;
 import io.lakeferry.source.database.UnavailableException;
-import static java.util.Objects.requireNonNull;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.debezium.BinlogDump;
+import io.lakeferry.source.mysql.log.row.Bytes;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
 /** Follows the binlog from file to file, and checks that it is the one that was mirrored. */
 final class BinlogStream implements ChangeStream {
   private static final long OVERTIME_NANOS = Duration.ofMillis(10).toNanos();
@@ -35,7 +37,12 @@ final class BinlogStream implements ChangeStream {
   private long checkedAt = System.nanoTime();
 
   BinlogStream(
-      BinlogDump dump, Connections connections, Continuity atOpen, Cursor cursor, Tables tables, AtomicLong reached) {
+      BinlogDump dump,
+      Connections connections,
+      Continuity atOpen,
+      Cursor cursor,
+      Tables tables,
+      AtomicLong reached) {
     this.dump = dump;
     this.connections = connections;
     this.atOpen = atOpen;
@@ -51,7 +58,8 @@ final class BinlogStream implements ChangeStream {
     try {
       while (decoded.isEmpty()) {
         // Otherwise a flood of changes to unselected tables would hold the caller for good.
-        if (!step(deadline) || (decoded.isEmpty() && System.nanoTime() - deadline > OVERTIME_NANOS)) {
+        if (!step(deadline)
+            || (decoded.isEmpty() && System.nanoTime() - deadline > OVERTIME_NANOS)) {
           return null;
         }
       }
@@ -135,7 +143,9 @@ final class BinlogStream implements ChangeStream {
       return BinlogEvent.of(bytes, false);
     }
     if (!event.intact()) {
-      throw cursor.replaying() ? cursor.differs() : new UnavailableException("A binlog event has a wrong checksum.");
+      throw cursor.replaying()
+          ? cursor.differs()
+          : new UnavailableException("A binlog event has a wrong checksum.");
     }
     return event;
   }

@@ -1,12 +1,13 @@
 package io.lakeferry.source.mysql.log;
 
-import org.apache.kafka.connect.errors.ConnectException;
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.mysql.Connections;
 import io.lakeferry.source.mysql.debezium.DumpStart;
-import io.lakeferry.source.database.GapException;
 import java.util.HashMap;
 import java.util.Map;
-import io.lakeferry.source.jdbc.Queries;
+import org.apache.kafka.connect.errors.ConnectException;
+
 /** Decides whether a server's binlog goes on from a position, and where. */
 record Continuity(Head head, Map<String, Long> files) {
   private static final long FIRST_EVENT = 4;
@@ -17,7 +18,10 @@ record Continuity(Head head, Map<String, Long> files) {
         connection -> {
           Head head = Head.read(connection, connections.version());
           Map<String, Long> files = new HashMap<>();
-          Queries.list(connection, "SHOW BINARY LOGS", row -> Map.entry(row.getString(1), row.getLong(2)))
+          Queries.list(
+                  connection,
+                  "SHOW BINARY LOGS",
+                  row -> Map.entry(row.getString(1), row.getLong(2)))
               .forEach(file -> files.put(file.getKey(), file.getValue()));
           return new Continuity(head, files);
         });
@@ -37,7 +41,9 @@ record Continuity(Head head, Map<String, Long> files) {
     if (!token.byGtid()) {
       throw new GapException(
           place != null && files.containsKey(place.file())
-              ? "Without GTIDs, the server cannot resume more than 4 GB into a binlog file, as at " + place + "."
+              ? "Without GTIDs, the server cannot resume more than 4 GB into a binlog file, as at "
+                  + place
+                  + "."
               : "The binlog at " + token.place() + " was purged.");
     }
     return new DumpStart("", FIRST_EVENT, token.gtids());
@@ -54,7 +60,8 @@ record Continuity(Head head, Map<String, Long> files) {
 
   private void checkHoldsTheRest(Token token) {
     if (token.byGtid() && !head.gtids(token.gtids()).containsAll(head.gtids(head.purged()))) {
-      throw new GapException("The server has transactions that were purged from its binlog, or never in it.");
+      throw new GapException(
+          "The server has transactions that were purged from its binlog, or never in it.");
     }
   }
 
@@ -68,14 +75,14 @@ record Continuity(Head head, Map<String, Long> files) {
         throw new GapException(
             "The server lacks transactions that were mirrored: it was restored or reset, or is a replica that is behind.");
       }
-      
     }
     Place place = token.place();
     if (place != null
         && head.numbersLike(token.server())
         && (place.order() > head.place().order()
             || place.offset() > files.getOrDefault(place.file(), Long.MAX_VALUE))) {
-      throw new GapException("The binlog no longer reaches " + place + ": the server was restored or reset.");
+      throw new GapException(
+          "The binlog no longer reaches " + place + ": the server was restored or reset.");
     }
   }
 

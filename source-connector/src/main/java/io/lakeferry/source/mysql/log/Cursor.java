@@ -1,8 +1,9 @@
 package io.lakeferry.source.mysql.log;
 
-import io.lakeferry.source.mysql.debezium.DumpStart;
 import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.mysql.debezium.DumpStart;
 import org.jspecify.annotations.Nullable;
+
 /** The stream's position, as events move it. */
 final class Cursor {
   private static final long WRAP = 1L << 32;
@@ -88,7 +89,9 @@ final class Cursor {
 
   GapException differs() {
     return new GapException(
-        "The binlog before " + stored.place() + " is not the one that was mirrored: the server was restored or reset.");
+        "The binlog before "
+            + stored.place()
+            + " is not the one that was mirrored: the server was restored or reset.");
   }
 
   void commit(@Nullable String gtid, BinlogEvent last) {
@@ -99,7 +102,9 @@ final class Cursor {
     }
     if (byGtid && order() <= before) {
       throw new GapException(
-          gtid == null ? "GTIDs were switched off." : "GTID " + gtid + " is out of order. Set gtid_strict_mode=ON.");
+          gtid == null
+              ? "GTIDs were switched off."
+              : "GTID " + gtid + " is out of order. Set gtid_strict_mode=ON.");
     }
     anchorAt(last);
   }
@@ -126,7 +131,27 @@ final class Cursor {
       return stored;
     }
     return located
-        ? new Token(Token.VERSION, stored.history(), head.server(), byGtid, gtids.toString(), place, created, anchor, checksum, prepared)
-        : new Token(Token.VERSION, stored.history(), stored.server(), byGtid, gtids.toString(), null, 0, 0, 0, null);
+        ? new Token(
+            Token.VERSION,
+            stored.history(),
+            head.server(),
+            byGtid,
+            gtids.toString(),
+            place,
+            created,
+            anchor,
+            checksum,
+            prepared)
+        : new Token(
+            Token.VERSION,
+            stored.history(),
+            stored.server(),
+            byGtid,
+            gtids.toString(),
+            null,
+            0,
+            0,
+            0,
+            null);
   }
 }

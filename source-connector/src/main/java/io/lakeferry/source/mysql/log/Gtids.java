@@ -1,10 +1,12 @@
 package io.lakeferry.source.mysql.log;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+
 /** The transactions that a server has executed. It is mutable. */
 final class Gtids {
   private final boolean mariaDb;
@@ -89,7 +91,10 @@ final class Gtids {
         (source, known) -> {
           text.append(text.isEmpty() ? "" : ",").append(source);
           if (mariaDb) {
-            text.append('-').append(writers.get(source)).append('-').append(known.lastEntry().getValue());
+            text.append('-')
+                .append(writers.get(source))
+                .append('-')
+                .append(known.lastEntry().getValue());
           } else {
             known.forEach((first, last) -> text.append(':').append(first).append('-').append(last));
           }

@@ -1,10 +1,11 @@
 package io.lakeferry.source.mysql.log;
 
-import org.apache.kafka.connect.errors.ConnectException;
-import java.sql.Connection;
 import io.lakeferry.source.jdbc.Queries;
-import java.sql.SQLException;
 import io.lakeferry.source.mysql.ServerVersion;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.apache.kafka.connect.errors.ConnectException;
+
 /**
  * Where a server's binlog ends.
  *
@@ -55,11 +56,10 @@ record Head(
 
   static Place place(Connection connection, ServerVersion version) throws SQLException {
     return Queries.first(
-            connection,
-            statusQuery(version),
-            row -> new Place(row.getString(1), row.getLong(2)))
+            connection, statusQuery(version), row -> new Place(row.getString(1), row.getLong(2)))
         .orElseThrow(
-            () -> new ConnectException("The server's binlog is off. Start the server with log_bin."));
+            () ->
+                new ConnectException("The server's binlog is off. Start the server with log_bin."));
   }
 
   static String statusQuery(ServerVersion version) {

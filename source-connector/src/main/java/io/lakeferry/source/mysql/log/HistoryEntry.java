@@ -1,8 +1,9 @@
 package io.lakeferry.source.mysql.log;
 
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.mysql.log.ddl.TableDefinition;
 import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.model.TableId;
+
 /**
  * A table's definition from one order on.
  *
@@ -10,6 +11,11 @@ import io.lakeferry.common.model.TableId;
  * @param definition null if it is not known from there on
  */
 record HistoryEntry(
-    int version, String history, TableId table, long order, boolean read, @Nullable TableDefinition definition) {
+    int version,
+    String history,
+    TableId table,
+    long order,
+    boolean read,
+    @Nullable TableDefinition definition) {
   static final int VERSION = 1;
 }

@@ -1,17 +1,17 @@
 package io.lakeferry.source.mysql.log;
 
-import org.apache.kafka.connect.errors.ConnectException;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.mysql.MySqlSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.lakeferry.source.mysql.MySqlSettings;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.lakeferry.common.config.Problem;
-import io.lakeferry.source.database.UnavailableException;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -24,7 +24,9 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
-import java.util.concurrent.ExecutionException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
 /** The Kafka topic that holds the schema history. It is thread-safe. */
 final class HistoryTopic implements AutoCloseable {
   private static final String SERVERS = "kafka.bootstrap.servers";
@@ -43,7 +45,9 @@ final class HistoryTopic implements AutoCloseable {
 
   HistoryTopic(MySqlSettings source) {
     settings = source.history();
-    partition = new TopicPartition(settings.getOrDefault(TOPIC, source.source().topicPrefix() + "-schema-history"), 0);
+    partition =
+        new TopicPartition(
+            settings.getOrDefault(TOPIC, source.source().topicPrefix() + "-schema-history"), 0);
   }
 
   List<Problem> problems() {
@@ -54,15 +58,22 @@ final class HistoryTopic implements AutoCloseable {
             key ->
                 new Problem(
                     key,
-                    key + " is refused: the history takes only kafka.bootstrap.servers, kafka.topic, producer.* and consumer.*."))
+                    key
+                        + " is refused: the history takes only kafka.bootstrap.servers, kafka.topic, producer.* and consumer.*."))
         .toList();
   }
 
   /** Returns once the brokers have it. */
   void append(HistoryEntry entry) {
     // With a key of its own, an entry outlasts compaction.
-    String key = String.join(" ", entry.history(), entry.table().toString(), entry.order() + "/" + entry.read());
-    call(() -> producer().send(new ProducerRecord<>(partition.topic(), 0, key, Json.write(entry))).get());
+    String key =
+        String.join(
+            " ", entry.history(), entry.table().toString(), entry.order() + "/" + entry.read());
+    call(
+        () ->
+            producer()
+                .send(new ProducerRecord<>(partition.topic(), 0, key, Json.write(entry)))
+                .get());
   }
 
   void readAll(Consumer<HistoryEntry> entries) {
@@ -72,7 +83,8 @@ final class HistoryTopic implements AutoCloseable {
     config.put("auto.offset.reset", "earliest");
     call(
         () -> {
-          try (var consumer = new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+          try (var consumer =
+              new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
             List<TopicPartition> all = List.of(partition);
             consumer.assign(all);
             consumer.seekToBeginning(all);
@@ -80,18 +92,23 @@ final class HistoryTopic implements AutoCloseable {
             for (long at = consumer.position(partition, PATIENCE); at < end; ) {
               consumer
                   .poll(PATIENCE)
-                  .forEach(record -> entries.accept(Json.read(record.value(), HistoryEntry.class, HistoryEntry.VERSION)));
+                  .forEach(
+                      record ->
+                          entries.accept(
+                              Json.read(record.value(), HistoryEntry.class, HistoryEntry.VERSION)));
               long before = at;
               at = consumer.position(partition, PATIENCE);
               if (at == before) {
-                throw new UnavailableException("Kafka does not deliver topic " + partition.topic() + ".");
+                throw new UnavailableException(
+                    "Kafka does not deliver topic " + partition.topic() + ".");
               }
             }
           }
         });
   }
 
-  private synchronized KafkaProducer<String, String> producer() throws ExecutionException, InterruptedException {
+  private synchronized KafkaProducer<String, String> producer()
+      throws ExecutionException, InterruptedException {
     create();
     KafkaProducer<String, String> open = producer;
     if (open == null) {

@@ -1,8 +1,9 @@
 package io.lakeferry.source.mysql.log;
 
-import java.sql.Connection;
 import io.lakeferry.source.jdbc.Queries;
+import java.sql.Connection;
 import java.sql.SQLException;
+
 /** Names a database after a server that writes to it, which its replicas find in their GTIDs. */
 final class Identity {
   private Identity() {}
@@ -29,7 +30,8 @@ final class Identity {
     if (!head.mariaDb()) {
       return head.executed().contains(server);
     }
-    String state = Queries.one(connection, "SELECT @@global.gtid_binlog_state", row -> row.getString(1));
+    String state =
+        Queries.one(connection, "SELECT @@global.gtid_binlog_state", row -> row.getString(1));
     return !head.numbersLike(server) && state.contains("-" + server.split("/", -1)[0] + "-");
   }
 }

@@ -1,10 +1,11 @@
 package io.lakeferry.source.mysql.log;
 
-import org.apache.kafka.connect.errors.ConnectException;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.UncheckedIOException;
-import com.fasterxml.jackson.databind.JsonNode;
+import org.apache.kafka.connect.errors.ConnectException;
+
 /** The stored form of tokens and of the schema history. */
 final class Json {
   private static final ObjectMapper MAPPER = new ObjectMapper();

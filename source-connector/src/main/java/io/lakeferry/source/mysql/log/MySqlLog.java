@@ -1,30 +1,32 @@
 package io.lakeferry.source.mysql.log;
 
-import io.lakeferry.source.mysql.log.row.Charsets;
-import io.lakeferry.source.mysql.log.ddl.TableDefinition;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import io.lakeferry.source.mysql.debezium.BinlogDump;
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChangeStream;
-import java.sql.Connection;
-import io.lakeferry.source.mysql.Connections;
-import io.lakeferry.source.mysql.debezium.DumpStart;
 import io.lakeferry.source.database.GapException;
-import java.util.List;
 import io.lakeferry.source.database.LogPosition;
-import io.lakeferry.source.mysql.MySqlSettings;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.config.Problem;
-import io.lakeferry.source.jdbc.Queries;
-import java.sql.SQLException;
-import java.util.Set;
 import io.lakeferry.source.database.ShapeChangedException;
-import io.lakeferry.source.mysql.Sql;
-import io.lakeferry.common.model.TableId;
-import java.util.UUID;
 import io.lakeferry.source.database.UnavailableException;
-import static java.util.Objects.requireNonNull;
+import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.mysql.Connections;
+import io.lakeferry.source.mysql.MySqlSettings;
+import io.lakeferry.source.mysql.Sql;
+import io.lakeferry.source.mysql.debezium.BinlogDump;
+import io.lakeferry.source.mysql.debezium.DumpStart;
+import io.lakeferry.source.mysql.log.ddl.TableDefinition;
+import io.lakeferry.source.mysql.log.row.Charsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /** The binlog. It is only read: nothing is written to the server, and nothing keeps its files. */
 public final class MySqlLog implements ChangeLog, AutoCloseable {
   private final MySqlSettings settings;
@@ -67,7 +69,8 @@ public final class MySqlLog implements ChangeLog, AutoCloseable {
   @Override
   public boolean continues(String identity) {
     return connections.with(
-        connection -> Identity.continues(connection, Head.read(connection, connections.version()), identity));
+        connection ->
+            Identity.continues(connection, Head.read(connection, connections.version()), identity));
   }
 
   @Override
@@ -98,7 +101,8 @@ public final class MySqlLog implements ChangeLog, AutoCloseable {
               connection -> {
                 connection.setAutoCommit(false);
                 Queries.execute(connection, "SELECT 1 FROM " + Sql.quote(table) + " LIMIT 0");
-                return known.read(table, order(connection), TableDefinition.read(connection, table));
+                return known.read(
+                    table, order(connection), TableDefinition.read(connection, table));
               }));
     } catch (ShapeChangedException e) {
       throw new UnavailableException("It no longer exists.", e);
@@ -133,11 +137,18 @@ public final class MySqlLog implements ChangeLog, AutoCloseable {
     reached.set(after.order());
     boolean ignoreCase =
         connections.with(
-            connection -> Queries.one(connection, "SELECT @@lower_case_table_names", row -> row.getBoolean(1)));
+            connection ->
+                Queries.one(
+                    connection, "SELECT @@lower_case_table_names", row -> row.getBoolean(1)));
     Tables tables = new Tables(settings, known, charsets, continuity.head().mariaDb(), ignoreCase);
     Cursor cursor = new Cursor(token, continuity.head(), start);
     return new BinlogStream(
-        new BinlogDump(settings, connections, start), connections, continuity, cursor, tables, reached);
+        new BinlogDump(settings, connections, start),
+        connections,
+        continuity,
+        cursor,
+        tables,
+        reached);
   }
 
   private Head head() {

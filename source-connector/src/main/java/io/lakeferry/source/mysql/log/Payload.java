@@ -1,13 +1,14 @@
 package io.lakeferry.source.mysql.log;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.lakeferry.source.mysql.log.row.Bytes;
-import java.util.Arrays;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 import java.io.UncheckedIOException;
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import java.io.ByteArrayInputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** The events of a transaction that MySQL compressed, unpacked one at a time. */
 final class Payload implements AutoCloseable {
   private static final int COMPRESSION = 2;
@@ -22,7 +23,8 @@ final class Payload implements AutoCloseable {
       Bytes value = body.slice((int) body.packed());
       zstd |= field == COMPRESSION && value.packed() == 0;
     }
-    InputStream raw = new ByteArrayInputStream(event.bytes(), event.size() - body.remaining(), body.remaining());
+    InputStream raw =
+        new ByteArrayInputStream(event.bytes(), event.size() - body.remaining(), body.remaining());
     in = zstd ? new ZstdInputStreamNoFinalizer(raw) : raw;
   }
 
@@ -31,7 +33,8 @@ final class Payload implements AutoCloseable {
     if (header.length == 0) {
       return null;
     }
-    byte[] whole = Arrays.copyOf(header, (int) new Bytes(header, LENGTH_AT, header.length).little(4));
+    byte[] whole =
+        Arrays.copyOf(header, (int) new Bytes(header, LENGTH_AT, header.length).little(4));
     int rest = whole.length - header.length;
     if (in.readNBytes(whole, header.length, rest) != rest) {
       throw new IOException("A compressed transaction ends within an event");

@@ -1,20 +1,21 @@
 package io.lakeferry.source.mysql.log;
 
-import java.util.ArrayList;
-import java.sql.Connection;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.mysql.Failures;
+import io.lakeferry.source.mysql.MySqlSettings;
+import io.lakeferry.source.mysql.ServerVersion;
+import io.lakeferry.source.mysql.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.lakeferry.source.mysql.MySqlSettings;
-import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.config.Problem;
-import io.lakeferry.source.jdbc.Queries;
-import java.sql.SQLException;
-import io.lakeferry.source.mysql.ServerVersion;
-import io.lakeferry.source.mysql.Sql;
-import io.lakeferry.common.model.TableId;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** What the server and the user need for the binlog to show every change. */
 record Requirements(MySqlSettings settings, ServerVersion version) {
   private static final String VARIABLES =
@@ -27,10 +28,14 @@ record Requirements(MySqlSettings settings, ServerVersion version) {
     Queries.list(connection, VARIABLES, row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(value -> values.put(value.getKey(), value.getValue()));
     if (!"ON".equals(values.get("log_bin"))) {
-      return List.of(ofServer("The server's binlog is off. Start it with log_bin=binlog and binlog_format=ROW."));
+      return List.of(
+          ofServer(
+              "The server's binlog is off. Start it with log_bin=binlog and binlog_format=ROW."));
     }
     List<Problem> problems = new ArrayList<>();
-    new TreeMap<>(Map.of("binlog_format", "ROW", "binlog_row_image", "FULL", "binlog_row_value_options", ""))
+    new TreeMap<>(
+            Map.of(
+                "binlog_format", "ROW", "binlog_row_image", "FULL", "binlog_row_value_options", ""))
         .forEach(
             (name, needed) -> {
               String value = values.getOrDefault(name, needed);
@@ -43,7 +48,10 @@ record Requirements(MySqlSettings settings, ServerVersion version) {
               }
             });
     if (Long.toString(settings.serverId()).equals(values.get("server_id"))) {
-      problems.add(new Problem(MySqlSettings.SERVER_ID, "database.server.id is the server's own id. Choose another."));
+      problems.add(
+          new Problem(
+              MySqlSettings.SERVER_ID,
+              "database.server.id is the server's own id. Choose another."));
     }
     try {
       problems.addAll(filters(connection));
@@ -75,21 +83,31 @@ record Requirements(MySqlSettings settings, ServerVersion version) {
   /** MariaDB lets BINLOG MONITOR show events, but not stream them. */
   private static boolean grantsReplication(Connection connection) throws SQLException {
     return Queries.list(connection, "SHOW GRANTS", row -> row.getString(1)).stream()
-        .anyMatch(grant -> grant.matches("GRANT .*(ALL PRIVILEGES|REPLICATION (SLAVE|REPLICA))(,.*)? ON \\*\\.\\* .*"));
+        .anyMatch(
+            grant ->
+                grant.matches(
+                    "GRANT .*(ALL PRIVILEGES|REPLICATION (SLAVE|REPLICA))(,.*)? ON \\*\\.\\* .*"));
   }
 
-  private boolean replicates(Connection connection, Map<String, String> values) throws SQLException {
+  private boolean replicates(Connection connection, Map<String, String> values)
+      throws SQLException {
     if (version.mariaDb()) {
-      return Queries.one(connection, "SHOW GLOBAL STATUS LIKE 'Slaves_running'", row -> row.getLong(2)) > 0
+      return Queries.one(
+                  connection, "SHOW GLOBAL STATUS LIKE 'Slaves_running'", row -> row.getLong(2))
+              > 0
           || !values.getOrDefault("gtid_slave_pos", "").isEmpty();
     }
-    String query = version.major() == 8 && version.minor() == 0 ? "SHOW SLAVE STATUS" : "SHOW REPLICA STATUS";
+    String query =
+        version.major() == 8 && version.minor() == 0 ? "SHOW SLAVE STATUS" : "SHOW REPLICA STATUS";
     return Queries.first(connection, query, row -> true).isPresent();
   }
 
   private List<Problem> filters(Connection connection) throws SQLException {
     List<List<String>> lists =
-        Queries.one(connection, Head.statusQuery(version), row -> List.of(names(row.getString(3)), names(row.getString(4))));
+        Queries.one(
+            connection,
+            Head.statusQuery(version),
+            row -> List.of(names(row.getString(3)), names(row.getString(4))));
     List<String> only = lists.get(0);
     if (only.isEmpty() && lists.get(1).isEmpty()) {
       return List.of();

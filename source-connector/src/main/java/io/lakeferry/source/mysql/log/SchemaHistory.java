@@ -1,12 +1,13 @@
 package io.lakeferry.source.mysql.log;
 
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.mysql.log.ddl.TableDefinition;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.lakeferry.common.model.TableId;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Each table's definitions by order. An entry is a fact about the binlog, so replays and zombies
  * may write it again. It is thread-safe.
@@ -50,14 +51,16 @@ final class SchemaHistory {
 
   /** Takes a reading of the catalog, which the caller has to store. */
   HistoryEntry read(TableId table, long order, TableDefinition definition) {
-    HistoryEntry entry = new HistoryEntry(HistoryEntry.VERSION, name, table, order, true, definition);
+    HistoryEntry entry =
+        new HistoryEntry(HistoryEntry.VERSION, name, table, order, true, definition);
     put(entry);
     return entry;
   }
 
   /** Stores what DDL led to, before any offset can pass that DDL. */
   void altered(TableId table, long order, @Nullable TableDefinition definition) {
-    HistoryEntry entry = new HistoryEntry(HistoryEntry.VERSION, name, table, order, false, definition);
+    HistoryEntry entry =
+        new HistoryEntry(HistoryEntry.VERSION, name, table, order, false, definition);
     topic.append(entry);
     put(entry);
   }
@@ -76,6 +79,10 @@ final class SchemaHistory {
       }
     }
     // Otherwise every table that was ever dropped would stay.
-    tables.values().removeIf(entries -> entries.lastKey() <= order && entries.lastEntry().getValue().definition() == null);
+    tables
+        .values()
+        .removeIf(
+            entries ->
+                entries.lastKey() <= order && entries.lastEntry().getValue().definition() == null);
   }
 }

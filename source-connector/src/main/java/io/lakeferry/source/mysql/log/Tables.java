@@ -1,25 +1,26 @@
 package io.lakeferry.source.mysql.log;
 
-import io.lakeferry.source.mysql.log.row.Bytes;
-import io.lakeferry.source.mysql.log.row.Charsets;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.mysql.MySqlSettings;
+import io.lakeferry.source.mysql.log.ddl.Effect;
 import io.lakeferry.source.mysql.log.ddl.Query;
-import io.lakeferry.source.mysql.log.row.RowDecoder;
-import io.lakeferry.source.mysql.log.row.RowsKind;
 import io.lakeferry.source.mysql.log.ddl.Statements;
 import io.lakeferry.source.mysql.log.ddl.TableDefinition;
+import io.lakeferry.source.mysql.log.row.Bytes;
+import io.lakeferry.source.mysql.log.row.Charsets;
+import io.lakeferry.source.mysql.log.row.RowDecoder;
+import io.lakeferry.source.mysql.log.row.RowsKind;
 import io.lakeferry.source.mysql.log.row.TableMap;
-import org.apache.kafka.connect.errors.ConnectException;
-import java.util.function.Consumer;
-import io.lakeferry.source.mysql.log.ddl.Effect;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import io.lakeferry.source.database.LogEvent;
 import java.util.Map;
-import io.lakeferry.source.mysql.MySqlSettings;
 import java.util.Optional;
 import java.util.Set;
-import io.lakeferry.common.model.TableId;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+
 /** Turns a transaction's rows and statements into events of the selected tables. */
 final class Tables {
   private final MySqlSettings settings;
@@ -35,7 +36,12 @@ final class Tables {
   private final Set<TableId> touched = new LinkedHashSet<>();
   private final Map<TableId, Optional<TableDefinition>> altered = new LinkedHashMap<>();
 
-  Tables(MySqlSettings settings, SchemaHistory history, Charsets charsets, boolean mariaDb, boolean ignoreCase) {
+  Tables(
+      MySqlSettings settings,
+      SchemaHistory history,
+      Charsets charsets,
+      boolean mariaDb,
+      boolean ignoreCase) {
     this.settings = settings;
     this.history = history;
     this.charsets = charsets;
@@ -55,12 +61,14 @@ final class Tables {
   void accept(BinlogEvent event, long order, Consumer<LogEvent> out) {
     switch (event.type()) {
       case BinlogEvent.TABLE_MAP -> map(TableMap.read(event.body()), order, out);
-      case BinlogEvent.QUERY, BinlogEvent.COMPRESSED_QUERY, BinlogEvent.LOAD_QUERY -> statement(query(event), order, out);
+      case BinlogEvent.QUERY, BinlogEvent.COMPRESSED_QUERY, BinlogEvent.LOAD_QUERY ->
+          statement(query(event), order, out);
       default -> {
         RowsKind kind = RowsKind.of(event.type());
         if (kind == null) {
           throw new ConnectException(
-              "The binlog has an event of type %d, which this release cannot read. Upgrade Lakeferry.".formatted(event.type()));
+              "The binlog has an event of type %d, which this release cannot read. Upgrade Lakeferry."
+                  .formatted(event.type()));
         }
         Bytes body = event.body();
         RowDecoder decoder = mapped.get(body.little(6));
@@ -74,7 +82,11 @@ final class Tables {
 
   Query query(BinlogEvent event) {
     return Query.read(
-        event.body(), event.type() == BinlogEvent.LOAD_QUERY, event.type() == BinlogEvent.COMPRESSED_QUERY, mariaDb, charsets);
+        event.body(),
+        event.type() == BinlogEvent.LOAD_QUERY,
+        event.type() == BinlogEvent.COMPRESSED_QUERY,
+        mariaDb,
+        charsets);
   }
 
   private void map(TableMap map, long order, Consumer<LogEvent> out) {
@@ -86,12 +98,16 @@ final class Tables {
     TableId table = definition == null ? resolve(map.table()) : map.table();
     definition = altered.containsKey(table) ? null : history.at(table, order);
     if (definition == null) {
-      out.accept(new LogEvent.Unreadable(table, "the schema history lacks the columns of its rows in the binlog", true));
+      out.accept(
+          new LogEvent.Unreadable(
+              table, "the schema history lacks the columns of its rows in the binlog", true));
       return;
     }
     RowDecoder decoder = decoders.get(table);
     if (decoder == null || !decoder.fits(definition, map)) {
-      decoder = new RowDecoder(table, definition, map, settings.source().typeHints(table), charsets, mariaDb);
+      decoder =
+          new RowDecoder(
+              table, definition, map, settings.source().typeHints(table), charsets, mariaDb);
       decoders.put(table, decoder);
     }
     mapped.put(map.number(), decoder);
@@ -103,7 +119,8 @@ final class Tables {
       return;
     }
     Set<TableId> known = history.tables();
-    for (Effect effect : new Statements(query, known, table -> history.at(resolve(table), order)).effects()) {
+    for (Effect effect :
+        new Statements(query, known, table -> history.at(resolve(table), order)).effects()) {
       TableId table = resolve(effect.table());
       if (effect.redefines() && (selects(table) || known.contains(table))) {
         altered.put(table, Optional.ofNullable(effect.definition()));
@@ -126,12 +143,17 @@ final class Tables {
   /** The binlog keeps undone rows only beside changes to a table that has no transactions. */
   void undo(Consumer<LogEvent> out) {
     touched.forEach(
-        table -> out.accept(new LogEvent.Unreadable(table, "the binlog has rows of it that were rolled back", true)));
+        table ->
+            out.accept(
+                new LogEvent.Unreadable(
+                    table, "the binlog has rows of it that were rolled back", true)));
     touched.clear();
   }
 
   void reloadAll(String reason, Consumer<LogEvent> out) {
-    history.tables().stream().filter(this::selects).forEach(table -> out.accept(new LogEvent.Unreadable(table, reason, true)));
+    history.tables().stream()
+        .filter(this::selects)
+        .forEach(table -> out.accept(new LogEvent.Unreadable(table, reason, true)));
   }
 
   void commit(long order) {

@@ -2,6 +2,7 @@ package io.lakeferry.source.mysql.log;
 
 import io.lakeferry.source.database.LogPosition;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What is stored of a position.
  *

@@ -1,15 +1,17 @@
 package io.lakeferry.source.mysql.log;
 
-import io.lakeferry.source.mysql.log.row.Bytes;
-import io.lakeferry.source.mysql.log.ddl.Query;
-import io.lakeferry.source.mysql.debezium.BinlogDump;
-import java.util.function.Consumer;
-import io.lakeferry.source.database.GapException;
-import java.util.Iterator;
-import io.lakeferry.source.database.LogEvent;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.source.database.GapException;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.mysql.debezium.BinlogDump;
+import io.lakeferry.source.mysql.log.ddl.Query;
+import io.lakeferry.source.mysql.log.row.Bytes;
+import java.util.Iterator;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Gathers events into transactions. */
 final class Transactions {
   private static final int STANDALONE = 1;
@@ -48,13 +50,19 @@ final class Transactions {
   /** The outer event is the one in the file, which differs in a compressed transaction. */
   void accept(BinlogEvent event, BinlogEvent outer) {
     switch (event.type()) {
-      case BinlogEvent.GTID, BinlogEvent.ANONYMOUS_GTID, BinlogEvent.TAGGED_GTID, BinlogEvent.MARIADB_GTID -> begin(event);
-      case BinlogEvent.QUERY, BinlogEvent.COMPRESSED_QUERY, BinlogEvent.LOAD_QUERY -> query(event, outer);
+      case BinlogEvent.GTID,
+          BinlogEvent.ANONYMOUS_GTID,
+          BinlogEvent.TAGGED_GTID,
+          BinlogEvent.MARIADB_GTID ->
+          begin(event);
+      case BinlogEvent.QUERY, BinlogEvent.COMPRESSED_QUERY, BinlogEvent.LOAD_QUERY ->
+          query(event, outer);
       case BinlogEvent.XID -> commit(outer);
       case BinlogEvent.XA_PREPARE -> prepare(event, outer);
       case BinlogEvent.INCIDENT -> {
         if (!cursor.replaying()) {
-          throw new GapException("The server has noted in its binlog that changes are missing from it.");
+          throw new GapException(
+              "The server has noted in its binlog that changes are missing from it.");
         }
       }
       default -> {
@@ -72,7 +80,8 @@ final class Transactions {
     orderAtStart = cursor.order();
     Bytes body = event.body();
     switch (event.type()) {
-      case BinlogEvent.GTID -> gtid = new UUID(body.skip(1).big(8), body.big(8)) + ":" + body.little(8);
+      case BinlogEvent.GTID ->
+          gtid = new UUID(body.skip(1).big(8), body.big(8)) + ":" + body.little(8);
       case BinlogEvent.TAGGED_GTID -> gtid = BinlogDump.taggedGtid(body.take(body.remaining()));
       case BinlogEvent.MARIADB_GTID -> {
         long sequence = body.little(8);
@@ -81,7 +90,9 @@ final class Transactions {
         body.skip((flags & HAS_COMMIT_ID) != 0 ? 8 : 0);
         hasBegin = (flags & STANDALONE) == 0;
         ineffective =
-            (flags & (PREPARES_XA | ENDS_XA)) == 0 && body.remaining() > 0 && (body.u8() & STARTS_OR_UNDOES_ALTER) != 0;
+            (flags & (PREPARES_XA | ENDS_XA)) == 0
+                && body.remaining() > 0
+                && (body.u8() & STARTS_OR_UNDOES_ALTER) != 0;
         if ((flags & PREPARES_XA) != 0) {
           xa.begin(start);
         }
@@ -106,7 +117,8 @@ final class Transactions {
     } else if (sql.startsWith("XA COMMIT")) {
       XaTransactions.Held held = xa.take(sql);
       if (held == null && !cursor.replaying()) {
-        tables.reloadAll("an XA transaction committed whose rows are no longer to be had from the binlog", out);
+        tables.reloadAll(
+            "an XA transaction committed whose rows are no longer to be had from the binlog", out);
       }
       finish(held, outer);
     } else if (sql.startsWith("XA ROLLBACK")) {
@@ -147,7 +159,10 @@ final class Transactions {
     }
     if (held.overflowed) {
       held.tables.forEach(
-          table -> out.accept(new LogEvent.Unreadable(table, "an XA transaction was too large to hold until its commit", true)));
+          table ->
+              out.accept(
+                  new LogEvent.Unreadable(
+                      table, "an XA transaction was too large to hold until its commit", true)));
     }
     releasing = held.events.iterator();
     releasedBy = outer;

@@ -1,19 +1,20 @@
 package io.lakeferry.source.mysql.log;
 
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.SqlFunction;
+import io.lakeferry.source.mysql.ServerVersion;
+import io.lakeferry.source.mysql.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
-import java.sql.Connection;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import io.lakeferry.source.jdbc.Queries;
-import java.sql.SQLException;
-import io.lakeferry.source.mysql.ServerVersion;
 import java.util.Set;
-import io.lakeferry.source.mysql.Sql;
-import io.lakeferry.source.jdbc.SqlFunction;
-import io.lakeferry.source.database.UnavailableException;
 import java.util.concurrent.locks.LockSupport;
+
 /** Bridges the moments between a commit's entry in the binlog, its visibility and its GTID's. */
 final class Visibility {
   private static final Duration PATIENCE = Duration.ofSeconds(2);
@@ -28,7 +29,9 @@ final class Visibility {
       return head;
     }
     // One that takes longer is still running, or waits for a replica, and is not visible.
-    await(connection, again -> Collections.disjoint(each(head.committing()), each(Head.committing(again))));
+    await(
+        connection,
+        again -> Collections.disjoint(each(head.committing()), each(Head.committing(again))));
     return Head.read(connection, version);
   }
 
@@ -53,23 +56,27 @@ final class Visibility {
 
   private static Place committed(Connection connection) throws SQLException {
     List<String> values =
-        Queries.list(connection, "SHOW STATUS LIKE 'Binlog\\_snapshot\\_%'", row -> row.getString(2));
+        Queries.list(
+            connection, "SHOW STATUS LIKE 'Binlog\\_snapshot\\_%'", row -> row.getString(2));
     return new Place(values.get(0), Long.parseLong(values.get(1)));
   }
 
   /** Commits end in the binlog's order, so those under way are the last ones in it. */
-  private static boolean anonymousCommitted(Connection connection, ServerVersion version, Place upTo)
-      throws SQLException {
+  private static boolean anonymousCommitted(
+      Connection connection, ServerVersion version, Place upTo) throws SQLException {
     long later =
         Collections.frequency(
             Queries.list(
                 connection,
-                "SHOW BINLOG EVENTS IN %s FROM %d LIMIT 10000".formatted(Sql.literal(upTo.file()), upTo.offset()),
+                "SHOW BINLOG EVENTS IN %s FROM %d LIMIT 10000"
+                    .formatted(Sql.literal(upTo.file()), upTo.offset()),
                 row -> row.getString("Event_type")),
             "Anonymous_Gtid");
     long underWay =
         Queries.one(
-            connection, "SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", row -> row.getLong(2));
+            connection,
+            "SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'",
+            row -> row.getLong(2));
     return underWay <= later || !Head.place(connection, version).file().equals(upTo.file());
   }
 

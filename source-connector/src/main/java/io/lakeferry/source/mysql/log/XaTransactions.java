@@ -1,5 +1,8 @@
 package io.lakeferry.source.mysql.log;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.mysql.log.row.Bytes;
 import io.lakeferry.source.mysql.log.row.RowsKind;
 import io.lakeferry.source.mysql.log.row.TableMap;
@@ -11,11 +14,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import io.lakeferry.common.model.TableId;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** The binlog has an XA transaction's rows where it was prepared. They wait here for its end. */
 final class XaTransactions {
   private static final long MOST_BYTES = 32 << 20;
@@ -52,7 +54,8 @@ final class XaTransactions {
       } else {
         held.skipped.add(map.number());
       }
-    } else if (RowsKind.of(event.type()) != null && (held.overflowed || held.skipped.contains(event.body().little(6)))) {
+    } else if (RowsKind.of(event.type()) != null
+        && (held.overflowed || held.skipped.contains(event.body().little(6)))) {
       return;
     }
     if (heldBytes + event.length() > MOST_BYTES) {
@@ -71,7 +74,9 @@ final class XaTransactions {
     int global = (int) xid.little(4);
     int branch = (int) xid.little(4);
     HexFormat hex = HexFormat.of();
-    String name = "x'%s',x'%s',%d".formatted(hex.formatHex(xid.take(global)), hex.formatHex(xid.take(branch)), format);
+    String name =
+        "x'%s',x'%s',%d"
+            .formatted(hex.formatHex(xid.take(global)), hex.formatHex(xid.take(branch)), format);
     if (open != null) {
       prepared.put(name, open);
     }
@@ -99,6 +104,10 @@ final class XaTransactions {
 
   /** Where a new stream has to start to see them all again. */
   @Nullable Place oldest() {
-    return prepared.values().stream().map(held -> held.start).filter(Objects::nonNull).findFirst().orElse(null);
+    return prepared.values().stream()
+        .map(held -> held.start)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 }

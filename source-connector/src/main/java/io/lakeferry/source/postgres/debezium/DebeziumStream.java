@@ -1,12 +1,12 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.debezium.Engine;
-import io.lakeferry.source.debezium.Inbox;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.debezium.Engine;
+import io.lakeferry.source.debezium.Inbox;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.types.PgTypes;

@@ -1,7 +1,7 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.debezium.Engine;
 import io.debezium.connector.postgresql.PostgresConnector;
+import io.lakeferry.source.debezium.Engine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.debezium.Engine;
-import io.lakeferry.source.debezium.SeededOffsets;
 import io.debezium.config.Configuration;
 import io.debezium.config.Field;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.lakeferry.common.config.Problem;
+import io.lakeferry.source.debezium.Engine;
+import io.lakeferry.source.debezium.SeededOffsets;
 import io.lakeferry.source.postgres.KeepAliveSockets;
 import io.lakeferry.source.postgres.PostgresSettings;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.debezium.Engine;
 import io.debezium.DebeziumException;
 import io.debezium.bean.StandardBeanNames;
 import io.debezium.config.Configuration;
@@ -14,6 +13,7 @@ import io.debezium.connector.postgresql.connection.PostgresConnection;
 import io.debezium.connector.postgresql.connection.PostgresReplicationConnection;
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
+import io.lakeferry.source.debezium.Engine;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.debezium.Engine;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.PostgresReplicationConnection;
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
@@ -8,6 +7,7 @@ import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.connector.postgresql.connection.WalPositionLocator;
 import io.debezium.connector.postgresql.spi.SlotCreationResult;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.debezium.Engine;
 import io.lakeferry.source.postgres.Connections;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

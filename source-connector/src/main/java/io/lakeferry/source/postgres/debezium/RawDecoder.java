@@ -1,6 +1,5 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.debezium.Inbox;
 import io.debezium.connector.postgresql.TypeRegistry;
 import io.debezium.connector.postgresql.connection.LogicalDecodingMessage;
 import io.debezium.connector.postgresql.connection.Lsn;
@@ -9,6 +8,7 @@ import io.debezium.connector.postgresql.connection.PostgresReplicationConnection
 import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
 import io.debezium.connector.postgresql.connection.ReplicationStream.ReplicationMessageProcessor;
 import io.debezium.connector.postgresql.connection.WalPositionLocator;
+import io.lakeferry.source.debezium.Inbox;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;

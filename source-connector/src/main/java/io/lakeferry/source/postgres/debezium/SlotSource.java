@@ -1,15 +1,16 @@
 package io.lakeferry.source.postgres.debezium;
 
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.time.Duration;
 import io.lakeferry.source.debezium.Engine;
 import io.lakeferry.source.debezium.EngineSource;
-import java.util.Map;
 import io.lakeferry.source.postgres.PostgresSettings;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
 import java.util.Properties;
-import org.apache.kafka.connect.source.SourceRecord;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.source.SourceRecord;
+
 /** Feeds the engine from a replication slot. */
 record SlotSource(PostgresSettings settings, Slot slot) implements EngineSource {
   private static final long SLOT_CHECK_MS = 10;

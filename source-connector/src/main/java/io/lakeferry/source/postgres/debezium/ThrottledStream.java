@@ -1,9 +1,9 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.debezium.Inbox;
-import io.debezium.connector.postgresql.connection.ReplicationStream.ReplicationMessageProcessor;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
+import io.debezium.connector.postgresql.connection.ReplicationStream.ReplicationMessageProcessor;
+import io.lakeferry.source.debezium.Inbox;
 import java.sql.SQLException;
 import java.util.concurrent.ExecutorService;
 

@@ -1,19 +1,21 @@
 package io.lakeferry.source.mysql.log;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.lakeferry.source.database.GapException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 class ContinuityTest {
   private static final Continuity SERVER =
       new Continuity(
-          new Head(false, "a", new Place("log.2", 900), true, "a:1-9", "", "a:1-5", true), Map.of("log.2", 900L));
+          new Head(false, "a", new Place("log.2", 900), true, "a:1-9", "", "a:1-5", true),
+          Map.of("log.2", 900L));
 
   private static Token at(String file) {
-    return new Token(Token.VERSION, "history", "a", true, "a:1-3", new Place(file, 400), 0, 0, 0, null);
+    return new Token(
+        Token.VERSION, "history", "a", true, "a:1-3", new Place(file, 400), 0, 0, 0, null);
   }
 
   @Test
@@ -24,6 +26,7 @@ class ContinuityTest {
 
   @Test
   void transactionsThatBypassTheBinlogAreAGap() {
-    assertThatThrownBy(() -> SERVER.checkWhileReading(at("log.2"))).isInstanceOf(GapException.class);
+    assertThatThrownBy(() -> SERVER.checkWhileReading(at("log.2")))
+        .isInstanceOf(GapException.class);
   }
 }

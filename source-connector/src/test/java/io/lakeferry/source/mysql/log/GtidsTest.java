@@ -1,8 +1,8 @@
 package io.lakeferry.source.mysql.log;
 
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 class GtidsTest {
   private static Gtids mysql(String text) {

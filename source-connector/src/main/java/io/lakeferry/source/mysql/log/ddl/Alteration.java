@@ -1,16 +1,20 @@
 package io.lakeferry.source.mysql.log.ddl;
 
-import java.util.ArrayList;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.mysql.types.ColumnType;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import io.lakeferry.source.database.LogEvent;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.lakeferry.common.model.TableId;
-/** Applies the clauses of ALTER TABLE that leave a table's rows as they are, and refuses the rest. */
+
+/**
+ * Applies the clauses of ALTER TABLE that leave a table's rows as they are, and refuses the rest.
+ */
 final class Alteration {
-  private static final String INDEXES = "INDEX KEY UNIQUE FULLTEXT SPATIAL FOREIGN CHECK CONSTRAINT PRIMARY";
+  private static final String INDEXES =
+      "INDEX KEY UNIQUE FULLTEXT SPATIAL FOREIGN CHECK CONSTRAINT PRIMARY";
   private static final String OPTIONS =
       "ALGORITHM LOCK FORCE ENABLE DISABLE WITH WITHOUT AUTO_INCREMENT COMMENT ROW_FORMAT KEY_BLOCK_SIZE"
           + " STATS_PERSISTENT STATS_AUTO_RECALC STATS_SAMPLE_PAGES COMPRESSION ENCRYPTION TABLESPACE"
@@ -42,10 +46,16 @@ final class Alteration {
         clause(clause);
       }
     }
-    TableDefinition after = new TableDefinition(List.copyOf(columns), charset, before.key(), List.copyOf(dropped));
+    TableDefinition after =
+        new TableDefinition(List.copyOf(columns), charset, before.key(), List.copyOf(dropped));
     return backfilled == null
         ? new Effect(table, true, after, null, "")
-        : new Effect(table, true, after, LogEvent.Altered.Extent.BACKFILLED, "column " + backfilled + " was added with a default");
+        : new Effect(
+            table,
+            true,
+            after,
+            LogEvent.Altered.Extent.BACKFILLED,
+            "column " + backfilled + " was added with a default");
   }
 
   private void options(Tokens in) {
@@ -140,9 +150,15 @@ final class Alteration {
     }
     // Outside strict mode, and in a TIMESTAMP always, NOT NULL replaces the NULLs.
     boolean fillsNulls =
-        old.nullable() && !now.nullable() && (!query.strict() || now.declared().type().kind() == ColumnType.Kind.TIMESTAMP);
-    if (!old.declared().fitsIn(now.declared()) || fillsNulls || now.computed() || (now.numbered() && !old.numbered())) {
-      throw new Tokens.Unfollowable("column " + old.name() + " was altered and its values rewritten");
+        old.nullable()
+            && !now.nullable()
+            && (!query.strict() || now.declared().type().kind() == ColumnType.Kind.TIMESTAMP);
+    if (!old.declared().fitsIn(now.declared())
+        || fillsNulls
+        || now.computed()
+        || (now.numbered() && !old.numbered())) {
+      throw new Tokens.Unfollowable(
+          "column " + old.name() + " was altered and its values rewritten");
     }
     columns.add(index, now);
   }
@@ -161,6 +177,9 @@ final class Alteration {
   }
 
   private int indexOf(String name) {
-    return IntStream.range(0, columns.size()).filter(i -> columns.get(i).name().equalsIgnoreCase(name)).findFirst().orElse(-1);
+    return IntStream.range(0, columns.size())
+        .filter(i -> columns.get(i).name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(-1);
   }
 }

@@ -1,12 +1,13 @@
 package io.lakeferry.source.mysql.log.ddl;
 
-import java.util.ArrayList;
 import io.lakeferry.source.mysql.types.ColumnType;
 import io.lakeferry.source.mysql.types.Declaration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** A column's definition in ALTER TABLE. A word that it does not know makes it give up. */
 final class ColumnClause {
   private static final int FLOAT_BITS = 24;
@@ -62,7 +63,9 @@ final class ColumnClause {
         || (type.matches("text|blob") && size >= 0)) {
       throw new Tokens.Unfollowable();
     }
-    column = new ColumnDefinition(name, new Declaration(parsed, size, scale, unsigned), nullable, computed, numbered);
+    column =
+        new ColumnDefinition(
+            name, new Declaration(parsed, size, scale, unsigned), nullable, computed, numbered);
   }
 
   private void attribute() {
@@ -119,7 +122,10 @@ final class ColumnClause {
 
   /** By an old default of the server, a TIMESTAMP is NOT NULL unless it says otherwise. */
   boolean fillsOldRows() {
-    return hasDefault || !nullable || computed || numbered
+    return hasDefault
+        || !nullable
+        || computed
+        || numbered
         || (!nullNamed && column.declared().type().kind() == ColumnType.Kind.TIMESTAMP);
   }
 

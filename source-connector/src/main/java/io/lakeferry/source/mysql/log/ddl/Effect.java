@@ -1,9 +1,10 @@
 package io.lakeferry.source.mysql.log.ddl;
 
-import io.lakeferry.source.database.LogEvent;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogEvent;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a statement does to one table.
  *
@@ -26,7 +27,8 @@ public record Effect(
   }
 
   static Effect replaced(TableId table) {
-    return new Effect(table, true, null, LogEvent.Altered.Extent.REPLACED, "it was dropped, created or renamed");
+    return new Effect(
+        table, true, null, LogEvent.Altered.Extent.REPLACED, "it was dropped, created or renamed");
   }
 
   /** The event, for the table under its stored name. */

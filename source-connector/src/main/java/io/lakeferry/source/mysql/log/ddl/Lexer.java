@@ -2,6 +2,7 @@ package io.lakeferry.source.mysql.log.ddl;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** Splits a statement as the session that ran it did. */
 final class Lexer {
   private final Query query;
@@ -39,16 +40,20 @@ final class Lexer {
     } else if (inVersionedComment && sql.startsWith("*/", at)) {
       at += 2;
       inVersionedComment = false;
-    } else if (c == '#' || (sql.startsWith("--", at) && (at + 2 == sql.length() || sql.charAt(at + 2) <= ' '))) {
+    } else if (c == '#'
+        || (sql.startsWith("--", at) && (at + 2 == sql.length() || sql.charAt(at + 2) <= ' '))) {
       passBeyond("\n");
     } else if (c == '`' || c == '"' || c == '\'') {
-      quoted(c, c == '`' || (c == '"' && query.ansiQuotes()) ? Tokens.Kind.NAME : Tokens.Kind.STRING);
+      quoted(
+          c, c == '`' || (c == '"' && query.ansiQuotes()) ? Tokens.Kind.NAME : Tokens.Kind.STRING);
     } else {
       int start = at++;
       while (inWord(c) && at < sql.length() && inWord(sql.charAt(at))) {
         at++;
       }
-      tokens.add(new Tokens.Token(inWord(c) ? Tokens.Kind.WORD : Tokens.Kind.SIGN, sql.substring(start, at)));
+      tokens.add(
+          new Tokens.Token(
+              inWord(c) ? Tokens.Kind.WORD : Tokens.Kind.SIGN, sql.substring(start, at)));
     }
   }
 
@@ -60,7 +65,8 @@ final class Lexer {
       if (c == '\\' && more && kind == Tokens.Kind.STRING && query.backslashEscapes()) {
         char escaped = sql.charAt(at++);
         int known = "0bnrtZ".indexOf(escaped);
-        text.append(escaped == '%' || escaped == '_' ? "\\" : "").append(known < 0 ? escaped : "\0\b\n\r\t\032".charAt(known));
+        text.append(escaped == '%' || escaped == '_' ? "\\" : "")
+            .append(known < 0 ? escaped : "\0\b\n\r\t\032".charAt(known));
       } else if (c != quote) {
         text.append(c);
       } else if (more && sql.charAt(at) == quote) {

@@ -3,11 +3,13 @@ package io.lakeferry.source.mysql.log.ddl;
 import io.lakeferry.source.mysql.log.row.Bytes;
 import io.lakeferry.source.mysql.log.row.Charsets;
 import java.util.stream.IntStream;
+
 /** A statement in the binlog. Its text may hold values, and is never shown. */
 public record Query(String database, String sql, long sqlMode, boolean failed, boolean mariaDb) {
   private static final int LOAD_FIELDS = 13;
 
-  public static Query read(Bytes body, boolean load, boolean compressed, boolean mariaDb, Charsets charsets) {
+  public static Query read(
+      Bytes body, boolean load, boolean compressed, boolean mariaDb, Charsets charsets) {
     int databaseLength = body.skip(8).u8();
     boolean failed = body.little(2) != 0;
     int statusLength = (int) body.little(2);
@@ -28,7 +30,10 @@ public record Query(String database, String sql, long sqlMode, boolean failed, b
     Bytes text = compressed ? body.skip(1).inflate() : body.skip(1);
     byte[] bytes = text.take(text.remaining());
     boolean ascii = IntStream.range(0, bytes.length).allMatch(i -> bytes[i] >= 0);
-    String sql = charsets.decoder(ascii ? "utf8mb4" : charsets.ofCollation(collation)).apply(new Bytes(bytes));
+    String sql =
+        charsets
+            .decoder(ascii ? "utf8mb4" : charsets.ofCollation(collation))
+            .apply(new Bytes(bytes));
     return new Query(database, sql, sqlMode, failed, mariaDb);
   }
 

@@ -1,19 +1,21 @@
 package io.lakeferry.source.mysql.log.ddl;
 
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogEvent;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import io.lakeferry.source.database.LogEvent;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.lakeferry.common.model.TableId;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Finds the tables that a statement changes. */
 public final class Statements {
-  private static final String HARMLESS = "GRANT REVOKE FLUSH ANALYZE OPTIMIZE SET INSTALL UNINSTALL SAVEPOINT RELEASE";
+  private static final String HARMLESS =
+      "GRANT REVOKE FLUSH ANALYZE OPTIMIZE SET INSTALL UNINSTALL SAVEPOINT RELEASE";
   private static final String TABLE = "TABLE TABLES";
 
   private final Query query;
@@ -21,7 +23,8 @@ public final class Statements {
   private final Function<TableId, @Nullable TableDefinition> definitions;
   private final Tokens in;
 
-  public Statements(Query query, Set<TableId> known, Function<TableId, @Nullable TableDefinition> definitions) {
+  public Statements(
+      Query query, Set<TableId> known, Function<TableId, @Nullable TableDefinition> definitions) {
     this.query = query;
     this.known = known;
     this.definitions = definitions;
@@ -57,10 +60,14 @@ public final class Statements {
       in.take(TABLE);
       return List.of(Effect.truncated(table(in)));
     }
-    if (in.take("DROP", "DATABASE SCHEMA") || in.take("CREATE", "OR", "REPLACE", "DATABASE SCHEMA")) {
+    if (in.take("DROP", "DATABASE SCHEMA")
+        || in.take("CREATE", "OR", "REPLACE", "DATABASE SCHEMA")) {
       in.take("IF", "EXISTS");
       String database = in.name();
-      return known.stream().filter(table -> table.schema().equalsIgnoreCase(database)).map(Effect::replaced).toList();
+      return known.stream()
+          .filter(table -> table.schema().equalsIgnoreCase(database))
+          .map(Effect::replaced)
+          .toList();
     }
     if (in.take("CREATE", TABLE) || in.take("CREATE", "OR", "REPLACE", TABLE)) {
       // This one is logged even if the table exists. If it did not, its DROP has been seen.
@@ -118,7 +125,8 @@ public final class Statements {
   private List<Effect> ofRowsLoggedAsStatement() {
     Set<String> names = names();
     names.add(query.database().toLowerCase(Locale.ROOT));
-    String reason = "the binlog has a statement in place of rows (every session needs binlog_format=ROW)";
+    String reason =
+        "the binlog has a statement in place of rows (every session needs binlog_format=ROW)";
     return known.stream()
         .filter(table -> names.contains(table.schema().toLowerCase(Locale.ROOT)))
         .map(table -> new Effect(table, false, null, LogEvent.Altered.Extent.REWRITTEN, reason))

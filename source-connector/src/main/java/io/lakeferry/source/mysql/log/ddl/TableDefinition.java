@@ -1,14 +1,15 @@
 package io.lakeferry.source.mysql.log.ddl;
 
-import java.util.ArrayList;
-import java.sql.Connection;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.mysql.types.Declaration;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import io.lakeferry.source.jdbc.Queries;
-import java.sql.SQLException;
-import io.lakeferry.common.model.TableId;
+
 /**
  * What it takes to read a table's rows and to follow its DDL.
  *
@@ -16,7 +17,8 @@ import io.lakeferry.common.model.TableId;
  * @param key the primary key's columns when the catalog was read
  * @param dropped the columns dropped since then, in lower case
  */
-public record TableDefinition(List<ColumnDefinition> columns, String charset, List<String> key, List<String> dropped) {
+public record TableDefinition(
+    List<ColumnDefinition> columns, String charset, List<String> key, List<String> dropped) {
   private static final String COLUMNS =
       """
       SELECT COLUMN_NAME, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE = 'YES',
@@ -34,8 +36,14 @@ public record TableDefinition(List<ColumnDefinition> columns, String charset, Li
               if (row.getBoolean(7)) {
                 key.add(row.getString(1));
               }
-              Declaration declared = Declaration.parse(Declaration.spell(row.getString(2), row.getString(3)));
-              return new ColumnDefinition(row.getString(1), declared, row.getBoolean(4), row.getBoolean(5), row.getBoolean(6));
+              Declaration declared =
+                  Declaration.parse(Declaration.spell(row.getString(2), row.getString(3)));
+              return new ColumnDefinition(
+                  row.getString(1),
+                  declared,
+                  row.getBoolean(4),
+                  row.getBoolean(5),
+                  row.getBoolean(6));
             },
             table.schema(),
             table.table());

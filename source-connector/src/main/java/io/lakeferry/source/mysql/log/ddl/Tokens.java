@@ -1,9 +1,10 @@
 package io.lakeferry.source.mysql.log.ddl;
 
+import io.lakeferry.common.model.TableId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import io.lakeferry.common.model.TableId;
+
 /** A statement's words, names, strings and signs, with a place among them. */
 final class Tokens {
   private static final Token END = new Token(Kind.SIGN, "");
@@ -11,7 +12,12 @@ final class Tokens {
   private final List<Token> tokens;
   private int at;
 
-  enum Kind { WORD, NAME, STRING, SIGN }
+  enum Kind {
+    WORD,
+    NAME,
+    STRING,
+    SIGN
+  }
 
   record Token(Kind kind, String text) {
     /** Whether it is one of the keywords or signs, which have spaces between them. */

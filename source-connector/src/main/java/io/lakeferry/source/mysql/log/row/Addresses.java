@@ -3,6 +3,7 @@ package io.lakeferry.source.mysql.log.row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+
 /** MariaDB's UUID, INET4 and INET6 as it prints them. */
 final class Addresses {
   private static final int WORDS = 8;
@@ -38,6 +39,8 @@ final class Addresses {
     }
     return gap == 0
         ? String.join(":", words)
-        : String.join(":", words.subList(0, gapEnd - gap)) + "::" + String.join(":", words.subList(gapEnd, WORDS));
+        : String.join(":", words.subList(0, gapEnd - gap))
+            + "::"
+            + String.join(":", words.subList(gapEnd, WORDS));
   }
 }

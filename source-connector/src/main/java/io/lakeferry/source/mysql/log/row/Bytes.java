@@ -1,10 +1,12 @@
 package io.lakeferry.source.mysql.log.row;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 import java.util.Objects;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
+
 /** Reads through a part of an array. */
 public final class Bytes {
   private final byte[] array;

@@ -1,15 +1,16 @@
 package io.lakeferry.source.mysql.log.row;
 
-import java.util.concurrent.ConcurrentHashMap;
+import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.mysql.Connections;
-import java.util.function.Function;
+import io.lakeferry.source.mysql.Sql;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import io.lakeferry.source.jdbc.Queries;
-import io.lakeferry.source.mysql.Sql;
-import java.nio.charset.StandardCharsets;
-import java.nio.charset.Charset;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
 /** Decodes text as the server does. Java's tables differ from its own, so it is asked for those. */
 public final class Charsets {
   /** Each sequence of one or two bytes, and of three where those begin with 8F. */
@@ -73,13 +74,18 @@ public final class Charsets {
                       "SELECT MAXLEN FROM information_schema.CHARACTER_SETS WHERE CHARACTER_SET_NAME = ?",
                       row -> row.getInt(1),
                       charset)
-                  .orElseThrow(() -> new IllegalArgumentException("the server has no character set " + charset));
+                  .orElseThrow(
+                      () ->
+                          new IllegalArgumentException(
+                              "the server has no character set " + charset));
           return Queries.list(
               connection,
               String.format(Locale.ROOT, TABLE, Sql.quote(charset), longest),
               row -> {
                 String character = row.getString(2);
-                return character != null && character.codePoints().count() == 1 && table.put(row.getInt(1), character) == null;
+                return character != null
+                    && character.codePoints().count() == 1
+                    && table.put(row.getInt(1), character) == null;
               });
         });
     boolean fourBytes = charset.equals("gb18030");
@@ -89,14 +95,19 @@ public final class Charsets {
   private static String decode(byte[] bytes, Map<Integer, String> table, boolean fourBytes) {
     StringBuilder text = new StringBuilder(bytes.length);
     for (int at = 0; at < bytes.length; ) {
-      if (fourBytes && bytes[at] < 0 && at + 4 <= bytes.length && bytes[at + 1] >= '0' && bytes[at + 1] <= '9') {
+      if (fourBytes
+          && bytes[at] < 0
+          && at + 4 <= bytes.length
+          && bytes[at + 1] >= '0'
+          && bytes[at + 1] <= '9') {
         text.append(new String(bytes, at, 4, Charset.forName("GB18030")));
         at += 4;
         continue;
       }
       int length = bytes[at] < 0 ? Math.min(3, bytes.length - at) : 1;
       String character;
-      while ((character = table.get((int) new Bytes(bytes, at, bytes.length).big(length))) == null && length > 1) {
+      while ((character = table.get((int) new Bytes(bytes, at, bytes.length).big(length))) == null
+          && length > 1) {
         length--;
       }
       text.append(character == null ? "?" : character);

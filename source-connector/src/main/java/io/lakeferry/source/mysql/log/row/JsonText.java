@@ -1,12 +1,13 @@
 package io.lakeferry.source.mysql.log.row;
 
-import java.util.Base64;
-import java.math.BigDecimal;
 import io.lakeferry.source.mysql.types.ColumnType;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
-import java.math.RoundingMode;
-import java.math.MathContext;
+
 /** Prints MySQL's binary JSON exactly as the server does. */
 final class JsonText {
   private static final int LITERAL = 4;
@@ -69,8 +70,11 @@ final class JsonText {
       case 253 -> string(in.text(in.remaining()));
       default ->
           string(
-              "base64:type" + sqlType + ":"
-                  + Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(in.take(in.remaining())));
+              "base64:type"
+                  + sqlType
+                  + ":"
+                  + Base64.getMimeEncoder(76, new byte[] {'\n'})
+                      .encodeToString(in.take(in.remaining())));
     }
   }
 
@@ -81,7 +85,8 @@ final class JsonText {
       BigDecimal exact = new BigDecimal(Math.abs(value));
       int digits = 1;
       do {
-        shortest = exact.round(new MathContext(digits++, RoundingMode.HALF_EVEN)).stripTrailingZeros();
+        shortest =
+            exact.round(new MathContext(digits++, RoundingMode.HALF_EVEN)).stripTrailingZeros();
       } while (Double.parseDouble(shortest.toString()) != Math.abs(value));
     }
     int point = shortest.precision() - shortest.scale();
@@ -89,7 +94,9 @@ final class JsonText {
     if (point > -MOST_PLAIN_DIGITS && (point <= MOST_PLAIN_DIGITS || shortest.scale() > 0)) {
       text.append(shortest.toPlainString()).append(shortest.scale() > 0 ? "" : ".0");
     } else {
-      text.append(shortest.scaleByPowerOfTen(1 - point).toPlainString()).append('e').append(point - 1);
+      text.append(shortest.scaleByPowerOfTen(1 - point).toPlainString())
+          .append('e')
+          .append(point - 1);
     }
   }
 

@@ -1,10 +1,11 @@
 package io.lakeferry.source.mysql.log.row;
 
-import java.util.ArrayList;
 import io.lakeferry.source.mysql.types.ColumnType;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+
 /** The labels that the binlog lists, column after column, under binlog_row_metadata=FULL. */
 final class Labels {
   private final Map<ColumnType.Kind, Bytes> lists = new EnumMap<>(ColumnType.Kind.class);

@@ -1,11 +1,12 @@
 package io.lakeferry.source.mysql.log.row;
 
-import io.lakeferry.source.mysql.types.ColumnType;
 import io.lakeferry.source.jdbc.Decimals;
+import io.lakeferry.source.mysql.types.ColumnType;
 import java.time.LocalDate;
-import java.util.Locale;
 import java.time.Month;
 import java.time.Year;
+import java.util.Locale;
+
 /** A date, which need not be in the calendar, and a signed time. */
 record Moment(int year, int month, int day, long micros) {
   static final Moment ZERO = new Moment(0, 0, 0, 0);
@@ -26,7 +27,8 @@ record Moment(int year, int month, int day, long micros) {
         int bits = fractionBytes * Byte.SIZE;
         long time = row.big(3 + fractionBytes) - (1L << (23 + bits));
         long size = Math.abs(time);
-        yield ofPackedTime(Long.signum(time) * (((size >> bits) << 24) + (size & ((1L << bits) - 1)) * unit));
+        yield ofPackedTime(
+            Long.signum(time) * (((size >> bits) << 24) + (size & ((1L << bits) - 1)) * unit));
       }
       case OLD_TIMESTAMP -> ofEpoch(row.little(4) * SECOND);
       case OLD_TIME -> new Moment(0, 0, 0, ofDigits((row.little(3) << 40) >> 40));
@@ -41,13 +43,18 @@ record Moment(int year, int month, int day, long micros) {
   /** From the server's form in memory, which JSON values have too. */
   static Moment ofPacked(long packed) {
     int date = (int) (packed >> 41);
-    return new Moment((date >> 5) / 13, (date >> 5) % 13, date & 31, ofPackedTime(packed & ((1L << 41) - 1)).micros);
+    return new Moment(
+        (date >> 5) / 13,
+        (date >> 5) % 13,
+        date & 31,
+        ofPackedTime(packed & ((1L << 41) - 1)).micros);
   }
 
   static Moment ofPackedTime(long packed) {
     long time = Math.abs(packed) >> 24;
     long seconds = (time >> 12) * 3600 + ((time >> 6) & 63) * 60 + (time & 63);
-    return new Moment(0, 0, 0, Long.signum(packed) * (seconds * SECOND + (Math.abs(packed) & 0xFF_FFFF)));
+    return new Moment(
+        0, 0, 0, Long.signum(packed) * (seconds * SECOND + (Math.abs(packed) & 0xFF_FFFF)));
   }
 
   private static long ofDigits(long time) {
@@ -56,11 +63,16 @@ record Moment(int year, int month, int day, long micros) {
 
   private static Moment ofEpoch(long micros) {
     LocalDate date = LocalDate.ofEpochDay(micros / DAY);
-    return micros == 0 ? ZERO : new Moment(date.getYear(), date.getMonthValue(), date.getDayOfMonth(), micros % DAY);
+    return micros == 0
+        ? ZERO
+        : new Moment(date.getYear(), date.getMonthValue(), date.getDayOfMonth(), micros % DAY);
   }
 
   boolean inCalendar() {
-    return month >= 1 && month <= 12 && day >= 1 && day <= Month.of(month).length(Year.isLeap(year));
+    return month >= 1
+        && month <= 12
+        && day >= 1
+        && day <= Month.of(month).length(Year.isLeap(year));
   }
 
   long epochDay() {
@@ -71,8 +83,15 @@ record Moment(int year, int month, int day, long micros) {
     String date = String.format(Locale.ROOT, "%04d-%02d-%02d", year, month, day);
     long seconds = Math.abs(micros) / SECOND;
     String time =
-        String.format(Locale.ROOT, "%s%02d:%02d:%02d", micros < 0 ? "-" : "", seconds / 3600, seconds / 60 % 60, seconds % 60)
-            + String.format(Locale.ROOT, ".%06d", Math.abs(micros) % SECOND).substring(0, digits == 0 ? 0 : digits + 1);
+        String.format(
+                Locale.ROOT,
+                "%s%02d:%02d:%02d",
+                micros < 0 ? "-" : "",
+                seconds / 3600,
+                seconds / 60 % 60,
+                seconds % 60)
+            + String.format(Locale.ROOT, ".%06d", Math.abs(micros) % SECOND)
+                .substring(0, digits == 0 ? 0 : digits + 1);
     return switch (kind) {
       case DATE -> date;
       case TIME -> time;

@@ -1,7 +1,7 @@
 package io.lakeferry.source.mysql.log.row;
 
 import java.math.BigDecimal;
-import java.math.BigInteger;
+
 /** A DECIMAL as it is stored: nine digits in four bytes, counted outwards from the point. */
 final class PackedDecimal {
   private static final int GROUP = 9;
@@ -10,7 +10,9 @@ final class PackedDecimal {
 
   static BigDecimal read(Bytes row, int precision, int scale) {
     int whole = precision - scale;
-    byte[] stored = row.take(whole / GROUP * 4 + bytes(whole % GROUP) + scale / GROUP * 4 + bytes(scale % GROUP));
+    byte[] stored =
+        row.take(
+            whole / GROUP * 4 + bytes(whole % GROUP) + scale / GROUP * 4 + bytes(scale % GROUP));
     boolean negative = stored[0] >= 0;
     stored[0] = (byte) (stored[0] ^ 0x80);
     for (int i = 0; negative && i < stored.length; i++) {

@@ -1,26 +1,27 @@
 package io.lakeferry.source.mysql.log.row;
 
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.database.ValueNotes;
+import io.lakeferry.source.mysql.log.ddl.ColumnDefinition;
+import io.lakeferry.source.mysql.log.ddl.TableDefinition;
+import io.lakeferry.source.mysql.types.ColumnType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.lakeferry.common.model.Column;
-import io.lakeferry.source.mysql.log.ddl.ColumnDefinition;
-import io.lakeferry.source.mysql.types.ColumnType;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import io.lakeferry.common.model.LakeType;
-import java.util.List;
-import io.lakeferry.source.database.LogEvent;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.lakeferry.source.mysql.log.ddl.TableDefinition;
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.LogEvent.Unreadable;
-import io.lakeferry.source.database.ValueNotes;
+
 /** Reads the rows of a table with one definition, once the binlog's own account agrees with it. */
 public final class RowDecoder {
-  private static final String DIFFERENT = "its columns in the binlog differ from those in the schema history";
+  private static final String DIFFERENT =
+      "its columns in the binlog differ from those in the schema history";
 
   private final TableId table;
   private final TableDefinition definition;
@@ -30,7 +31,12 @@ public final class RowDecoder {
   private LogEvent.@Nullable Unreadable refusal;
 
   public RowDecoder(
-      TableId table, TableDefinition definition, TableMap map, Map<String, LakeType> hints, Charsets charsets, boolean mariaDb) {
+      TableId table,
+      TableDefinition definition,
+      TableMap map,
+      Map<String, LakeType> hints,
+      Charsets charsets,
+      boolean mariaDb) {
     this.table = table;
     this.definition = definition;
     this.map = map;
@@ -42,7 +48,9 @@ public final class RowDecoder {
         refusal = new LogEvent.Unreadable(table, DIFFERENT, true);
       }
     } catch (IllegalArgumentException e) {
-      refusal = new LogEvent.Unreadable(table, "Cannot mirror table " + table + ": " + e.getMessage(), false);
+      refusal =
+          new LogEvent.Unreadable(
+              table, "Cannot mirror table " + table + ": " + e.getMessage(), false);
     }
   }
 
@@ -63,7 +71,8 @@ public final class RowDecoder {
           i >= columns.size()
               ? mariaDb && stored.get(i).equals(new Storage(Storage.Form.INTEGER, Long.BYTES, 0))
               : stored.get(i).suits(columns.get(i).declared().type())
-                  && (names == null || names.text((int) names.packed()).equalsIgnoreCase(columns.get(i).name()));
+                  && (names == null
+                      || names.text((int) names.packed()).equalsIgnoreCase(columns.get(i).name()));
       if (!agrees) {
         return false;
       }
@@ -79,7 +88,9 @@ public final class RowDecoder {
       LakeType lakeType = type.lakeType(hints.get(column.name()));
       ValueNotes notes = new ValueNotes(table, column.name());
       boolean key = definition.key().contains(column.name());
-      readers.add(new Values(stored.get(columns.size()), type, lakeType, key, notes).reader(charsets, labels.logged(type)));
+      readers.add(
+          new Values(stored.get(columns.size()), type, lakeType, key, notes)
+              .reader(charsets, labels.logged(type)));
       columns.add(new Column(column.name(), lakeType, true));
     }
     while (readers.size() < stored.size()) {
@@ -113,7 +124,8 @@ public final class RowDecoder {
       Bytes rows = kind.compressed() ? body.inflate() : body;
       while (rows.remaining() > 0) {
         @Nullable Object[] before = kind.before() ? row(rows) : null;
-        out.accept(new LogEvent.RowChanged(table, layout, before, kind.after() ? row(rows) : null, 0));
+        out.accept(
+            new LogEvent.RowChanged(table, layout, before, kind.after() ? row(rows) : null, 0));
       }
     } catch (TableException e) {
       out.accept(new LogEvent.Unreadable(table, String.valueOf(e.getMessage()), false));

@@ -2,8 +2,10 @@ package io.lakeferry.source.mysql.log.row;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** What the type of a rows event says of it. */
-public record RowsKind(boolean before, boolean after, boolean extra, boolean compressed, boolean partial) {
+public record RowsKind(
+    boolean before, boolean after, boolean extra, boolean compressed, boolean partial) {
   private static final int PARTIAL_UPDATE = 39;
 
   /** The first of each three types: insert, update, delete. */
@@ -13,7 +15,8 @@ public record RowsKind(boolean before, boolean after, boolean extra, boolean com
   public static @Nullable RowsKind of(int type) {
     for (int insert : INSERTS) {
       if (type >= insert && type <= insert + 2) {
-        return new RowsKind(type > insert, type < insert + 2, insert == 30 || insert == 169, insert >= 166, false);
+        return new RowsKind(
+            type > insert, type < insert + 2, insert == 30 || insert == 169, insert >= 166, false);
       }
     }
     return type == PARTIAL_UPDATE ? new RowsKind(true, true, true, false, true) : null;

@@ -2,6 +2,7 @@ package io.lakeferry.source.mysql.log.row;
 
 import io.lakeferry.source.mysql.types.ColumnType;
 import java.util.List;
+
 /**
  * How the binlog stores a column.
  *
@@ -10,8 +11,24 @@ import java.util.List;
 record Storage(Form form, int size, int scale) {
   /** The encodings. */
   enum Form {
-    INTEGER, FLOAT, DOUBLE, DECIMAL, BIT, YEAR, DATE, DATETIME, TIMESTAMP, TIME,
-    OLD_DATETIME, OLD_TIMESTAMP, OLD_TIME, ENUM, SET, JSON, STRING, COMPRESSED_STRING
+    INTEGER,
+    FLOAT,
+    DOUBLE,
+    DECIMAL,
+    BIT,
+    YEAR,
+    DATE,
+    DATETIME,
+    TIMESTAMP,
+    TIME,
+    OLD_DATETIME,
+    OLD_TIMESTAMP,
+    OLD_TIME,
+    ENUM,
+    SET,
+    JSON,
+    STRING,
+    COMPRESSED_STRING
   }
 
   static Storage read(int type, Bytes details) {
@@ -38,7 +55,9 @@ record Storage(Form form, int size, int scale) {
       case 246 -> new Storage(Form.DECIMAL, details.u8(), details.u8());
       case 242, 252, 255 -> of(Form.STRING, details.u8());
       case 254 -> fixed(details.u8(), details.u8());
-      default -> throw new IllegalArgumentException("the binlog stores a column as the unknown type " + type);
+      default ->
+          throw new IllegalArgumentException(
+              "the binlog stores a column as the unknown type " + type);
     };
   }
 
@@ -59,9 +78,14 @@ record Storage(Form form, int size, int scale) {
   boolean suits(ColumnType type) {
     boolean sameKind = form.name().equals(type.kind().name());
     return switch (form) {
-      case INTEGER -> type.name().equals(List.of("tiny", "small", "medium", "", "big").get(Math.min(size, 5) - 1) + "int");
-      case DECIMAL, BIT, DATETIME, TIMESTAMP, TIME -> sameKind && size == type.length() && scale == type.scale();
-      case OLD_DATETIME, OLD_TIMESTAMP, OLD_TIME -> form.name().equals("OLD_" + type.kind()) && type.length() == 0;
+      case INTEGER ->
+          type.name()
+              .equals(
+                  List.of("tiny", "small", "medium", "", "big").get(Math.min(size, 5) - 1) + "int");
+      case DECIMAL, BIT, DATETIME, TIMESTAMP, TIME ->
+          sameKind && size == type.length() && scale == type.scale();
+      case OLD_DATETIME, OLD_TIMESTAMP, OLD_TIME ->
+          form.name().equals("OLD_" + type.kind()) && type.length() == 0;
       case STRING, COMPRESSED_STRING ->
           switch (type.kind()) {
             case TEXT, BYTES, GEOMETRY, VECTOR, OTHER -> true;

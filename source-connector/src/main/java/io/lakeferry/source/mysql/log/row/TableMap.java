@@ -1,9 +1,10 @@
 package io.lakeferry.source.mysql.log.row;
 
+import io.lakeferry.common.model.TableId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import io.lakeferry.common.model.TableId;
+
 /** The event that says how a table's rows are stored, under a number that its rows refer to. */
 @SuppressWarnings("ArrayRecordComponent") // The bytes are compared by content where it matters.
 public record TableMap(long number, TableId table, byte[] description) {

@@ -1,22 +1,22 @@
 package io.lakeferry.source.mysql.log.row;
 
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.source.database.ValueNotes;
+import io.lakeferry.source.jdbc.Decimals;
+import io.lakeferry.source.mysql.types.ColumnType;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.math.BigDecimal;
-import io.lakeferry.source.mysql.types.ColumnType;
-import io.lakeferry.source.jdbc.Decimals;
-import java.util.function.Function;
-import io.lakeferry.common.model.LakeType;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.lakeferry.common.TableException;
-import io.lakeferry.source.database.ValueNotes;
-import java.math.BigInteger;
-import java.util.StringJoiner;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Reads one column's values, and gives what a load gives for them. */
 record Values(Storage storage, ColumnType type, LakeType lakeType, boolean key, ValueNotes notes) {
-  private static final Set<String> BEYOND_THE_CATALOG = Set.of("utf8mb4", "utf16", "utf16le", "utf32", "gb18030");
+  private static final Set<String> BEYOND_THE_CATALOG =
+      Set.of("utf8mb4", "utf16", "utf16le", "utf32", "gb18030");
 
   Function<Bytes, @Nullable Object> reader(Charsets charsets, boolean labelsLogged) {
     int size = storage.size();
@@ -46,7 +46,8 @@ record Values(Storage storage, ColumnType type, LakeType lakeType, boolean key, 
       case GEOMETRY ->
           row -> {
             Bytes content = storage.content(row);
-            return content.take(content.skip(Math.min(Integer.BYTES, content.remaining())).remaining());
+            return content.take(
+                content.skip(Math.min(Integer.BYTES, content.remaining())).remaining());
           };
       case VECTOR -> row -> floats(storage.content(row));
       case OTHER ->
@@ -54,7 +55,9 @@ record Values(Storage storage, ColumnType type, LakeType lakeType, boolean key, 
             case "uuid" -> row -> Addresses.uuid(new Bytes(padded(row, 16)));
             case "inet4" -> row -> Addresses.inet4(new Bytes(padded(row, 4)));
             case "inet6" -> row -> Addresses.inet6(padded(row, 16));
-            default -> throw new IllegalArgumentException("type " + type.name() + " cannot be read from the binlog. Exclude the table.");
+            default ->
+                throw new IllegalArgumentException(
+                    "type " + type.name() + " cannot be read from the binlog. Exclude the table.");
           };
     };
   }
@@ -64,12 +67,18 @@ record Values(Storage storage, ColumnType type, LakeType lakeType, boolean key, 
       case BOOLEAN -> Boolean.valueOf(value != 0);
       case INT -> Integer.valueOf((int) value);
       case LONG -> Long.valueOf(value);
-      default -> decimal(unsigned && value < 0 ? new BigDecimal(Long.toUnsignedString(value)) : BigDecimal.valueOf(value));
+      default ->
+          decimal(
+              unsigned && value < 0
+                  ? new BigDecimal(Long.toUnsignedString(value))
+                  : BigDecimal.valueOf(value));
     };
   }
 
   private Object decimal(BigDecimal value) {
-    return lakeType.equals(LakeType.STRING) ? value.toPlainString() : Decimals.fit(value, lakeType, notes);
+    return lakeType.equals(LakeType.STRING)
+        ? value.toPlainString()
+        : Decimals.fit(value, lakeType, notes);
   }
 
   private @Nullable Object temporal(Moment moment) {
@@ -81,7 +90,8 @@ record Values(Storage storage, ColumnType type, LakeType lakeType, boolean key, 
     }
     if (!moment.inCalendar()) {
       if (key && !moment.equals(Moment.ZERO)) {
-        throw notes.doesNotFit("a date that is not in the calendar, which as NULL would not identify its row");
+        throw notes.doesNotFit(
+            "a date that is not in the calendar, which as NULL would not identify its row");
       }
       notes.altered("a zero or invalid date is mirrored as NULL");
       return null;
@@ -112,7 +122,8 @@ record Values(Storage storage, ColumnType type, LakeType lakeType, boolean key, 
   private String members(long bits, boolean logged) {
     StringBuilder text = new StringBuilder();
     for (long left = bits; left != 0; left &= left - 1) {
-      text.append(text.isEmpty() ? "" : ",").append(label(Long.numberOfTrailingZeros(left) + 1, logged));
+      text.append(text.isEmpty() ? "" : ",")
+          .append(label(Long.numberOfTrailingZeros(left) + 1, logged));
     }
     return text.toString();
   }

@@ -1,5 +1,7 @@
 package io.lakeferry.source.mysql.log.ddl;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.mysql.types.Declaration;
 import java.util.List;
@@ -12,27 +14,36 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 class StatementsTest {
   private static final long STRICT = 1 << 21;
   private static final long ANSI_QUOTES = 4;
   private static final TableId TABLE = new TableId("shop", "t");
   private static final TableDefinition BEFORE =
       new TableDefinition(
-          List.of(column("id", "int"), column("a", "varchar(9) character set latin1"), column("e", "enum('x','y') character set latin1")),
-          "latin1", List.of("id"), List.of());
+          List.of(
+              column("id", "int"),
+              column("a", "varchar(9) character set latin1"),
+              column("e", "enum('x','y') character set latin1")),
+          "latin1",
+          List.of("id"),
+          List.of());
 
   private static ColumnDefinition column(String name, String type) {
     return new ColumnDefinition(name, Declaration.parse(type), true, false, false);
   }
 
   private static List<Effect> effects(String sql, long mode) {
-    return new Statements(new Query("shop", sql, mode, false, true), Set.of(TABLE), table -> table.equals(TABLE) ? BEFORE : null).effects();
+    return new Statements(
+            new Query("shop", sql, mode, false, true),
+            Set.of(TABLE),
+            table -> table.equals(TABLE) ? BEFORE : null)
+        .effects();
   }
 
   private static String outcome(String sql, long mode) {
-    return effects(sql, mode).stream().map(StatementsTest::describe).collect(Collectors.joining("; "));
+    return effects(sql, mode).stream()
+        .map(StatementsTest::describe)
+        .collect(Collectors.joining("; "));
   }
 
   private static String describe(Effect effect) {
@@ -109,12 +120,20 @@ class StatementsTest {
   @Test
   void anAddedColumnHasTheTypeThatTheCatalogWouldGive() {
     TableDefinition after =
-        effects("ALTER TABLE t ADD b NUMERIC(7,2), ADD c INTEGER ZEROFILL, ADD d CHAR(2) COLLATE koi8r_bin, ADD f FLOAT(30), ADD g SET('it''s ')", STRICT)
-            .get(0).definition();
+        effects(
+                "ALTER TABLE t ADD b NUMERIC(7,2), ADD c INTEGER ZEROFILL, ADD d CHAR(2) COLLATE koi8r_bin, ADD f FLOAT(30), ADD g SET('it''s ')",
+                STRICT)
+            .get(0)
+            .definition();
     assertThat(Objects.requireNonNull(after).columns().subList(3, 8))
         .map(column -> column.declared().type())
         .isEqualTo(
-            Stream.of("decimal(7,2)", "int unsigned", "char(2) character set koi8r", "double", "set('it''s') character set latin1")
+            Stream.of(
+                    "decimal(7,2)",
+                    "int unsigned",
+                    "char(2) character set koi8r",
+                    "double",
+                    "set('it''s') character set latin1")
                 .map(type -> Declaration.parse(type).type())
                 .toList());
   }
