@@ -1,12 +1,11 @@
 package io.lakeferry.it.mongodb;
 
-import io.lakeferry.cli.servers.Folders;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import io.lakeferry.cli.servers.ChildProcess;
+import io.lakeferry.cli.servers.Folders;
 import io.lakeferry.cli.servers.MongoMember;
 import io.lakeferry.cli.servers.MongoServer;
 import io.lakeferry.cli.servers.Ports;
@@ -128,7 +127,12 @@ class MongoValidationIT {
                 "--replSet=config",
                 "--dbpath=" + Folders.create(folder.resolve("config")));
         ChildProcess shardServer =
-            start(mongod, shardPort, folder, "--shardsvr", "--replSet=shard",
+            start(
+                mongod,
+                shardPort,
+                folder,
+                "--shardsvr",
+                "--replSet=shard",
                 "--dbpath=" + Folders.create(folder.resolve("shard")));
         ChildProcess router =
             start(
@@ -143,7 +147,7 @@ class MongoValidationIT {
       router.awaitReady("mongos", () -> Ports.isOpen(routerPort));
       String mongos = Ports.HOST + ":" + routerPort;
       run(mongos, new Document("addShard", "shard/" + shard));
-      
+
       for (String address : List.of(mongos, config, shard)) {
         rig.set(MongoDbSettings.CONNECTION_STRING, "mongodb://" + address);
         assertThat(problems()).contains("sharded clusters are not supported");

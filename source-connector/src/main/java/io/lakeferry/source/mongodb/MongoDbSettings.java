@@ -1,7 +1,5 @@
 package io.lakeferry.source.mongodb;
 
-import java.util.regex.Pattern;
-
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
@@ -12,6 +10,7 @@ import io.lakeferry.source.mongodb.document.DocumentLayout;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;

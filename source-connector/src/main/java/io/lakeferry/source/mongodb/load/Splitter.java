@@ -110,11 +110,13 @@ record Splitter(
     }
     List<RawBsonDocument> sample;
     try {
-      sample = aggregate(
-            new Document(
-                "$sample", new Document("size", Math.min(MOST_SAMPLES, count * SAMPLES_PER_CHUNK))),
-            Document.parse("{$project: {_id: 1}}"),
-            Document.parse("{$match: {_id: {$type: 'objectId'}}}"));
+      sample =
+          aggregate(
+              new Document(
+                  "$sample",
+                  new Document("size", Math.min(MOST_SAMPLES, count * SAMPLES_PER_CHUNK))),
+              Document.parse("{$project: {_id: 1}}"),
+              Document.parse("{$match: {_id: {$type: 'objectId'}}}"));
     } catch (MongoCommandException e) {
       // The server gives up when it keeps drawing the same documents.
       return fallBack("$sample", e);

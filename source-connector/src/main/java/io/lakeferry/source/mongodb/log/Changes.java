@@ -55,7 +55,8 @@ final class Changes {
         replaced(collection(event.getDocument("to")), "another collection took its name", out);
       }
       default ->
-          altered(table, Extent.REWRITTEN, "the change stream reported an unknown " + operation, out);
+          altered(
+              table, Extent.REWRITTEN, "the change stream reported an unknown " + operation, out);
     }
   }
 
@@ -73,7 +74,8 @@ final class Changes {
   private Optional<LogEvent> changed(TableId table, String operation, Batch batch, int index) {
     RawBsonDocument event = batch.events().get(index);
     DocumentConverter converter =
-        converters.computeIfAbsent(table, id -> new DocumentConverter(settings.layout(id), buffers));
+        converters.computeIfAbsent(
+            table, id -> new DocumentConverter(settings.layout(id), buffers));
     List<Column> layout = converter.columns();
     try {
       @Nullable Object[] before = null;

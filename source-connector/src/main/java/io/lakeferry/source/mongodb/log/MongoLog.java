@@ -1,8 +1,6 @@
 package io.lakeferry.source.mongodb.log;
 
 import com.mongodb.MongoCommandException;
-import org.bson.BsonBoolean;
-
 import com.mongodb.MongoException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ChangeLog;
@@ -13,6 +11,7 @@ import io.lakeferry.source.mongodb.Failures;
 import io.lakeferry.source.mongodb.MongoDbSettings;
 import io.lakeferry.source.mongodb.ReplicaSet;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.bson.Document;

@@ -1,10 +1,9 @@
 package io.lakeferry.source.mongodb.log;
 
-import java.util.stream.Collectors;
-
 import io.lakeferry.source.TableFilter;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
@@ -66,8 +65,12 @@ final class StreamQuery {
             .collect(Collectors.joining("|"));
     return "\\A(?:.*[^ -~].*|%s(?:%s))\\z"
         .formatted(
-            unwanted.isEmpty() || unwanted.length() > LONGEST_LIST ? "" : "(?!(?:" + unwanted + ")\\z)",
-            wanted.length() <= LONGEST_LIST && included.stream().allMatch(StreamQuery::portable) ? wanted : ".*");
+            unwanted.isEmpty() || unwanted.length() > LONGEST_LIST
+                ? ""
+                : "(?!(?:" + unwanted + ")\\z)",
+            wanted.length() <= LONGEST_LIST && included.stream().allMatch(StreamQuery::portable)
+                ? wanted
+                : ".*");
   }
 
   private static boolean portable(String pattern) {
