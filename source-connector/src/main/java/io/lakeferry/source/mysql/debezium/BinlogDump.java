@@ -75,6 +75,7 @@ public final class BinlogDump implements AutoCloseable {
    *
    * @throws GapException if the server cannot send its binlog from the start
    */
+  @SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
   public byte @Nullable [] next(long waitNanos) {
     try {
       ByteBuffer event = inbox.take(waitNanos);

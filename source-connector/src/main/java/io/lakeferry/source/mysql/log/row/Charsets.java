@@ -13,15 +13,6 @@ import java.util.function.Function;
 
 /** Decodes text as the server does. Java's tables differ from its own, so it is asked for those. */
 public final class Charsets {
-  /** Each sequence of one or two bytes, and of three where those begin with 8F. */
-  private static final String TABLE =
-      """
-      WITH RECURSIVE b (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM b WHERE n < 255),
-        codes (n) AS (SELECT n FROM b
-          UNION ALL SELECT x.n * 256 + y.n FROM b x, b y WHERE x.n > 127 AND y.n > 63 AND %2$d > 1
-          UNION ALL SELECT 9371648 + x.n * 256 + y.n FROM b x, b y WHERE x.n > 160 AND y.n > 160 AND %2$d = 3)
-      SELECT n, CONVERT(CONVERT(UNHEX(HEX(n)) USING %1$s) USING utf8mb4) FROM codes""";
-
   private final Connections connections;
   private final Map<String, Function<Bytes, String>> decoders = new ConcurrentHashMap<>();
   private final Map<Integer, String> byCollation = new ConcurrentHashMap<>();
@@ -80,7 +71,7 @@ public final class Charsets {
                               "the server has no character set " + charset));
           return Queries.list(
               connection,
-              String.format(Locale.ROOT, TABLE, Sql.quote(charset), longest),
+              charactersQuery(charset, longest),
               row -> {
                 String character = row.getString(2);
                 return character != null
@@ -90,6 +81,20 @@ public final class Charsets {
         });
     boolean fourBytes = charset.equals("gb18030");
     return in -> decode(in.take(in.remaining()), table, fourBytes);
+  }
+
+  /** Each sequence of one or two bytes, and of three where those begin with 8F. */
+  private static String charactersQuery(String charset, int longest) {
+    return String.format(
+        Locale.ROOT,
+        """
+      WITH RECURSIVE b (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM b WHERE n < 255),
+        codes (n) AS (SELECT n FROM b
+          UNION ALL SELECT x.n * 256 + y.n FROM b x, b y WHERE x.n > 127 AND y.n > 63 AND %2$d > 1
+          UNION ALL SELECT 9371648 + x.n * 256 + y.n FROM b x, b y WHERE x.n > 160 AND y.n > 160 AND %2$d = 3)
+      SELECT n, CONVERT(CONVERT(UNHEX(HEX(n)) USING %1$s) USING utf8mb4) FROM codes""",
+        Sql.quote(charset),
+        longest);
   }
 
   private static String decode(byte[] bytes, Map<Integer, String> table, boolean fourBytes) {
