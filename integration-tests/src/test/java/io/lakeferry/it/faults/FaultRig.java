@@ -1,5 +1,7 @@
 package io.lakeferry.it.faults;
 
+import java.util.EnumMap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -37,11 +39,12 @@ final class FaultRig implements AutoCloseable {
                       .property("heartbeat.interval.ms", "1000")
                       .property("rebalance.timeout.ms", "15000"))
           .start();
+  private final String schema;
   private final LakeKind kind;
   private final RestCatalog catalog;
   private final Pipeline pipeline;
   private final Bank bank;
-  private final Map<Fault, Integer> inflicted = new java.util.EnumMap<>(Fault.class);
+  private final Map<Fault, Integer> inflicted = new EnumMap<>(Fault.class);
   private int refreshes;
 
   enum Fault {
@@ -59,6 +62,7 @@ final class FaultRig implements AutoCloseable {
   FaultRig(SourceKind source, LakeKind kind) {
     database = source.startServer();
     Store store = source.newStore(database);
+    schema = store.database().schema();
     this.kind = kind;
     catalog = kind.isHudi() ? null : new RestCatalog(disk.path());
     pipeline =
@@ -181,7 +185,7 @@ final class FaultRig implements AutoCloseable {
   }
 
   private void outage(Runnable begin, Runnable struck, Runnable end) {
-    String complaint = "Cannot write table public." + Bank.TABLE;
+    String complaint = "Cannot write table %s.%s".formatted(schema, Bank.TABLE);
     long before = cluster.timesLogged(complaint);
     begin.run();
     struck.run();
