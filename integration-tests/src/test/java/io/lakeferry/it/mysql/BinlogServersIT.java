@@ -36,9 +36,9 @@ class BinlogServersIT {
       try (MySqlDatabase source = log.source()) {
         identity = source.log().identity();
       }
-      assertThat(continues(SharedMySql.newDatabase(flavor), identity))
-          .as("an unrelated server")
-          .isFalse();
+      try (MySqlTestDatabase unrelated = SharedMySql.newDatabase(flavor)) {
+        assertThat(continues(unrelated, identity)).as("an unrelated server").isFalse();
+      }
       catchUp(replica, db);
       assertThat(continues(copy, identity)).as("a replica").isTrue();
 

@@ -65,7 +65,7 @@ final class SchemaHistory {
     put(entry);
   }
 
-  private synchronized void put(HistoryEntry entry) {
+  synchronized void put(HistoryEntry entry) {
     tables
         .computeIfAbsent(entry.table(), any -> new TreeMap<>())
         .merge(entry.order(), entry, (old, next) -> old.read() && !next.read() ? old : next);
