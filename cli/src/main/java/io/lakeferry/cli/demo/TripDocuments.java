@@ -35,7 +35,8 @@ final class TripDocuments {
   private static BsonDocument draw(long id, SplittableRandom random) {
     double miles = random.nextDouble() * random.nextDouble() * 20;
     long pickup = START.plusSeconds(id + random.nextInt(600)).toEpochMilli();
-    long fare = 300 + (long) (miles * 5) * 50;
+    long fifths = (long) (miles * 5);
+    long fare = 300 + fifths * 50;
     long tip = (long) (random.nextDouble() * miles * 80);
     long toll = miles > 12 ? 694 : 0;
     int rate = 1 + (int) (random.nextDouble() * random.nextDouble() * 6);
