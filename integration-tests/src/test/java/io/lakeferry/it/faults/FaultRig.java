@@ -1,7 +1,5 @@
 package io.lakeferry.it.faults;
 
-import java.util.EnumMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,6 +14,7 @@ import io.lakeferry.it.Throttle;
 import io.lakeferry.it.store.SourceKind;
 import io.lakeferry.it.store.Store;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
