@@ -9,6 +9,8 @@ import io.lakeferry.sink.lake.TableType;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
@@ -29,10 +31,14 @@ public record SinkSettings(Settings settings) {
   public static final String LOAD_WORKERS = "load.workers";
 
   public static final Set<String> PER_TABLE =
-      Set.of(TABLE_NAME, TABLE_TYPE, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB);
+      Stream.of(
+              Set.of(TABLE_NAME, TABLE_TYPE, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB),
+              UpkeepSettings.PER_TABLE)
+          .flatMap(Set::stream)
+          .collect(Collectors.toUnmodifiableSet());
 
   public static ConfigDef definition() {
-    return SettingsSpec.baseDefinition()
+    return UpkeepSettings.addTo(SettingsSpec.baseDefinition())
         .define(
             TABLE_NAME,
             ConfigDef.Type.STRING,
@@ -168,6 +174,10 @@ public record SinkSettings(Settings settings) {
   /** Also the most appenders, and the most merges, that a task has open at once. */
   public int loadWorkers() {
     return settings.integer(LOAD_WORKERS);
+  }
+
+  public UpkeepSettings upkeep(TableId table) {
+    return UpkeepSettings.of(settings.forTable(table));
   }
 
   private static long orUnlimited(long limit) {

@@ -19,7 +19,7 @@ public sealed interface Message {
   }
 
   /** Load {@code lineage.load()} takes every change after {@code position}. */
-  record LoadBegin(Lineage lineage, long position, long prev, TableSchema schema)
+  record LoadBegin(Lineage lineage, long position, long prev, TableSchema schema, Purpose purpose)
       implements FromLog {}
 
   /**

@@ -105,6 +105,7 @@ public final class PageCodec {
     if (message instanceof LoadBegin begin) {
       writeHead(LOAD_BEGIN, begin.lineage(), out, begin.position(), begin.prev());
       writeSchema(begin.schema(), out);
+      writePurpose(begin.purpose(), out);
     } else if (message instanceof ChunkRows rows) {
       writeLongs(out, CHUNK_ROWS, rows.load(), rows.chunk(), rows.chunks());
       writeRows(rows, out);
@@ -135,7 +136,8 @@ public final class PageCodec {
   private static Message readMessage(CellReader in) {
     return switch (in.readInt()) {
       case LOAD_BEGIN ->
-          new LoadBegin(readLineage(in), in.readLong(), in.readLong(), readSchema(in));
+          new LoadBegin(
+              readLineage(in), in.readLong(), in.readLong(), readSchema(in), readPurpose(in));
       case CHUNK_ROWS ->
           new ChunkRows(
               in.readLong(),
@@ -178,6 +180,31 @@ public final class PageCodec {
 
   private static Lineage readLineage(CellReader in) {
     return new Lineage(in.readLong(), in.readLong(), in.readLong());
+  }
+
+  private static void writePurpose(Purpose purpose, CellWriter out) {
+    writeLongs(out, purpose.mode().ordinal(), purpose.beganAt(), purpose.refreshed());
+    String cursor = purpose.cursor();
+    if (cursor == null) {
+      out.writeNull();
+    } else {
+      out.writePresent();
+      out.writeString(cursor);
+    }
+    out.writeBoolean(purpose.increment());
+  }
+
+  private static Purpose readPurpose(CellReader in) {
+    int mode = in.readInt();
+    if (mode < 0 || mode >= SyncMode.values().length) {
+      throw new MalformedDataException("its load is of no known mode");
+    }
+    return new Purpose(
+        SyncMode.values()[mode],
+        in.readLong(),
+        in.readLong(),
+        in.readPresent() ? in.readString() : null,
+        in.readBoolean());
   }
 
   private static void writeRows(Message.WithRows rows, CellWriter out) {

@@ -48,7 +48,8 @@ final class SamplePages {
     CellWriter changes = new CellWriter();
     CHANGES.forEach(change -> new ChangeCodec(SCHEMA).write(change, changes));
     return Stream.of(
-            new Message.LoadBegin(lineage, 100, 90, SCHEMA),
+            new Message.LoadBegin(
+                lineage, 100, 90, SCHEMA, new Purpose(SyncMode.CURSOR, 1_700L, 2, "weight", true)),
             new Message.ChunkRows(3, 1, 2, new Part(256, 4, true), payload(1, rows), 41, 105),
             new Message.LoadEnd(lineage, 120, 110, 2),
             new Message.Changes(

@@ -70,6 +70,11 @@ final class SimLake implements Lake {
       }
 
       @Override
+      public void upkeep(TableState expected) {
+        sometimesFail();
+      }
+
+      @Override
       public void close() {}
     };
   }

@@ -58,6 +58,11 @@ public final class DocumentTable implements LakeTable {
   }
 
   @Override
+  public void upkeep(TableState expected) {
+    lake.upkeep(expected);
+  }
+
+  @Override
   public void close() {
     misfits.logTotals();
     lake.close();

@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.common.config.Choice;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
@@ -9,25 +8,18 @@ import io.lakeferry.sink.lake.LakeName;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** The Hudi sink's own settings. */
 public record HudiSettings(SinkSettings sink) {
   public static final String BASE_PATH = "hudi.base.path";
   public static final String HADOOP_PREFIX = "hudi.hadoop.";
   public static final String PROPERTIES_PREFIX = "hudi.properties.";
-  public static final String COMPACTION_MODE = "compaction.mode";
-  public static final String COMPACTION_DELTA_COMMITS = "compaction.delta.commits";
-  public static final String RETENTION_COMMITS = "retention.commits";
-  public static final String RETENTION_MS = "retention.ms";
 
   private static final String KEEP_MIN = "hoodie.keep.min.commits";
   private static final String KEEP_MAX = "hoodie.keep.max.commits";
@@ -38,7 +30,7 @@ public record HudiSettings(SinkSettings sink) {
       new SettingsSpec(
           SettingsSpec.Side.SINK,
           definition(),
-          perTable(),
+          SinkSettings.PER_TABLE,
           List.of(HADOOP_PREFIX, PROPERTIES_PREFIX));
 
   private static ConfigDef definition() {
@@ -49,42 +41,7 @@ public record HudiSettings(SinkSettings sink) {
             ConfigDef.NO_DEFAULT_VALUE,
             TablePaths::checkBase,
             Importance.HIGH,
-            "The folder that holds the tables, as an absolute path or a file: URL.")
-        .define(
-            COMPACTION_MODE,
-            ConfigDef.Type.STRING,
-            "async",
-            Choice.of("inline", "async", "off"),
-            Importance.LOW,
-            "Whether log files are merged into base files between commits, beside them, or never.")
-        .define(
-            COMPACTION_DELTA_COMMITS,
-            ConfigDef.Type.INT,
-            10,
-            Range.atLeast(1),
-            Importance.LOW,
-            "The commits between two compactions of a merge-on-read table.")
-        .define(
-            RETENTION_COMMITS,
-            ConfigDef.Type.INT,
-            10,
-            Range.between(1, 1_000_000),
-            Importance.LOW,
-            "How many of the newest versions stay readable, however old they are.")
-        .define(
-            RETENTION_MS,
-            ConfigDef.Type.LONG,
-            Duration.ofDays(1).toMillis(),
-            Range.atLeast(0),
-            Importance.LOW,
-            "How long a version stays readable, however many follow it.");
-  }
-
-  private static Set<String> perTable() {
-    Set<String> names = new HashSet<>(SinkSettings.PER_TABLE);
-    names.addAll(
-        List.of(COMPACTION_MODE, COMPACTION_DELTA_COMMITS, RETENTION_COMMITS, RETENTION_MS));
-    return Set.copyOf(names);
+            "The folder that holds the tables, as an absolute path or a file: URL.");
   }
 
   public Path basePath() {
@@ -98,19 +55,19 @@ public record HudiSettings(SinkSettings sink) {
 
   /** One of inline, async and off. */
   public String compactionMode(TableId table) {
-    return sink.settings().forTable(table).string(COMPACTION_MODE);
+    return sink.upkeep(table).compaction().name().toLowerCase(Locale.ROOT);
   }
 
   public int compactionDeltaCommits(TableId table) {
-    return sink.settings().forTable(table).integer(COMPACTION_DELTA_COMMITS);
+    return sink.upkeep(table).deltaCommits();
   }
 
   public int retentionCommits(TableId table) {
-    return sink.settings().forTable(table).integer(RETENTION_COMMITS);
+    return sink.upkeep(table).retentionCommits();
   }
 
   public long retentionMs(TableId table) {
-    return sink.settings().forTable(table).number(RETENTION_MS);
+    return sink.upkeep(table).retentionMs();
   }
 
   public Map<String, String> hadoopProperties() {

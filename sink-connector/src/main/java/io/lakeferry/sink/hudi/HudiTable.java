@@ -75,6 +75,13 @@ final class HudiTable implements LakeTable {
     }
   }
 
+  @Override
+  public void upkeep(TableState expected) {
+    if (read().equals(expected)) {
+      context.timeline().tidy();
+    }
+  }
+
   private void keep(@Nullable FileGroups groups) {
     FileGroups old = swap(groups);
     if (old != null) {

@@ -108,6 +108,9 @@ final class IcebergTable implements LakeTable {
     }
   }
 
+  @Override
+  public void upkeep(TableState expected) {}
+
   /** Edits that run side by side draw from one counter, so that their new fields never clash. */
   IntSupplier newFieldIds(TableMetadata metadata) {
     lastFieldId.accumulateAndGet(metadata.lastColumnId(), Math::max);

@@ -19,6 +19,15 @@ public interface LakeTable extends AutoCloseable {
   /** Begins a version that builds on the current one. */
   TableEdit change();
 
+  /**
+   * Does, or starts in the background, whatever compaction and cleaning is due. It is called after
+   * each commit and now and then on an idle table, never beside a commit or an edit from {@link
+   * #change}. It changes neither the rows nor the progress, and a failure only puts it off.
+   *
+   * @param expected the state that this writer last committed or found; any other is left alone
+   */
+  void upkeep(TableState expected);
+
   /** Frees the caches. Edits are closed first. */
   @Override
   void close();

@@ -35,6 +35,8 @@ final class Pass {
   private final Sequencer sequencer;
   private final long commitIntervalMs;
   private final long batchMaxBytes;
+  private final long upkeepIntervalMs;
+  private long lastUpkeepAt;
   private @Nullable Bookmark expected;
   private boolean rewound;
   private long nextOffset = -1;
@@ -50,7 +52,9 @@ final class Pass {
     this.commitIntervalMs = context.settings().commitIntervalMs();
     this.batchMaxBytes = context.settings().batchMaxBytes();
     this.expected = ownership.progress().map(Progress::resume).orElse(null);
+    this.upkeepIntervalMs = context.settings().upkeep(ownership.table()).idleIntervalMs();
     this.lastCutAt = context.clock().millis();
+    this.lastUpkeepAt = lastCutAt;
     seek(expected == null ? 0 : expected.offset());
   }
 
@@ -120,6 +124,10 @@ final class Pass {
         && writer.commits() == 0
         && context.clock().millis() - lastCutAt >= commitIntervalMs) {
       cutBatch();
+    }
+    if (context.clock().millis() - lastUpkeepAt >= upkeepIntervalMs) {
+      lastUpkeepAt = context.clock().millis();
+      writer.upkeep();
     }
     return Optional.empty();
   }

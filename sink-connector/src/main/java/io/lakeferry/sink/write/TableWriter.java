@@ -151,7 +151,28 @@ public final class TableWriter implements Writes {
               commit.run();
               backlog.close();
               commits.decrementAndGet();
+              tend();
             });
+  }
+
+  /** Lets a table that has no write under way compact and clean itself. */
+  public void upkeep() {
+    if (lastCommit.isDone()) {
+      lastCommit = after(lastCommit, this::tend);
+    }
+  }
+
+  private void tend() {
+    if (!stopped && committed instanceof TableState.Mirrored) {
+      try {
+        table.upkeep(committed);
+      } catch (RuntimeException e) {
+        LOG.warn("Cannot compact or clean table {}; trying again later", complaints.table(), e);
+      } catch (Error e) {
+        stopped = true;
+        failures.add(new Failure(0, e));
+      }
+    }
   }
 
   private void apply(TableEdit edit, Backlog backlog, Progress progress) {

@@ -13,6 +13,7 @@ import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.page.Part;
 import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.Purpose;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.sink.lake.Bookmark;
@@ -113,7 +114,7 @@ class SequencerTest {
   void theTableKeepsFlowingDuringAReloadAndRemembersWhereThatBegan() {
     Lineage reload = new Lineage(1, 10, 30);
     offset = 7;
-    send(ORIGIN, new Message.LoadBegin(reload, 100, 90, SCHEMA));
+    send(ORIGIN, new Message.LoadBegin(reload, 100, 90, SCHEMA, Purpose.cdc(0, 0)));
     changes(reload, 90, 110);
     sequencer.cutBatch();
     assertThat(progress.resume().offset()).isEqualTo(7);
@@ -127,7 +128,7 @@ class SequencerTest {
   @Test
   void aLoadThatLacksAChunkIsNotPublished() {
     Lineage reload = new Lineage(1, 30, 30);
-    send(ORIGIN, new Message.LoadBegin(reload, 100, 100, SCHEMA));
+    send(ORIGIN, new Message.LoadBegin(reload, 100, 100, SCHEMA, Purpose.cdc(0, 0)));
     send(ORIGIN, new Message.LoadEnd(reload, 115, 100, 1));
 
     assertThat(written).containsExactly("abandon");
@@ -167,7 +168,7 @@ class SequencerTest {
 
   @Test
   void aLoadThatALaterRunKnowsNothingOfHidesNoGap() {
-    send(ORIGIN, new Message.LoadBegin(new Lineage(1, 10, 30), 100, 90, SCHEMA));
+    send(ORIGIN, new Message.LoadBegin(new Lineage(1, 10, 30), 100, 90, SCHEMA, Purpose.cdc(0, 0)));
     run++;
     changes(FIRST, 110, 120);
 
@@ -231,7 +232,7 @@ class SequencerTest {
   }
 
   private void load(String origin, Lineage lineage, long position) {
-    send(origin, new Message.LoadBegin(lineage, position, position, SCHEMA));
+    send(origin, new Message.LoadBegin(lineage, position, position, SCHEMA, Purpose.cdc(0, 0)));
     chunk(origin, lineage);
     send(origin, new Message.LoadEnd(lineage, position + 1, position, 1));
   }

@@ -4,6 +4,7 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.Purpose;
 import io.lakeferry.source.offset.TableOffset;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +53,8 @@ final class TableFeed {
             ? pager(pager.lineage().base(), load, pager.prev())
             : pager(load, load, leader.position());
     flowing = true;
-    send(new Message.LoadBegin(pager.lineage(), leader.position(), pager.prev(), schema));
+    Purpose purpose = Purpose.cdc(leader.context().clock().millis(), 0);
+    send(new Message.LoadBegin(pager.lineage(), leader.position(), pager.prev(), schema, purpose));
     // Its chunks take another way to the topic, and must not overtake it.
     leader.output().release();
     return load;

@@ -1,0 +1,11 @@
+package io.lakeferry.common.page;
+
+/** How a source keeps its tables up to date. Pages store the ordinal. */
+public enum SyncMode {
+  /** A load, and then the database's log. */
+  CDC,
+  /** Whole loads alone. */
+  SNAPSHOT,
+  /** A load, and then the rows whose cursor has advanced. */
+  CURSOR
+}
