@@ -3,8 +3,9 @@ package io.lakeferry.sink.iceberg;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.iceberg.format.RowFileWriter;
+import io.lakeferry.sink.iceberg.format.RowFiles;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.ParquetRowWriter;
 import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import io.lakeferry.sink.parquet.FileLimits;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ final class DataWriter implements AutoCloseable {
   private final List<DataFile> finished = new ArrayList<>();
   private List<FileColumn> columns;
   private WriteOptions options;
-  private @Nullable ParquetRowWriter open;
+  private @Nullable RowFileWriter open;
 
   DataWriter(
       EditFiles files,
@@ -67,7 +67,7 @@ final class DataWriter implements AutoCloseable {
   /** Takes the next row from the reader. */
   void write(CellReader in) {
     try {
-      ParquetRowWriter file = file();
+      RowFileWriter file = file();
       file.write(in);
       finishIfFull(file);
     } catch (IOException e) {
@@ -77,7 +77,7 @@ final class DataWriter implements AutoCloseable {
 
   void write(@Nullable Object[] row) {
     try {
-      ParquetRowWriter file = file();
+      RowFileWriter file = file();
       file.write(row);
       finishIfFull(file);
     } catch (IOException e) {
@@ -96,25 +96,25 @@ final class DataWriter implements AutoCloseable {
     }
   }
 
-  private ParquetRowWriter file() throws IOException {
+  private RowFileWriter file() throws IOException {
     if (open == null) {
-      open = new ParquetRowWriter(files.create(".parquet"), columns, options);
+      open = RowFiles.create(files::create, columns, options);
     }
     return open;
   }
 
-  private void finishIfFull(ParquetRowWriter file) throws IOException {
+  private void finishIfFull(RowFileWriter file) throws IOException {
     if (file.rows() >= limits.rows() || file.bytes() >= limits.bytes()) {
       finishFile(file);
     }
   }
 
-  private void finishFile(ParquetRowWriter file) throws IOException {
-    ParquetRowWriter.Written written = file.finish();
+  private void finishFile(RowFileWriter file) throws IOException {
+    RowFileWriter.Written written = file.finish();
     close();
     finished.add(
         DataFiles.builder(spec)
-            .withFormat(FileFormat.PARQUET)
+            .withFormat(written.format())
             .withPath(written.location())
             .withFileSizeInBytes(written.bytes())
             .withMetrics(written.metrics())

@@ -3,8 +3,9 @@ package io.lakeferry.sink.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.iceberg.format.RowFileReader;
+import io.lakeferry.sink.iceberg.format.RowFiles;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.ParquetRowReader;
 import io.lakeferry.sink.index.KeyIndex;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.work.WorkDir;
@@ -179,8 +180,8 @@ final class LiveFiles implements AutoCloseable {
       LiveFile file,
       List<FileColumn> columns,
       RoaringBitmap positions,
-      ParquetRowReader.Rows rows) {
-    try (ParquetRowReader reader = new ParquetRowReader(io.newInputFile(file.data()), columns)) {
+      RowFileReader.Rows rows) {
+    try (RowFileReader reader = RowFiles.open(io, file.data(), columns)) {
       if (!reader.hasFieldIds()) {
         throw Refusals.needsReload(table, "someone imported " + file.location() + " into it");
       }

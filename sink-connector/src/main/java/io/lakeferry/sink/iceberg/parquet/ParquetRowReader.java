@@ -1,20 +1,14 @@
 package io.lakeferry.sink.iceberg.parquet;
 
+import io.lakeferry.sink.iceberg.format.RowFileReader;
 import io.lakeferry.sink.parquet.CellFileReader;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.io.InputFile;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Reads chosen columns of a Parquet file as encoded cells. Columns are found by field id, and one
- * that the file lacks is NULL.
- */
-public final class ParquetRowReader implements Closeable {
-  /** Takes a row's cells, which are valid until it returns. */
-  @FunctionalInterface
-  public interface Rows extends CellFileReader.Rows {}
+/** Reads a Parquet file, and of it only the pages that hold wanted rows. */
+public final class ParquetRowReader implements RowFileReader {
 
   private final CellFileReader file;
 
@@ -28,12 +22,12 @@ public final class ParquetRowReader implements Closeable {
             field -> field.getId() == null ? -1 : field.getId().intValue());
   }
 
-  /** False for a file that was imported into the table rather than written for it. */
+  @Override
   public boolean hasFieldIds() {
     return file.fields().stream().allMatch(field -> field.getId() != null);
   }
 
-  /** Reads the rows at these positions in order, and only the pages that hold them. */
+  @Override
   public void read(RoaringBitmap positions, Rows rows) throws IOException {
     file.read(positions, rows);
   }

@@ -2,6 +2,7 @@ package io.lakeferry.sink.iceberg.parquet;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.parquet.CellFileWriter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import org.apache.iceberg.Metrics;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.OutputFile;
@@ -21,10 +22,8 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one Parquet file. After an exception it is only fit to be closed. */
-public final class ParquetRowWriter implements AutoCloseable {
-  /** A finished file. */
-  public record Written(String location, long bytes, Metrics metrics, List<Long> splitOffsets) {}
+/** Writes one Parquet file. */
+public final class ParquetRowWriter implements RowFileWriter {
 
   private final String location;
   private final PositionOutputStream out;
@@ -43,7 +42,7 @@ public final class ParquetRowWriter implements AutoCloseable {
         new CellFileWriter(ParquetStreams.output(out), schema, cells(columns), options.file());
   }
 
-  /** As {@link CellFileWriter#grow}. The options say which metrics the new columns keep. */
+  @Override
   public boolean grow(List<FileColumn> more, WriteOptions moreOptions) throws IOException {
     boolean grown = file.grow(fileSchema(more), cells(more));
     if (grown) {
@@ -80,37 +79,39 @@ public final class ParquetRowWriter implements AutoCloseable {
     return ParquetSchemaUtil.convert(new Schema(fields), "table");
   }
 
-  /** Takes the next row from the reader. */
+  @Override
   public void write(CellReader in) throws IOException {
     file.writeCells(0, columns.size(), in);
     file.endRow();
   }
 
+  @Override
   public void write(@Nullable Object[] row) throws IOException {
     file.writeCells(row);
     file.endRow();
   }
 
+  @Override
   public long rows() {
     return file.rows();
   }
 
-  /** The size so far, without the open pages. */
+  @Override
   public long bytes() {
     return file.bytes();
   }
 
-  /** Completes a file of at least one row, and returns once the storage has it. */
+  @Override
   public Written finish() throws IOException {
     List<Long> splitOffsets = ParquetUtil.getSplitOffsets(file.finish(Map.of()));
     FileMetrics metrics = new FileMetrics(options.metrics(), file.rows());
     for (int i = 0; i < columns.size(); i++) {
       metrics.add(columns.get(i), file.statistics(i), file.bytesOf(i));
     }
-    return new Written(location, out.storedLength(), metrics.build(), splitOffsets);
+    return new Written(
+        location, FileFormat.PARQUET, out.storedLength(), metrics.build(), splitOffsets);
   }
 
-  /** Frees the writer. An unfinished file is left for the caller to delete. */
   @Override
   public void close() {
     file.close();
