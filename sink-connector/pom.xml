@@ -39,12 +39,10 @@
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-data</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.orc</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-orc</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
