@@ -6,6 +6,7 @@ import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.TableType;
+import io.lakeferry.sink.shape.Shape;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Set;
@@ -33,12 +34,13 @@ public record SinkSettings(Settings settings) {
   public static final Set<String> PER_TABLE =
       Stream.of(
               Set.of(TABLE_NAME, TABLE_TYPE, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB),
+              Set.of(Shape.PARTITION_BY, Shape.CLUSTER_BY),
               UpkeepSettings.PER_TABLE)
           .flatMap(Set::stream)
           .collect(Collectors.toUnmodifiableSet());
 
   public static ConfigDef definition() {
-    return UpkeepSettings.addTo(SettingsSpec.baseDefinition())
+    return Shape.addTo(UpkeepSettings.addTo(SettingsSpec.baseDefinition()))
         .define(
             TABLE_NAME,
             ConfigDef.Type.STRING,
@@ -174,6 +176,10 @@ public record SinkSettings(Settings settings) {
   /** Also the most appenders, and the most merges, that a task has open at once. */
   public int loadWorkers() {
     return settings.integer(LOAD_WORKERS);
+  }
+
+  public Shape shape(TableId table) {
+    return Shape.of(settings.forTable(table));
   }
 
   public UpkeepSettings upkeep(TableId table) {

@@ -1,0 +1,43 @@
+package io.lakeferry.sink.shape;
+
+import io.lakeferry.common.row.CellReader;
+import java.util.Arrays;
+
+/** An encoded row behind its sort key, which begins with its partition. */
+public final class PlacedRow {
+  /** Two object headers, the fields and a reference in a list. */
+  private static final int OVERHEAD_BYTES = 64;
+
+  final byte[] bytes;
+  final int partitionEnd;
+  final int keyEnd;
+  private final int tag;
+
+  PlacedRow(byte[] bytes, int partitionEnd, int keyEnd, int tag) {
+    this.bytes = bytes;
+    this.partitionEnd = partitionEnd;
+    this.keyEnd = keyEnd;
+    this.tag = tag;
+  }
+
+  public CellReader cells() {
+    return new CellReader(bytes, keyEnd, bytes.length);
+  }
+
+  /** What the caller gave {@link RowPlacer#place}, such as which of its schemas the row is in. */
+  public int tag() {
+    return tag;
+  }
+
+  public boolean sharesPartitionWith(PlacedRow other) {
+    return Arrays.equals(bytes, 0, partitionEnd, other.bytes, 0, other.partitionEnd);
+  }
+
+  static int compare(PlacedRow one, PlacedRow other) {
+    return Arrays.compareUnsigned(one.bytes, 0, one.keyEnd, other.bytes, 0, other.keyEnd);
+  }
+
+  long heapBytes() {
+    return (long) bytes.length + OVERHEAD_BYTES;
+  }
+}

@@ -1,0 +1,99 @@
+package io.lakeferry.sink.shape;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.MalformedDataException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out where rows of one schema belong. A column that they lack counts as NULL, so rows of a
+ * schema that has grown or widened sort together with the earlier ones. Not thread-safe.
+ */
+public final class RowPlacer {
+  private final List<PartitionBy> partitionBy;
+  private final LakeType[] types;
+  private final int[] partitionCells;
+  private final int[] clusterCells;
+  private final boolean[] needed;
+  private final @Nullable Object[] cells;
+  private final OrderedBytes key = new OrderedBytes();
+
+  /**
+   * Prepares for rows with these columns.
+   *
+   * @throws io.lakeferry.common.TableException if one is of an unsuitable type
+   */
+  public RowPlacer(String table, Shape shape, List<Column> columns) {
+    shape
+        .unsuitedIn(columns)
+        .ifPresent(
+            cause -> {
+              throw Shape.refusal(table, cause);
+            });
+    List<String> names = columns.stream().map(Column::name).toList();
+    partitionBy = shape.partitionBy();
+    types = columns.stream().map(Column::type).toArray(LakeType[]::new);
+    partitionCells =
+        partitionBy.stream().map(PartitionBy::column).mapToInt(names::indexOf).toArray();
+    clusterCells = shape.clusterBy().stream().mapToInt(names::indexOf).toArray();
+    cells = new Object[types.length];
+    needed = new boolean[types.length];
+    for (int[] used : List.of(partitionCells, clusterCells)) {
+      Arrays.stream(used).filter(cell -> cell >= 0).forEach(cell -> needed[cell] = true);
+    }
+  }
+
+  /** Takes the next row from the reader, and copies it. */
+  public PlacedRow place(CellReader in, int tag) {
+    int start = in.position();
+    read(in);
+    for (int i = 0; i < partitionCells.length; i++) {
+      key.add(partitionValue(i, cells));
+    }
+    int partitionEnd = key.size();
+    for (int cell : clusterCells) {
+      key.add(cell < 0 ? null : cells[cell]);
+    }
+    int keyEnd = key.size();
+    return new PlacedRow(
+        key.takeWith(in.buffer(), start, in.position()), partitionEnd, keyEnd, tag);
+  }
+
+  /** Takes the next row from the reader, and gives a value for each entry of partition.by. */
+  public List<@Nullable Object> partitionOf(CellReader in) {
+    read(in);
+    return partitionOf(cells);
+  }
+
+  /** The same for a decoded row. */
+  public List<@Nullable Object> partitionOf(@Nullable Object[] row) {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int i = 0; i < partitionCells.length; i++) {
+      values.add(partitionValue(i, row));
+    }
+    return values;
+  }
+
+  private @Nullable Object partitionValue(int entry, @Nullable Object[] row) {
+    int cell = partitionCells[entry];
+    return cell < 0 ? null : partitionBy.get(entry).valueOf(types[cell], row[cell]);
+  }
+
+  private void read(CellReader in) {
+    for (int i = 0; i < types.length; i++) {
+      if (!needed[i]) {
+        in.skipCell(types[i]);
+        continue;
+      }
+      cells[i] = in.readCell(types[i]);
+      if (cells[i] == Unchanged.VALUE) {
+        throw new MalformedDataException("a cell is neither null nor a value");
+      }
+    }
+  }
+}

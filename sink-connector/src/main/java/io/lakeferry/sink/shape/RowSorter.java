@@ -1,0 +1,125 @@
+package io.lakeferry.sink.shape;
+
+import io.lakeferry.sink.work.WorkDir;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Brings any number of rows into the order of partition, then cluster columns, so that one open
+ * file is enough to write them. What does not fit in memory waits in {@code work.dir}. Equal rows
+ * of one feed keep their order.
+ */
+public final class RowSorter implements AutoCloseable {
+  private static final long LEAST_MEMORY = 1L << 20;
+  private static final long MOST_MEMORY = 128L << 20;
+
+  private final WorkDir workDir;
+  private final long memoryBytes;
+  private final List<SortedRun> runs = new ArrayList<>();
+  private final Feed own = new Feed();
+  private boolean closed;
+
+  /** The memory is that of each open feed, and of {@link #drain}. */
+  public RowSorter(WorkDir workDir, long memoryBytes) {
+    this.workDir = workDir;
+    this.memoryBytes = memoryBytes;
+  }
+
+  /** A tenth of the heap for all workers, each of which may have an appender and a merge open. */
+  public static long memoryFor(int loadWorkers) {
+    long share = Runtime.getRuntime().maxMemory() / 20 / loadWorkers;
+    return Math.max(LEAST_MEMORY, Math.min(MOST_MEMORY, share));
+  }
+
+  /** For the thread that will drain. Rows that fit in memory never touch the disk. */
+  public void add(PlacedRow row) {
+    own.add(row);
+  }
+
+  /** For one of several threads that add rows side by side. */
+  public Feed feed() {
+    return new Feed();
+  }
+
+  /** Hands over every row in order, and forgets them. Each feed has been flushed. */
+  public void drain(Consumer<PlacedRow> taker) {
+    if (runs.isEmpty()) {
+      own.takeSorted().forEach(taker);
+      return;
+    }
+    own.flush();
+    while (mergeableFrom(0) < runs.size()) {
+      for (int first = 0; first < runs.size() - 1; first++) {
+        List<SortedRun> group = runs.subList(first, mergeableFrom(first));
+        SortedRun merged = SortedRun.write(workDir, new MergedRows(group));
+        delete(group);
+        runs.add(first, merged);
+      }
+    }
+    new MergedRows(runs).forEachRemaining(taker);
+    delete(runs);
+  }
+
+  /** The end of the runs that can be read side by side, which are at least two. */
+  private int mergeableFrom(int first) {
+    long bytes = 0;
+    for (int end = first; end < runs.size(); end++) {
+      bytes += runs.get(end).readerBytes();
+      if (bytes > memoryBytes && end >= first + 2) {
+        return end;
+      }
+    }
+    return runs.size();
+  }
+
+  private synchronized void keep(SortedRun run) {
+    if (closed) {
+      run.delete();
+    } else {
+      runs.add(run);
+    }
+  }
+
+  private static void delete(List<SortedRun> unwanted) {
+    unwanted.forEach(SortedRun::delete);
+    unwanted.clear();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    delete(runs);
+  }
+
+  /** One thread's rows on their way in. Dropping it drops those that were not flushed. */
+  public final class Feed {
+    private List<PlacedRow> rows = new ArrayList<>();
+    private long bytes;
+
+    private Feed() {}
+
+    public void add(PlacedRow row) {
+      rows.add(row);
+      bytes += row.heapBytes();
+      if (bytes >= memoryBytes) {
+        flush();
+      }
+    }
+
+    /** Gives the rows to the sorter, and frees their memory. */
+    public void flush() {
+      if (!rows.isEmpty()) {
+        keep(SortedRun.write(workDir, takeSorted().iterator()));
+      }
+    }
+
+    private List<PlacedRow> takeSorted() {
+      List<PlacedRow> sorted = rows;
+      rows = new ArrayList<>();
+      bytes = 0;
+      sorted.sort(PlacedRow::compare);
+      return sorted;
+    }
+  }
+}

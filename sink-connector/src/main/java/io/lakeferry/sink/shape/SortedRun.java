@@ -1,0 +1,131 @@
+package io.lakeferry.sink.shape;
+
+import com.github.luben.zstd.Zstd;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.sink.work.WorkDir;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+
+/** Sorted rows in a scratch file, as compressed blocks. It holds no file open between calls. */
+final class SortedRun implements Iterable<PlacedRow> {
+  private static final int BLOCK_BYTES = 64 << 10;
+  private static final int HEADER_BYTES = 2 * Integer.BYTES;
+  private static final int FAST = 1;
+
+  private final WorkDir workDir;
+  private final Path path;
+  private long fileBytes;
+  private int largestBlock;
+
+  /** Leaves nothing behind if it fails. */
+  static SortedRun write(WorkDir workDir, Iterator<PlacedRow> sorted) {
+    SortedRun run = new SortedRun(workDir);
+    boolean written = false;
+    try {
+      run.fill(sorted);
+      written = true;
+      return run;
+    } catch (IOException e) {
+      throw workDir.writeFailed(e);
+    } finally {
+      if (!written) {
+        run.delete();
+      }
+    }
+  }
+
+  private SortedRun(WorkDir workDir) {
+    this.workDir = workDir;
+    this.path = workDir.newFile("sort");
+  }
+
+  private void fill(Iterator<PlacedRow> sorted) throws IOException {
+    CellWriter block = new CellWriter();
+    try (OutputStream out = Files.newOutputStream(path)) {
+      while (sorted.hasNext()) {
+        PlacedRow row = sorted.next();
+        block.writeBytes(row.bytes);
+        block.writeInt(row.partitionEnd);
+        block.writeInt(row.keyEnd);
+        block.writeInt(row.tag());
+        if (block.size() >= BLOCK_BYTES || !sorted.hasNext()) {
+          writeBlock(block, out);
+          block.clear();
+        }
+      }
+    }
+  }
+
+  private void writeBlock(CellWriter block, OutputStream out) throws IOException {
+    int room = Math.toIntExact(Zstd.compressBound(block.size()));
+    byte[] packed = new byte[HEADER_BYTES + room];
+    int length =
+        (int)
+            Zstd.compressByteArray(
+                packed, HEADER_BYTES, room, block.buffer(), 0, block.size(), FAST);
+    ByteBuffer.wrap(packed).putInt(length).putInt(block.size());
+    workDir.reserve((long) HEADER_BYTES + length);
+    fileBytes += HEADER_BYTES + length;
+    largestBlock = Math.max(largestBlock, block.size());
+    out.write(packed, 0, HEADER_BYTES + length);
+  }
+
+  /** The most that an iterator holds: a block, and a row taken from it. */
+  long readerBytes() {
+    return 2L * largestBlock;
+  }
+
+  @Override
+  public Iterator<PlacedRow> iterator() {
+    return new Rows();
+  }
+
+  void delete() {
+    workDir.delete(path, fileBytes);
+    fileBytes = 0;
+  }
+
+  private final class Rows implements Iterator<PlacedRow> {
+    private final long end = fileBytes;
+    private CellReader block = new CellReader(new byte[0]);
+    private long position;
+
+    @Override
+    public boolean hasNext() {
+      return block.remaining() > 0 || position < end;
+    }
+
+    @Override
+    public PlacedRow next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      if (block.remaining() == 0) {
+        readBlock();
+      }
+      return new PlacedRow(block.readBytes(), block.readInt(), block.readInt(), block.readInt());
+    }
+
+    private void readBlock() {
+      try (RandomAccessFile in = new RandomAccessFile(path.toFile(), "r")) {
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+        in.seek(position);
+        in.readFully(header.array());
+        byte[] packed = new byte[header.getInt()];
+        in.readFully(packed);
+        position += HEADER_BYTES + packed.length;
+        block = new CellReader(Zstd.decompress(packed, header.getInt()));
+      } catch (IOException e) {
+        throw new UncheckedIOException("Cannot read the scratch file " + path, e);
+      }
+    }
+  }
+}
