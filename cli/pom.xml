@@ -19,6 +19,10 @@
       <artifactId>sink-connector</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.lakeferry</groupId>
+      <artifactId>source-connector</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
     </dependency>

@@ -30,6 +30,10 @@ public abstract class LakeSinkConnector extends SinkConnector {
     this.format = format;
   }
 
+  public LakeFormat format() {
+    return format;
+  }
+
   @Override
   public String version() {
     return Version.current();

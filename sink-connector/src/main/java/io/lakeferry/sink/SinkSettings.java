@@ -1,6 +1,7 @@
 package io.lakeferry.sink;
 
 import io.lakeferry.common.config.Choice;
+import io.lakeferry.common.config.Profile;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
@@ -9,6 +10,7 @@ import io.lakeferry.sink.lake.TableType;
 import io.lakeferry.sink.shape.Shape;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,7 +49,7 @@ public record SinkSettings(Settings settings) {
             "${schema}.${table}",
             NameTemplate::check,
             Importance.MEDIUM,
-            "The lake table, as namespace.table. It may use ${prefix}, ${schema} and ${table}.")
+            "The lake table, as namespace.table. It may use ${prefix}, ${schema} and ${table}. Only its own dots separate namespaces.")
         .define(
             TABLE_TYPE,
             ConfigDef.Type.STRING,
@@ -87,7 +89,7 @@ public record SinkSettings(Settings settings) {
             0,
             Range.atLeast(0),
             Importance.LOW,
-            "The most that a task keeps in work.dir. 0 leaves the limit to the disk.")
+            "The most that a task keeps in work.dir. 0 leaves the limit to the disk. Running out fails the task, and loses nothing.")
         .define(
             COMMIT_INTERVAL_MS,
             ConfigDef.Type.LONG,
@@ -101,7 +103,7 @@ public record SinkSettings(Settings settings) {
             64L << 20,
             Range.atLeast(1),
             Importance.LOW,
-            "The size of changes, before compression, at which a table commits early.")
+            "The size of changes, before compression, at which a table commits early. A transaction is never split.")
         .define(
             FILE_SIZE_ROWS,
             ConfigDef.Type.LONG,
@@ -171,6 +173,23 @@ public record SinkSettings(Settings settings) {
 
   public long fileTargetBytes(TableId table) {
     return settings.forTable(table).number(FILE_SIZE_MB) << 20;
+  }
+
+  /** A data file below this size is worth a warning. */
+  public long smallFileBytes(TableId table) {
+    return fileTargetBytes(table) / 8;
+  }
+
+  /** The setting to blame for a table's limit on rows in a file, and how to lift that. */
+  public String smallFileRemedy(TableId table) {
+    Optional<Profile> profile = settings.profile();
+    String own = Settings.keyFor(table, FILE_SIZE_ROWS);
+    boolean explicit = settings.raw(FILE_SIZE_ROWS).or(() -> settings.raw(own)).isPresent();
+    return "%s allows %d rows in a file. Set %s=0 to cut files by size alone."
+        .formatted(
+            explicit || profile.isEmpty() ? FILE_SIZE_ROWS : "profile=" + profile.get().word(),
+            fileMaxRows(table),
+            own);
   }
 
   /** Also the most appenders, and the most merges, that a task has open at once. */

@@ -22,6 +22,10 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
     this.kind = kind;
   }
 
+  public DatabaseKind kind() {
+    return kind;
+  }
+
   @Override
   public String version() {
     return Version.current();

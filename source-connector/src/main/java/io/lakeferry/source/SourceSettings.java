@@ -56,7 +56,7 @@ public record SourceSettings(Settings settings) {
             ConfigDef.NO_DEFAULT_VALUE,
             SourceSettings::checkPrefix,
             Importance.HIGH,
-            "The first part of every topic name.")
+            "The first part of every topic name. Pages go to <prefix>.pages.<schema>.<table>, and heartbeats to <prefix>.heartbeat.")
         .define(
             POLL_INTERVAL_MS,
             ConfigDef.Type.LONG,
@@ -97,35 +97,35 @@ public record SourceSettings(Settings settings) {
             0L,
             Range.atLeast(0),
             Importance.LOW,
-            "About how many rows a chunk holds. 0 divides the table by extract.parallelism times chunk.count.factor.")
+            "About how many rows a chunk holds. 0 divides the table by extract.parallelism times chunk.count.factor, into chunks of at least 4 MB.")
         .define(
             CHUNK_SIZE_MB,
             ConfigDef.Type.INT,
             1024,
             Range.atLeast(1),
             Importance.LOW,
-            "About the most that a chunk holds.")
+            "About the most that a chunk holds. A table has at most 10,000 chunks.")
         .define(
             CHUNK_COUNT_FACTOR,
             ConfigDef.Type.INT,
             8,
             Range.atLeast(1),
             Importance.LOW,
-            "Chunks for each reader.")
+            "Chunks for each reader. For MongoDB's bucket_auto the default is 4.")
         .define(
             EXTRACT_PARALLELISM,
             ConfigDef.Type.INT,
             5,
             Range.between(1, 256),
             Importance.MEDIUM,
-            "The most chunk queries at once, over all tasks together.")
+            "The most chunk queries at once, over all tasks together. There are never more tasks than this.")
         .define(
             PAGE_SIZE,
             ConfigDef.Type.INT,
             50_000,
             Range.atLeast(1),
             Importance.LOW,
-            "The most rows in a page.")
+            "The most rows in a page. Pages are also cut at 600 KB.")
         .define(
             PRIMARY_KEY,
             ConfigDef.Type.LIST,
@@ -144,7 +144,7 @@ public record SourceSettings(Settings settings) {
             ConfigDef.Type.STRING,
             "",
             Importance.MEDIUM,
-            "A token. Each new value reloads the table once.")
+            "A token. Each new value reloads the table once; leaving or removing it does nothing.")
         .define(
             RELOAD_AUTO_MAX_MB,
             ConfigDef.Type.INT,

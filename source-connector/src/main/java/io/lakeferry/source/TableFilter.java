@@ -48,7 +48,7 @@ public final class TableFilter implements Predicate<TableId> {
             ConfigDef.NO_DEFAULT_VALUE,
             valid,
             ConfigDef.Importance.HIGH,
-            "The tables to mirror: regular expressions over the whole schema.table, separated by commas.")
+            "The tables to mirror: regular expressions over the whole schema.table, separated by commas and ignoring case. At most 2,000 tables.")
         .define(
             exclude,
             ConfigDef.Type.STRING,

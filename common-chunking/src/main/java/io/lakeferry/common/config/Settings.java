@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -51,6 +52,19 @@ public final class Settings {
         .filter(key -> !used.contains(key))
         .sorted()
         .toList();
+  }
+
+  /** The table that one of the {@link #overridesOutside} names. The first dot ends its schema. */
+  public TableId tableOf(String override) {
+    int end = override.length() - spec.perTableSetting(override).orElseThrow().length() - 1;
+    String name = override.substring(SettingsSpec.TABLE_PREFIX.length(), end);
+    int dot = name.indexOf('.');
+    return new TableId(name.substring(0, dot), name.substring(dot + 1));
+  }
+
+  public Optional<Profile> profile() {
+    return raw(SettingsSpec.PROFILE)
+        .map(word -> Profile.valueOf(Choice.normalize(word).toUpperCase(Locale.ROOT)));
   }
 
   public String string(String name) {
@@ -116,6 +130,9 @@ public final class Settings {
     String text = table == null ? null : config.get(keyFor(table, name));
     if (text == null || !spec.perTable().contains(name)) {
       text = config.get(name);
+    }
+    if (text == null) {
+      text = profile().flatMap(profile -> profile.valueFor(name)).orElse(null);
     }
     return text == null ? key.defaultValue : SettingsSpec.value(key, name, text);
   }

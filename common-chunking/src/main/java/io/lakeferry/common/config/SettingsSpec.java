@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -28,6 +29,8 @@ public record SettingsSpec(
   public static final String UNKNOWN_KEYS = "unknown.keys";
   public static final String RETRY_TIMEOUT_MS = "retry.timeout.ms";
 
+  public static final String PROFILE = "profile";
+
   static final String TABLE_PREFIX = "tables.";
 
   /** Which half of a pipeline a connector is. */
@@ -40,19 +43,26 @@ public record SettingsSpec(
   public static ConfigDef baseDefinition() {
     return new ConfigDef()
         .define(
+            PROFILE,
+            ConfigDef.Type.STRING,
+            null,
+            new Choice(Stream.of(Profile.values()).map(Profile::word).toList()),
+            ConfigDef.Importance.MEDIUM,
+            "A set of defaults for the throughput settings. Give it to both connectors. A setting that you give yourself wins.")
+        .define(
             UNKNOWN_KEYS,
             ConfigDef.Type.STRING,
             "fail",
             Choice.of("fail", "warn"),
             ConfigDef.Importance.LOW,
-            "Whether a setting that Lakeferry does not know is refused or only logged.")
+            "Whether a setting that Lakeferry does not know is refused or only logged. One that was meant to hide columns, such as Debezium's column.* keys, is always refused.")
         .define(
             RETRY_TIMEOUT_MS,
             ConfigDef.Type.LONG,
             Duration.ofDays(1).toMillis(),
             ConfigDef.Range.atLeast(0),
             ConfigDef.Importance.LOW,
-            "How long a database, catalog or store may be away before the task fails.");
+            "How long a database, catalog or store may be away before the task fails. Attempts back off from 0.25 to 15 seconds.");
   }
 
   /**
@@ -130,7 +140,7 @@ public record SettingsSpec(
     return setting.map(definition.configKeys()::get);
   }
 
-  private Optional<String> perTableSetting(String name) {
+  Optional<String> perTableSetting(String name) {
     return perTable.stream()
         .filter(setting -> name.matches("(?s)tables\\..+\\..+\\." + Pattern.quote(setting)))
         .max(Comparator.comparingInt(String::length));

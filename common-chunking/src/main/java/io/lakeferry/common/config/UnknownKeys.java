@@ -1,14 +1,17 @@
 package io.lakeferry.common.config;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,16 +19,13 @@ import org.slf4j.LoggerFactory;
 final class UnknownKeys {
   private static final Logger LOG = LoggerFactory.getLogger(UnknownKeys.class);
 
-  private static final Pattern SOURCE_KEYS =
-      Pattern.compile(
-          "(tables\\..+\\.)?((database|mongodb|collection|chunk|debezium|slot|publication|extract|reload)\\..+"
-              + "|topic\\.prefix|table\\.(in|ex)clude\\.list|page\\.size|full\\.refresh"
-              + "|max\\.table\\.nesting"
-              + "|type\\.hints|primary\\.key|(poll|heartbeat|catalog\\.poll)\\.interval\\.ms)");
-  private static final Pattern SINK_KEYS =
-      Pattern.compile(
-          "(tables\\..+\\.)?((iceberg|hudi|loader|load|work|compaction|retention)\\..+|commit\\.interval\\.ms"
-              + "|batch\\.max\\.bytes|table\\.(name|type|takeover|error\\..+))");
+  /** Debezium hides columns with the first kind, and MongoDB's fields with the second. */
+  private static final Pattern DEBEZIUM_HIDING =
+      Pattern.compile("(?is)column\\..*|field\\.exclude\\.list");
+
+  private static final Set<String> HIDING = Set.of("mask", "sql.exclude.columns");
+
+  private static final int LONGEST_SLIP = 2;
 
   private UnknownKeys() {}
 
@@ -33,37 +33,90 @@ final class UnknownKeys {
     if (ConnectKeys.contains(key) || spec.passThrough().stream().anyMatch(key::startsWith)) {
       return Optional.empty();
     }
-    if (key.startsWith("column.")) {
+    List<String> readings = readings(key);
+    if (readings.stream().anyMatch(DEBEZIUM_HIDING.asMatchPredicate())) {
       return Optional.of(
           new Problem(
               key,
               key
                   + " is Debezium's and has no effect here, so the columns that it hides would"
-                  + " reach the lake. Remove it."));
+                  + " reach the lake. Use the source's mask or sql.exclude.columns instead."));
     }
-    String message = "Unknown setting " + key + ". " + hint(spec, key);
+    String message = "Unknown setting " + key + ". " + hint(spec, key, readings);
     String mode = Objects.toString(config.get(SettingsSpec.UNKNOWN_KEYS), "");
-    if (Choice.normalize(mode).equals("warn")) {
+    boolean hides = HIDING.stream().anyMatch(name -> ("." + key).endsWith("." + name));
+    if (Choice.normalize(mode).equals("warn") && !hides) {
       LOG.warn("{}", message);
       return Optional.empty();
     }
     return Optional.of(new Problem(key, message));
   }
 
-  private static String hint(SettingsSpec spec, String key) {
+  /** The settings that a key may be about, longest first, as a table's name can hold dots. */
+  private static List<String> readings(String key) {
+    if (!key.startsWith(SettingsSpec.TABLE_PREFIX)) {
+      return List.of(key);
+    }
+    List<String> parts = List.of(key.split("\\.", -1));
+    return IntStream.range(3, parts.size())
+        .mapToObj(from -> String.join(".", parts.subList(from, parts.size())))
+        .toList();
+  }
+
+  private static String hint(SettingsSpec spec, String key, List<String> readings) {
+    for (String setting : readings) {
+      if (spec.definition().names().contains(setting)
+          || spec.passThrough().stream().anyMatch(setting::startsWith)) {
+        return "%s cannot be set for one table. Set it for all, without the table's name."
+            .formatted(setting);
+      }
+      List<String> owners = KeyOwners.of(setting);
+      if (!owners.isEmpty()) {
+        return elsewhere(spec, setting, owners);
+      }
+    }
+    if (!key.startsWith(SettingsSpec.TABLE_PREFIX)) {
+      return nearest(spec, key);
+    }
+    String form = "For one table, write tables.<schema>.<table>.<setting>";
+    if (readings.isEmpty() || spec.perTable().stream().anyMatch(name -> key.endsWith("." + name))) {
+      return form + " with one of " + String.join(", ", new TreeSet<>(spec.perTable())) + ".";
+    }
+    return form
+        + ". The nearest such setting is "
+        + nearest(spec.perTable(), readings.get(0))
+        + ".";
+  }
+
+  private static String elsewhere(SettingsSpec spec, String setting, List<String> owners) {
     boolean source = spec.side() == SettingsSpec.Side.SOURCE;
-    if ((source ? SINK_KEYS : SOURCE_KEYS).matcher(key).matches()) {
-      return "It belongs on the " + (source ? "sink" : "source") + " connector.";
+    List<String> peers =
+        owners.stream().filter(owner -> owner.endsWith(source ? "source" : "sink")).toList();
+    return peers.isEmpty()
+        ? "It belongs on the " + (source ? "sink" : "source") + " connector."
+        : "Only the %s takes it. %s"
+            .formatted(String.join(" or the ", peers), nearest(spec, setting));
+  }
+
+  private static String nearest(SettingsSpec spec, String key) {
+    List<String> known = new ArrayList<>(spec.definition().names());
+    known.addAll(ConnectKeys.NAMES);
+    // A slip in a prefix, as in iceberg.catalogue.uri, keeps the rest of the key.
+    for (String prefix : spec.passThrough()) {
+      int words = (int) prefix.chars().filter(c -> c == '.').count();
+      String[] parts = key.split("\\.", words + 1);
+      if (parts.length > words && editDistance(key, prefix + parts[words]) <= LONGEST_SLIP) {
+        known.add(prefix + parts[words]);
+      }
     }
-    if (key.startsWith(SettingsSpec.TABLE_PREFIX)) {
-      return "For one table, write tables.<schema>.<table>.<setting> with one of "
-          + String.join(", ", new TreeSet<>(spec.perTable()))
-          + ".";
-    }
-    return Stream.concat(spec.definition().names().stream(), ConnectKeys.NAMES.stream())
+    return "The nearest known one is " + nearest(known, key) + ".";
+  }
+
+  private static String nearest(Collection<String> known, String key) {
+    String typed = key.toLowerCase(Locale.ROOT);
+    return known.stream()
         .sorted()
-        .min(Comparator.comparingInt(known -> editDistance(key.toLowerCase(Locale.ROOT), known)))
-        .map(nearest -> "The nearest known one is " + nearest + ".")
+        .min(Comparator.comparingInt(name -> editDistance(typed, name)))
         .orElseThrow();
   }
 

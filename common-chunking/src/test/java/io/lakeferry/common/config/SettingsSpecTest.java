@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakeferry.common.model.TableId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,6 +15,7 @@ import org.apache.kafka.common.config.ConfigValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsSpecTest {
   private static final SettingsSpec SPEC =
@@ -48,7 +50,14 @@ class SettingsSpecTest {
     "task.max, 2, nearest known one is tasks.max",
     "commit.interval.ms, 5, belongs on the sink",
     "tables.orders.page.size, 5, tables.<schema>.<table>.<setting>",
-    "tables.public.orders.topic.prefix, x, one of page.size",
+    "tables.public.orders.topic.prefix, x, cannot be set for one table",
+    "tables.public.orders.debezium.x, x, cannot be set for one table",
+    "tables.public.orders.page.sise, 5, nearest such setting is page.size",
+    "tables.public.orders.table.type, x, belongs on the sink",
+    "iceberg.catalog.uri, x, belongs on the sink",
+    "slot.name, x, Only the PostgreSQL source takes it",
+    "debesium.max.batch.size, 5, nearest known one is debezium.max.batch.size",
+    "profile, fastest, 'faster, balanced, lower_resources'",
     "tables.public.orders.page.size, 0, at least 1",
     "chunk.strategy, fast, 'auto, next_query'",
     "page.size, many, Not a number",
@@ -94,6 +103,36 @@ class SettingsSpecTest {
         .singleElement()
         .asString()
         .contains("column.mask");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Column.Exclude.List",
+        "field.exclude.list",
+        "tables.public.users.column.exclude.list",
+        "tables.users.mask",
+        "tables.users.sql.exclude.columns"
+      })
+  void aKeyThatWasMeantToHideColumnsIsNeverOnlyLogged(String key) {
+    assertThat(errors(Map.of("topic.prefix", "p", "unknown.keys", "warn", key, "ssn")))
+        .singleElement()
+        .asString()
+        .contains(key);
+  }
+
+  @Test
+  void aProfileGivesWayToASettingAndThatToATablesOwn() {
+    TableId table = new TableId("s", "t");
+    Map<String, String> config = new HashMap<>(Map.of("topic.prefix", "p"));
+    config.put("profile", " Lower-Resources");
+    assertThat(SPEC.parse(config).forTable(table).integer("page.size")).isEqualTo(25_000);
+    config.put("tables.s.t.page.size", "3");
+    assertThat(SPEC.parse(config).forTable(table).integer("page.size")).isEqualTo(3);
+    assertThat(SPEC.parse(config).integer("page.size")).isEqualTo(25_000);
+    config.put("page.size", "10");
+    assertThat(SPEC.parse(config).integer("page.size")).isEqualTo(10);
+    assertThat(SPEC.parse(config).forTable(table).integer("page.size")).isEqualTo(3);
   }
 
   @Test

@@ -99,7 +99,7 @@ class MongoValidationIT {
     "chunk.column,                     sku,        with chunk.column",
     "type.hints,                       _id:long,   the type of _id is fixed",
     "type.hints,                       at:time,    no BSON value is a time",
-    "tables.a.b.max.table.nesting,     1,          about no selected collection",
+    "tables.a.b.max.table.nesting,     1,          about no selected table",
     "table.include.list,               a.b,        collection.include.list"
   })
   void settingsThatCannotWorkAreRefused(String name, String value, String message) {

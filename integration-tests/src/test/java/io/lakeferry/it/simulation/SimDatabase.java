@@ -116,6 +116,11 @@ final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLo
   }
 
   @Override
+  public long estimateRows(TableId table, TableShape shape) {
+    return tables.get(table).at(visible).size();
+  }
+
+  @Override
   public Set<String> openWriters(TableId table) {
     sometimesFail();
     return tables.get(table).states.tailMap(visible, false).keySet().stream()

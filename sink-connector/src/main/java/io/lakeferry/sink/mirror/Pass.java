@@ -33,6 +33,7 @@ final class Pass {
   private final Complaints complaints;
   private final TableWriter writer;
   private final Sequencer sequencer;
+  private final SmallFileWatch smallFiles;
   private final long commitIntervalMs;
   private final long batchMaxBytes;
   private final long upkeepIntervalMs;
@@ -49,6 +50,7 @@ final class Pass {
     this.complaints = new Complaints(partition.topic(), ownership.table());
     this.writer = new TableWriter(table, ownership.found(), complaints, context.writers());
     this.sequencer = new Sequencer(context.spool(), ownership, complaints, writer);
+    this.smallFiles = new SmallFileWatch(context.settings(), ownership.table());
     this.commitIntervalMs = context.settings().commitIntervalMs();
     this.batchMaxBytes = context.settings().batchMaxBytes();
     this.expected = ownership.progress().map(Progress::resume).orElse(null);
@@ -83,6 +85,7 @@ final class Pass {
         return;
       }
       sequencer.accept(arrival);
+      smallFiles.see(arrival.page().message());
     } catch (MalformedDataException e) {
       sequencer.corrupt(record.offset(), String.valueOf(e.getMessage()));
     }

@@ -16,6 +16,9 @@ public interface ChunkSource {
    */
   Set<String> openWriters(TableId table);
 
+  /** About how many rows the table has, by the measure that {@link #plan} goes by. */
+  long estimateRows(TableId table, TableShape shape);
+
   /** Splits the table by its chunk settings, in short queries. */
   ChunkPlan plan(TableId table, TableShape shape);
 

@@ -1,17 +1,15 @@
 package io.lakeferry.source.jdbc;
 
 import io.lakeferry.common.config.Problem;
-import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SelectionCheck;
 import io.lakeferry.source.TableFilter;
 import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What validation says of the selected tables. */
 public final class TableProblems {
-  private static final Logger LOG = LoggerFactory.getLogger(TableProblems.class);
+
   private static final int MOST_TABLES_NAMED = 20;
 
   private TableProblems() {}
@@ -24,11 +22,10 @@ public final class TableProblems {
             .formatted(TableFilter.INCLUDE, TableFilter.EXCLUDE, where, schema));
   }
 
-  public static void warnOfUnusedOverrides(Settings settings, List<TableId> selected) {
-    for (String key : settings.overridesOutside(selected)) {
-      LOG.warn(
-          "The setting {} names no selected table, and has no effect until there is one.", key);
-    }
+  /** What is wrong with the selection as a whole. */
+  public static List<Problem> ofSelection(ServerSettings settings, List<TableId> selected) {
+    return new SelectionCheck(settings.settings(), settings.filter(), TableFilter.INCLUDE)
+        .problems(selected);
   }
 
   /** As many refusals as a person will read, and the number of the rest. */

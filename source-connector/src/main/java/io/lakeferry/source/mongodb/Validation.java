@@ -1,11 +1,10 @@
 package io.lakeferry.source.mongodb;
 
 import io.lakeferry.common.config.Problem;
-import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SelectionCheck;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.mongodb.log.MongoLog;
-import io.lakeferry.source.offset.Offsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -32,14 +31,11 @@ record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) 
                   + " matches no collection. Each expression must match a whole database.collection,"
                   + " as shop\\..* does. Views and MongoDB's own collections do not count."));
     }
-    List<Problem> problems = new ArrayList<>();
-    if (selected.size() > Offsets.MAX_TABLES) {
-      problems.add(
-          new Problem(
-              MongoDbSettings.INCLUDE,
-              "It selects %d collections, and one connector mirrors at most %d. Spread them over several connectors."
-                  .formatted(selected.size(), Offsets.MAX_TABLES)));
-    }
+    List<Problem> problems =
+        new ArrayList<>(
+            new SelectionCheck(
+                    settings.source().settings(), settings.filter(), MongoDbSettings.INCLUDE)
+                .problems(selected.stream().map(TableStatus::id).toList()));
     for (TableStatus status : selected) {
       if (status instanceof TableStatus.Refused refused) {
         problems.add(
@@ -48,12 +44,7 @@ record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) 
                 .orElse(new Problem(MongoDbSettings.INCLUDE, refused.reason())));
       }
     }
-    List<TableId> ids = selected.stream().map(TableStatus::id).toList();
-    for (String key : settings.source().settings().overridesOutside(ids)) {
-      problems.add(
-          new Problem(
-              key, key + " is about no selected collection. Correct its name, or remove it."));
-    }
+
     return problems;
   }
 }

@@ -62,8 +62,12 @@ record Validation(
           TableProblems.noneSelected(
               "on which user " + settings.user() + " has been granted SELECT", "shop"));
     }
-    TableProblems.warnOfUnusedOverrides(
-        settings.settings(), tables.stream().map(found -> found.status().id()).toList());
+    List<Problem> ofSelection =
+        TableProblems.ofSelection(
+            settings, tables.stream().map(found -> found.status().id()).toList());
+    if (!ofSelection.isEmpty()) {
+      return ofSelection;
+    }
     boolean mayLock = connections.with(Grants::read).mayLockSome();
     List<Problem> refused = new ArrayList<>();
     Set<TableId> usable = new HashSet<>();

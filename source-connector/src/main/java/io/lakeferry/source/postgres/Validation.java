@@ -158,8 +158,12 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
     if (tables.isEmpty()) {
       return List.of(TableProblems.noneSelected("of database " + settings.dbname(), "public"));
     }
-    TableProblems.warnOfUnusedOverrides(
-        settings.settings(), tables.stream().map(found -> found.table().id()).toList());
+    List<Problem> ofSelection =
+        TableProblems.ofSelection(
+            settings, tables.stream().map(found -> found.table().id()).toList());
+    if (!ofSelection.isEmpty()) {
+      return ofSelection;
+    }
     List<Problem> refused = new ArrayList<>();
     boolean ownsPublication = server.publication().map(Publication::owned).orElse(true);
     for (Finding found : tables) {

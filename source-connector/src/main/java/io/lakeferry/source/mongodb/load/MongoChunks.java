@@ -39,6 +39,11 @@ public final class MongoChunks implements ChunkSource {
     this.catalog = catalog;
   }
 
+  @Override
+  public long estimateRows(TableId table, TableShape shape) {
+    return catalog.size(table).documents();
+  }
+
   /** None matter: a commit is visible to majority reads by the time that the stream shows it. */
   @Override
   public Set<String> openWriters(TableId table) {

@@ -50,6 +50,16 @@ public final class MySqlChunks implements ChunkSource {
   }
 
   @Override
+  public long estimateRows(TableId table, TableShape shape) {
+    return connections.with(
+        table,
+        connection -> {
+          LiveTable live = LiveTable.read(connection, table, shape, connections.mariaDb());
+          return TableSize.measure(connection, live).rows();
+        });
+  }
+
+  @Override
   public Set<String> openWriters(TableId table) {
     return openWriters.apply(table);
   }

@@ -49,6 +49,14 @@ public final class PostgresChunks implements ChunkSource {
   }
 
   @Override
+  public long estimateRows(TableId table, TableShape shape) {
+    return connections.with(
+        table,
+        connection ->
+            TableSize.measure(connection, LiveTable.read(connection, table).tree()).rows());
+  }
+
+  @Override
   public Set<String> openWriters(TableId table) {
     return connections.with(connection -> Transactions.writingTo(connection, table));
   }

@@ -1,0 +1,43 @@
+package io.lakeferry.common.config;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A named set of defaults. Each connector takes those of its own settings. */
+public enum Profile {
+  FASTER(100_000, 8, 2, 300_000, 8, "parallel"),
+  BALANCED(50_000, 5, 1, 150_000, 5, "parallel"),
+  LOWER_RESOURCES(25_000, 1, 1, 500_000, 1, "sequential");
+
+  /** The settings that every profile has a value for. */
+  public static final List<String> SETTINGS =
+      List.of(
+          "page.size",
+          "extract.parallelism",
+          "normalize.workers",
+          "loader.file.size",
+          "load.workers",
+          "load.parallelism.strategy");
+
+  @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
+  private final List<String> values;
+
+  Profile(int pageRows, int readers, int normalizers, int fileRows, int writers, String strategy) {
+    values =
+        Stream.<Object>of(pageRows, readers, normalizers, fileRows, writers, strategy)
+            .map(Object::toString)
+            .toList();
+  }
+
+  /** What this profile gives a setting, as a user would write it. */
+  public Optional<String> valueFor(String setting) {
+    return Optional.of(SETTINGS.indexOf(setting)).filter(place -> place >= 0).map(values::get);
+  }
+
+  /** The name in a config. */
+  public String word() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

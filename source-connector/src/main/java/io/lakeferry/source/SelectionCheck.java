@@ -1,0 +1,53 @@
+package io.lakeferry.source;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.offset.Offsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What every source's validation says of its selection as a whole.
+ *
+ * @param includeList the name of the setting that selects tables
+ */
+public record SelectionCheck(Settings settings, TableFilter filter, String includeList) {
+  private static final Logger LOG = LoggerFactory.getLogger(SelectionCheck.class);
+
+  public List<Problem> problems(List<TableId> selected) {
+    List<Problem> problems = new ArrayList<>();
+    if (selected.size() > Offsets.MAX_TABLES) {
+      problems.add(
+          new Problem(
+              includeList,
+              "It selects %d tables, and one connector mirrors at most %d. Spread them over several connectors."
+                  .formatted(selected.size(), Offsets.MAX_TABLES)));
+    }
+    for (String key : settings.overridesOutside(selected)) {
+      remedy(key, selected)
+          .ifPresentOrElse(
+              fix -> problems.add(new Problem(key, key + " is about no selected table. " + fix)),
+              () -> LOG.warn("The setting {} has no effect until its table exists.", key));
+    }
+    return problems;
+  }
+
+  /** Empty if the table may yet be created, or was dropped under a running pipeline. */
+  private Optional<String> remedy(String key, List<TableId> selected) {
+    TableId named = settings.tableOf(key);
+    for (TableId table : selected) {
+      if (table.toString().equalsIgnoreCase(named.toString())) {
+        return Optional.of("Write its name as " + table + ".");
+      }
+    }
+    // A slip in the name would leave the table that was meant unprotected.
+    boolean hides = key.endsWith(".mask") || key.endsWith(".sql.exclude.columns");
+    return hides || !filter.test(named)
+        ? Optional.of("Correct its name, or remove it.")
+        : Optional.empty();
+  }
+}
