@@ -6,6 +6,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.pass.PassSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,12 +45,17 @@ public record SourceSettings(Settings settings) {
           PAGE_SIZE,
           PRIMARY_KEY,
           TYPE_HINTS,
+          PassSettings.INCREMENTAL_KEY,
+          PassSettings.INTERVAL_START,
+          PassSettings.INTERVAL_END,
+          PassSettings.SQL_LIMIT,
+          PassSettings.YIELD_LIMIT,
           FULL_REFRESH,
           RELOAD_AUTO_MAX_MB);
 
   /** The shared settings, for a database with these chunk strategies besides {@code auto}. */
   public static ConfigDef definition(String... strategies) {
-    return SettingsSpec.baseDefinition()
+    return PassSettings.define(SettingsSpec.baseDefinition())
         .define(
             TOPIC_PREFIX,
             ConfigDef.Type.STRING,
@@ -163,6 +169,10 @@ public record SourceSettings(Settings settings) {
 
   public String topicPrefix() {
     return settings.string(TOPIC_PREFIX);
+  }
+
+  public PassSettings passes() {
+    return new PassSettings(settings);
   }
 
   public long pollIntervalMs() {

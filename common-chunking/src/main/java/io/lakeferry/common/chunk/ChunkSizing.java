@@ -23,6 +23,12 @@ public record ChunkSizing(long rowsPerChunk, long maxBytes, int readers, int chu
     return (int) Math.max(1, Math.min(MAX_CHUNKS, count));
   }
 
+  /** The same for so many of a table's rows, which are taken to be of its usual size. */
+  public int chunkCount(long selected, long tableRows, long tableBytes) {
+    return chunkCount(
+        selected, selected * (tableBytes / Math.max(1, Math.max(selected, tableRows))));
+  }
+
   private static long divideUp(long amount, long size) {
     return -Math.floorDiv(-amount, size);
   }

@@ -13,6 +13,7 @@ import io.lakeferry.source.database.Database;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.PassSource;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
@@ -74,6 +75,11 @@ final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLo
   @Override
   public ChunkSource chunks() {
     return this;
+  }
+
+  @Override
+  public PassSource passes() {
+    throw new UnsupportedOperationException("The simulation follows the log");
   }
 
   @Override

@@ -15,6 +15,9 @@ public interface Database extends AutoCloseable {
 
   ChunkSource chunks();
 
+  PassSource passes();
+
+  /** Outside {@code cdc} only its identity is asked for, which must take no special rights. */
   ChangeLog log();
 
   /** What stands in the way of mirroring with these settings. It changes nothing. */

@@ -5,7 +5,12 @@ import static io.lakeferry.source.SourceSettings.CHUNK_STRATEGY;
 
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.IntervalBound;
+import io.lakeferry.source.database.Selection;
+import io.lakeferry.source.pass.ModeRules;
+import io.lakeferry.source.pass.PassSettings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +28,9 @@ public record ChunkRules(SourceSettings settings, TableId table) {
   public void check(List<? extends SplitColumn> columns, List<String> key) throws Refusal {
     String strategy = settings.chunkStrategy(table);
     Optional<String> chosen = settings.chunkColumn(table);
+    if (!settings.passes().followsLog()) {
+      checkPasses(columns, key);
+    }
     if (key.isEmpty()) {
       checkKeyless(!strategy.equals(AUTO), CHUNK_STRATEGY);
       checkKeyless(chosen.isPresent(), CHUNK_COLUMN);
@@ -42,6 +50,43 @@ public record ChunkRules(SourceSettings settings, TableId table) {
                 .formatted(name, Settings.keyFor(table, CHUNK_COLUMN)));
       }
       checkType(strategy, column.get(), chosen.isPresent());
+    }
+  }
+
+  private void checkPasses(List<? extends SplitColumn> columns, List<String> key) throws Refusal {
+    new ModeRules(settings).check(table);
+    if (key.isEmpty() && settings.passes().mode() == SyncMode.CURSOR) {
+      throw Refusal.ofTable(
+          table,
+          "it has no key, so rows that a cursor reads again could not be recognised",
+          "Set " + Settings.keyFor(table, SourceSettings.PRIMARY_KEY));
+    }
+    if (!key.isEmpty() && splitsOutside(key)) {
+      throw refusal(
+          settings.chunkStrategy(table).equals(CTID) ? CHUNK_STRATEGY : CHUNK_COLUMN,
+          "lets an update move a row between chunks, so that without the log it would be lost or doubled. Remove it, to split on the key.");
+    }
+    Selection selection = settings.passes().selection(table);
+    String name = selection.cursor();
+    if (name != null) {
+      checkNames(PassSettings.INCREMENTAL_KEY, List.of(name), columns);
+      checkCursor(
+          columns.stream().filter(c -> c.name().equals(name)).findFirst().orElseThrow(), selection);
+    }
+  }
+
+  private void checkCursor(SplitColumn cursor, Selection selection) throws Refusal {
+    String values = "values of type " + cursor.typeName();
+    if (!cursor.ordered()) {
+      throw refusal(
+          PassSettings.INCREMENTAL_KEY,
+          "names %s, whose %s have no order. Name another column."
+              .formatted(cursor.name(), values));
+    }
+    for (IntervalBound bound : selection.interval()) {
+      if (!(bound instanceof IntervalBound.Time ? cursor.temporal() : cursor.numeric())) {
+        throw ModeRules.unsuitableInterval(table, selection, values);
+      }
     }
   }
 

@@ -10,6 +10,9 @@ public interface SplitColumn {
   /** Whether the span of its values can be divided by arithmetic. */
   boolean numeric();
 
+  /** Whether it holds dates or timestamps. */
+  boolean temporal();
+
   /** Whether its values can bound chunks. */
   boolean ordered();
 }

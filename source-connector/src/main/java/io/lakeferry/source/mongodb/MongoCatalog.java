@@ -51,11 +51,11 @@ public final class MongoCatalog implements TableCatalog {
   }
 
   private Stream<String> databases() {
-    // Without the last option a user who lacks privileges would see collections vanish.
+    // The stream must not see collections vanish for want of privileges, but passes may.
     Document command =
         new Document("listDatabases", 1)
             .append("nameOnly", true)
-            .append("authorizedDatabases", false);
+            .append("authorizedDatabases", !settings.source().passes().followsLog());
     return server.run("admin", command).getArray("databases").stream()
         .map(database -> database.asDocument().getString("name").getValue())
         .filter(settings::maySelectIn);
@@ -83,7 +83,9 @@ public final class MongoCatalog implements TableCatalog {
     if (problem.isPresent()) {
       return new TableStatus.Refused(id, problem.get().message());
     }
-    warnWithoutPostImages(id, entry.getDocument("options"));
+    if (settings.source().passes().followsLog()) {
+      warnWithoutPostImages(id, entry.getDocument("options"));
+    }
     String uuid = entry.getDocument("info").getBinary("uuid").asUuid().toString();
     return new TableStatus.Usable(id, settings.layout(id).shape(uuid), LOGGED);
   }

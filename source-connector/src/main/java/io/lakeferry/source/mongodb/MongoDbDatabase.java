@@ -5,6 +5,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChunkSource;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.PassSource;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.mongodb.load.MongoChunks;
 import io.lakeferry.source.mongodb.log.MongoLog;
@@ -37,13 +38,18 @@ public final class MongoDbDatabase implements Database {
   }
 
   @Override
+  public PassSource passes() {
+    return chunks;
+  }
+
+  @Override
   public ChangeLog log() {
     return log;
   }
 
   @Override
   public List<Problem> validate() {
-    return new Validation(settings, catalog, log).problems();
+    return new Validation(settings, catalog, chunks, log).problems();
   }
 
   @Override

@@ -6,7 +6,10 @@ import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.TableFilter;
+import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.mongodb.document.DocumentLayout;
+import io.lakeferry.source.pass.ModeRules;
+import io.lakeferry.source.pass.PassSettings;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -114,6 +117,15 @@ public final class MongoDbSettings {
 
   /** Why the collection cannot be mirrored with these settings, if it cannot. */
   Optional<Problem> problemWith(TableId collection) {
+    try {
+      new ModeRules(source).check(collection);
+    } catch (Refusal refusal) {
+      return Optional.of(refusal.problem());
+    }
+    String cursor = source.passes().selection(collection).cursor();
+    if (cursor != null && !cursor.matches("[^.$\\x00][^.\\x00]*(\\.[^.$\\x00][^.\\x00]*)*")) {
+      return refusal(collection, PassSettings.INCREMENTAL_KEY, cursor + " is no path of a field");
+    }
     if (!source.primaryKey(collection).isEmpty()) {
       return refusal(collection, SourceSettings.PRIMARY_KEY, "a delete names only the _id");
     }

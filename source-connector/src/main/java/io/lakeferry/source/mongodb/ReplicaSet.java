@@ -82,6 +82,11 @@ public final class ReplicaSet implements AutoCloseable {
     return new Document("level", "majority").append("afterClusterTime", new BsonTimestamp(time));
   }
 
+  /** A read concern that sees nothing that can roll back, on a server of any kind. */
+  public static Document committed() {
+    return new Document("level", "majority");
+  }
+
   private synchronized MongoClient client() {
     if (closed) {
       throw new UnavailableException("The connection to MongoDB is closed.");

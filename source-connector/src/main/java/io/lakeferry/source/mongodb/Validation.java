@@ -4,17 +4,26 @@ import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.SelectionCheck;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.mongodb.load.MongoChunks;
 import io.lakeferry.source.mongodb.log.MongoLog;
+import io.lakeferry.source.pass.ModeRules;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Finds what stands in the way of mirroring, by trying what the connector will do. */
-record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) {
+record Validation(
+    MongoDbSettings settings, MongoCatalog catalog, MongoChunks chunks, MongoLog log) {
   List<Problem> problems() {
+    List<Problem> unused = new ModeRules(settings.source()).problems();
+    if (!unused.isEmpty()) {
+      return unused;
+    }
     try {
       log.identity();
-      log.tryStream();
+      if (settings.source().passes().followsLog()) {
+        log.tryStream();
+      }
       return ofCollections(catalog.list());
     } catch (ConnectException | UnavailableException e) {
       return List.of(
@@ -42,6 +51,8 @@ record Validation(MongoDbSettings settings, MongoCatalog catalog, MongoLog log) 
             settings
                 .problemWith(refused.id())
                 .orElse(new Problem(MongoDbSettings.INCLUDE, refused.reason())));
+      } else {
+        chunks.problemWithCursor(status.id()).ifPresent(problems::add);
       }
     }
 

@@ -5,6 +5,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChunkSource;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.PassSource;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.mysql.catalog.MySqlCatalog;
 import io.lakeferry.source.mysql.load.MySqlChunks;
@@ -34,6 +35,11 @@ public final class MySqlDatabase implements Database {
 
   @Override
   public ChunkSource chunks() {
+    return chunks;
+  }
+
+  @Override
+  public PassSource passes() {
     return chunks;
   }
 

@@ -8,7 +8,9 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.TableFilter;
 import io.lakeferry.source.jdbc.ServerSettings;
+import io.lakeferry.source.pass.ModeRules;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -94,10 +96,9 @@ public final class MySqlSettings extends ServerSettings {
         .define(
             HISTORY_SERVERS,
             ConfigDef.Type.STRING,
-            ConfigDef.NO_DEFAULT_VALUE,
-            new ConfigDef.NonEmptyString(),
+            null,
             Importance.HIGH,
-            "The Kafka brokers that keep the history of the tables' definitions.");
+            "The Kafka brokers that keep the history of the tables' definitions. Required with sync.mode=cdc.");
   }
 
   /** Whether the lists select the table. The server's own tables are never selected. */
@@ -119,6 +120,21 @@ public final class MySqlSettings extends ServerSettings {
       settings.password(key).ifPresent(password -> stores.put(key, password));
     }
     return stores;
+  }
+
+  /** What the sync mode lacks, or has no use for. */
+  List<Problem> modeProblems() {
+    List<Problem> problems =
+        new ArrayList<>(
+            new ModeRules(source()).problems(SERVER_ID, HISTORY_PREFIX, DEBEZIUM_PREFIX));
+    if (source().passes().followsLog() && settings.optionalString(HISTORY_SERVERS).isEmpty()) {
+      problems.add(
+          new Problem(
+              HISTORY_SERVERS,
+              "Set %s to the Kafka brokers that are to keep the history of the tables' definitions."
+                  .formatted(HISTORY_SERVERS)));
+    }
+    return problems;
   }
 
   /** The key store settings that would have no effect. */

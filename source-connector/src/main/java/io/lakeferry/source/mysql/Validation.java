@@ -30,7 +30,8 @@ record Validation(
   private static final Logger LOG = LoggerFactory.getLogger(Validation.class);
 
   List<Problem> problems() {
-    List<Problem> unused = settings.unusedStores();
+    List<Problem> unused = new ArrayList<>(settings.unusedStores());
+    unused.addAll(settings.modeProblems());
     return unused.isEmpty() ? serverProblems() : unused;
   }
 
@@ -45,7 +46,8 @@ record Validation(
                     + version
                     + ". Upgrade it to MySQL 8 or MariaDB 10.11, or later."));
       }
-      List<Problem> problems = new ArrayList<>(logProblems.get());
+      List<Problem> problems =
+          new ArrayList<>(settings.source().passes().followsLog() ? logProblems.get() : List.of());
       problems.addAll(tableProblems(catalog.findAll()));
       return problems;
     } catch (UnavailableException | ConnectException e) {
@@ -67,6 +69,10 @@ record Validation(
             settings, tables.stream().map(found -> found.status().id()).toList());
     if (!ofSelection.isEmpty()) {
       return ofSelection;
+    }
+    if (!settings.source().passes().followsLog()) {
+      return TableProblems.firstOf(
+          tables.stream().flatMap(found -> found.refusal().stream()).toList());
     }
     boolean mayLock = connections.with(Grants::read).mayLockSome();
     List<Problem> refused = new ArrayList<>();

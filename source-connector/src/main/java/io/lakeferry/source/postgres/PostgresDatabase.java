@@ -5,7 +5,9 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChunkSource;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.PassSource;
 import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.pass.ModeRules;
 import io.lakeferry.source.postgres.catalog.PostgresCatalog;
 import io.lakeferry.source.postgres.debezium.DebeziumStream;
 import io.lakeferry.source.postgres.load.PostgresChunks;
@@ -47,12 +49,26 @@ public final class PostgresDatabase implements Database {
   }
 
   @Override
+  public PassSource passes() {
+    return chunks;
+  }
+
+  @Override
   public ChangeLog log() {
     return log;
   }
 
   @Override
   public List<Problem> validate() {
+    List<Problem> unused =
+        new ModeRules(settings.source())
+            .problems(
+                PostgresSettings.SLOT_NAME,
+                PostgresSettings.PUBLICATION_NAME,
+                PostgresSettings.DEBEZIUM_PREFIX);
+    if (!unused.isEmpty()) {
+      return unused;
+    }
     List<Problem> problems = new ArrayList<>(DebeziumStream.problems(settings));
     problems.addAll(new Validation(settings, connections, catalog).problems());
     return problems;

@@ -77,6 +77,14 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
   }
 
   private List<Problem> problems(Server server) {
+    if (!followsLog()) {
+      if (server.slot().isPresent()) {
+        LOG.warn(
+            "Replication slot {} is not read in this sync.mode, and makes the server keep its log. Drop it with pg_drop_replication_slot.",
+            settings.slotName());
+      }
+      return tableProblems(server, catalog.findAll());
+    }
     if (server.standby()) {
       return List.of(
           new Problem(HOSTNAME, "The server is a standby. Set " + HOSTNAME + " to its primary."));
@@ -97,6 +105,10 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
     slotProblem(server, tables).ifPresent(problems::add);
     problems.addAll(tableProblems(server, tables));
     return problems;
+  }
+
+  private boolean followsLog() {
+    return settings.source().passes().followsLog();
   }
 
   /** Hosted services grant replication through roles of their own, so only a login can tell. */
@@ -168,11 +180,11 @@ record Validation(PostgresSettings settings, Connections connections, PostgresCa
     boolean ownsPublication = server.publication().map(Publication::owned).orElse(true);
     for (Finding found : tables) {
       found.refusal().ifPresent(refused::add);
-      if (found.unpublished() && !(ownsPublication && found.table().owned())) {
+      if (followsLog() && found.unpublished() && !(ownsPublication && found.table().owned())) {
         refused.add(new Problem(PUBLICATION_NAME, found.cannotPublish(settings)));
       }
     }
-    if (server.slot().isPresent()) {
+    if (followsLog() && server.slot().isPresent()) {
       // A running pipeline sets such tables aside, and must still accept changes to its config.
       refused.forEach(problem -> LOG.warn("{}", problem.message()));
       return List.of();

@@ -3,13 +3,18 @@ package io.lakeferry.source.mongodb.load;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.Chunk;
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.chunk.ChunkSizing;
+import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.RowWriter;
 import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.PassSource;
+import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.mongodb.Cursor;
 import io.lakeferry.source.mongodb.Failures;
 import io.lakeferry.source.mongodb.MongoCatalog;
@@ -26,7 +31,7 @@ import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /** Reads chunks as ranges of the index on {@code _id}. */
-public final class MongoChunks implements ChunkSource {
+public final class MongoChunks implements ChunkSource, PassSource {
   private static final int FIRST_BATCH = 16;
 
   private final MongoDbSettings settings;
@@ -67,19 +72,87 @@ public final class MongoChunks implements ChunkSource {
         table,
         shape,
         () -> {
-          copy(table, plan.chunk(chunk), rows);
+          copy(
+              table,
+              selections(plan.chunk(chunk), List.of()),
+              ReplicaSet.committedBy(server.now()),
+              rows);
           return 0L;
         });
   }
 
-  private void copy(TableId table, Chunk chunk, RowWriter rows) {
+  @Override
+  public Optional<String> highest(TableId table, TableShape shape, Selection selection) {
+    return whileUnchanged(table, shape, new CursorField(server, table, selection)::highest);
+  }
+
+  /** Why the collection's cursor does not suit its settings, if that shows at once. */
+  public Optional<Problem> problemWithCursor(TableId table) {
+    Selection selection = settings.source().passes().selection(table);
+    return Failures.translated(
+        () -> {
+          try {
+            if (selection.cursor() != null) {
+              new CursorField(server, table, selection).checkFirst();
+            }
+            return Optional.empty();
+          } catch (Refusal refusal) {
+            return Optional.of(refusal.problem());
+          }
+        });
+  }
+
+  @Override
+  public ChunkPlan planIncrement(TableId table, TableShape shape, Selection selection) {
+    ChunkSizing sizing = settings.source().chunkSizing(table);
+    return whileUnchanged(
+        table,
+        shape,
+        () -> new CursorField(server, table, selection).plan(sizing, catalog.size(table)));
+  }
+
+  @Override
+  public void read(
+      TableId table,
+      TableShape shape,
+      Selection selection,
+      ChunkPlan plan,
+      int chunk,
+      RowWriter rows) {
+    CursorField cursor = new CursorField(server, table, selection);
+    List<Document> finds;
+    if (cursor.splits(plan)) {
+      finds = List.of(new Document("filter", CursorField.all(cursor.terms(plan.chunk(chunk)))));
+    } else if (plan.size() > 1) {
+      finds = selections(plan.chunk(chunk), cursor.terms());
+    } else {
+      finds = List.of(unsplit(cursor.terms(), selection.mostRows()));
+    }
+    whileUnchanged(
+        table,
+        shape,
+        () -> {
+          copy(table, finds, ReplicaSet.committed(), rows);
+          return true;
+        });
+  }
+
+  /** With a filter the server is free to take an index on the cursor. */
+  private static Document unsplit(List<Document> terms, long mostRows) {
+    Document find = new Document("filter", CursorField.all(terms));
+    if (terms.isEmpty() || mostRows > 0) {
+      find.append("hint", new Document(DocumentLayout.ID, 1)).append("limit", mostRows);
+    }
+    return find;
+  }
+
+  private void copy(TableId table, List<Document> finds, Document readConcern, RowWriter rows) {
     DocumentConverter converter = new DocumentConverter(settings.layout(table));
-    long now = server.now();
-    for (Document selection : selections(chunk)) {
+    for (Document selection : finds) {
       Document find =
           new Document("find", table.table())
               .append("batchSize", FIRST_BATCH)
-              .append("readConcern", ReplicaSet.committedBy(now));
+              .append("readConcern", readConcern);
       find.putAll(selection);
       copy(server.open(table.schema(), find), converter, rows);
     }
@@ -102,8 +175,10 @@ public final class MongoChunks implements ChunkSource {
   }
 
   /** Unlike $gte and $lt, which match only their operand's type, index bounds span all types. */
-  private static List<Document> selections(Chunk chunk) {
-    Document range = new Document("hint", new Document(DocumentLayout.ID, 1));
+  private static List<Document> selections(Chunk chunk, List<Document> terms) {
+    Document range =
+        new Document("hint", new Document(DocumentLayout.ID, 1))
+            .append("filter", CursorField.all(terms));
     if (!chunk.lower().isEmpty()) {
       range.append("min", Bounds.fromText(chunk.lower()));
     }
@@ -114,7 +189,8 @@ public final class MongoChunks implements ChunkSource {
       return List.of(range);
     }
     // Index bounds always stop short of MaxKey, which can be an _id too.
-    return List.of(range.append("max", Bounds.HIGHEST), new Document("filter", Bounds.HIGHEST));
+    Document last = new Document("$and", List.of(Bounds.HIGHEST, CursorField.all(terms)));
+    return List.of(range.append("max", Bounds.HIGHEST), new Document("filter", last));
   }
 
   /** A query on a collection that is gone finds nothing, or fails in one of many ways. */

@@ -21,6 +21,9 @@ public final class MongoLog implements ChangeLog {
   /** That of MongoDB 6.0, the first with post-images. */
   private static final int OLDEST_WIRE_VERSION = 17;
 
+  /** Begins the identity of a server that has no id, or does not show it to the user. */
+  private static final String UNNAMED = "mongodb:";
+
   private final MongoDbSettings settings;
   private final ReplicaSet server;
 
@@ -34,18 +37,51 @@ public final class MongoLog implements ChangeLog {
   public String identity() {
     return Failures.translated(
         () -> {
-          checkServer(server.run("admin", new Document("isMaster", 1)));
+          BsonDocument greeting = server.run("admin", new Document("isMaster", 1));
+          boolean followsLog = settings.source().passes().followsLog();
+          if (followsLog) {
+            checkServer(greeting);
+          } else {
+            checkKind(greeting);
+          }
           if (isKnownShard()) {
             throw sharded("a shard");
           }
-          return server
-              .run("admin", new Document("replSetGetConfig", 1))
-              .getDocument("config")
-              .getDocument("settings")
-              .getObjectId("replicaSetId")
-              .getValue()
-              .toHexString();
+          try {
+            return greeting.containsKey("setName") ? replicaSetId() : UNNAMED;
+          } catch (MongoCommandException e) {
+            if (followsLog || e.getCode() != Failures.UNAUTHORIZED) {
+              throw e;
+            }
+            return UNNAMED + greeting.getString("setName").getValue();
+          }
         });
+  }
+
+  private String replicaSetId() {
+    return server
+        .run("admin", new Document("replSetGetConfig", 1))
+        .getDocument("config")
+        .getDocument("settings")
+        .getObjectId("replicaSetId")
+        .getValue()
+        .toHexString();
+  }
+
+  /**
+   * Where an id is missing only the set's name can be compared. A lone server may have become a
+   * replica set, and a user may have gained or lost the right to see the id.
+   */
+  @Override
+  public boolean continues(String identity) {
+    String now = identity();
+    if (!identity.startsWith(UNNAMED)) {
+      return now.equals(identity) || (now.startsWith(UNNAMED) && !now.equals(UNNAMED));
+    }
+    BsonDocument greeting =
+        Failures.translated(() -> server.run("admin", new Document("isMaster", 1)));
+    return identity.equals(UNNAMED)
+        || new BsonString(identity.substring(UNNAMED.length())).equals(greeting.get("setName"));
   }
 
   /** A shard's stream hides the documents that the balancer moves. Not every user may ask. */
@@ -67,7 +103,7 @@ public final class MongoLog implements ChangeLog {
             .formatted(part));
   }
 
-  static void checkServer(BsonDocument greeting) {
+  private static void checkKind(BsonDocument greeting) {
     if (new BsonString("isdbgrid").equals(greeting.get("msg"))) {
       throw sharded("the mongos");
     }
@@ -77,6 +113,10 @@ public final class MongoLog implements ChangeLog {
     if (greeting.getNumber("maxWireVersion").intValue() < OLDEST_WIRE_VERSION) {
       throw new ConnectException("The server is older than MongoDB 6.0. Upgrade it.");
     }
+  }
+
+  static void checkServer(BsonDocument greeting) {
+    checkKind(greeting);
     if (!greeting.containsKey("setName")) {
       throw new ConnectException(
           "The server is not a member of a replica set, so it has no change streams. Start mongod"

@@ -71,6 +71,14 @@ public record Field(
   }
 
   @Override
+  public boolean temporal() {
+    return switch (type.kind()) {
+      case DATE, DATETIME, TIMESTAMP -> true;
+      default -> false;
+    };
+  }
+
+  @Override
   public boolean ordered() {
     return switch (type.kind()) {
       case SET, JSON, GEOMETRY, VECTOR -> false;

@@ -43,10 +43,13 @@ record Shapes(MySqlSettings settings) {
     return new TableShape(table.id().toString(), columns(table, rules), key, Map.of(), true, false);
   }
 
-  private static void checkStorage(Definition table) throws Refusal {
+  private void checkStorage(Definition table) throws Refusal {
     String alter = "Run `ALTER TABLE " + Sql.quote(table.id());
     if (table.engine().isEmpty()) {
       throw Refusal.ofTable(table.id(), "the server cannot open it", "Repair it");
+    }
+    if (!settings.source().passes().followsLog()) {
+      return;
     }
     if (!table.engine().equalsIgnoreCase("InnoDB")) {
       throw Refusal.ofTable(

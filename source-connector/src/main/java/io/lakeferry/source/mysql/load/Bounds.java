@@ -68,7 +68,7 @@ record Bounds(List<Field> columns) {
     return "(" + String.join(" OR ", alternatives) + ")";
   }
 
-  private static String term(Field column, String operator, String value, boolean aboveZero) {
+  static String term(Field column, String operator, String value, boolean aboveZero) {
     return column.type().kind() == ColumnType.Kind.ENUM
         ? enumTerm(column, operator, Integer.parseInt(value), aboveZero)
         : column.sql() + " " + operator + " " + literal(column.type(), value);
@@ -79,13 +79,14 @@ record Bounds(List<Field> columns) {
     int first =
         switch (operator) {
           case "<" -> aboveZero ? 1 : 0;
+          case "<=" -> 0;
           case ">" -> value + 1;
           default -> value;
         };
     int last =
         switch (operator) {
           case "<" -> value - 1;
-          case "=" -> value;
+          case "=", "<=" -> value;
           default -> column.type().labels().size();
         };
     if (first > last) {

@@ -7,6 +7,8 @@ import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.RowWriter;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.PassSource;
+import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.ValueNotes;
@@ -18,6 +20,7 @@ import io.lakeferry.source.mysql.Sql;
 import io.lakeferry.source.mysql.catalog.Field;
 import io.lakeferry.source.mysql.types.CellCopier;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +31,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads chunks. Each read checks the table's columns while its transaction keeps DDL off them. */
-public final class MySqlChunks implements ChunkSource {
+public final class MySqlChunks implements ChunkSource, PassSource {
   private record TableColumn(TableId table, String name) {}
 
   private final SourceSettings settings;
@@ -69,7 +72,7 @@ public final class MySqlChunks implements ChunkSource {
     return connections.with(
         table,
         connection -> {
-          LiveTable live = LiveTable.read(connection, table, shape, connections.mariaDb());
+          LiveTable live = live(connection, table, shape);
           return shape.key().isEmpty()
               ? ChunkPlan.whole(ChunkRules.WHOLE)
               : new Planner(settings, connection, live).plan(shape.key());
@@ -87,16 +90,60 @@ public final class MySqlChunks implements ChunkSource {
                   ? connections.with(
                       table, locker -> LogCut.begin(connection, locker, table, order))
                   : 0;
-          connection.setAutoCommit(false);
-          Queries.execute(connection, "SELECT 1 FROM " + Sql.quote(table) + " LIMIT 0");
-          SqlFunction<Connection, LiveTable> check =
-              session -> LiveTable.read(session, table, shape, connections.mariaDb());
+          keepDdlOff(connection, table);
+          SqlFunction<Connection, LiveTable> check = session -> live(session, table, shape);
           // A snapshot would show the catalog as it was at the cut.
           LiveTable live = keyless ? connections.with(table, check) : check.apply(connection);
           Bounds bounds = new Bounds(plan.columns().stream().map(live::field).toList());
           query(live, shape, bounds.of(plan.chunk(chunk)), rows).run(connection);
           return cut;
         });
+  }
+
+  @Override
+  public Optional<String> highest(TableId table, TableShape shape, Selection selection) {
+    return connections.with(
+        table,
+        connection ->
+            new CursorRows(live(connection, table, shape), selection).highest(connection));
+  }
+
+  @Override
+  public ChunkPlan planIncrement(TableId table, TableShape shape, Selection selection) {
+    return connections.with(
+        table,
+        connection ->
+            new Planner(settings, connection, live(connection, table, shape))
+                .planIncrement(shape.key(), selection));
+  }
+
+  @Override
+  public void read(
+      TableId table,
+      TableShape shape,
+      Selection selection,
+      ChunkPlan plan,
+      int chunk,
+      RowWriter rows) {
+    connections.with(
+        table,
+        connection -> {
+          keepDdlOff(connection, table);
+          LiveTable live = live(connection, table, shape);
+          String condition = new CursorRows(live, selection).of(plan, chunk, shape.key());
+          query(live, shape, condition, rows).run(connection);
+          return true;
+        });
+  }
+
+  private static void keepDdlOff(Connection connection, TableId table) throws SQLException {
+    connection.setAutoCommit(false);
+    Queries.execute(connection, "SELECT 1 FROM " + Sql.quote(table) + " LIMIT 0");
+  }
+
+  private LiveTable live(Connection connection, TableId table, TableShape shape)
+      throws SQLException {
+    return LiveTable.read(connection, table, shape, connections.mariaDb());
   }
 
   private RowQuery query(LiveTable table, TableShape shape, String condition, RowWriter rows) {

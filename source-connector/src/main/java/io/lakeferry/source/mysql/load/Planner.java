@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.jdbc.KeyWalk;
 import io.lakeferry.source.jdbc.Queries;
@@ -42,11 +43,28 @@ record Planner(SourceSettings settings, Connection connection, LiveTable table) 
         return ranges(first, span, count);
       }
     }
+    return walk(columns, Bounds.ALL_ROWS, size.rows(), count);
+  }
+
+  ChunkPlan planIncrement(List<String> key, Selection selection) throws SQLException {
+    CursorRows selected = new CursorRows(table, selection);
+    long rows = selected.count(connection);
+    if (rows <= 1) {
+      return ChunkPlan.whole(ChunkRules.WHOLE);
+    }
+    TableSize size = TableSize.measure(connection, table);
+    int count = settings.chunkSizing(table.id()).chunkCount(rows, size.rows(), size.bytes());
+    return walk(comparable(selected.splitColumns(key)), selected.range(), rows, count);
+  }
+
+  /** Splits the rows for which a condition holds. */
+  private ChunkPlan walk(List<Field> columns, String among, long rows, int count)
+      throws SQLException {
     return new ChunkPlan(
         ChunkRules.NEXT_QUERY,
         columns.stream().map(Field::name).toList(),
-        KeyWalk.boundaries(size.rows(), count, (after, rows) -> skip(columns, after, rows)),
-        first.nullable());
+        KeyWalk.boundaries(rows, count, (after, skipped) -> skip(columns, among, after, skipped)),
+        columns.get(0).nullable());
   }
 
   /** Without an index every chunk would scan the table, so {@code auto} splits on nothing else. */
@@ -105,14 +123,14 @@ record Planner(SourceSettings settings, Connection connection, LiveTable table) 
         ChunkRules.NUMERIC_RANGE, List.of(column.name()), boundaries, column.nullable());
   }
 
-  private Optional<List<String>> skip(List<Field> columns, List<String> after, long rows)
-      throws SQLException {
+  private Optional<List<String>> skip(
+      List<Field> columns, String among, List<String> after, long rows) throws SQLException {
     String sql =
         "SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %s, 1"
             .formatted(
                 columns.stream().map(Bounds::select).collect(joining(", ")),
                 table.sql(),
-                new Bounds(columns).after(after),
+                among + " AND " + new Bounds(columns).after(after),
                 columns.stream().map(Field::sql).collect(joining(", ")),
                 rows);
     return Queries.first(

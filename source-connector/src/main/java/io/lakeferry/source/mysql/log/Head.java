@@ -22,9 +22,9 @@ record Head(
     String committing,
     String purged,
     boolean still) {
-  private static final String MYSQL =
+  static final String MYSQL =
       "SELECT @@server_uuid, @@gtid_mode LIKE 'ON%', @@global.gtid_executed, @@global.gtid_purged";
-  private static final String MARIADB =
+  static final String MARIADB =
       """
       SELECT CONCAT(@@global.server_id, '/', LEFT(SHA2(CONCAT_WS(' ', @@hostname, @@port, @@datadir), 256), 16)),
         1, @@global.gtid_binlog_pos, ''""";

@@ -4,34 +4,41 @@ import io.lakeferry.source.jdbc.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** Names a database after a server that writes to it, which its replicas find in their GTIDs. */
-final class Identity {
-  private Identity() {}
+/**
+ * Names a database after a server that writes to it, which its replicas find in their GTIDs. Any
+ * user may ask for that, with or without a binlog.
+ */
+record Identity(boolean mariaDb, String server, String executed) {
+  static Identity read(Connection connection, boolean mariaDb) throws SQLException {
+    return Queries.one(
+        connection,
+        mariaDb ? Head.MARIADB : Head.MYSQL,
+        row -> new Identity(mariaDb, row.getString(1), row.getString(3)));
+  }
 
-  static String of(Head head) {
-    if (head.mariaDb()) {
-      return "mariadb:" + head.server();
+  String name() {
+    if (mariaDb) {
+      return "mariadb:" + server;
     }
     String source =
-        head.executed().contains(head.server())
-            ? head.server()
-            : head.gtids(head.executed()).busiest().orElse(head.server());
+        executed.contains(server) ? server : new Gtids(false, executed).busiest().orElse(server);
     return "mysql:" + source.split(":", -1)[0];
   }
 
-  static boolean continues(Connection connection, Head head, String identity) throws SQLException {
-    String server = identity.substring(identity.indexOf(':') + 1);
-    if (!identity.startsWith(head.mariaDb() ? "mariadb:" : "mysql:")) {
+  boolean continues(Connection connection, String identity) throws SQLException {
+    String first = identity.substring(identity.indexOf(':') + 1);
+    if (!identity.startsWith(mariaDb ? "mariadb:" : "mysql:")) {
       return false;
     }
-    if (server.equals(head.server())) {
+    if (first.equals(server)) {
       return true;
     }
-    if (!head.mariaDb()) {
-      return head.executed().contains(server);
+    if (!mariaDb) {
+      return executed.contains(first);
     }
     String state =
         Queries.one(connection, "SELECT @@global.gtid_binlog_state", row -> row.getString(1));
-    return !head.numbersLike(server) && state.contains("-" + server.split("/", -1)[0] + "-");
+    String number = first.split("/", -1)[0];
+    return !server.startsWith(number + "/") && state.contains("-" + number + "-");
   }
 }

@@ -63,14 +63,14 @@ public final class MySqlLog implements ChangeLog, AutoCloseable {
 
   @Override
   public String identity() {
-    return Identity.of(head());
+    return connections.with(connection -> Identity.read(connection, connections.mariaDb())).name();
   }
 
   @Override
   public boolean continues(String identity) {
     return connections.with(
         connection ->
-            Identity.continues(connection, Head.read(connection, connections.version()), identity));
+            Identity.read(connection, connections.mariaDb()).continues(connection, identity));
   }
 
   @Override

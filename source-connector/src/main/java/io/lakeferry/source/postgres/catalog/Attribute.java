@@ -119,6 +119,11 @@ public record Attribute(
   }
 
   @Override
+  public boolean temporal() {
+    return baseType.equals("date") || baseType.matches("timestamp with(out)? time zone");
+  }
+
+  @Override
   public boolean ordered() {
     return operatorSchema != null;
   }

@@ -55,7 +55,9 @@ record CatalogReading(
                 FILLED_IN,
                 row -> new LeafColumn(row.getLong(1), row.getString(2)),
                 Relation.oids(all))),
-        Publication.find(connection, settings.publicationName()));
+        settings.source().passes().followsLog()
+            ? Publication.find(connection, settings.publicationName())
+            : Optional.empty());
   }
 
   List<Attribute> columnsOf(TableTree tree) {

@@ -34,6 +34,13 @@ record Keys(TableTree tree, Map<Long, List<UniqueIndex>> indexes) {
     return key;
   }
 
+  /** The same where no log is read. */
+  List<String> chooseFreely(List<String> configured) {
+    return configured.isEmpty()
+        ? indexesOf(tree.table()).stream().map(UniqueIndex::columns).findFirst().orElse(configured)
+        : configured;
+  }
+
   /** Whether the log identifies the table's rows by this column, among others. */
   boolean inIdentity(String column) {
     return tree.leaves().stream().anyMatch(leaf -> holds(leaf, List.of(column)));

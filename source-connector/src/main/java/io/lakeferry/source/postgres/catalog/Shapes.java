@@ -28,6 +28,7 @@ final class Shapes {
   private static final Logger LOG = LoggerFactory.getLogger(Shapes.class);
 
   private final SourceSettings settings;
+  private final boolean followsLog;
   private final String user;
   private final PgTypes types;
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
@@ -36,6 +37,7 @@ final class Shapes {
     this.settings = settings.source();
     this.user = Sql.quote(settings.user());
     this.types = types;
+    this.followsLog = this.settings.passes().followsLog();
   }
 
   TableShape of(TableTree tree, CatalogReading reading) throws Refusal {
@@ -45,14 +47,14 @@ final class Shapes {
     List<String> configuredKey = settings.primaryKey(tree.id()).stream().distinct().toList();
     new ChunkRules(settings, tree.id()).checkNames(PRIMARY_KEY, configuredKey, attributes);
     Keys keys = new Keys(tree, reading.indexes());
-    List<String> key = keys.choose(configuredKey);
+    List<String> key = followsLog ? keys.choose(configuredKey) : keys.chooseFreely(configuredKey);
     if (reading.publication().isPresent()) {
       reading.publication().get().check(tree);
     }
     ChunkRules chunking = new ChunkRules(settings, tree.id());
     chunking.check(attributes, key);
     for (Attribute attribute : attributes) {
-      if (!reading.logs(attribute)) {
+      if (followsLog && !reading.logs(attribute)) {
         // From version 18 on, publishing such a table makes the application's updates fail.
         boolean blocksUpdates = reading.majorVersion() >= 18 && keys.inIdentity(attribute.name());
         leaveOut(tree.id(), attribute, key.contains(attribute.name()) || blocksUpdates);
@@ -67,17 +69,17 @@ final class Shapes {
         chunking.splitsOutside(key) && !tree.logsWholeRows());
   }
 
-  private static void checkStorage(TableTree tree) throws Refusal {
+  private void checkStorage(TableTree tree) throws Refusal {
     for (Relation leaf : tree.leaves()) {
       boolean itself = leaf.equals(tree.table());
       String subject = itself ? "it" : "its partition " + leaf.id();
       if (leaf.foreign()) {
         throw Refusal.ofTable(
             tree.id(),
-            subject + " is a foreign table, whose changes are not in this server's log",
+            subject + " is a foreign table, whose rows and changes are on another server",
             itself ? "Mirror it from its own server" : "Detach that partition");
       }
-      if (leaf.unlogged()) {
+      if (followsLog && leaf.unlogged()) {
         throw Refusal.ofTable(
             tree.id(), subject + " is unlogged", "Run `ALTER TABLE " + leaf.sql() + " SET LOGGED`");
       }
@@ -123,7 +125,10 @@ final class Shapes {
   }
 
   private List<SourceColumn> columns(TableTree tree, CatalogReading reading) throws Refusal {
-    List<Attribute> logged = reading.columnsOf(tree).stream().filter(reading::logs).toList();
+    List<Attribute> logged =
+        reading.columnsOf(tree).stream()
+            .filter(column -> !followsLog || reading.logs(column))
+            .toList();
     if (logged.isEmpty()) {
       throw Refusal.ofTable(tree.id(), "it has no columns that the log shows", "Add one");
     }

@@ -35,7 +35,8 @@ final class NextQuerySplitter {
             .toList();
   }
 
-  ChunkPlan split(Connection connection, long rows, int count) throws SQLException {
+  /** Splits the rows for which a condition holds. */
+  ChunkPlan split(Connection connection, String among, long rows, int count) throws SQLException {
     List<List<String>> boundaries =
         KeyWalk.boundaries(
             rows,
@@ -43,9 +44,11 @@ final class NextQuerySplitter {
             (after, skipped) ->
                 skip(
                     connection,
-                    after.isEmpty()
-                        ? "NOT (" + Conditions.isNull(columns.get(0)) + ")"
-                        : Conditions.compare(columns, ">", after),
+                    among
+                        + " AND "
+                        + (after.isEmpty()
+                            ? "NOT (" + Conditions.isNull(columns.get(0)) + ")"
+                            : Conditions.compare(columns, ">", after)),
                     skipped));
     List<String> names = columns.stream().map(Attribute::name).toList();
     return new ChunkPlan(ChunkRules.NEXT_QUERY, names, boundaries, !columns.get(0).notNull());

@@ -3,6 +3,7 @@ package io.lakeferry.source.postgres.load;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.postgres.catalog.Attribute;
@@ -25,7 +26,8 @@ record Planner(SourceSettings settings) {
     Optional<String> chosen = settings.chunkColumn(id);
     boolean auto = strategy.equals(ChunkRules.AUTO);
     // A row that moves between ctid chunks can be missed, so its change has to carry all of it.
-    boolean changesAreWhole = size.toastBytes() == 0 || table.tree().logsWholeRows();
+    boolean changesAreWhole =
+        settings.passes().followsLog() && (size.toastBytes() == 0 || table.tree().logsWholeRows());
     if (strategy.equals(ChunkRules.CTID) || (auto && chosen.isEmpty() && changesAreWhole)) {
       return CtidSplitter.split(size, count);
     }
@@ -42,6 +44,24 @@ record Planner(SourceSettings settings) {
         return ranges.split(count);
       }
     }
-    return new NextQuerySplitter(table.tree(), columns).split(connection, size.rows(), count);
+    return new NextQuerySplitter(table.tree(), columns)
+        .split(connection, Conditions.ALL_ROWS, size.rows(), count);
+  }
+
+  ChunkPlan planIncrement(Connection connection, TableId id, TableShape shape, Selection selection)
+      throws SQLException {
+    LiveTable table = LiveTable.read(connection, id);
+    table.requireShape(shape);
+    CursorRows selected = new CursorRows(table, selection);
+    long rows = selected.count(connection);
+    if (rows <= 1) {
+      return ChunkPlan.whole(ChunkRules.WHOLE);
+    }
+    TableSize size = TableSize.measure(connection, table.tree());
+    int count = settings.chunkSizing(id).chunkCount(rows, size.rows(), size.bytes());
+    List<Attribute> columns =
+        selected.splitColumns(shape.key()).stream().map(table::column).toList();
+    return new NextQuerySplitter(table.tree(), columns)
+        .split(connection, selected.range(), rows, count);
   }
 }

@@ -11,6 +11,8 @@ import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowWriter;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.PassSource;
+import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.ValueNotes;
@@ -34,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Reads chunks. Each read looks at the catalog twice: once to resolve types, which may need a
  * connection of its own, and again under the table's lock, when nothing can change any more.
  */
-public final class PostgresChunks implements ChunkSource {
+public final class PostgresChunks implements ChunkSource, PassSource {
   private record TableColumn(TableId table, String name) {}
 
   private final SourceSettings settings;
@@ -84,6 +86,41 @@ public final class PostgresChunks implements ChunkSource {
           }
           copier.copy(connection, Conditions.ofChunk(table, plan, chunk), rows);
           return cut;
+        });
+  }
+
+  @Override
+  public Optional<String> highest(TableId id, TableShape shape, Selection selection) {
+    return connections.with(
+        id,
+        connection ->
+            new CursorRows(LiveTable.read(connection, id), selection).highest(connection));
+  }
+
+  @Override
+  public ChunkPlan planIncrement(TableId id, TableShape shape, Selection selection) {
+    return connections.with(
+        id, connection -> new Planner(settings).planIncrement(connection, id, shape, selection));
+  }
+
+  @Override
+  public void read(
+      TableId id,
+      TableShape shape,
+      Selection selection,
+      ChunkPlan plan,
+      int chunk,
+      RowWriter rows) {
+    LiveTable table = connections.with(id, connection -> LiveTable.read(connection, id));
+    table.requireShape(shape);
+    RowCopier copier = copier(table, shape.schema());
+    String condition = new CursorRows(table, selection).of(plan, chunk, shape.key());
+    connections.with(
+        id,
+        connection -> {
+          lockForChunk(connection, table, shape, plan);
+          copier.copy(connection, condition, rows);
+          return true;
         });
   }
 

@@ -1,0 +1,32 @@
+package io.lakeferry.source.database;
+
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.row.RowWriter;
+import java.util.Optional;
+
+/** Reads tables without the log. Only the database compares the values of a cursor. */
+public interface PassSource {
+  /**
+   * The highest cursor in a selection, as text in the database's own form.
+   *
+   * @throws io.lakeferry.common.TableException if the values do not suit the interval
+   */
+  Optional<String> highest(TableId table, TableShape shape, Selection selection);
+
+  /** Splits the rows of an increment on their cursor, by how many they are. */
+  ChunkPlan planIncrement(TableId table, TableShape shape, Selection selection);
+
+  /**
+   * Reads the selected rows of a chunk, whose plan is an increment's or {@link ChunkSource#plan}'s.
+   *
+   * @throws ShapeChangedException if the table no longer has this shape's columns
+   */
+  void read(
+      TableId table,
+      TableShape shape,
+      Selection selection,
+      ChunkPlan plan,
+      int chunk,
+      RowWriter rows);
+}
