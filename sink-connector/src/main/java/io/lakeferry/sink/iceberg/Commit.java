@@ -6,6 +6,7 @@ import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,10 +15,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -77,7 +76,9 @@ final class Commit {
 
   /** Returns the table as the commit left it. */
   StagedTable publish(TableState expected, Progress next) {
-    List<DeleteFile> deletes = deleteWriter.write(formatVersion, draft.thinnedFiles());
+    TableMetadata planned = draft.shaped(draft.start().current());
+    widenPartitions(planned);
+    List<DeleteFile> deletes = deleteWriter.write(planned, draft.thinnedFiles());
     for (int attempt = 1; ; attempt++) {
       Optional<TableOperations> existing = catalog.load(name);
       TableState found =
@@ -106,6 +107,20 @@ final class Commit {
     }
   }
 
+  private void widenPartitions(TableMetadata planned) {
+    List<ContentFile<?>> named = new ArrayList<>(draft.addedFiles());
+    List<LiveFile> old = new ArrayList<>(draft.touchedOldFiles());
+    if (upkeep != null) {
+      named.addAll(upkeep.written());
+      old.addAll(upkeep.replaced());
+    }
+    for (LiveFile file : old) {
+      named.add(file.data());
+      named.addAll(file.deleteFiles());
+    }
+    named.forEach(file -> Partition.widen(file.partition(), planned.spec(file.specId())));
+  }
+
   private StagedTable asNewTable() {
     if (draft.kind() != Draft.Kind.CREATE) {
       throw Refusals.conflict(name, "someone dropped it");
@@ -129,11 +144,7 @@ final class Commit {
     } else if (draft.layout().clashesWith(base)) {
       throw Refusals.conflict(name, "its columns changed while the new version was being written");
     }
-    TableMetadata next = withLayout(base);
-    if (!draft.addedFiles().isEmpty() && next.defaultSpecId() != deleteWriter.spec().specId()) {
-      throw Refusals.conflict(name, "someone changed its partitioning");
-    }
-    return new StagedTable(table, next);
+    return new StagedTable(table, withLayout(base));
   }
 
   private void checkStillApplies(TableMetadata start, StagedTable table) {
@@ -175,32 +186,13 @@ final class Commit {
   }
 
   private TableMetadata withLayout(TableMetadata base) {
-    Schema schema = draft.layout().schema();
-    TableMetadata.Builder next = TableMetadata.buildFrom(base);
-    if (draft.kind() != Draft.Kind.CHANGE) {
-      Map<String, String> missing = new HashMap<>(MirrorProperties.DEFAULTS);
-      missing.keySet().removeAll(base.properties().keySet());
-      next = TableMetadata.buildFrom(unpartitioned(base));
-      next.upgradeFormatVersion(formatVersion).setProperties(missing);
-      if (base.sortOrder().fields().stream()
-          .anyMatch(by -> schema.findField(by.sourceId()) == null)) {
-        next.setDefaultSortOrder(SortOrder.unsorted());
-      }
+    TableMetadata shaped = draft.shaped(base);
+    if (draft.kind() == Draft.Kind.CHANGE) {
+      return shaped;
     }
-    if (!schema.sameSchema(base.schema())) {
-      next.setCurrentSchema(schema, Math.max(base.lastColumnId(), schema.highestFieldId()));
-    }
-    return next.build();
-  }
-
-  /** The same table, with a default partition spec that has no fields. */
-  static TableMetadata unpartitioned(TableMetadata base) {
-    return base.spec().fields().isEmpty()
-        ? base
-        : TableMetadata.buildFrom(base)
-            .upgradeFormatVersion(Math.max(2, base.formatVersion()))
-            .setDefaultPartitionSpec(PartitionSpec.builderFor(base.schema()).build())
-            .build();
+    Map<String, String> missing = new HashMap<>(MirrorProperties.DEFAULTS);
+    missing.keySet().removeAll(base.properties().keySet());
+    return TableMetadata.buildFrom(shaped).setProperties(missing).build();
   }
 
   private void addSnapshot(StagedTable staged, List<DeleteFile> deletes, Progress next) {

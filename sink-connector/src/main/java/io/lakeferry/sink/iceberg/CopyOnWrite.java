@@ -4,7 +4,9 @@ import io.lakeferry.sink.parquet.FileLimits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.io.FileIO;
 
@@ -57,10 +59,19 @@ final class CopyOnWrite {
     return new Upkeep(old.sources(), old.written(), cleared);
   }
 
-  /** A large file is copied by itself, which keeps its bounds as narrow as they were. */
+  /** Files are folded only within a partition, as that alone makes them fewer. */
   private Rewrite rewrite(Collection<LiveFile> among, int fewestToFold) {
-    List<LiveFile> sources = new ArrayList<>();
-    List<DataFile> written = new ArrayList<>();
+    Map<Partition, List<LiveFile>> partitions = new LinkedHashMap<>();
+    for (LiveFile file : among) {
+      partitions.computeIfAbsent(Partition.of(file.data()), any -> new ArrayList<>()).add(file);
+    }
+    Rewrite all = new Rewrite(new ArrayList<>(), new ArrayList<>());
+    partitions.values().forEach(partition -> rewrite(partition, fewestToFold, all));
+    return all;
+  }
+
+  /** A large file is copied by itself, which keeps its bounds as narrow as they were. */
+  private void rewrite(List<LiveFile> among, int fewestToFold, Rewrite into) {
     List<LiveFile> pooled = new ArrayList<>();
     List<LiveFile> candidates = new ArrayList<>();
     for (LiveFile file : among) {
@@ -68,8 +79,8 @@ final class CopyOnWrite {
       if (small.isSmall(file)) {
         (thinned ? pooled : candidates).add(file);
       } else if (thinned) {
-        sources.add(file);
-        written.addAll(copier.copy(List.of(file)));
+        into.sources().add(file);
+        into.written().addAll(copier.copy(List.of(file)));
       }
     }
     if (candidates.size() >= fewestToFold) {
@@ -77,10 +88,9 @@ final class CopyOnWrite {
     }
     if (!pooled.isEmpty()) {
       pooled.sort(Comparator.comparingInt(LiveFile::number));
-      sources.addAll(pooled);
-      written.addAll(copier.copy(pooled));
+      into.sources().addAll(pooled);
+      into.written().addAll(copier.copy(pooled));
     }
-    return new Rewrite(sources, written);
   }
 
   /** To the draft, a file that was copied has lost all its rows. */

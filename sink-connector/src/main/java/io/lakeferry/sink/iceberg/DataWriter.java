@@ -1,8 +1,8 @@
 package io.lakeferry.sink.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.MalformedDataException;
-import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.iceberg.format.RowFiles;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
@@ -14,18 +14,18 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows of one schema to as many data files as the limits call for. */
-final class DataWriter implements AutoCloseable {
+final class DataWriter implements RowOutput {
   private final EditFiles files;
-
   private final FileLimits limits;
-  private final PartitionSpec spec;
+  private final Arrangement arrangement;
   private final List<DataFile> finished = new ArrayList<>();
   private List<FileColumn> columns;
   private WriteOptions options;
+  private @Nullable StructLike partition;
   private @Nullable RowFileWriter open;
 
   DataWriter(
@@ -33,12 +33,12 @@ final class DataWriter implements AutoCloseable {
       List<FileColumn> columns,
       WriteOptions options,
       FileLimits limits,
-      PartitionSpec spec) {
+      Arrangement arrangement) {
     this.files = files;
     this.columns = columns;
     this.options = options;
     this.limits = limits;
-    this.spec = spec;
+    this.arrangement = arrangement;
   }
 
   /** The rows from here on have more columns at their end. */
@@ -54,18 +54,19 @@ final class DataWriter implements AutoCloseable {
     options = moreOptions;
   }
 
-  void write(RowBlock rows) {
-    CellReader in = rows.reader();
-    for (int i = 0; i < rows.count(); i++) {
-      write(in);
-    }
-    if (in.remaining() > 0 || rows.count() < 0) {
-      throw new MalformedDataException("a block does not hold the number of rows that it states");
-    }
+  /** The rows from here on are of the partition with these values. */
+  void enter(List<@Nullable Object> values) {
+    finishOpenFile();
+    partition = Partition.tuple(arrangement.spec(), values);
   }
 
-  /** Takes the next row from the reader. */
-  void write(CellReader in) {
+  /** The same for the partition of a file that is in this writer's spec. */
+  void enterPartitionOf(DataFile file) {
+    enter(Partition.valuesOf(file));
+  }
+
+  @Override
+  public void write(CellReader in) {
     try {
       RowFileWriter file = file();
       file.write(in);
@@ -75,7 +76,8 @@ final class DataWriter implements AutoCloseable {
     }
   }
 
-  void write(@Nullable Object[] row) {
+  @Override
+  public void write(@Nullable Object[] row) {
     try {
       RowFileWriter file = file();
       file.write(row);
@@ -85,12 +87,17 @@ final class DataWriter implements AutoCloseable {
     }
   }
 
-  List<DataFile> finish() {
+  @Override
+  public List<DataFile> finish() {
+    finishOpenFile();
+    return finished;
+  }
+
+  private void finishOpenFile() {
     try {
       if (open != null) {
         finishFile(open);
       }
-      return finished;
     } catch (IOException e) {
       throw failed(e);
     }
@@ -112,8 +119,13 @@ final class DataWriter implements AutoCloseable {
   private void finishFile(RowFileWriter file) throws IOException {
     RowFileWriter.Written written = file.finish();
     close();
+    DataFiles.Builder described = DataFiles.builder(arrangement.spec());
+    if (arrangement.spec().isPartitioned()) {
+      described.withPartition(requireNonNull(partition));
+    }
     finished.add(
-        DataFiles.builder(spec)
+        described
+            .withSortOrder(arrangement.order())
             .withFormat(written.format())
             .withPath(written.location())
             .withFileSizeInBytes(written.bytes())

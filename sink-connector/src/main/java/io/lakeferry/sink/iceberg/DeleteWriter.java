@@ -19,26 +19,31 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.deletes.DVFileWriter;
 import org.apache.iceberg.deletes.Deletes;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.io.OutputFile;
 
-/** Writes, for each data file, one delete file or deletion vector with all of its deleted rows. */
-record DeleteWriter(EditFiles files, WriteOptions options, PartitionSpec spec) {
+/**
+ * Writes, for each data file, one delete file or deletion vector with all of its deleted rows. It
+ * goes in that file's partition and spec, or readers would not apply it.
+ */
+record DeleteWriter(EditFiles files, WriteOptions options) {
   private static final List<FileColumn> COLUMNS =
       List.of(
           new FileColumn(MetadataColumns.DELETE_FILE_PATH, LakeType.STRING),
           new FileColumn(MetadataColumns.DELETE_FILE_POS, LakeType.LONG));
 
-  List<DeleteFile> write(int formatVersion, List<LiveFile> dataFiles) {
+  List<DeleteFile> write(TableMetadata table, List<LiveFile> dataFiles) {
     try {
-      if (formatVersion > 2 && !dataFiles.isEmpty()) {
-        return writeVectors(dataFiles);
+      if (table.formatVersion() > 2 && !dataFiles.isEmpty()) {
+        return writeVectors(table, dataFiles);
       }
       List<DeleteFile> written = new ArrayList<>();
       for (LiveFile file : dataFiles) {
-        written.add(writePositions(file));
+        written.add(writePositions(table.spec(file.data().specId()), file));
       }
       return written;
     } catch (IOException e) {
@@ -47,20 +52,24 @@ record DeleteWriter(EditFiles files, WriteOptions options, PartitionSpec spec) {
     }
   }
 
-  private List<DeleteFile> writeVectors(List<LiveFile> dataFiles) throws IOException {
+  private List<DeleteFile> writeVectors(TableMetadata table, List<LiveFile> dataFiles)
+      throws IOException {
     OutputFile output = files.create("-deletes.puffin");
     DVFileWriter writer =
         Deletes.writeDVs(EncryptedFiles.plainAsEncryptedOutput(output), location -> null);
     try (writer) {
       for (LiveFile file : dataFiles) {
         String location = file.location();
-        file.deleted().forEach((int position) -> writer.delete(location, position, spec, null));
+        PartitionSpec spec = table.spec(file.data().specId());
+        StructLike partition = file.data().partition();
+        file.deleted()
+            .forEach((int position) -> writer.delete(location, position, spec, partition));
       }
     }
     return writer.result().deleteFiles();
   }
 
-  private DeleteFile writePositions(LiveFile file) throws IOException {
+  private DeleteFile writePositions(PartitionSpec spec, LiveFile file) throws IOException {
     byte[] location = file.location().getBytes(StandardCharsets.UTF_8);
     CellWriter row = new CellWriter();
     ParquetRowWriter.Written written;
@@ -81,6 +90,7 @@ record DeleteWriter(EditFiles files, WriteOptions options, PartitionSpec spec) {
         Map.of(MetadataColumns.DELETE_FILE_PATH.fieldId(), ByteBuffer.wrap(location));
     return FileMetadata.deleteFileBuilder(spec)
         .ofPositionDeletes()
+        .withPartition(file.data().partition())
         .withFormat(FileFormat.PARQUET)
         .withPath(written.location())
         .withFileSizeInBytes(written.bytes())

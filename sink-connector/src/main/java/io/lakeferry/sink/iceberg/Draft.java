@@ -1,5 +1,7 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.shape.Shape;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -8,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** How an edit's version differs from the one that it began with. */
@@ -23,11 +26,17 @@ final class Draft {
   private final StagedTable start;
   private final Map<LiveFile, DataFile> added = new LinkedHashMap<>();
   private final Set<LiveFile> deletedFrom = new LinkedHashSet<>();
+  private final Shape shape;
+  private final List<Arrangement> arrangements = new ArrayList<>();
+  private TableMetadata planned;
+  private @Nullable Layout plannedLayout;
   private volatile Layout layout;
   private @Nullable String note;
   private boolean dropsOldRows;
 
-  Draft(Kind kind, StagedTable start, Layout layout) {
+  Draft(Kind kind, StagedTable start, Layout layout, Shape shape) {
+    this.shape = shape;
+    this.planned = start.current();
     this.kind = kind;
     this.start = start;
     this.layout = layout;
@@ -50,6 +59,40 @@ final class Draft {
 
   void setLayout(Layout layout) {
     this.layout = layout;
+  }
+
+  /** The settings, which may name fields that no document has had yet. */
+  Shape shape() {
+    return shape;
+  }
+
+  /** How files are written from now on. It changes only when a column of the settings appears. */
+  synchronized Arrangement arrangement() {
+    Layout now = layout;
+    if (!now.equals(plannedLayout)) {
+      planned = Reshaping.apply(planned, now, shape);
+      plannedLayout = now;
+      arrangements.add(
+          new Arrangement(Reshaping.within(shape, now), planned.spec(), planned.sortOrder()));
+    }
+    return arrangements.get(arrangements.size() - 1);
+  }
+
+  /**
+   * A version of the table with this draft's schema, spec and order, which gives the ids in the
+   * draft's files the meaning that they were written with.
+   *
+   * @throws io.lakeferry.sink.lake.ConflictException if someone has put the ids to another use
+   */
+  synchronized TableMetadata shaped(TableMetadata base) {
+    TableMetadata next = base;
+    for (Arrangement used : arrangements) {
+      next = Reshaping.apply(next, layout, used.shape());
+      if (!next.spec().equals(used.spec()) || next.defaultSortOrderId() != used.order().orderId()) {
+        throw Refusals.conflict(layout.table(), "someone changed its partitioning or sort order");
+      }
+    }
+    return layout.equals(plannedLayout) ? next : Reshaping.apply(next, layout, shape);
   }
 
   Optional<String> note() {

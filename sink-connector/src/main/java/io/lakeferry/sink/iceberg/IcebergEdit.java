@@ -2,14 +2,12 @@ package io.lakeferry.sink.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
 import io.lakeferry.sink.lake.NetChanges;
@@ -29,8 +27,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -48,9 +44,10 @@ final class IcebergEdit implements TableEdit {
   private final LiveFiles live;
   private final EditFiles files;
   private final FileIO io;
-  private final PartitionSpec spec;
+  private final NewFiles output;
   private final EditGuard guard;
   private final Set<LoadAppender> appenders = ConcurrentHashMap.newKeySet();
+  private @Nullable SortedLoad sortedLoad;
   private boolean closed;
   private boolean keepsFiles;
   private boolean handedOverLiveFiles;
@@ -62,15 +59,37 @@ final class IcebergEdit implements TableEdit {
     this.live = live;
     this.files = new EditFiles(draft.start());
     this.io = draft.start().io();
-    this.spec = Commit.unpartitioned(draft.start().current()).spec();
+    this.output = new NewFiles(table, draft, files);
   }
 
   @Override
   public Appender appender() {
     guard.check();
-    LoadAppender appender = new LoadAppender();
+    LoadAppender appender =
+        new LoadAppender(draft.shape().isNone() ? null : sortedLoad().appender());
     appenders.add(appender);
     return appender;
+  }
+
+  private synchronized SortedLoad sortedLoad() {
+    if (sortedLoad == null) {
+      sortedLoad = new SortedLoad(output);
+    }
+    return sortedLoad;
+  }
+
+  private synchronized Optional<SortedLoad> takeSortedLoad() {
+    Optional<SortedLoad> taken = Optional.ofNullable(sortedLoad);
+    sortedLoad = null;
+    return taken;
+  }
+
+  private void writeSortedLoad() {
+    try (SortedLoad load = takeSortedLoad().orElse(null)) {
+      if (load != null) {
+        add(load.finish());
+      }
+    }
   }
 
   @Override
@@ -97,6 +116,7 @@ final class IcebergEdit implements TableEdit {
   @Override
   public void truncate() {
     guard.check();
+    takeSortedLoad().ifPresent(SortedLoad::close);
     draft.addedFiles().forEach(file -> files.delete(file.location()));
     draft.dropAllRows();
     live.clear();
@@ -110,7 +130,8 @@ final class IcebergEdit implements TableEdit {
     List<FileColumn> identity = Arrays.stream(schema.identity()).mapToObj(columns::get).toList();
     guard.step(
         () -> {
-          try (DataWriter writer = dataWriter(columns)) {
+          writeSortedLoad();
+          try (RowOutput writer = output.writer(columns)) {
             changes.forEachRow(
                 (keys, found) -> readRows(schema, identity, keys, found), writer::write);
             List<DataFile> written = writer.finish();
@@ -198,10 +219,11 @@ final class IcebergEdit implements TableEdit {
       throw new IllegalStateException("An appender of " + table.name() + " is still open");
     }
     guard.end();
+    writeSortedLoad();
     Upkeep upkeep = table.type() == TableType.COPY_ON_WRITE ? copyOnWrite() : null;
     Commit commit =
         new Commit(
-            table.catalog(), draft, files, new DeleteWriter(files, writeOptions(), spec), upkeep);
+            table.catalog(), draft, files, new DeleteWriter(files, output.options()), upkeep);
     StagedTable published;
     try {
       published = commit.publish(expected, next);
@@ -225,7 +247,7 @@ final class IcebergEdit implements TableEdit {
   }
 
   private Upkeep copyOnWrite() {
-    RowCopier copier = new RowCopier(draft, live, this::dataWriter);
+    RowCopier copier = new RowCopier(draft, live, output);
     return new CopyOnWrite(draft, live, files, copier, table.limits()).apply();
   }
 
@@ -243,6 +265,7 @@ final class IcebergEdit implements TableEdit {
     boolean untouched = !guard.hasEnded() && !draft.changesRows();
     guard.end();
     appenders.forEach(LoadAppender::close);
+    takeSortedLoad().ifPresent(SortedLoad::close);
     if (!keepsFiles) {
       files.deleteAll();
     }
@@ -253,50 +276,39 @@ final class IcebergEdit implements TableEdit {
     }
   }
 
-  private DataWriter dataWriter(List<FileColumn> columns) {
-    return new DataWriter(files, columns, writeOptions(), table.limits(), spec);
-  }
-
-  private WriteOptions writeOptions() {
-    Map<String, String> properties = draft.start().current().properties();
-    try {
-      if (properties.containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
-        throw new IllegalArgumentException(
-            TableProperties.ENCRYPTION_TABLE_KEY + " asks for encryption, which Lakeferry lacks");
-      }
-      return WriteOptions.of(
-          table.name().toString(),
-          properties,
-          draft.layout().schema(),
-          table.limits().rowGroupBytes());
-    } catch (IllegalArgumentException e) {
-      throw new TableException(
-          "Cannot write to lake table %s: %s. Correct that table property, then restart the task."
-              .formatted(table.name(), e.getMessage()),
-          e);
-    }
-  }
-
   /** Synchronized because closing the edit closes it, perhaps from another thread. */
   private final class LoadAppender implements Appender {
+    private @Nullable Appender sorting;
     private @Nullable DataWriter writer;
     private @Nullable TableSchema schema;
+
+    /** Without an appender that sorts them, rows go straight to files. */
+    LoadAppender(@Nullable Appender sorting) {
+      this.sorting = sorting;
+    }
 
     @Override
     public synchronized void append(RowBlock rows) {
       if (!appenders.contains(this)) {
         throw new IllegalStateException("This appender of " + table.name() + " has been closed");
       }
-      guard.step(
-          () -> {
-            if (writer == null) {
-              writer = dataWriter(draft.layout().fileColumns(rows.schema()));
-            } else if (Appender.grows(requireNonNull(schema), rows.schema())) {
-              writer.grow(draft.layout().fileColumns(rows.schema()), writeOptions());
-            }
-            schema = rows.schema();
-            writer.write(rows);
-          });
+      guard.step(() -> write(rows));
+    }
+
+    private void write(RowBlock rows) {
+      boolean changed = schema == null || Appender.grows(schema, rows.schema());
+      schema = rows.schema();
+      List<FileColumn> columns = changed ? draft.layout().fileColumns(schema) : List.of();
+      if (sorting != null) {
+        sorting.append(rows);
+        return;
+      }
+      if (writer == null) {
+        writer = output.inOrder(columns);
+      } else if (changed) {
+        writer.grow(columns, output.options());
+      }
+      Appender.forEachRow(rows, writer::write);
     }
 
     @Override
@@ -305,7 +317,11 @@ final class IcebergEdit implements TableEdit {
         if (open != null && !guard.hasEnded()) {
           guard.step(() -> add(open.finish()));
         }
+        if (sorting != null && !guard.hasEnded()) {
+          guard.step(sorting::close);
+        }
       } finally {
+        sorting = null;
         writer = null;
         appenders.remove(this);
       }

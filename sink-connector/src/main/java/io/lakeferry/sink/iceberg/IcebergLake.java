@@ -10,6 +10,7 @@ import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.parquet.FileLimits;
+import io.lakeferry.sink.shape.RowSorter;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,14 @@ public final class IcebergLake implements Lake {
   public LakeTable table(LakeName name, TableId source) {
     FileLimits limits = FileLimits.of(settings, source);
     return new IcebergTable(
-        name, catalog, workDir, limits, settings.tableType(source), createProperties);
+        name,
+        catalog,
+        workDir,
+        limits,
+        settings.tableType(source),
+        settings.shape(source),
+        RowSorter.memoryFor(settings.loadWorkers()),
+        createProperties);
   }
 
   @Override

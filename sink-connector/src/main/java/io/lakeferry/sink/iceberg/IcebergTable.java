@@ -9,6 +9,8 @@ import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
 import io.lakeferry.sink.parquet.FileLimits;
+import io.lakeferry.sink.shape.RowSorter;
+import io.lakeferry.sink.shape.Shape;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,6 +32,8 @@ final class IcebergTable implements LakeTable {
   private final WorkDir workDir;
   private final FileLimits limits;
   private final TableType type;
+  private final Shape shape;
+  private final long sortBytes;
   private final Map<String, String> createProperties;
   private final AtomicInteger lastFieldId = new AtomicInteger();
   private @Nullable LiveFiles cache;
@@ -41,12 +45,16 @@ final class IcebergTable implements LakeTable {
       WorkDir workDir,
       FileLimits limits,
       TableType type,
+      Shape shape,
+      long sortBytes,
       Map<String, String> createProperties) {
     this.name = name;
     this.catalog = catalog;
     this.workDir = workDir;
     this.limits = limits;
     this.type = type;
+    this.shape = shape;
+    this.sortBytes = sortBytes;
     this.createProperties = createProperties;
   }
 
@@ -68,7 +76,8 @@ final class IcebergTable implements LakeTable {
     TableMetadata metadata = start.current();
     Layout layout = Layout.replacing(name, metadata.schema(), schema, newFieldIds(metadata));
     Draft.Kind kind = existing.isPresent() ? Draft.Kind.REPLACE : Draft.Kind.CREATE;
-    return new IcebergEdit(this, new Draft(kind, start, layout), new LiveFiles(name, workDir));
+    return new IcebergEdit(
+        this, new Draft(kind, start, layout, shape), new LiveFiles(name, workDir));
   }
 
   private StagedTable stage(TableSchema schema) {
@@ -101,7 +110,7 @@ final class IcebergTable implements LakeTable {
     try {
       live.follow(start);
       return new IcebergEdit(
-          this, new Draft(Draft.Kind.CHANGE, start, Layout.of(name, start.current())), live);
+          this, new Draft(Draft.Kind.CHANGE, start, Layout.of(name, start.current()), shape), live);
     } catch (RuntimeException e) {
       live.close();
       throw e;
@@ -127,6 +136,14 @@ final class IcebergTable implements LakeTable {
 
   TableType type() {
     return type;
+  }
+
+  Shape shape() {
+    return shape;
+  }
+
+  RowSorter sorter() {
+    return new RowSorter(workDir, sortBytes);
   }
 
   FileLimits limits() {

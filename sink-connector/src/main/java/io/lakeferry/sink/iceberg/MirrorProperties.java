@@ -79,9 +79,6 @@ final class MirrorProperties {
       throw Refusals.needsReload(
           name, "someone rolled it back or replaced it, so it lacks changes that were applied");
     }
-    if (!metadata.spec().isUnpartitioned()) {
-      throw Refusals.needsReload(name, "someone partitioned it");
-    }
   }
 
   private static boolean descendsFromProgress(TableMetadata metadata) {

@@ -6,25 +6,24 @@ import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
-/** Copies live rows to new files, with every column of the table, a row group at a time. */
+/** Copies live rows to new files, with every column, in the draft's partition spec and order. */
 final class RowCopier {
   private final Draft draft;
   private final LiveFiles live;
-  private final Function<List<FileColumn>, DataWriter> writers;
+  private final NewFiles output;
   private final FileIO io;
   private final boolean hasLineage;
   private final CellWriter row = new CellWriter();
 
-  RowCopier(Draft draft, LiveFiles live, Function<List<FileColumn>, DataWriter> writers) {
+  RowCopier(Draft draft, LiveFiles live, NewFiles output) {
     this.draft = draft;
     this.live = live;
-    this.writers = writers;
+    this.output = output;
     this.io = draft.start().io();
     this.hasLineage = draft.start().current().formatVersion() > 2;
   }
@@ -36,8 +35,10 @@ final class RowCopier {
       columns.add(new FileColumn(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER, LakeType.LONG));
     }
     columns.addAll(draft.layout().allColumns());
-    try (DataWriter writer = writers.apply(columns)) {
+    try (RowOutput writer =
+        output.writerFor(sources.stream().map(LiveFile::data).toList(), columns)) {
       for (LiveFile file : sources) {
+        file.loadDeleted(io);
         live.read(
             io,
             file,

@@ -52,9 +52,6 @@ final class Snapshots {
     if (task.deletes().stream().anyMatch(d -> d.content() == FileContent.EQUALITY_DELETES)) {
       throw Refusals.needsReload(name, "someone wrote equality deletes to it");
     }
-    if (!task.spec().fields().isEmpty()) {
-      throw Refusals.needsReload(name, "someone partitioned it");
-    }
     if (Stream.concat(Stream.of(file), task.deletes().stream())
         .anyMatch(any -> any.format() != FileFormat.PARQUET && any.format() != FileFormat.PUFFIN)) {
       throw Refusals.needsReload(name, "someone wrote files to it that are not Parquet");

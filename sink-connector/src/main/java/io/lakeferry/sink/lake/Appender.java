@@ -2,9 +2,11 @@ package io.lakeferry.sink.lake;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowBlock;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Writes loaded rows to files of the target size. One thread uses it at a time. */
 public interface Appender extends AutoCloseable {
@@ -17,6 +19,21 @@ public interface Appender extends AutoCloseable {
   /** Finishes the open file and gives the files to the edit. */
   @Override
   void close();
+
+  /**
+   * Calls the taker once for each row, which it must read to its end.
+   *
+   * @throws MalformedDataException if the block holds more or fewer
+   */
+  static void forEachRow(RowBlock rows, Consumer<CellReader> taker) {
+    CellReader in = rows.reader();
+    for (int i = 0; i < rows.count(); i++) {
+      taker.accept(in);
+    }
+    if (in.remaining() > 0 || rows.count() < 0) {
+      throw new MalformedDataException("a block does not hold the number of rows that it states");
+    }
+  }
 
   /**
    * Whether a block has more columns than the one before it.

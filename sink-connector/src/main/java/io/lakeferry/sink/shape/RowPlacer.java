@@ -29,12 +29,7 @@ public final class RowPlacer {
    * @throws io.lakeferry.common.TableException if one is of an unsuitable type
    */
   public RowPlacer(String table, Shape shape, List<Column> columns) {
-    shape
-        .unsuitedIn(columns)
-        .ifPresent(
-            cause -> {
-              throw Shape.refusal(table, cause);
-            });
+    shape.check(table, columns);
     List<String> names = columns.stream().map(Column::name).toList();
     partitionBy = shape.partitionBy();
     types = columns.stream().map(Column::type).toArray(LakeType[]::new);

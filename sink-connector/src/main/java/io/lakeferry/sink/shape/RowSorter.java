@@ -4,6 +4,7 @@ import io.lakeferry.sink.work.WorkDir;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings any number of rows into the order of partition, then cluster columns, so that one open
@@ -40,6 +41,23 @@ public final class RowSorter implements AutoCloseable {
   /** For one of several threads that add rows side by side. */
   public Feed feed() {
     return new Feed();
+  }
+
+  /** As {@link #drain(Consumer)}, showing the first row of each partition ahead of taking it. */
+  public void drain(Consumer<PlacedRow> newPartition, Consumer<PlacedRow> taker) {
+    drain(
+        new Consumer<>() {
+          private @Nullable PlacedRow previous;
+
+          @Override
+          public void accept(PlacedRow row) {
+            if (previous == null || !row.sharesPartitionWith(previous)) {
+              newPartition.accept(row);
+            }
+            previous = row;
+            taker.accept(row);
+          }
+        });
   }
 
   /** Hands over every row in order, and forgets them. Each feed has been flushed. */

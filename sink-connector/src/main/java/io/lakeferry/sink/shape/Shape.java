@@ -119,6 +119,14 @@ public record Shape(List<PartitionBy> partitionBy, List<String> clusterBy) {
     return Optional.empty();
   }
 
+  /** Sets the table aside if {@link #unsuitedIn} finds a column. */
+  public void check(String table, List<Column> columns) {
+    Optional<String> cause = unsuitedIn(columns);
+    if (cause.isPresent()) {
+      throw refusal(table, cause.get());
+    }
+  }
+
   private static boolean hasOrder(LakeType type) {
     return type.kind() != LakeType.Kind.LIST && type.kind() != LakeType.Kind.FIELDS;
   }

@@ -101,13 +101,12 @@ abstract class IcebergContract extends LakeWriterContract<IcebergFixture> {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"equality deletes", "rolled it back", "partitioned"})
+  @ValueSource(strings = {"equality deletes", "rolled it back"})
   void refusesWhatItCannotBuildOnUntilAReload(String cause) throws IOException {
     lake.load(table, PEOPLE, people(0, 4));
     delete(0);
     switch (cause) {
       case "equality deletes" -> new OtherEngine(lake).deleteByEquality(1);
-      case "partitioned" -> lake.iceberg().updateSpec().addField("name").commit();
       default -> {
         Table other = lake.iceberg();
         other.manageSnapshots().rollbackTo(other.currentSnapshot().parentId()).commit();

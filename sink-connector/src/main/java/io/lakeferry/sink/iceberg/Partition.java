@@ -1,0 +1,48 @@
+package io.lakeferry.sink.iceberg;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of one spec. It is equal for files from before and after a column was widened. */
+record Partition(int specId, List<@Nullable Object> values) {
+  static Partition of(ContentFile<?> file) {
+    List<@Nullable Object> values = valuesOf(file);
+    values.replaceAll(value -> value instanceof Integer narrow ? Long.valueOf(narrow) : value);
+    return new Partition(file.specId(), values);
+  }
+
+  static List<@Nullable Object> valuesOf(ContentFile<?> file) {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int i = 0; i < file.partition().size(); i++) {
+      values.add(file.partition().get(i, Object.class));
+    }
+    return values;
+  }
+
+  /** Iceberg's form of the values that a {@link io.lakeferry.sink.shape.RowPlacer} gave. */
+  static StructLike tuple(PartitionSpec spec, List<@Nullable Object> values) {
+    StructLike tuple = new PartitionData(spec.partitionType());
+    for (int i = 0; i < values.size(); i++) {
+      Object value = values.get(i);
+      tuple.set(i, value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value);
+    }
+    widen(tuple, spec);
+    return tuple;
+  }
+
+  /** Iceberg refuses an int from before its column became a long, so it is replaced in place. */
+  static void widen(StructLike tuple, PartitionSpec spec) {
+    Class<?>[] classes = spec.javaClasses();
+    for (int i = 0; i < classes.length; i++) {
+      if (classes[i] == Long.class && tuple.get(i, Object.class) instanceof Integer narrow) {
+        tuple.set(i, Long.valueOf(narrow));
+      }
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package io.lakeferry.sink.iceberg;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.sink.iceberg.parquet.IcebergTypes;
+import io.lakeferry.sink.shape.PartitionBy;
+import io.lakeferry.sink.shape.Shape;
+import io.lakeferry.sink.shape.Transform;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Gives a table's metadata a schema, and the partition spec and sort order of the settings. */
+final class Reshaping {
+  private Reshaping() {}
+
+  /**
+   * The part of the settings that is about this layout's columns.
+   *
+   * @throws TableException if one of them is of an unsuitable type
+   */
+  static Shape within(Shape wanted, Layout layout) {
+    if (wanted.isNone()) {
+      return wanted;
+    }
+    List<Column> columns =
+        layout.schema().columns().stream()
+            .flatMap(
+                field ->
+                    IcebergTypes.toLake(field.type()).stream()
+                        .map(type -> new Column(field.name(), type, field.isOptional())))
+            .toList();
+    wanted.check(layout.table().toString(), columns);
+    return wanted.within(columns.stream().map(Column::name).toList());
+  }
+
+  /** Earlier specs and orders stay, for the files that were written in them. */
+  static TableMetadata apply(TableMetadata base, Layout layout, Shape wanted) {
+    Schema schema = layout.schema();
+    Shape shape = within(wanted, layout);
+    TableMetadata.Builder next =
+        TableMetadata.buildFrom(base).upgradeFormatVersion(Math.max(2, base.formatVersion()));
+    if (!schema.sameSchema(base.schema())) {
+      checkNames(base, layout);
+      next.setCurrentSchema(schema, Math.max(base.lastColumnId(), schema.highestFieldId()));
+    }
+    SortOrder.Builder order = SortOrder.builderFor(schema);
+    shape.clusterBy().forEach(column -> order.asc(column, NullOrder.NULLS_FIRST));
+    return next.setDefaultPartitionSpec(spec(base, schema, shape.partitionBy()))
+        .setDefaultSortOrder(order.build())
+        .build();
+  }
+
+  private static void checkNames(TableMetadata base, Layout layout) {
+    for (PartitionField field : everyField(base)) {
+      NestedField namesake = layout.schema().findField(field.name());
+      if (namesake != null
+          && namesake.fieldId() != field.sourceId()
+          && layout.schema().findField(field.sourceId()) != null) {
+        throw new TableException(
+            ("Lake table %s cannot take the column %s, as one of its partition fields has that name."
+                    + " Rename or exclude the column, or drop the lake table. Then give full.refresh a new value"
+                    + " on the source.")
+                .formatted(layout.table(), field.name()));
+      }
+    }
+  }
+
+  private static List<PartitionField> everyField(TableMetadata table) {
+    return table.specs().stream().flatMap(spec -> spec.fields().stream()).toList();
+  }
+
+  /** A field that the table has had before keeps its id. Only JSON lets a caller choose the ids. */
+  private static PartitionSpec spec(TableMetadata base, Schema schema, List<PartitionBy> entries) {
+    List<PartitionField> known = everyField(base);
+    Set<String> taken = new HashSet<>();
+    known.forEach(field -> taken.add(folded(field.name())));
+    int lastId = base.lastAssignedPartitionId();
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("spec-id", 0);
+    ArrayNode fields = json.putArray("fields");
+    for (PartitionBy by : entries) {
+      int sourceId = schema.asStruct().field(by.column()).fieldId();
+      String transform =
+          by.transform().word()
+              + (by.transform() == Transform.BUCKET ? "[" + by.buckets() + "]" : "");
+      ObjectNode field = fields.addObject().put("source-id", sourceId).put("transform", transform);
+      PartitionField earlier =
+          known.stream()
+              .filter(f -> f.sourceId() == sourceId && f.transform().toString().equals(transform))
+              .findFirst()
+              .orElse(null);
+      if (earlier != null) {
+        field.put("field-id", earlier.fieldId()).put("name", earlier.name());
+      } else {
+        lastId++;
+        field.put("field-id", lastId).put("name", freeName(by, lastId, schema, taken));
+      }
+    }
+    return PartitionSpecParser.fromJson(schema, json.toString());
+  }
+
+  private static String freeName(PartitionBy by, int fieldId, Schema schema, Set<String> taken) {
+    boolean identity = by.transform() == Transform.IDENTITY;
+    String name = identity ? by.column() : by.column() + "_" + by.transform().word();
+    while ((hasColumn(schema, name) && !name.equals(by.column())) || !taken.add(folded(name))) {
+      name += "_" + fieldId;
+    }
+    return name;
+  }
+
+  private static boolean hasColumn(Schema schema, String name) {
+    return schema.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(name));
+  }
+
+  private static String folded(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

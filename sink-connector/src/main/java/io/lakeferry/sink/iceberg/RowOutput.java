@@ -1,0 +1,19 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.row.CellReader;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.jspecify.annotations.Nullable;
+
+/** Turns rows of one schema into data files. */
+interface RowOutput extends AutoCloseable {
+  /** Takes the next row from the reader. */
+  void write(CellReader in);
+
+  void write(@Nullable Object[] row);
+
+  List<DataFile> finish();
+
+  @Override
+  void close();
+}
