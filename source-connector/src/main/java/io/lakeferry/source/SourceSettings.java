@@ -6,6 +6,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.pass.PassSettings;
 import java.util.List;
 import java.util.Map;
@@ -51,11 +52,15 @@ public record SourceSettings(Settings settings) {
           PassSettings.SQL_LIMIT,
           PassSettings.YIELD_LIMIT,
           FULL_REFRESH,
-          RELOAD_AUTO_MAX_MB);
+          RELOAD_AUTO_MAX_MB,
+          ColumnSettings.MASK,
+          ColumnSettings.EXCLUDE,
+          ColumnSettings.REFLECTION,
+          ColumnSettings.NESTING);
 
   /** The shared settings, for a database with these chunk strategies besides {@code auto}. */
   public static ConfigDef definition(String... strategies) {
-    return PassSettings.define(SettingsSpec.baseDefinition())
+    return ColumnSettings.define(PassSettings.define(SettingsSpec.baseDefinition()))
         .define(
             TOPIC_PREFIX,
             ConfigDef.Type.STRING,
@@ -165,6 +170,10 @@ public record SourceSettings(Settings settings) {
       throw new ConfigException(
           name, value, "Use up to 100 letters, digits, dots, underscores and hyphens.");
     }
+  }
+
+  public ColumnSettings columns() {
+    return new ColumnSettings(settings);
   }
 
   public String topicPrefix() {

@@ -12,7 +12,7 @@ public record Choice(List<String> words) implements ConfigDef.Validator {
     return new Choice(List.of(words));
   }
 
-  static String normalize(String word) {
+  public static String normalize(String word) {
     return word.strip().toLowerCase(Locale.ROOT).replace('-', '_');
   }
 

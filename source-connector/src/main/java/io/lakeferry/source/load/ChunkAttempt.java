@@ -10,6 +10,7 @@ import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.page.Part;
 import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.PayloadCutter;
+import io.lakeferry.source.column.Projection;
 import io.lakeferry.source.offset.Offset;
 import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Outgoing;
@@ -51,11 +52,16 @@ final class ChunkAttempt {
   /** Returns the number of rows. */
   long read() {
     TableId table = order.table();
+    Projection projection = context.settings().columns().projection(table, order.shape());
     PayloadCutter cutter =
         new PayloadCutter(
-            table, order.shape().schema(), context.settings().pageSize(table), this::sendFull);
+            table, projection.schema(), context.settings().pageSize(table), this::sendFull);
     try {
-      long cut = context.database().chunks().read(table, order.shape(), plan, chunk, cutter);
+      long cut =
+          context
+              .database()
+              .chunks()
+              .read(table, order.shape(), plan, chunk, projection.writingTo(cutter));
       Payload rest = cutter.take();
       rows += rest.count();
       context.outbox().send(record(new Part(unit, pages, true), rest, cut));

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.source.offset.ChunkId;
-import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.Jobs;
 import io.lakeferry.source.run.Retry;
@@ -129,7 +128,7 @@ public final class ChunkScheduler {
     if (!load.cancelled()) {
       LoadOrder order = load.order();
       LOG.info("Loading {} in {} chunks by {}", order.table(), plan.size(), plan.strategy());
-      context.store(Offsets.ofPlan(order.table(), order.id(), plan));
+      context.storePlan(order.table(), order.id(), plan);
       load.planned(plan);
     }
   }

@@ -61,7 +61,7 @@ public final class LoadWatcher {
 
     List<TableOffset> unknown =
         loading.stream().filter(table -> !joined.containsKey(table.load())).toList();
-    Map<TableId, ChunkPlan> plans = context.offsets().plans(unknown);
+    Map<TableId, ChunkPlan> plans = context.plans(unknown);
     if (plans.isEmpty()) {
       return;
     }
@@ -73,7 +73,10 @@ public final class LoadWatcher {
     for (TableOffset table : unknown) {
       ChunkPlan plan = plans.get(table.id());
       Baseline baseline = baselines.get(table.id());
-      if (plan != null && baseline != null) {
+      // A task that still runs on earlier settings would send what the new ones hide.
+      if (plan != null
+          && baseline != null
+          && baseline.suits(context.settings().columns(), table.id())) {
         joined.put(
             table.load(),
             scheduler.join(

@@ -14,8 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
@@ -27,15 +25,9 @@ public final class MongoDbSettings {
   public static final String CONNECTION_STRING = "mongodb.connection.string";
   public static final String INCLUDE = "collection.include.list";
   public static final String EXCLUDE = "collection.exclude.list";
-  public static final String MAX_TABLE_NESTING = "max.table.nesting";
 
   public static final SettingsSpec SPEC =
-      new SettingsSpec(
-          SettingsSpec.Side.SOURCE,
-          definition(),
-          Stream.concat(SourceSettings.PER_TABLE.stream(), Stream.of(MAX_TABLE_NESTING))
-              .collect(Collectors.toUnmodifiableSet()),
-          List.of());
+      new SettingsSpec(SettingsSpec.Side.SOURCE, definition(), SourceSettings.PER_TABLE, List.of());
 
   /** Change streams leave these out. */
   private static final Set<String> INTERNAL_DATABASES = Set.of("admin", "config", "local");
@@ -64,14 +56,7 @@ public final class MongoDbSettings {
             ConfigDef.NO_DEFAULT_VALUE,
             MongoDbSettings::checkConnectionString,
             Importance.HIGH,
-            "The replica set, with the user, the password and any TLS options, as a mongodb:// or mongodb+srv:// URI.")
-        .define(
-            MAX_TABLE_NESTING,
-            ConfigDef.Type.INT,
-            0,
-            ConfigDef.Range.between(0, 100),
-            Importance.MEDIUM,
-            "The levels of nested documents that become columns. Deeper values stay JSON text.");
+            "The replica set, with the user, the password and any TLS options, as a mongodb:// or mongodb+srv:// URI.");
   }
 
   private static void checkConnectionString(String name, @Nullable Object value) {
@@ -110,9 +95,7 @@ public final class MongoDbSettings {
 
   public DocumentLayout layout(TableId collection) {
     return new DocumentLayout(
-        collection,
-        settings.forTable(collection).integer(MAX_TABLE_NESTING),
-        source.typeHints(collection));
+        collection, source.columns().nesting(collection), source.typeHints(collection));
   }
 
   /** Why the collection cannot be mirrored with these settings, if it cannot. */

@@ -1,6 +1,9 @@
 package io.lakeferry.source.offset;
 
 import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.column.ColumnSettings;
+import io.lakeferry.source.column.Imprint;
 import io.lakeferry.source.database.TableShape;
 import java.util.List;
 
@@ -12,6 +15,18 @@ import java.util.List;
  *     one that the stored stream offset still names
  * @param logged see {@link io.lakeferry.source.database.TableStatus.Usable}
  * @param dropped the columns that were dropped since the load, and that the lake still has
+ * @param imprint what the column settings made of the shape, which is the source's own
  */
 public record Baseline(
-    long id, TableShape shape, String logged, List<Column> dropped, List<String> refreshTokens) {}
+    long id,
+    TableShape shape,
+    String logged,
+    List<Column> dropped,
+    List<String> refreshTokens,
+    Imprint imprint) {
+
+  /** Whether these settings send what was sent. */
+  public boolean suits(ColumnSettings settings, TableId table) {
+    return imprint.holds(settings, table, shape, dropped);
+  }
+}

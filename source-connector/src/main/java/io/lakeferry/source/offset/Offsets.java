@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.column.OffsetCipher;
 import io.lakeferry.source.database.LogPosition;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -112,15 +113,28 @@ public final class Offsets {
             "version", VERSION, "load", load, "chunks", (long) plan.size(), "plan", toJson(plan)));
   }
 
-  /** The plans of these tables' current loads, where they are stored. */
-  public Map<TableId, ChunkPlan> plans(Collection<TableOffset> tables) {
+  /** For a plan whose boundaries are values of a masked or excluded column. */
+  public static Offset ofSealedPlan(TableId table, long load, ChunkPlan plan, OffsetCipher cipher) {
+    String sealed = cipher.seal(toJson(plan));
+    return new Offset(
+        partition(table, "plan", 0),
+        Map.of("version", VERSION, "load", load, "chunks", (long) plan.size(), "sealed", sealed));
+  }
+
+  /** The plans of these tables' current loads, where they are stored and the cipher opens them. */
+  public Map<TableId, ChunkPlan> plans(
+      Collection<TableOffset> tables, Optional<OffsetCipher> cipher) {
     Map<TableId, ChunkPlan> found = new HashMap<>();
     readEach(
         tables,
         table -> partition(table.id(), "plan", 0),
         (table, value) -> {
           if (number(value, "load") == table.load()) {
-            found.put(table.id(), fromJson(text(value, "plan"), ChunkPlan.class));
+            Optional<String> json =
+                value.containsKey("sealed")
+                    ? cipher.flatMap(opener -> opener.open(text(value, "sealed")))
+                    : Optional.of(text(value, "plan"));
+            json.ifPresent(plan -> found.put(table.id(), fromJson(plan, ChunkPlan.class)));
           }
         });
     return found;

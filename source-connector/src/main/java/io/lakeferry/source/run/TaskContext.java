@@ -1,13 +1,21 @@
 package io.lakeferry.source.run;
 
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Topics;
 import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.database.Database;
 import io.lakeferry.source.offset.Offset;
 import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.offset.TableOffset;
 import java.time.InstantSource;
+import java.util.Collection;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A task's surroundings. A simulation supplies its own. */
 public record TaskContext(
@@ -16,6 +24,7 @@ public record TaskContext(
     Offsets offsets,
     Outlet outbox,
     InstantSource clock) {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskContext.class);
 
   public Topics topics() {
     return new Topics(settings.topicPrefix());
@@ -24,6 +33,32 @@ public record TaskContext(
   /** Stores an offset that no page carries. */
   public void store(Offset offset) {
     outbox.send(new Outgoing(topics().heartbeat(), null, offset));
+  }
+
+  /**
+   * Stores a load's plan, encrypted if its boundaries are hidden values. With no key to do that it
+   * is not stored, so the leader reads all the chunks and a restart begins again.
+   */
+  public void storePlan(TableId table, long load, ChunkPlan plan) {
+    ColumnSettings columns = settings.columns();
+    if (plan.boundaries().isEmpty()
+        || plan.columns().stream().noneMatch(column -> columns.hides(table, column))) {
+      store(Offsets.ofPlan(table, load, plan));
+      return;
+    }
+    columns
+        .cipher()
+        .ifPresentOrElse(
+            cipher -> store(Offsets.ofSealedPlan(table, load, plan, cipher)),
+            () ->
+                LOG.warn(
+                    "Table {} is split on a masked or excluded column. Set mask.key, so that tasks can share its load and resume it.",
+                    table));
+  }
+
+  /** The stored plans of these tables' current loads. */
+  public Map<TableId, ChunkPlan> plans(Collection<TableOffset> tables) {
+    return offsets.plans(tables, settings.columns().cipher());
   }
 
   /**

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.source.column.ColumnSettings;
+import io.lakeferry.source.column.Imprint;
+import io.lakeferry.source.column.Projection;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
@@ -52,9 +56,46 @@ final class Baselines {
       return true;
     }
     if (!tokens.equals(answered)) {
-      store(current().shape(), current().logged(), current().dropped(), tokens);
+      store(
+          current().shape(), current().logged(), current().dropped(), tokens, current().imprint());
     }
     return false;
+  }
+
+  /** Whether the masks, exclusions, reflection and nesting are those under which it was sent. */
+  boolean suitsSettings() {
+    return current().suits(columns(), table);
+  }
+
+  /** What is sent of rows in the current shape. */
+  Projection projection() {
+    return projection(current().shape().schema());
+  }
+
+  /** What is sent of rows with these columns. */
+  Projection projection(TableSchema layout) {
+    return columns().projection(table, current().shape(), layout);
+  }
+
+  private ColumnSettings columns() {
+    return context.settings().columns();
+  }
+
+  /**
+   * Checks a shape that is to take the current one's place.
+   *
+   * @throws TableException if the column settings do not suit it, or it uncovers a hidden column
+   */
+  void admit(TableShape shape) {
+    columns().projection(table, shape);
+    if (current != null) {
+      current.imprint().checkStillHidden(columns(), table, current.shape(), shape);
+    }
+  }
+
+  /** A column whose values are masked or spread otherwise in this shape, if there is one. */
+  Optional<String> reworked(TableShape shape) {
+    return Imprint.reworked(columns(), table, current().shape(), shape);
   }
 
   void startOver(TableStatus.Usable loaded) {
@@ -62,7 +103,8 @@ final class Baselines {
         loaded.shape(),
         loaded.logged().orElseThrow(),
         List.of(),
-        context.settings().refreshTokens(table));
+        context.settings().refreshTokens(table),
+        Imprint.of(columns(), table, loaded.shape(), List.of()));
   }
 
   /** Whether a reading of the catalog holds nothing new. */
@@ -81,7 +123,13 @@ final class Baselines {
         dropped.add(new Column(column.name(), column.type(), true));
       }
     }
-    store(asEvolved(shape, nowOptional), old.logged(), dropped, old.refreshTokens());
+    TableShape evolved = asEvolved(shape, nowOptional);
+    store(
+        evolved,
+        old.logged(),
+        dropped,
+        old.refreshTokens(),
+        Imprint.of(columns(), table, evolved, dropped));
   }
 
   /** Until the next load a column is required only if it always was, since old rows may be NULL. */
@@ -95,12 +143,13 @@ final class Baselines {
     return shape.withOptional(name -> !required.contains(name));
   }
 
-  private void store(TableShape shape, String logged, List<Column> dropped, List<String> tokens) {
+  private void store(
+      TableShape shape, String logged, List<Column> dropped, List<String> tokens, Imprint imprint) {
     long id = run.nextId();
     if (((id ^ id()) & 1) == 0) {
       id = run.nextId();
     }
-    current = new Baseline(id, shape, logged, dropped, tokens);
+    current = new Baseline(id, shape, logged, dropped, tokens, imprint);
     context.store(Offsets.ofBaseline(table, current));
   }
 }

@@ -74,6 +74,9 @@ final class FollowedTable {
               .anyMatch(token -> !token.isEmpty());
       table.interruptAndReload(
           stored.baseline() == 0 ? "it has had none" : "its shape is not in the stored offsets");
+    } else if (!table.baselines.suitsSettings()) {
+      table.asked = true;
+      table.interruptAndReload("its masks, exclusions, reflection level or nesting changed");
     } else if (table.baselines.refreshAsked()) {
       table.asked = true;
       table.reload("full.refresh has a new value");
@@ -163,14 +166,14 @@ final class FollowedTable {
         return 0;
       }
       Change change = rowForm.toChange(row);
-      return pager()
-          .add(
-              rowForm.codec(),
-              load == null ? change : load.complete(change, rowForm.codec(), row.transaction()));
+      if (load != null) {
+        change = load.complete(change, rowForm.codec(), row.transaction());
+      }
+      return pager().add(rowForm.sentCodec(), rowForm.project(change));
     }
     return pager()
         .add(
-            form != null ? form.codec() : new ChangeCodec(baselines.current().shape().schema()),
+            form != null ? form.sentCodec() : new ChangeCodec(baselines.projection().schema()),
             new Change.Truncate());
   }
 
@@ -181,7 +184,7 @@ final class FollowedTable {
     }
     while (feed.flowing()) {
       RowForm found =
-          RowForm.of(row.layout(), baselines.current())
+          RowForm.of(row.layout(), baselines)
               .orElseThrow(
                   () ->
                       new ShapeChangedException(
@@ -219,8 +222,28 @@ final class FollowedTable {
     } else if (!(status instanceof TableStatus.Usable usable)) {
       interruptAndReload("it was dropped");
     } else if (!baselines.covers(usable)) {
-      follow(usable, ShapeChange.between(baselines.current(), usable, catalog));
+      ShapeChange change = ShapeChange.between(baselines.current(), usable, catalog);
+      try {
+        follow(usable, withColumnSettings(change, usable.shape()));
+      } catch (TableException e) {
+        failed(e);
+      }
     }
+  }
+
+  /** A change that needs a load anyway meets the column settings when that load begins. */
+  private ShapeChange withColumnSettings(ShapeChange change, TableShape shape) {
+    if (change.effect().compareTo(ShapeChange.Effect.RELOAD) >= 0) {
+      return change;
+    }
+    baselines.admit(shape);
+    return baselines
+        .reworked(shape)
+        .map(
+            name ->
+                new ShapeChange(
+                    ShapeChange.Effect.RELOAD, "masked or spread column " + name + " changed"))
+        .orElse(change);
   }
 
   private void follow(TableStatus.Usable now, ShapeChange change) {
@@ -242,10 +265,10 @@ final class FollowedTable {
   }
 
   private void evolve(TableShape shape, Set<String> nowOptional, ShapeChange change) {
-    TableSchema before = baselines.current().shape().schema();
+    TableSchema before = baselines.projection().schema();
     baselines.evolve(shape, nowOptional);
     form = null;
-    schemaUnsent |= !before.equals(baselines.current().shape().schema());
+    schemaUnsent |= !before.equals(baselines.projection().schema());
     if (change.effect() != ShapeChange.Effect.NONE && (load != null || preparation != null)) {
       reload(change.reason());
     }
@@ -265,12 +288,13 @@ final class FollowedTable {
       failed(e);
     }
     if (phase() == Phase.STREAMING && (schemaUnsent || reminder.elapsed())) {
-      feed.checkpoint(schemaUnsent ? baselines.current().shape().schema() : null);
+      feed.checkpoint(schemaUnsent ? baselines.projection().schema() : null);
       schemaUnsent = false;
     }
   }
 
   private void beginLoad(TableStatus.Usable table) {
+    baselines.admit(table.shape());
     if (feed.flowing()
         && ShapeChange.between(baselines.current(), table, leader.database().catalog())
                 .effect()
@@ -286,7 +310,9 @@ final class FollowedTable {
     baselines.startOver(table);
     load =
         new ActiveLoad(
-            leader, leader.scheduler().begin(order(feed.beginLoad(table.shape().schema()))), false);
+            leader,
+            leader.scheduler().begin(order(feed.beginLoad(baselines.projection().schema()))),
+            false);
   }
 
   private LoadOrder order(long loadId) {

@@ -30,8 +30,12 @@ final class FollowedTables {
     Offsets offsets = leader.context().offsets();
     Map<TableId, Baseline> baselines = offsets.baselines(stored);
     Map<TableId, ChunkPlan> plans =
-        offsets.plans(
-            stored.stream().filter(table -> table.phase() == TableOffset.Phase.LOADING).toList());
+        leader
+            .context()
+            .plans(
+                stored.stream()
+                    .filter(table -> table.phase() == TableOffset.Phase.LOADING)
+                    .toList());
     for (TableOffset table : stored) {
       tables.put(
           table.id(),

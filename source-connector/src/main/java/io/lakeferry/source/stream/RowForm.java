@@ -7,6 +7,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.source.column.Projection;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.offset.Baseline;
 import java.util.ArrayList;
@@ -24,9 +25,13 @@ import org.jspecify.annotations.Nullable;
 final class RowForm {
   private final List<Column> layout;
   private final ChangeCodec codec;
+  private final Projection projection;
+  private final ChangeCodec sentCodec;
   private final int[] required;
 
-  private RowForm(List<Column> layout, TableSchema schema) {
+  private RowForm(List<Column> layout, TableSchema schema, Projection projection) {
+    this.projection = projection;
+    this.sentCodec = new ChangeCodec(projection.schema());
     this.layout = layout;
     this.codec = new ChangeCodec(schema);
     this.required =
@@ -47,7 +52,8 @@ final class RowForm {
   }
 
   /** Empty if the layout is no stage on the way from the load's schema to the baseline's. */
-  static Optional<RowForm> of(List<Column> layout, Baseline baseline) {
+  static Optional<RowForm> of(List<Column> layout, Baselines baselines) {
+    Baseline baseline = baselines.current();
     Map<String, Column> known = new HashMap<>();
     baseline.dropped().forEach(column -> known.put(column.name(), column));
     baseline
@@ -67,13 +73,34 @@ final class RowForm {
         key.isEmpty()
             ? matches(layout, baseline)
             : columns.stream().map(Column::name).toList().containsAll(key);
-    return identifies
-        ? Optional.of(new RowForm(layout, new TableSchema(columns, key)))
-        : Optional.empty();
+    if (!identifies || mayHaveSwapped(layout, baseline)) {
+      return Optional.empty();
+    }
+    TableSchema schema = new TableSchema(columns, key);
+    return Optional.of(new RowForm(layout, schema, baselines.projection(schema)));
   }
 
+  /** A hidden column may have had another's name for a while, which the catalog no longer shows. */
+  private static boolean mayHaveSwapped(List<Column> layout, Baseline baseline) {
+    TableSchema known = baseline.shape().schema();
+    int[] places =
+        layout.stream().mapToInt(c -> known.indexOf(c.name())).filter(at -> at >= 0).toArray();
+    return !baseline.imprint().hidden().isEmpty()
+        && IntStream.range(1, places.length).anyMatch(i -> places[i] < places[i - 1]);
+  }
+
+  /** That of the source's own rows. */
   ChangeCodec codec() {
     return codec;
+  }
+
+  /** That of the changes which {@link #project} gives. */
+  ChangeCodec sentCodec() {
+    return sentCodec;
+  }
+
+  Change project(Change change) {
+    return projection.apply(change);
   }
 
   boolean fits(LogEvent.RowChanged event) {

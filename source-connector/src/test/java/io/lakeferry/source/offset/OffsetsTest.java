@@ -9,6 +9,7 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.column.Imprint;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableShape;
@@ -17,6 +18,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -47,7 +49,8 @@ class OffsetsTest {
               false),
           "3/4",
           List.of(new Column("gone", LakeType.STRING, true)),
-          List.of("", "monday"));
+          List.of("", "monday"),
+          new Imprint("0f", Map.of("id", List.of("id"))));
 
   private final Map<Map<String, Object>, Map<String, Object>> store = new HashMap<>();
   private final Offsets offsets = new Offsets(partitions -> store);
@@ -87,14 +90,14 @@ class OffsetsTest {
   private void assertReadsTheSamples() {
     assertThat(offsets.stream()).contains(STREAM);
     assertThat(offsets.baselines(List.of(TABLE))).isEqualTo(Map.of(ORDERS, BASELINE));
-    assertThat(offsets.plans(List.of(TABLE))).isEqualTo(Map.of(ORDERS, PLAN));
+    assertThat(offsets.plans(List.of(TABLE), Optional.empty())).isEqualTo(Map.of(ORDERS, PLAN));
     assertThat(offsets.done(List.of(new ChunkId(ORDERS, 12, 0), new ChunkId(ORDERS, 12, 1))))
         .containsExactly(new ChunkId(ORDERS, 12, 1));
 
     TableOffset later =
         new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 14, 900, 13);
     assertThat(offsets.baselines(List.of(later))).isEmpty();
-    assertThat(offsets.plans(List.of(later))).isEmpty();
+    assertThat(offsets.plans(List.of(later), Optional.empty())).isEmpty();
     assertThat(offsets.done(List.of(new ChunkId(ORDERS, 14, 1)))).isEmpty();
   }
 

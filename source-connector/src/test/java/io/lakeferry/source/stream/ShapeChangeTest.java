@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.column.Imprint;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
@@ -121,7 +122,7 @@ class ShapeChangeTest {
   }
 
   private static Effect effect(TableShape now) {
-    Baseline baseline = new Baseline(1, LOADED, "logged", List.of(), List.of());
+    Baseline baseline = new Baseline(1, LOADED, "logged", List.of(), List.of(), Imprint.NONE);
     return ShapeChange.between(
             baseline,
             new TableStatus.Usable(new TableId("s", "t"), now, Optional.of("logged")),

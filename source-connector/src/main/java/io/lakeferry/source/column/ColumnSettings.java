@@ -1,0 +1,169 @@
+package io.lakeferry.source.column;
+
+import io.lakeferry.common.config.Choice;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.source.column.mask.Mask;
+import io.lakeferry.source.column.mask.MaskKey;
+import io.lakeferry.source.database.TableShape;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Range;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that decide what is sent of a table's columns. */
+public record ColumnSettings(Settings settings) {
+  public static final String MASK = "mask";
+  public static final String MASK_KEY = "mask.key";
+  public static final String EXCLUDE = "sql.exclude.columns";
+  public static final String REFLECTION = "sql.reflection.level";
+  public static final String NESTING = "max.table.nesting";
+  public static final String NORMALIZE_WORKERS = "normalize.workers";
+
+  static final String EXACT = "full_with_precision";
+  static final String MINIMAL = "minimal";
+
+  /** Adds these settings to a source's. */
+  public static ConfigDef define(ConfigDef definition) {
+    return definition
+        .define(
+            MASK,
+            ConfigDef.Type.LIST,
+            List.of(),
+            ColumnSettings::checkMasks,
+            Importance.MEDIUM,
+            "Columns or fields to mask before they leave the source, as column:algorithm[:parameter],... A table's own masks add to those for all tables.")
+        .define(
+            MASK_KEY,
+            ConfigDef.Type.PASSWORD,
+            null,
+            Importance.MEDIUM,
+            "The secret of the keyed masks. It also encrypts stored chunk bounds and cursors of masked and excluded columns.")
+        .define(
+            EXCLUDE,
+            ConfigDef.Type.LIST,
+            List.of(),
+            Importance.MEDIUM,
+            "Columns or fields that never enter a page. A table's own list adds to that for all tables.")
+        .define(
+            REFLECTION,
+            ConfigDef.Type.STRING,
+            EXACT,
+            Choice.of(EXACT, "full", MINIMAL),
+            Importance.LOW,
+            "How closely the lake's schema follows the source's. With full every decimal has 38 digits, and with minimal every column outside the key is optional too.")
+        .define(
+            NESTING,
+            ConfigDef.Type.INT,
+            0,
+            Range.between(0, 100),
+            Importance.MEDIUM,
+            "The levels of nested documents, or of a JSON column, that become columns. Deeper values stay JSON text.")
+        .define(
+            NORMALIZE_WORKERS,
+            ConfigDef.Type.INT,
+            1,
+            Range.between(1, 64),
+            Importance.LOW,
+            "The threads that mask, flatten and encode streamed changes. The changes keep their order.");
+  }
+
+  private static void checkMasks(String setting, @Nullable Object value) {
+    if (value instanceof List<?> entries) {
+      Set<String> paths = new HashSet<>();
+      for (Object entry : entries) {
+        if (!"".equals(entry) && !paths.add(parseMask(setting, entry.toString()).path())) {
+          throw new ConfigException(setting, entry, "Give each column one mask.");
+        }
+      }
+    }
+  }
+
+  private static Rule parseMask(String setting, String entry) {
+    String[] parts = entry.split(":", 2);
+    if (parts.length < 2 || parts[0].isBlank()) {
+      throw new ConfigException(setting, entry, "Write masks as column:algorithm[:parameter],...");
+    }
+    try {
+      return Rule.of(setting, parts[0], Mask.parse(parts[1]));
+    } catch (IllegalArgumentException e) {
+      throw new ConfigException(setting, entry, e.getMessage());
+    }
+  }
+
+  public int normalizeWorkers() {
+    return settings.integer(NORMALIZE_WORKERS);
+  }
+
+  public int nesting(TableId table) {
+    return settings.forTable(table).integer(NESTING);
+  }
+
+  String reflection(TableId table) {
+    return settings.forTable(table).string(REFLECTION);
+  }
+
+  /** Empty without {@code mask.key}. */
+  public Optional<OffsetCipher> cipher() {
+    return key().map(OffsetCipher::new);
+  }
+
+  private Optional<MaskKey> key() {
+    return settings.password(MASK_KEY).filter(secret -> !secret.isBlank()).map(MaskKey::new);
+  }
+
+  /**
+   * What is sent of a table of this shape.
+   *
+   * @throws TableException if the settings do not suit the table
+   */
+  public Projection projection(TableId table, TableShape shape) {
+    return projection(table, shape, shape.schema());
+  }
+
+  /** The same for rows of the log, which may have the columns of an earlier shape. */
+  public Projection projection(TableId table, TableShape shape, TableSchema layout) {
+    return new Projection(layout, new Treatments(this, table, shape).of(layout));
+  }
+
+  /** Whether the column's values, or parts of them, have to stay out of offsets and messages. */
+  public boolean hides(TableId table, String column) {
+    Rules rules = rules(table);
+    String path = Rule.fold(column);
+    return rules.atOrAbove(path) != null || !rules.below(path).isEmpty();
+  }
+
+  /** A table's own rules add to the others, since replacing those would uncover their columns. */
+  Rules rules(TableId table) {
+    List<Rule> rules = new ArrayList<>(masks(MASK, settings));
+    Settings own = settings.forTable(table);
+    if (settings.raw(Settings.keyFor(table, MASK)).isPresent()) {
+      rules.addAll(masks(Settings.keyFor(table, MASK), own));
+    }
+    settings.list(EXCLUDE).forEach(name -> rules.add(Rule.of(EXCLUDE, name, null)));
+    String ownExclusions = Settings.keyFor(table, EXCLUDE);
+    if (settings.raw(ownExclusions).isPresent()) {
+      own.list(EXCLUDE).forEach(name -> rules.add(Rule.of(ownExclusions, name, null)));
+    }
+    return new Rules(rules);
+  }
+
+  private List<Rule> masks(String setting, Settings from) {
+    List<Rule> rules = new ArrayList<>();
+    for (String entry : from.list(MASK)) {
+      Rule rule = parseMask(setting, entry);
+      Mask mask = Objects.requireNonNull(rule.mask());
+      rules.add(
+          new Rule(setting, rule.name(), rule.mayBeAbsent(), key().map(mask::with).orElse(mask)));
+    }
+    return rules;
+  }
+}

@@ -1,0 +1,119 @@
+package io.lakeferry.source.column;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.source.column.mask.Mask;
+import io.lakeferry.source.column.mask.Value;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Masks and removes fields inside JSON text, Extended JSON too. It is thread-safe. */
+record JsonMasker(Rules rules) {
+  private static final long MICROS_PER_MILLI = 1000;
+
+  /** The text at this path, with the rules for the fields inside it applied. */
+  String apply(String path, String json) {
+    String stripped = json.stripLeading();
+    if (!stripped.startsWith("{") && !stripped.startsWith("[")) {
+      return json;
+    }
+    Optional<JsonValue> root = JsonValue.parse(json);
+    if (root.isEmpty()) {
+      return mayHoldAField(path, json) ? quote(Mask.REDACTED) : json;
+    }
+    return Objects.requireNonNullElse(inside(path, root.get(), json), json);
+  }
+
+  private boolean mayHoldAField(String path, String unreadable) {
+    String text = Rule.fold(unreadable);
+    return text.contains("\\u")
+        || rules.below(path).stream()
+            .map(rule -> rule.path().substring(rule.path().lastIndexOf(Rule.STEP) + 2))
+            .anyMatch(text::contains);
+  }
+
+  /** Null if nothing inside the value is to be hidden. */
+  private @Nullable String inside(String path, JsonValue parent, String json) {
+    if (parent.children().isEmpty() || rules.below(path).isEmpty()) {
+      return null;
+    }
+    StringJoiner out = parent.isObject() ? new StringJoiner(",", "{", "}") : array();
+    boolean changed = false;
+    for (JsonValue child : parent.children()) {
+      String at = parent.isObject() ? path + Rule.STEP + Rule.fold(child.name()) : path;
+      Rule rule = parent.isObject() ? rules.at(at) : null;
+      Mask mask = rule == null ? null : rule.mask();
+      if (rule != null && mask == null) {
+        changed = true;
+        continue;
+      }
+      String text = mask != null ? masked(mask, child, json) : inside(at, child, json);
+      changed |= text != null;
+      out.add(
+          json.substring(child.memberStart(), child.start())
+              + (text != null ? text : child.textIn(json)));
+    }
+    return changed ? out.toString() : null;
+  }
+
+  /** An array is masked element by element, and an object as its text. */
+  static String masked(Mask mask, JsonValue value, String json) {
+    if (value.isArray()) {
+      StringJoiner out = array();
+      value.children().forEach(element -> out.add(masked(mask, element, json)));
+      return out.toString();
+    }
+    return value.isNull() ? "null" : toJson(mask.applyToField(unwrapped(value, json)));
+  }
+
+  private static StringJoiner array() {
+    return new StringJoiner(",", "[", "]");
+  }
+
+  /** Reads Extended JSON's wrappers, so that a value has one mask however deep it lies. */
+  static Value unwrapped(JsonValue value, String json) {
+    if (!value.isObject() || value.children().size() != 1) {
+      return value.valueIn(json);
+    }
+    JsonValue inner = value.children().get(0);
+    try {
+      return switch (inner.name()) {
+        case "$numberLong" -> new Value(LakeType.LONG, Long.valueOf(inner.scalar()));
+        case "$numberDouble" -> new Value(LakeType.DOUBLE, Double.valueOf(inner.scalar()));
+        case "$numberDecimal" -> Value.ofDecimal(inner.scalar());
+        case "$oid" -> Value.of(inner.scalar());
+        case "$date" -> new Value(LakeType.TIMESTAMPTZ, micros(inner));
+        default -> value.valueIn(json);
+      };
+    } catch (NumberFormatException | ArithmeticException | DateTimeException lookalike) {
+      return value.valueIn(json);
+    }
+  }
+
+  private static long micros(JsonValue date) {
+    long millis =
+        date.children().isEmpty()
+            ? Instant.parse(date.scalar()).toEpochMilli()
+            : Long.parseLong(date.children().get(0).scalar());
+    return Math.multiplyExact(millis, MICROS_PER_MILLI);
+  }
+
+  static String toJson(Value value) {
+    return switch (value.type().kind()) {
+      case BOOLEAN, INT, LONG, DECIMAL -> value.text();
+      case DOUBLE -> Double.isFinite((Double) value.content()) ? value.text() : quote(value.text());
+      case TIMESTAMPTZ -> "{\"$date\":" + quote(value.text()) + "}";
+      default -> quote(value.text());
+    };
+  }
+
+  static String quote(String text) {
+    StringBuilder out = new StringBuilder("\"");
+    JsonStringEncoder.getInstance().quoteAsString(text, out);
+    return out.append('"').toString();
+  }
+}

@@ -1,0 +1,81 @@
+package io.lakeferry.source.column;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One table's masks and exclusions, found by paths in the form of {@link Rule#fold}. */
+final class Rules {
+  private static final Pattern ARRAY_INDEX = Pattern.compile("__([0-9]+|\\*)(?=__|$)");
+  private static final String REST = "_rest" + Rule.STEP;
+
+  private final List<Rule> all;
+  private final Map<String, Rule> byPath = new TreeMap<>();
+  private final Map<String, Rule> byEnding = new TreeMap<>();
+
+  /** Of two rules for one name, the later counts. */
+  Rules(List<Rule> rules) {
+    this.all = List.copyOf(rules);
+    for (Rule rule : rules) {
+      if (rule.atAnyDepth()) {
+        byEnding.put(rule.path().substring(1), rule);
+      } else {
+        byPath.put(rule.path(), rule);
+      }
+    }
+    // Paths pass through arrays, and _rest is no field. A rule that names either must still hide.
+    for (Rule rule : List.copyOf(byPath.values())) {
+      String path =
+          rule.path().startsWith(REST) ? rule.path().substring(REST.length()) : rule.path();
+      byPath.putIfAbsent(path, rule);
+      if (rule.name().contains(".")) {
+        byPath.putIfAbsent(ARRAY_INDEX.matcher(path).replaceAll(""), rule);
+      }
+    }
+  }
+
+  List<Rule> all() {
+    return all;
+  }
+
+  @Nullable Rule at(String path) {
+    Rule exact = byPath.get(path);
+    if (exact != null || byEnding.isEmpty()) {
+      return exact;
+    }
+    String steps = Rule.STEP + path;
+    for (Map.Entry<String, Rule> entry : byEnding.entrySet()) {
+      if (steps.endsWith(entry.getKey())) {
+        return entry.getValue();
+      }
+    }
+    return null;
+  }
+
+  /** The rule of a flattened field, which may be that of a document that it lies in. */
+  @Nullable Rule atOrAbove(String path) {
+    for (int end = path.indexOf(Rule.STEP); end >= 0; end = path.indexOf(Rule.STEP, end + 1)) {
+      Rule above = at(path.substring(0, end));
+      if (above != null) {
+        return above;
+      }
+    }
+    return at(path);
+  }
+
+  /** The rules that may be about a field inside the value at this path. */
+  List<Rule> below(String path) {
+    List<Rule> found = new ArrayList<>(byEnding.values());
+    String start = path + Rule.STEP;
+    byPath.forEach(
+        (known, rule) -> {
+          if (known.startsWith(start)) {
+            found.add(rule);
+          }
+        });
+    return found;
+  }
+}

@@ -1,0 +1,24 @@
+package io.lakeferry.source.column.mask;
+
+import java.nio.ByteBuffer;
+
+/** As many numbers as are wanted, which follow from a key and a value. */
+final class Draws {
+  private final MaskKey key;
+  private final byte[] seed;
+  private ByteBuffer block = ByteBuffer.allocate(0);
+  private int blocks;
+
+  Draws(MaskKey key, Value value) {
+    this.key = key;
+    this.seed = key.sign(value.bytes());
+  }
+
+  int below(int bound) {
+    if (!block.hasRemaining()) {
+      ByteBuffer message = ByteBuffer.allocate(seed.length + Integer.BYTES);
+      block = ByteBuffer.wrap(key.sign(message.put(seed).putInt(blocks++).array()));
+    }
+    return Math.floorMod(block.getInt(), bound);
+  }
+}
