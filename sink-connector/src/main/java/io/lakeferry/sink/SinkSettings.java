@@ -6,6 +6,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableType;
 import io.lakeferry.sink.shape.Shape;
 import java.nio.file.Path;
@@ -32,11 +33,14 @@ public record SinkSettings(Settings settings) {
   public static final String FILE_SIZE_ROWS = "loader.file.size";
   public static final String FILE_SIZE_MB = "loader.file.size.mb";
   public static final String LOAD_WORKERS = "load.workers";
+  public static final String LOAD_PARALLELISM = "load.parallelism.strategy";
+  public static final String STRATEGY = "incremental.strategy";
 
   public static final Set<String> PER_TABLE =
       Stream.of(
               Set.of(TABLE_NAME, TABLE_TYPE, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB),
               Set.of(Shape.PARTITION_BY, Shape.CLUSTER_BY),
+              Set.of(STRATEGY),
               UpkeepSettings.PER_TABLE)
           .flatMap(Set::stream)
           .collect(Collectors.toUnmodifiableSet());
@@ -57,6 +61,13 @@ public record SinkSettings(Settings settings) {
             Choice.of("merge_on_read", "copy_on_write"),
             Importance.MEDIUM,
             "Whether a batch stores its changes beside the files that it touches, or writes those files again.")
+        .define(
+            STRATEGY,
+            ConfigDef.Type.STRING,
+            "merge",
+            Choice.of("merge", "append", "replace"),
+            Importance.HIGH,
+            "merge keeps one row for each key. append adds every row and change, with _op, _position and _changed_at. replace, for sync.mode=snapshot only, swaps the rows at each pass. Changing it takes a full.refresh.")
         .define(
             TABLE_TAKEOVER,
             ConfigDef.Type.BOOLEAN,
@@ -118,6 +129,13 @@ public record SinkSettings(Settings settings) {
             Range.atLeast(1),
             Importance.LOW,
             "The target size of a data file.")
+        .define(
+            LOAD_PARALLELISM,
+            ConfigDef.Type.STRING,
+            "parallel",
+            Choice.of("parallel", "table_sequential", "sequential"),
+            Importance.LOW,
+            "parallel lets all of load.workers write one table. table_sequential gives each table one writer at a time, and sequential the whole task.")
         .define(
             LOAD_WORKERS,
             ConfigDef.Type.INT,
@@ -194,7 +212,17 @@ public record SinkSettings(Settings settings) {
 
   /** Also the most appenders, and the most merges, that a task has open at once. */
   public int loadWorkers() {
-    return settings.integer(LOAD_WORKERS);
+    return settings.string(LOAD_PARALLELISM).equals("sequential")
+        ? 1
+        : settings.integer(LOAD_WORKERS);
+  }
+
+  public boolean oneWriterPerTable() {
+    return settings.string(LOAD_PARALLELISM).equals("table_sequential");
+  }
+
+  public Strategy strategy(TableId table) {
+    return Strategy.parse(settings.forTable(table).string(STRATEGY));
   }
 
   public Shape shape(TableId table) {

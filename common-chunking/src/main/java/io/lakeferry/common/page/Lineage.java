@@ -7,4 +7,14 @@ package io.lakeferry.common.page;
  * @param base the load since which every transaction was sent; an older copy cannot follow
  * @param load the table's latest load, finished or not
  */
-public record Lineage(long epoch, long base, long load) {}
+public record Lineage(long epoch, long base, long load) {
+  /** Whether it belongs to snapshot or cursor passes, whose positions are their load ids. */
+  public boolean isOfPasses() {
+    return epoch == 0;
+  }
+
+  /** Whether its load is a cursor pass that continues an earlier one. */
+  public boolean isIncrement() {
+    return isOfPasses() && base < load;
+  }
+}

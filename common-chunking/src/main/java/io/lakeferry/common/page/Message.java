@@ -43,8 +43,12 @@ public sealed interface Message {
       Lineage lineage, long prev, Part part, Payload payload, List<Transaction> transactions)
       implements FromLog, WithRows {}
 
-  /** A transaction's commit position, and how many of its unit's changes it made. */
-  record Transaction(long position, long changes) {}
+  /**
+   * A transaction's commit position, and how many of its unit's changes it made.
+   *
+   * @param committedAt in microseconds since 1970, by the database's clock
+   */
+  record Transaction(long position, long changes, long committedAt) {}
 
   /**
    * Nothing changed after {@code prev} up to {@code position}, and the latest load has ended. It

@@ -115,7 +115,10 @@ public final class PageCodec {
     } else if (message instanceof Changes changes) {
       writeHead(CHANGES, changes.lineage(), out, changes.prev());
       writeRows(changes, out);
-      writeList(changes.transactions(), out, t -> writeLongs(out, t.position(), t.changes()));
+      writeList(
+          changes.transactions(),
+          out,
+          t -> writeLongs(out, t.position(), t.changes(), t.committedAt()));
     } else if (message instanceof Checkpoint checkpoint) {
       writeHead(CHECKPOINT, checkpoint.lineage(), out, checkpoint.position(), checkpoint.prev());
       TableSchema schema = checkpoint.schema();
@@ -154,7 +157,7 @@ public final class PageCodec {
               in.readLong(),
               readPart(in),
               readPayload(in),
-              readList(in, () -> new Transaction(in.readLong(), in.readLong())));
+              readList(in, () -> new Transaction(in.readLong(), in.readLong(), in.readLong())));
       case CHECKPOINT ->
           new Checkpoint(
               readLineage(in),

@@ -57,7 +57,9 @@ final class SamplePages {
                 110,
                 new Part(512, 0, true),
                 payload(4, changes),
-                List.of(new Message.Transaction(130, 3), new Message.Transaction(140, 1))),
+                List.of(
+                    new Message.Transaction(130, 3, 1_700_000_000_000_000L),
+                    new Message.Transaction(140, 1, 1_700_000_000_000_250L))),
             new Message.Checkpoint(lineage, 150, 140, SCHEMA),
             new Message.Checkpoint(lineage, 150, 140, null),
             new Message.SetAside(4, "It is too large."),

@@ -240,7 +240,7 @@ final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLo
       if (transaction.isEmpty() && log.higherKey(position) != null) {
         position = log.higherKey(position);
         transaction.addAll(log.get(position));
-        transaction.add(new LogEvent.Committed(new LogPosition(position, "")));
+        transaction.add(new LogEvent.Committed(new LogPosition(position, ""), position));
       }
       return transaction.poll();
     }

@@ -11,6 +11,8 @@ import io.lakeferry.sink.lake.NetChanges;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,11 @@ final class SpreadChanges implements NetChanges {
   }
 
   @Override
+  public List<String> versionsOf() {
+    return changes.versionsOf();
+  }
+
+  @Override
   public Map<RowKey, Integer> removals() {
     return changes.removals();
   }
@@ -55,7 +62,17 @@ final class SpreadChanges implements NetChanges {
   @Override
   public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
     changes.forEachRow(
-        (keys, found) -> oldRows.read(keys, (key, old) -> found.accept(key, asSourceRow(old))),
+        new OldRows() {
+          @Override
+          public void read(Set<RowKey> keys, BiConsumer<RowKey, @Nullable Object[]> found) {
+            oldRows.read(keys, (key, old) -> found.accept(key, asSourceRow(old)));
+          }
+
+          @Override
+          public boolean same(@Nullable Object[] old, @Nullable Object[] row) {
+            return oldRows.same(spread(old), spread(row));
+          }
+        },
         row -> newRow.accept(spread(row)));
   }
 

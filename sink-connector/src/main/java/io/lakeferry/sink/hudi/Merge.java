@@ -8,6 +8,7 @@ import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.NewestRows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ final class Merge {
     this.changes = changes;
     this.schema = changes.schema();
     this.removals = changes.removals();
-    this.identity = Arrays.stream(schema.identity()).mapToObj(layout.fields(schema)::get).toList();
+    this.identity = Arrays.stream(changes.identity()).mapToObj(layout.fields(schema)::get).toList();
   }
 
   void run() {
@@ -88,13 +89,12 @@ final class Merge {
 
   private void readOldRows(Set<RowKey> keys, BiConsumer<RowKey, @Nullable Object[]> found) {
     Map<RowKey, Place> oldRows = new HashMap<>();
-    groups.find(
-        identity,
-        keys,
-        (key, piece, position) -> {
-          oldRows.put(key, new Place(piece, position));
-          return false;
-        });
+    NewestRows<Piece> rows = new NewestRows<>(changes);
+    groups.find(identity, keys, rows::offer);
+    rows.pick(
+        (piece, positions, cells) ->
+            piece.read(rows.columns(layout.fields(schema)), positions, cells::accept),
+        (key, piece, position) -> oldRows.put(key, new Place(piece, position)));
     read(
         oldRows,
         layout.fields(schema),

@@ -11,6 +11,7 @@ import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
 import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.NewestRows;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
@@ -127,13 +128,13 @@ final class IcebergEdit implements TableEdit {
     TableSchema schema = changes.schema();
     evolve(schema);
     List<FileColumn> columns = draft.layout().fileColumns(schema);
-    List<FileColumn> identity = Arrays.stream(schema.identity()).mapToObj(columns::get).toList();
+    List<FileColumn> identity = Arrays.stream(changes.identity()).mapToObj(columns::get).toList();
     guard.step(
         () -> {
           writeSortedLoad();
           try (RowOutput writer = output.writer(columns)) {
             changes.forEachRow(
-                (keys, found) -> readRows(schema, identity, keys, found), writer::write);
+                (keys, found) -> readRows(changes, identity, keys, found), writer::write);
             List<DataFile> written = writer.finish();
             remove(identity, changes.removals());
             add(written);
@@ -142,21 +143,20 @@ final class IcebergEdit implements TableEdit {
   }
 
   private void readRows(
-      TableSchema schema,
+      NetChanges changes,
       List<FileColumn> identity,
       Set<RowKey> keys,
       BiConsumer<RowKey, @Nullable Object[]> found) {
     Map<LiveFile, Map<Integer, RowKey>> places = new LinkedHashMap<>();
-    live.find(
-        io,
-        draft.layout(),
-        identity,
-        keys,
-        (key, file, position) -> {
-          places.computeIfAbsent(file, any -> new HashMap<>()).put(position, key);
-          return false;
-        });
+    NewestRows<LiveFile> rows = new NewestRows<>(changes);
+    live.find(io, draft.layout(), identity, keys, rows::offer);
+    TableSchema schema = changes.schema();
     List<FileColumn> columns = draft.layout().fileColumns(schema);
+    rows.pick(
+        (file, positions, cells) ->
+            live.read(io, file, rows.columns(columns), positions, cells::accept),
+        (key, file, position) ->
+            places.computeIfAbsent(file, any -> new HashMap<>()).put(position, key));
     places.forEach(
         (file, keyAt) -> {
           RoaringBitmap positions = new RoaringBitmap();

@@ -6,11 +6,15 @@ import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowKey;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The net effect of many changes: first the removals, then the new rows. */
@@ -19,6 +23,22 @@ public interface NetChanges {
   int EVERY_COPY = Integer.MAX_VALUE;
 
   TableSchema schema();
+
+  /**
+   * Empty, unless the table holds many versions of a row, which its one key column orders as text.
+   * Then these columns say whose version a row is, {@link OldRows} finds the newest by them, and
+   * there are no removals.
+   */
+  default List<String> versionsOf() {
+    return List.of();
+  }
+
+  /** The positions of the cells by which stored rows are found. */
+  default int[] identity() {
+    return versionsOf().isEmpty()
+        ? schema().identity()
+        : versionsOf().stream().mapToInt(schema()::indexOf).toArray();
+  }
 
   /** For each key, how many live rows with that key to remove. There may be fewer, or none. */
   Map<RowKey, Integer> removals();
@@ -37,6 +57,17 @@ public interface NetChanges {
      * be large, so they are not collected.
      */
     void read(Set<RowKey> keys, BiConsumer<RowKey, @Nullable Object[]> found);
+
+    /** Whether a previewed row would be stored just as this old one is. */
+    default boolean same(@Nullable Object[] old, @Nullable Object[] row) {
+      return IntStream.range(0, row.length).allMatch(i -> sameCell(old[i], row[i]));
+    }
+
+    private static boolean sameCell(@Nullable Object old, @Nullable Object cell) {
+      return old instanceof List<?> some && cell instanceof List<?> others
+          ? Arrays.deepEquals(some.toArray(), others.toArray())
+          : Objects.deepEquals(old, cell);
+    }
 
     /**
      * Reads a stored row. A column may be wider in the lake than in the changes, and so may a

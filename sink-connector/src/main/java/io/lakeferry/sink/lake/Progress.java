@@ -11,10 +11,27 @@ import io.lakeferry.common.page.Lineage;
  * What a version of a lake table holds, stored in the commit that made it.
  *
  * @param resume the oldest page that is still needed
+ * @param strategy the one that the table was built with
+ * @param numbering of use only to {@link Strategy#APPEND}
  */
-public record Progress(String origin, TableId table, Cursor cursor, Bookmark resume) {
+public record Progress(
+    String origin,
+    TableId table,
+    Cursor cursor,
+    Bookmark resume,
+    Strategy strategy,
+    Numbering numbering) {
   private static final int VERSION = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Of a table with the default strategy. */
+  public Progress(String origin, TableId table, Cursor cursor, Bookmark resume) {
+    this(origin, table, cursor, resume, Strategy.MERGE, Numbering.START);
+  }
+
+  public Progress with(Numbering next) {
+    return new Progress(origin, table, cursor, resume, strategy, next);
+  }
 
   public String toJson() {
     return JSON.createObjectNode()
@@ -29,6 +46,10 @@ public record Progress(String origin, TableId table, Cursor cursor, Bookmark res
         .put("lastTransaction", cursor.lastTransaction())
         .put("offset", resume.offset())
         .put("checksum", resume.checksum())
+        .put("strategy", strategy.toString())
+        .put("era", numbering.era())
+        .put("loadedAt", numbering.loadedAt())
+        .put("loaded", numbering.loaded())
         .toString();
   }
 
@@ -52,7 +73,10 @@ public record Progress(String origin, TableId table, Cursor cursor, Bookmark res
           json.required("origin").asText(),
           new TableId(json.required("schema").asText(), json.required("table").asText()),
           new Cursor(lineage, number(json, "last"), number(json, "lastTransaction")),
-          new Bookmark(number(json, "offset"), (int) number(json, "checksum")));
+          new Bookmark(number(json, "offset"), (int) number(json, "checksum")),
+          Strategy.parse(json.required("strategy").asText()),
+          new Numbering(
+              (int) number(json, "era"), number(json, "loadedAt"), number(json, "loaded")));
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw new TableException(
           "The progress stored in lake table %s is damaged. Drop that table, and give full.refresh a new value on the source."

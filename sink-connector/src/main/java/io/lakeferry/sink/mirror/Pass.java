@@ -44,12 +44,28 @@ final class Pass {
   private long position;
   private long lastCutAt;
 
+  // A new load clears a trouble by arriving, so frequent passes that all fail would hide theirs.
+  private @Nullable TableState refusedAt;
+  private @Nullable String refusedAgain;
+
   Pass(SinkContext context, TopicPartition partition, LakeTable table, Ownership ownership) {
     this.context = context;
     this.partition = partition;
     this.complaints = new Complaints(partition.topic(), ownership.table());
-    this.writer = new TableWriter(table, ownership.found(), complaints, context.writers());
-    this.sequencer = new Sequencer(context.spool(), ownership, complaints, writer);
+    this.writer =
+        new TableWriter(
+            table,
+            ownership.found(),
+            complaints,
+            context.writers(),
+            context.settings().oneWriterPerTable());
+    this.sequencer =
+        new Sequencer(
+            context.spool(),
+            ownership,
+            context.settings().strategy(ownership.table()),
+            complaints,
+            writer);
     this.smallFiles = new SmallFileWatch(context.settings(), ownership.table());
     this.commitIntervalMs = context.settings().commitIntervalMs();
     this.batchMaxBytes = context.settings().batchMaxBytes();
@@ -112,9 +128,9 @@ final class Pass {
     for (var next = writer.nextFailure(); next.isPresent(); next = writer.nextFailure()) {
       Throwable cause = next.get().cause();
       if (cause instanceof TableException) {
-        sequencer.loadFailed(next.get().load(), String.valueOf(cause.getMessage()));
+        refused(next.get().load(), String.valueOf(cause.getMessage()));
       } else if (cause instanceof MalformedDataException) {
-        sequencer.loadFailed(
+        refused(
             next.get().load(),
             complaints.needsReload(
                 "a page before offset %d of topic %s is not valid: %s"
@@ -135,6 +151,17 @@ final class Pass {
     return Optional.empty();
   }
 
+  private void refused(long load, String message) {
+    sequencer.loadFailed(load, message);
+    if (!committed().equals(refusedAt)) {
+      refusedAt = committed();
+      refusedAgain = null;
+    } else if (refusedAgain == null) {
+      refusedAgain = message;
+    }
+    LOG.warn("A write is refused. {}", message);
+  }
+
   void cutBatch() {
     sequencer.cutBatch();
     lastCutAt = context.clock().millis();
@@ -153,7 +180,9 @@ final class Pass {
   }
 
   Optional<String> standingTrouble() {
-    return sequencer.standingTrouble();
+    boolean stuck =
+        refusedAgain != null && committed().equals(refusedAt) && !sequencer.isRebuilding();
+    return stuck ? Optional.ofNullable(refusedAgain) : sequencer.standingTrouble();
   }
 
   /** The offset before which everything is in the lake, where that is known. */

@@ -19,18 +19,22 @@ import org.jspecify.annotations.Nullable;
 /** Whole transactions, in order, that follow a position and wait to be written. */
 public final class Backlog implements AutoCloseable {
   private final Spool spool;
-  private long start;
+  private final long start;
+  private long cut;
   private long loadEnd;
   private final List<Segment> segments = new ArrayList<>();
   private @Nullable PageLog tail;
   private long rawBytes;
 
-  /** Either one long transaction that ends at {@code end}, or pages that each stand alone. */
-  private record Segment(PageLog pages, long end) {}
+  /** Either the pages of one long transaction, or pages that each stand alone. */
+  private record Segment(PageLog pages, Message.@Nullable Transaction only) {}
 
   /** Takes a backlog's content in order. */
   public interface Reader {
     void evolve(TableSchema schema);
+
+    /** The changes that follow are of this transaction. It may be named again on its way. */
+    default void within(long position, long committedAt) {}
 
     /** {@code bytes} is the change's encoded size. */
     void change(ChangeCodec codec, Change change, int bytes);
@@ -45,14 +49,14 @@ public final class Backlog implements AutoCloseable {
   void addPage(byte[] page, long pageRawBytes) {
     if (tail == null) {
       tail = spool.newLog();
-      segments.add(new Segment(tail, Long.MAX_VALUE));
+      segments.add(new Segment(tail, null));
     }
     tail.append(page);
     rawBytes += pageRawBytes;
   }
 
-  void addLongTransaction(Unit unit, long position) {
-    segments.add(new Segment(unit.pages().share(), position));
+  void addLongTransaction(Unit unit, Message.Transaction transaction) {
+    segments.add(new Segment(unit.pages().share(), transaction));
     tail = null;
     rawBytes += unit.rawBytes();
   }
@@ -69,16 +73,21 @@ public final class Backlog implements AutoCloseable {
    * Makes this a load's backlog. Its chunks already show the transactions up to the cut. Only those
    * up to its end keep their rereads, which elsewhere could bring in values from the future.
    */
-  void completeLoad(long cut, long end) {
-    start = Math.max(start, cut);
+  void completeLoad(long chunksCut, long end) {
+    cut = chunksCut;
     loadEnd = end;
   }
 
   /** Hands over each transaction once, although pages may overlap. */
   public void replay(Reader reader) {
-    Replay replay = new Replay(reader);
+    replayAfter(cut, reader);
+  }
+
+  /** The same from a position on, whatever a load's chunks show. */
+  public void replayAfter(long position, Reader reader) {
+    Replay replay = new Replay(reader, Math.max(start, position));
     for (Segment segment : segments) {
-      if (segment.end > replay.last) {
+      if (segment.only == null || segment.only.position() > replay.last) {
         segment.pages.forEach(page -> replay.read(page.message(), segment));
       }
     }
@@ -94,9 +103,10 @@ public final class Backlog implements AutoCloseable {
     private final Reader reader;
     private final PayloadJoiner joiner = new PayloadJoiner();
     private @Nullable ChangeCodec codec;
-    private long last = start;
+    private long last;
 
-    Replay(Reader reader) {
+    Replay(Reader reader, long after) {
+      this.last = after;
       this.reader = reader;
     }
 
@@ -104,15 +114,18 @@ public final class Backlog implements AutoCloseable {
       if (message instanceof Message.Checkpoint checkpoint) {
         reader.evolve(requireNonNull(checkpoint.schema()));
       } else if (message instanceof Message.Changes changes) {
+        Message.Transaction only = segment.only;
         joiner
             .add(changes.payload())
             .ifPresent(
                 block ->
                     read(
                         block,
-                        changes.part().whole()
+                        only == null
                             ? changes.transactions()
-                            : List.of(new Message.Transaction(segment.end, block.count()))));
+                            : List.of(
+                                new Message.Transaction(
+                                    only.position(), block.count(), only.committedAt()))));
         changes
             .transactions()
             .forEach(transaction -> last = Math.max(last, transaction.position()));
@@ -125,6 +138,9 @@ public final class Backlog implements AutoCloseable {
       }
       CellReader in = block.reader();
       for (Message.Transaction transaction : transactions) {
+        if (transaction.position() > last) {
+          reader.within(transaction.position(), transaction.committedAt());
+        }
         for (long i = 0; i < transaction.changes(); i++) {
           int from = in.position();
           Change change = codec.read(in);

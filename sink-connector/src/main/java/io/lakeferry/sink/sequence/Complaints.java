@@ -2,7 +2,10 @@ package io.lakeferry.sink.sequence;
 
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Strategy;
+import java.util.Locale;
 
 /** What the sink says of a table that cannot go on. */
 public record Complaints(String topic, TableId table) {
@@ -40,6 +43,22 @@ public record Complaints(String topic, TableId table) {
         "pages are missing from the load that ends at "
             + place(offset)
             + "; a load has to fit the topic's retention");
+  }
+
+  /** The setting differs from what the lake table was built with. */
+  public String otherStrategy(Strategy built, Strategy wanted) {
+    return ("Table %s cannot go on: its lake table was built with incremental.strategy=%s, and the sink is set to %s."
+            + " Set that back, or rebuild the table by giving %s a new value on the source.")
+        .formatted(table, built, wanted, Settings.keyFor(table, "full.refresh"));
+  }
+
+  String cannotReplace(SyncMode mode) {
+    return ("Table %s cannot be loaded: incremental.strategy=replace needs sync.mode=snapshot, and its source has"
+            + " sync.mode=%s. Change that, or set %s to merge or append on the sink.")
+        .formatted(
+            table,
+            mode.name().toLowerCase(Locale.ROOT),
+            Settings.keyFor(table, "incremental.strategy"));
   }
 
   String corrupt(long offset, String fault) {

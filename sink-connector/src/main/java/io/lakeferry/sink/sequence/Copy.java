@@ -70,7 +70,8 @@ final class Copy implements AutoCloseable {
       if (unit == null) {
         backlog.addPage(page, changes.payload().size());
       } else {
-        backlog.addLongTransaction(unit, newest);
+        backlog.addLongTransaction(
+            unit, changes.transactions().get(changes.transactions().size() - 1));
       }
       last = newest;
       lastTransaction = newest;
@@ -96,6 +97,12 @@ final class Copy implements AutoCloseable {
     }
     last = Math.max(last, end.position());
     return true;
+  }
+
+  /** Moves past an increment. */
+  void pass(long position) {
+    last = position;
+    lastTransaction = position;
   }
 
   private Fit fit(Lineage other, long prev) {

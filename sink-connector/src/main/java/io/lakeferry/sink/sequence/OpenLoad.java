@@ -1,11 +1,9 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.sink.lake.Cursor;
-import io.lakeferry.sink.work.PageLog;
 import io.lakeferry.sink.work.Spool;
 import java.util.HashSet;
 import java.util.Optional;
@@ -13,36 +11,41 @@ import java.util.Set;
 
 /** A load that has begun and is not yet visible. */
 final class OpenLoad implements AutoCloseable {
-  private final String origin;
+  private final Load load;
+  private final boolean rebuilds;
   private final Bookmark begin;
-  private final TableSchema schema;
+
   private final Copy copy;
   private final OpenUnits attempts;
   private final Set<Integer> chunks = new HashSet<>();
+  private long rowCount;
   private long cut;
   private boolean ended;
   private long newestRun;
   private boolean dormant;
 
-  OpenLoad(Spool spool, Arrival arrival, Message.LoadBegin message) {
-    this.origin = arrival.page().origin();
+  OpenLoad(Spool spool, Arrival arrival, Load load, boolean rebuilds) {
+    Message.LoadBegin message = load.begin();
+    this.load = load;
+    this.rebuilds = rebuilds;
     this.begin = arrival.bookmark();
     this.newestRun = arrival.page().run();
-    this.schema = message.schema();
+
     this.copy = new Copy(spool, new Cursor(message.lineage(), message.position(), message.prev()));
     this.attempts = new OpenUnits(spool);
   }
 
-  /** The pages of a chunk, if this one completes its first whole attempt. */
-  Optional<PageLog> add(Arrival arrival, Message.ChunkRows rows) {
+  /** The chunk, if this page completes its first whole attempt. */
+  Optional<LoadedChunk> add(Arrival arrival, Message.ChunkRows rows) {
     if (chunks.contains(rows.chunk())) {
       return Optional.empty();
     }
-    if (!rows.payload().schema().equals(schema)
+    if (!rows.payload().schema().equals(load.schema())
         || rows.chunk() < 0
         || rows.chunk() >= rows.chunks()) {
       throw new MalformedDataException("it does not fit the load that it names");
     }
+    long rowsBefore = rowCount;
     Optional<Unit> whole = attempts.add(arrival, rows);
     if (whole.isPresent()) {
       if (whole.get().rows() != rows.totalRows()) {
@@ -50,10 +53,11 @@ final class OpenLoad implements AutoCloseable {
         throw new MalformedDataException("its chunk has another number of rows than it claims");
       }
       chunks.add(rows.chunk());
+      rowCount += rows.totalRows();
       cut = rows.cut();
       attempts.discardIf(other -> OpenUnits.chunkOf(other.first()) == rows.chunk());
     }
-    return whole.map(Unit::pages);
+    return whole.map(unit -> new LoadedChunk(unit.pages(), rowsBefore, cut));
   }
 
   /** Returns whether every chunk and transaction is there. */
@@ -84,16 +88,24 @@ final class OpenLoad implements AutoCloseable {
     return ended;
   }
 
-  String origin() {
-    return origin;
+  Load load() {
+    return load;
+  }
+
+  boolean rebuilds() {
+    return rebuilds;
+  }
+
+  boolean isIncrement() {
+    return load.purpose().increment();
   }
 
   Bookmark begin() {
     return begin;
   }
 
-  TableSchema schema() {
-    return schema;
+  EndedLoad handOver(boolean afterFork) {
+    return new EndedLoad(load, rowCount, cut, copy.takeBacklog(), afterFork);
   }
 
   Copy copy() {

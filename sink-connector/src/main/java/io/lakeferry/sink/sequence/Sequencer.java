@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.Numbering;
 import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.work.Spool;
 import java.util.Comparator;
 import java.util.List;
@@ -26,18 +29,25 @@ import org.jspecify.annotations.Nullable;
 public final class Sequencer implements AutoCloseable {
   private final Spool spool;
   private final Ownership ownership;
+  private final Strategy strategy;
   private final Complaints complaints;
   private final Writes writes;
   private final OpenUnits transactions;
   private final NavigableMap<Long, OpenLoad> loads = new TreeMap<>();
   private final Troubles troubles = new Troubles();
   private @Nullable Copy visible;
-  private @Nullable String origin;
+
+  /** The progress that was found, or else that of the latest whole load. */
+  private @Nullable Progress built;
+
+  private boolean forked;
 
   private @Nullable Bookmark latest;
   private long newestLoad;
 
-  public Sequencer(Spool spool, Ownership ownership, Complaints complaints, Writes writes) {
+  public Sequencer(
+      Spool spool, Ownership ownership, Strategy strategy, Complaints complaints, Writes writes) {
+    this.strategy = strategy;
     this.spool = spool;
     this.ownership = ownership;
     this.complaints = complaints;
@@ -45,9 +55,17 @@ public final class Sequencer implements AutoCloseable {
     this.transactions = new OpenUnits(spool);
     Optional<Progress> stored = ownership.progress();
     if (stored.isPresent()) {
-      visible = new Copy(spool, stored.get().cursor());
-      origin = stored.get().origin();
+      built = stored.get();
+      visible = new Copy(spool, built.cursor());
       newestLoad = visible.load();
+      if (built.strategy() != strategy) {
+        troubles.raise(
+            new Trouble(
+                complaints.otherStrategy(built.strategy(), strategy),
+                built.resume(),
+                newestLoad + 1,
+                Trouble.NO_POSITION));
+      }
     }
   }
 
@@ -70,7 +88,8 @@ public final class Sequencer implements AutoCloseable {
     if (message instanceof Message.ChunkRows rows) {
       OpenLoad load = loads.get(rows.load());
       if (load != null) {
-        load.add(arrival, rows).ifPresent(pages -> writes.chunk(rows.load(), load.schema(), pages));
+        load.add(arrival, rows)
+            .ifPresent(chunk -> writes.chunk(load.load(), load.rebuilds(), chunk));
       }
     } else if (message instanceof Message.Changes changes) {
       changes(arrival, changes);
@@ -78,12 +97,14 @@ public final class Sequencer implements AutoCloseable {
       checkpoint(arrival, checkpoint);
     } else if (message instanceof Message.LoadBegin begin) {
       begin(arrival, begin);
+    } else if (message instanceof Message.LoadEnd end && end.lineage().isIncrement()) {
+      endIncrement(arrival, end);
     } else if (message instanceof Message.LoadEnd end) {
       requireEnded(end.lineage().load(), arrival, load -> load.end(end));
-    } else if (message instanceof Message.SetAside aside && aside.id() > visibleLoad()) {
+    } else if (message instanceof Message.SetAside aside && aside.id() > newestApplied()) {
       troubles.raiseForSource(aside, arrival);
       heard(run, aside.id());
-    } else if (message instanceof Message.Retired retired && retired.id() > visibleLoad()) {
+    } else if (message instanceof Message.Retired retired && retired.id() > newestApplied()) {
       abandonIf(load -> load.copy().load() < retired.id() && !load.ended());
       troubles.retired(retired.id(), run);
     }
@@ -174,6 +195,7 @@ public final class Sequencer implements AutoCloseable {
       troubles.raise(
           new Trouble(complaints.gap(arrival.offset()), latest, nextLoad(lineage), newest));
     } else if (fit == Copy.Fit.FORK) {
+      forked = true;
       troubles.raise(
           new Trouble(
               complaints.fork(arrival.offset()), latest, nextLoad(lineage), Trouble.NO_POSITION));
@@ -198,21 +220,65 @@ public final class Sequencer implements AutoCloseable {
   /** It cancels no other load, as it may be a zombie's. */
   private void begin(Arrival arrival, Message.LoadBegin begin) {
     long id = begin.lineage().load();
-    if (id <= visibleLoad() || loads.containsKey(id)) {
+    if (begin.purpose().increment() != begin.lineage().isIncrement()) {
+      throw new MalformedDataException("its purpose contradicts its lineage");
+    }
+    if (id <= (begin.purpose().increment() ? newestApplied() : visibleLoad())
+        || loads.containsKey(id)) {
       return;
     }
     newestLoad = Math.max(newestLoad, id);
-    Optional<String> owner = ownership.obstacle(id, arrival.page().origin(), origin);
-    if (owner.isPresent()) {
-      troubles.raise(
-          new Trouble(
-              complaints.notOurs(ownership.lakeTable(), owner.get()),
-              latest,
-              id + 1,
-              Trouble.NO_POSITION));
+    Load load = new Load(arrival.page().origin(), begin, strategy);
+    Optional<String> refusal = begin.purpose().increment() ? Optional.empty() : refusal(load);
+    if (refusal.isPresent()) {
+      troubles.raise(new Trouble(refusal.get(), latest, id + 1, Trouble.NO_POSITION));
     } else {
-      loads.put(id, new OpenLoad(spool, arrival, begin));
+      loads.put(id, new OpenLoad(spool, arrival, load, load.rebuilds(built)));
     }
+  }
+
+  private Optional<String> refusal(Load load) {
+    Optional<String> owner =
+        ownership.obstacle(load.id(), load.origin(), built == null ? null : built.origin());
+    if (owner.isPresent()) {
+      return Optional.of(complaints.notOurs(ownership.lakeTable(), owner.get()));
+    }
+    if (strategy == Strategy.REPLACE && load.purpose().mode() != SyncMode.SNAPSHOT) {
+      return Optional.of(complaints.cannotReplace(load.purpose().mode()));
+    }
+    return built != null && built.strategy() != strategy && !load.rebuilds(built)
+        ? Optional.of(complaints.otherStrategy(built.strategy(), strategy))
+        : Optional.empty();
+  }
+
+  /**
+   * The table keeps the lineage of its whole load, so that a zombie's increment cannot outdate a
+   * reload. One that is lost does no harm if a later one starts from an earlier cursor.
+   */
+  private void endIncrement(Arrival arrival, Message.LoadEnd end) {
+    long id = end.lineage().load();
+    OpenLoad increment = loads.get(id);
+    if (id > newestApplied() && !troubles.halted()) {
+      if (visible == null || !visible.isContinuedBy(end.lineage())) {
+        incrementMissed(complaints.noLoad(arrival.offset()), id);
+      } else if (end.prev() > visible.cursor().last()) {
+        incrementMissed(complaints.gap(arrival.offset()), id);
+      } else if (increment == null || !increment.end(end)) {
+        incrementMissed(complaints.incompleteLoad(arrival.offset()), id);
+      } else {
+        loads.remove(id);
+        abandonIf(earlier -> earlier.isIncrement() && earlier.load().id() < id);
+        visible.pass(id);
+        troubles.transactionApplied(id);
+        writes.publish(increment.handOver(false), progress());
+        increment.close();
+      }
+    }
+    abandonIf(load -> load.load().id() == id);
+  }
+
+  private void incrementMissed(String message, long id) {
+    troubles.raise(new Trouble(message, oldestNeeded().orElse(latest), visibleLoad() + 1, id));
   }
 
   /** The source is done with this load, so it is either whole or lost. */
@@ -234,7 +300,7 @@ public final class Sequencer implements AutoCloseable {
   }
 
   private boolean isBehindVisible(Cursor loaded) {
-    if (visible == null || troubles.halted()) {
+    if (visible == null || troubles.halted() || loaded.lineage().isOfPasses()) {
       return false;
     }
     Cursor shown = visible.cursor();
@@ -244,6 +310,10 @@ public final class Sequencer implements AutoCloseable {
 
   private void publish(OpenLoad load) {
     long id = load.copy().load();
+    if (!load.load().rebuilds(built)) {
+      // The table's rows stay, so it needs the transactions that the load does not bring.
+      cutBatch();
+    }
     loads.remove(id);
     abandonIf(earlier -> earlier.copy().load() < id);
     transactions.discardIf(
@@ -254,9 +324,10 @@ public final class Sequencer implements AutoCloseable {
       visible.close();
     }
     visible = new Copy(spool, load.copy().cursor());
-    origin = load.origin();
     troubles.loadPublished(id);
-    writes.publish(id, load.schema(), load.copy().takeBacklog(), progress());
+    built = progress(load.load().origin());
+    writes.publish(load.handOver(forked), built);
+    forked = false;
     load.close();
   }
 
@@ -276,9 +347,19 @@ public final class Sequencer implements AutoCloseable {
   }
 
   private Progress progress() {
+    return progress(requireNonNull(built).origin());
+  }
+
+  /** The numbering is the writer's to fill in, from what the lake really has. */
+  private Progress progress(String origin) {
     Bookmark resume = oldestNeeded().orElse(requireNonNull(latest));
     return new Progress(
-        requireNonNull(origin), complaints.table(), requireNonNull(visible).cursor(), resume);
+        origin,
+        complaints.table(),
+        requireNonNull(visible).cursor(),
+        resume,
+        strategy,
+        Numbering.START);
   }
 
   /** The oldest page that waits for others, if any does. */
@@ -310,10 +391,22 @@ public final class Sequencer implements AutoCloseable {
   public Optional<String> standingTrouble() {
     return troubles.standing(
         loads.values().stream()
-            .filter(load -> !load.dormant())
+            .filter(load -> !load.dormant() && !load.isIncrement())
             .mapToLong(load -> load.copy().load())
             .max()
             .orElse(0));
+  }
+
+  /** Whether a load is under way that will make the table anew. */
+  public boolean isRebuilding() {
+    return loads.values().stream().anyMatch(load -> load.rebuilds() && !load.dormant());
+  }
+
+  /** The id of the newest load or increment that the table has. */
+  private long newestApplied() {
+    return visible != null && visible.cursor().lineage().isOfPasses()
+        ? visible.cursor().last()
+        : visibleLoad();
   }
 
   private long visibleLoad() {

@@ -9,8 +9,6 @@ import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.sequence.Backlog;
 import io.lakeferry.sink.sequence.Complaints;
 import java.util.Map;
-import java.util.concurrent.CancellationException;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,25 +19,21 @@ import org.jspecify.annotations.Nullable;
  * only if it outlasts them.
  */
 final class Folder implements Backlog.Reader {
-  private static final int BYTES_PER_ROW = 200;
-  private static final int BYTES_PER_CELL = 36;
 
   private final TableEdit edit;
   private final Complaints complaints;
 
-  private final long maxBytes;
-  private final BooleanSupplier stopped;
+  private final Rounds rounds;
   private @Nullable ChangeCodec codec;
   private @Nullable Round round;
   private Map<RowKey, PendingRow> unresolved = Map.of();
   private long bytes;
 
-  Folder(TableEdit edit, Complaints complaints, long maxBytes, BooleanSupplier stopped) {
-    this.stopped = stopped;
+  Folder(TableEdit edit, Complaints complaints, Rounds rounds) {
     this.edit = edit;
     this.complaints = complaints;
 
-    this.maxBytes = maxBytes;
+    this.rounds = rounds;
   }
 
   @Override
@@ -68,8 +62,8 @@ final class Folder implements Backlog.Reader {
       bytes = 0;
     }
     round.add(change);
-    bytes += 2L * encodedBytes + rowOverhead(changeCodec.schema());
-    if (bytes >= maxBytes) {
+    bytes += Rounds.bytesOf(changeCodec.schema(), encodedBytes);
+    if (bytes >= rounds.maxBytes()) {
       merge();
     }
   }
@@ -83,22 +77,16 @@ final class Folder implements Backlog.Reader {
   }
 
   private void merge() {
-    if (stopped.getAsBoolean()) {
-      throw new CancellationException();
-    }
+    rounds.checkRunning();
     if (round != null) {
       edit.merge(round);
       unresolved = round.unresolved();
-      long held = unresolved.size() * rowOverhead(round.schema());
+      long held = unresolved.size() * Rounds.bytesOf(round.schema(), 0);
       round = null;
-      if (held > 2 * maxBytes) {
+      if (held > 2 * rounds.maxBytes()) {
         throw missingRows();
       }
     }
-  }
-
-  private static long rowOverhead(TableSchema schema) {
-    return BYTES_PER_ROW + (long) BYTES_PER_CELL * schema.columns().size();
   }
 
   private TableException missingRows() {

@@ -1,12 +1,10 @@
 package io.lakeferry.sink.write;
 
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.page.Message;
-import io.lakeferry.common.page.PayloadJoiner;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
-import io.lakeferry.sink.work.PageLog;
+import io.lakeferry.sink.sequence.Load;
+import io.lakeferry.sink.sequence.LoadedChunk;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -15,26 +13,26 @@ import org.jspecify.annotations.Nullable;
 /** A load's files before they are committed. Several threads write its chunks. */
 final class StagedLoad implements AutoCloseable {
   private final LakeTable table;
-  private final TableSchema schema;
+  private final Load load;
   private final Writers writers;
   private final Queue<Appender> kept = new ConcurrentLinkedQueue<>();
   private @Nullable TableEdit edit;
   private volatile boolean abandoned;
 
-  StagedLoad(LakeTable table, TableSchema schema, Writers writers) {
+  StagedLoad(LakeTable table, Load load, Writers writers) {
     this.table = table;
-    this.schema = schema;
+    this.load = load;
     this.writers = writers;
   }
 
   private synchronized TableEdit edit() {
     if (edit == null) {
-      edit = table.replace(schema);
+      edit = table.replace(LoadedRows.first(load, 0).schema());
     }
     return edit;
   }
 
-  void write(PageLog chunk) {
+  void write(LoadedChunk chunk) {
     if (abandoned) {
       return;
     }
@@ -53,15 +51,16 @@ final class StagedLoad implements AutoCloseable {
     }
   }
 
-  private void append(PageLog chunk, Appender appender) {
-    PayloadJoiner joiner = new PayloadJoiner();
-    chunk.forEach(
-        page -> {
-          if (abandoned) {
-            throw new CancellationException();
-          }
-          joiner.add(((Message.ChunkRows) page.message()).payload()).ifPresent(appender::append);
-        });
+  private void append(LoadedChunk chunk, Appender appender) {
+    LoadedRows.first(load, chunk.cut())
+        .forEachBlock(
+            chunk,
+            block -> {
+              if (abandoned) {
+                throw new CancellationException();
+              }
+              appender.append(block);
+            });
   }
 
   /** Finishes the files that no chunk is being written to. */

@@ -1,7 +1,6 @@
 package io.lakeferry.sink.write;
 
 import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeTable;
@@ -10,8 +9,12 @@ import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.sequence.Backlog;
 import io.lakeferry.sink.sequence.Complaints;
+import io.lakeferry.sink.sequence.EndedLoad;
+import io.lakeferry.sink.sequence.Load;
+import io.lakeferry.sink.sequence.LoadedChunk;
 import io.lakeferry.sink.sequence.Writes;
 import io.lakeferry.sink.work.PageLog;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +26,10 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +46,13 @@ public final class TableWriter implements Writes {
   private final LakeTable table;
   private final Complaints complaints;
   private final Writers writers;
+  private final Executor threads;
+  private final Versions versions;
   private final Map<Long, Staging> staging = new HashMap<>();
+
+  /** The chunks of loads that build on the table, which takes only one such edit at a time. */
+  private final Map<Long, List<LoadedChunk>> held = new HashMap<>();
+
   private final Set<Long> failedLoads = ConcurrentHashMap.newKeySet();
   private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
   private final AtomicLong chunkBytes = new AtomicLong();
@@ -56,7 +67,14 @@ public final class TableWriter implements Writes {
 
   private record Staging(StagedLoad load, CompletableFuture<?> chunks) {}
 
-  public TableWriter(LakeTable table, TableState found, Complaints complaints, Writers writers) {
+  public TableWriter(
+      LakeTable table,
+      TableState found,
+      Complaints complaints,
+      Writers writers,
+      boolean oneWriter) {
+    this.threads = oneWriter ? new OneAtATime(writers.threads()) : writers.threads();
+    this.versions = new Versions(complaints, new Rounds(writers.roundBytes(), () -> stopped));
     this.table = table;
     this.committed = found;
     this.complaints = complaints;
@@ -64,24 +82,34 @@ public final class TableWriter implements Writes {
   }
 
   @Override
-  public void chunk(long load, TableSchema schema, PageLog pages) {
-    Staging before = takeStaging(load, schema);
+  public void chunk(Load load, boolean rebuilds, LoadedChunk chunk) {
+    if (!rebuilds) {
+      held.computeIfAbsent(load.id(), id -> new ArrayList<>()).add(chunk);
+      return;
+    }
+    Staging before = takeStaging(load);
+    PageLog pages = chunk.pages();
     long bytes = pages.bytes();
     chunkBytes.addAndGet(bytes);
     CompletableFuture<?> written =
         after(
             DONE,
             () -> {
-              attempt(load, () -> before.load.write(pages));
+              attempt(load.id(), () -> before.load.write(chunk));
               pages.close();
               chunkBytes.addAndGet(-bytes);
             });
-    staging.put(load, new Staging(before.load, CompletableFuture.allOf(before.chunks, written)));
+    staging.put(
+        load.id(), new Staging(before.load, CompletableFuture.allOf(before.chunks, written)));
   }
 
-  private Staging takeStaging(long load, TableSchema schema) {
+  private Staging takeStaging(Load load) {
     return Objects.requireNonNullElseGet(
-        staging.remove(load), () -> new Staging(new StagedLoad(table, schema, writers), DONE));
+        staging.remove(load.id()), () -> new Staging(new StagedLoad(table, load, writers), DONE));
+  }
+
+  private List<LoadedChunk> takeHeld(long load) {
+    return Objects.requireNonNullElse(held.remove(load), List.of());
   }
 
   @Override
@@ -95,6 +123,7 @@ public final class TableWriter implements Writes {
 
   @Override
   public void abandon(long load) {
+    takeHeld(load).forEach(chunk -> chunk.pages().close());
     Staging abandoned = staging.remove(load);
     if (abandoned != null) {
       abandoned.load.abandon();
@@ -105,20 +134,39 @@ public final class TableWriter implements Writes {
   }
 
   @Override
-  public void publish(long load, TableSchema schema, Backlog backlog, Progress progress) {
-    Staging staged = takeStaging(load, schema);
+  public void publish(EndedLoad ended, Progress progress) {
+    Load load = ended.load();
+    boolean written = staging.containsKey(load.id());
+    Staging staged = takeStaging(load);
+    List<LoadedChunk> chunks = takeHeld(load.id());
     enqueue(
         staged.chunks,
-        backlog,
+        ended.backlog(),
         () -> {
           attempt(
-              load,
+              progress.cursor().lineage().load(),
               () -> {
-                apply(staged.load.finish(), backlog, progress);
-                LOG.info("The load of {} is committed", progress.table());
+                if (load.rebuilds(ownProgress())) {
+                  chunks.forEach(staged.load::write);
+                  TableEdit edit = staged.load.finish();
+                  commit(edit, versions.ofRebuild(edit, ended, progress));
+                  LOG.info("The load of {} is committed", progress.table());
+                } else if (written) {
+                  throw new ConflictException("An earlier load has ended since this one began.");
+                } else {
+                  change((edit, before) -> versions.ofPass(edit, ended, chunks, before, progress));
+                }
               });
           quietly(staged.load::close);
+          chunks.forEach(chunk -> chunk.pages().close());
         });
+  }
+
+  private @Nullable Progress ownProgress() {
+    return committed instanceof TableState.Mirrored mirrored
+            && mirrored.progress().table().equals(complaints.table())
+        ? mirrored.progress()
+        : null;
   }
 
   @Override
@@ -129,17 +177,19 @@ public final class TableWriter implements Writes {
         () ->
             attempt(
                 progress.cursor().lineage().load(),
-                () -> {
-                  try (TableEdit edit = table.change()) {
-                    apply(edit, backlog, progress);
-                  } catch (TableException e) {
-                    // On top of another task's commits, a sound batch can look as if it did not
-                    // fit.
-                    throw table.read().equals(committed)
-                        ? e
-                        : new ConflictException("Its progress has moved.", e);
-                  }
-                }));
+                () ->
+                    change((edit, before) -> versions.ofChanges(edit, backlog, before, progress))));
+  }
+
+  private void change(BiFunction<TableEdit, Progress, Progress> fill) {
+    try (TableEdit edit = table.change()) {
+      commit(edit, fill.apply(edit, Objects.requireNonNull(ownProgress())));
+    } catch (TableException e) {
+      // On top of another task's commits, a sound batch can look as if it did not fit.
+      throw table.read().equals(committed)
+          ? e
+          : new ConflictException("Its progress has moved.", e);
+    }
   }
 
   private void enqueue(CompletableFuture<?> chunks, Backlog backlog, Runnable commit) {
@@ -175,10 +225,7 @@ public final class TableWriter implements Writes {
     }
   }
 
-  private void apply(TableEdit edit, Backlog backlog, Progress progress) {
-    Folder folder = new Folder(edit, complaints, writers.roundBytes(), () -> stopped);
-    backlog.replay(folder);
-    folder.finish();
+  private void commit(TableEdit edit, Progress progress) {
 
     edit.commit(committed, progress);
     committed = new TableState.Mirrored(progress);
@@ -201,7 +248,7 @@ public final class TableWriter implements Writes {
   }
 
   private CompletableFuture<?> after(CompletableFuture<?> first, Runnable next) {
-    return first.thenRunAsync(next, writers.threads());
+    return first.thenRunAsync(next, threads);
   }
 
   private void quietly(Runnable closing) {
@@ -237,6 +284,7 @@ public final class TableWriter implements Writes {
   public CompletableFuture<?> stop() {
     stopped = true;
     List.copyOf(staging.keySet()).forEach(this::abandon);
+    List.copyOf(held.keySet()).forEach(this::abandon);
     return after(CompletableFuture.allOf(lastCommit, cleanUp), () -> quietly(table::close));
   }
 }

@@ -21,7 +21,9 @@ class ProgressTest {
           "shop 7/shop",
           new TableId("public", "orders"),
           new Cursor(new Lineage(1, 2, 3), 1885000000000000001L, 90),
-          new Bookmark(41, -7));
+          new Bookmark(41, -7),
+          Strategy.APPEND,
+          new Numbering(4, 5, 6));
 
   @Test
   void progressOfVersion1StaysReadable() throws IOException {

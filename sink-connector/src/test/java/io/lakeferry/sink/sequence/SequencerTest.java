@@ -20,8 +20,8 @@ import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableState;
-import io.lakeferry.sink.work.PageLog;
 import io.lakeferry.sink.work.Spool;
 import io.lakeferry.sink.work.WorkDir;
 import java.nio.file.Path;
@@ -228,7 +228,11 @@ class SequencerTest {
         new Ownership(new LakeName(List.of("public"), "orders"), found, "shop", TABLE, takeover);
     sequencer =
         new Sequencer(
-            new Spool(workDir, 100), ownership, new Complaints("pages", TABLE), new Recorder());
+            new Spool(workDir, 100),
+            ownership,
+            Strategy.MERGE,
+            new Complaints("pages", TABLE),
+            new Recorder());
   }
 
   private void load(String origin, Lineage lineage, long position) {
@@ -260,7 +264,7 @@ class SequencerTest {
             new Part(offset, 0, true),
             payload,
             LongStream.of(positions)
-                .mapToObj(position -> new Message.Transaction(position, 1))
+                .mapToObj(position -> new Message.Transaction(position, 1, 0))
                 .toList()));
   }
 
@@ -273,7 +277,7 @@ class SequencerTest {
     private final List<Object> inserted = new ArrayList<>();
 
     @Override
-    public void chunk(long load, TableSchema schema, PageLog pages) {
+    public void chunk(Load load, boolean rebuilds, LoadedChunk chunk) {
       written.add("chunk");
     }
 
@@ -288,8 +292,8 @@ class SequencerTest {
     }
 
     @Override
-    public void publish(long load, TableSchema schema, Backlog backlog, Progress next) {
-      record("publish ", backlog, next);
+    public void publish(EndedLoad ended, Progress next) {
+      record("publish ", ended.backlog(), next);
     }
 
     @Override

@@ -63,6 +63,9 @@ public sealed interface LogEvent {
   /**
    * The events since the previous commit, if any, are one transaction, which ends here. With none,
    * the order may be the previous one again, which shows that an idle stream is alive.
+   *
+   * @param at when the transaction committed, in microseconds since 1970; of no meaning without
+   *     events
    */
-  record Committed(LogPosition position) implements LogEvent {}
+  record Committed(LogPosition position, long at) implements LogEvent {}
 }

@@ -9,6 +9,7 @@ import io.lakeferry.common.model.TableId;
  * @param asked whether the user asked for the load that is due or under way
  * @param prev the position of the last transaction that was sent
  * @param baseline the id of the table's {@link Baseline}, or 0 before its first load
+ * @param refreshed see {@link io.lakeferry.common.page.Purpose}
  */
 public record TableOffset(
     TableId id,
@@ -18,7 +19,8 @@ public record TableOffset(
     long base,
     long load,
     long prev,
-    long baseline) {
+    long baseline,
+    long refreshed) {
 
   /** Where a table is in its life. */
   public enum Phase {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChangePager {
   /** Keeps the list of transactions within the room that a page has for its header. */
-  private static final int MAX_TRANSACTIONS = 1500;
+  private static final int MAX_TRANSACTIONS = 1000;
 
   private final TableId table;
   private final int maxRows;
@@ -55,9 +55,9 @@ final class ChangePager {
     return open.add(codec, change);
   }
 
-  void commit(long position) {
+  void commit(long position, long at) {
     if (open != null) {
-      open.commit(position);
+      open.commit(position, at);
       open = null;
       prev = position;
     }
@@ -146,8 +146,8 @@ final class ChangePager {
           new Message.Changes(lineage, prev, new Part(unit, parts++, false), payload, List.of()));
     }
 
-    void commit(long position) {
-      Message.Transaction transaction = new Message.Transaction(position, changes);
+    void commit(long position, long at) {
+      Message.Transaction transaction = new Message.Transaction(position, changes, at);
       if (parts > 0) {
         output.send(
             table,

@@ -58,7 +58,7 @@ final class FollowedTable {
   static FollowedTable selected(Leader leader, TableId id) {
     FollowedTable table =
         new FollowedTable(
-            leader, new TableOffset(id, Phase.WAITING, false, true, 0, 0, 0, 0), null);
+            leader, new TableOffset(id, Phase.WAITING, false, true, 0, 0, 0, 0, 0), null);
     table.reload("it is newly selected");
     return table;
   }
@@ -109,7 +109,8 @@ final class FollowedTable {
         lineage.base(),
         lineage.load(),
         pager().prev(),
-        baselines.id());
+        baselines.id(),
+        feed.refreshed());
   }
 
   ChangePager pager() {
@@ -307,11 +308,13 @@ final class FollowedTable {
     form = null;
     schemaUnsent = false;
     reminder.restart();
+    // With no stored tokens to compare, as after a reset of the offsets, no history may be wiped.
+    boolean refresh = baselines.id() != 0 && baselines.refreshAsked();
     baselines.startOver(table);
     load =
         new ActiveLoad(
             leader,
-            leader.scheduler().begin(order(feed.beginLoad(baselines.projection().schema()))),
+            leader.scheduler().begin(order(feed.beginLoad(baselines.projection().schema(), refresh))),
             false);
   }
 

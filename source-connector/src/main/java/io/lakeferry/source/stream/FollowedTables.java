@@ -69,8 +69,8 @@ final class FollowedTables {
     }
   }
 
-  void commit(long position) {
-    touched.forEach(table -> table.pager().commit(position));
+  void commit(long position, long at) {
+    touched.forEach(table -> table.pager().commit(position, at));
     touched.clear();
   }
 

@@ -141,7 +141,7 @@ public final class LogFollower implements AutoCloseable {
         tables.accept(change);
       } else if (event instanceof LogEvent.Committed committed) {
         inTransaction = false;
-        tables.commit(committed.position().order());
+        tables.commit(committed.position().order(), committed.at());
         output.moveTo(committed.position());
         retry.succeeded();
         if (events >= EVENTS_PER_STEP / 2 || context.clock().millis() >= deadline) {

@@ -14,11 +14,13 @@ final class TableFeed {
   private final TableId table;
   private ChangePager pager;
   private boolean flowing;
+  private long refreshed;
 
   TableFeed(Leader leader, TableOffset stored) {
     this.leader = leader;
     this.table = stored.id();
     this.flowing = stored.flowing();
+    this.refreshed = stored.refreshed();
     this.pager = pager(stored.base(), stored.load(), stored.prev());
   }
 
@@ -33,6 +35,11 @@ final class TableFeed {
     return flowing;
   }
 
+  /** The load that answered the newest full.refresh, or 0. */
+  long refreshed() {
+    return refreshed;
+  }
+
   ChangePager pager() {
     return pager;
   }
@@ -45,7 +52,7 @@ final class TableFeed {
   }
 
   /** Returns the load's id. If the feed is flowing, the lake's table keeps following meanwhile. */
-  long beginLoad(TableSchema schema) {
+  long beginLoad(TableSchema schema, boolean refresh) {
     pager.flush();
     long load = leader.output().run().nextId();
     pager =
@@ -53,7 +60,8 @@ final class TableFeed {
             ? pager(pager.lineage().base(), load, pager.prev())
             : pager(load, load, leader.position());
     flowing = true;
-    Purpose purpose = Purpose.cdc(leader.context().clock().millis(), 0);
+    refreshed = refresh ? load : refreshed;
+    Purpose purpose = Purpose.cdc(leader.context().clock().millis(), refreshed);
     send(new Message.LoadBegin(pager.lineage(), leader.position(), pager.prev(), schema, purpose));
     // Its chunks take another way to the topic, and must not overtake it.
     leader.output().release();

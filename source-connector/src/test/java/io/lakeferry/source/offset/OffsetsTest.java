@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 class OffsetsTest {
   private static final TableId ORDERS = new TableId("public", "orders");
   private static final TableOffset TABLE =
-      new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 12, 900, 11);
+      new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 12, 900, 11, 12);
   private static final StreamOffset STREAM =
       new StreamOffset(5, "7/shop", 9, new LogPosition(1000, "77"), List.of(TABLE));
   private static final ChunkPlan PLAN =
@@ -95,7 +95,7 @@ class OffsetsTest {
         .containsExactly(new ChunkId(ORDERS, 12, 1));
 
     TableOffset later =
-        new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 14, 900, 13);
+        new TableOffset(ORDERS, TableOffset.Phase.LOADING, true, true, 10, 14, 900, 13, 12);
     assertThat(offsets.baselines(List.of(later))).isEmpty();
     assertThat(offsets.plans(List.of(later), Optional.empty())).isEmpty();
     assertThat(offsets.done(List.of(new ChunkId(ORDERS, 14, 1)))).isEmpty();
@@ -120,6 +120,7 @@ class OffsetsTest {
                         TableOffset.Phase.STREAMING,
                         false,
                         false,
+                        id,
                         id,
                         id,
                         id,

@@ -7,6 +7,7 @@ import io.lakeferry.source.database.LogPosition;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +80,10 @@ final class EventStream implements ChangeStream {
 
   private void commit(long time) {
     committed = time;
-    ready.add(new LogEvent.Committed(new LogPosition(time, anchor.toString())));
+    ready.add(
+        new LogEvent.Committed(
+            new LogPosition(time, anchor.toString()),
+            TimeUnit.MILLISECONDS.toMicros(anchor.wallTime())));
   }
 
   /** The oplog is trimmed by its size, not by its readers. */

@@ -36,6 +36,12 @@ record BinlogEvent(byte[] bytes, int size, long checksum) {
 
   private static final int IGNORABLE = 0x80;
 
+  /** It follows the flags, the GTID and the logical clock. */
+  private static final int COMMIT_TIME = HEADER + 42;
+
+  private static final int TIME_BYTES = 7;
+  private static final long REPLICATED = 1L << 55;
+
   static BinlogEvent of(byte[] bytes, boolean checksummed) {
     int size = bytes.length - (checksummed ? Integer.BYTES : 0);
     CRC32 crc = new CRC32();
@@ -49,6 +55,18 @@ record BinlogEvent(byte[] bytes, int size, long checksum) {
 
   long timestamp() {
     return field(0, 4);
+  }
+
+  /**
+   * When the transaction that this event begins committed on its first server, in microseconds, or
+   * 0 if it does not say.
+   */
+  long commitTime() {
+    if ((type() != GTID && type() != ANONYMOUS_GTID) || size < COMMIT_TIME + TIME_BYTES) {
+      return 0;
+    }
+    long here = field(COMMIT_TIME, TIME_BYTES);
+    return (here & REPLICATED) == 0 ? here : field(COMMIT_TIME + TIME_BYTES, TIME_BYTES);
   }
 
   int type() {

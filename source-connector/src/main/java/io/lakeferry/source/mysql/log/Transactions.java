@@ -9,6 +9,7 @@ import io.lakeferry.source.mysql.log.ddl.Query;
 import io.lakeferry.source.mysql.log.row.Bytes;
 import java.util.Iterator;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class Transactions {
   private boolean ineffective;
   private @Nullable String gtid;
   private long orderAtStart;
+  private long committedAt;
   private @Nullable Place start;
   private @Nullable Iterator<BinlogEvent> releasing;
   private @Nullable BinlogEvent releasedBy;
@@ -78,6 +80,7 @@ final class Transactions {
     open = true;
     start = cursor.startOf(event);
     orderAtStart = cursor.order();
+    committedAt = event.commitTime();
     Bytes body = event.body();
     switch (event.type()) {
       case BinlogEvent.GTID ->
@@ -186,6 +189,9 @@ final class Transactions {
     if (!cursor.replaying()) {
       cursor.commit(gtid, last);
     }
+    if (committedAt == 0) {
+      committedAt = TimeUnit.SECONDS.toMicros(last.timestamp());
+    }
     tables.commit(cursor.order());
     close();
     idle();
@@ -214,7 +220,7 @@ final class Transactions {
       cursor.checkReplay();
     }
     if (between()) {
-      out.accept(new LogEvent.Committed(token().at(cursor.order())));
+      out.accept(new LogEvent.Committed(token().at(cursor.order()), committedAt));
     }
   }
 }

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the messages of pgoutput's protocol version 1 into events, without Debezium's types. */
 final class PgOutputReader {
+  private static final long MICROS_BEFORE_2000 = 946_684_800_000_000L;
+
   private final Relations relations;
   private long transaction;
 
@@ -30,8 +32,8 @@ final class PgOutputReader {
       }
       case 'C' -> {
         skip(message, Byte.BYTES + Long.BYTES); // Flags, and the LSN of the commit's start.
-        events.accept(
-            new LogEvent.Committed(new LogPosition(message.getLong(), Long.toString(transaction))));
+        LogPosition end = new LogPosition(message.getLong(), Long.toString(transaction));
+        events.accept(new LogEvent.Committed(end, MICROS_BEFORE_2000 + message.getLong()));
       }
       case 'R' -> readRelation(message);
       case 'I', 'U', 'D' -> {

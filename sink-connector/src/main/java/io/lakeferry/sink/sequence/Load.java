@@ -1,0 +1,41 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.Purpose;
+import io.lakeferry.common.page.SyncMode;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A whole load or an increment, as its beginning describes it.
+ *
+ * @param strategy the one that the sink is set to
+ */
+public record Load(String origin, Message.LoadBegin begin, Strategy strategy) {
+  public long id() {
+    return begin.lineage().load();
+  }
+
+  public TableSchema schema() {
+    return begin.schema();
+  }
+
+  public Purpose purpose() {
+    return begin.purpose();
+  }
+
+  /** Whether it makes rows and schema anew, rather than building on a table with this progress. */
+  public boolean rebuilds(@Nullable Progress table) {
+    if (purpose().increment()) {
+      return false;
+    }
+    return table == null
+        || !table.origin().equals(origin)
+        || purpose().refreshed() > table.cursor().lineage().load()
+        || (strategy == Strategy.MERGE
+            && table.strategy() == Strategy.MERGE
+            && purpose().mode() != SyncMode.SNAPSHOT);
+  }
+}

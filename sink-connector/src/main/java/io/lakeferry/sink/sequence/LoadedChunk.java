@@ -1,0 +1,21 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.PayloadJoiner;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.work.PageLog;
+import java.util.function.Consumer;
+
+/**
+ * A chunk's first whole attempt.
+ *
+ * @param rowsBefore how many rows the chunks that arrived before it have
+ * @param cut see {@link io.lakeferry.common.page.Message.ChunkRows}
+ */
+public record LoadedChunk(PageLog pages, long rowsBefore, long cut) {
+  public void forEachBlock(Consumer<RowBlock> blocks) {
+    PayloadJoiner joiner = new PayloadJoiner();
+    pages.forEach(
+        page -> joiner.add(((Message.ChunkRows) page.message()).payload()).ifPresent(blocks));
+  }
+}

@@ -1,0 +1,88 @@
+package io.lakeferry.sink.write;
+
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.sink.lake.Numbering;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.sequence.Backlog;
+import org.jspecify.annotations.Nullable;
+
+/** Adds each of a backlog's changes to an appended table, in rounds of bounded memory. */
+final class HistoryFolder implements Backlog.Reader, HistoryRound.Place {
+  private final TableEdit edit;
+  private final Numbering numbering;
+  private final Rounds rounds;
+  private @Nullable ChangeCodec codec;
+  private @Nullable HistoryRound round;
+  private long bytes;
+  private long transaction = -1;
+  private long committedAt;
+  private long index;
+  private boolean anyBeforeLoad;
+
+  HistoryFolder(TableEdit edit, Numbering numbering, Rounds rounds) {
+    this.edit = edit;
+    this.numbering = numbering;
+    this.rounds = rounds;
+  }
+
+  @Override
+  public void evolve(TableSchema schema) {
+    edit.evolve(new HistoryForm(schema).schema());
+  }
+
+  @Override
+  public void within(long position, long at) {
+    if (position != transaction) {
+      transaction = position;
+      committedAt = at;
+      index = 0;
+      anyBeforeLoad |= position <= numbering.loadedAt();
+    }
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // A replay keeps one codec while the schema lasts.
+  public void change(ChangeCodec changeCodec, Change change, int encodedBytes) {
+    if (changeCodec != codec) {
+      flush();
+      codec = changeCodec;
+    }
+    if (round == null) {
+      round = new HistoryRound(changeCodec, numbering);
+      bytes = 0;
+    }
+    round.add(change, this);
+    // A change may make two rows, each with a position.
+    bytes +=
+        Rounds.bytesOf(changeCodec.schema(), encodedBytes)
+            + Rounds.bytesOf(changeCodec.schema(), 0);
+    if (bytes >= rounds.maxBytes()) {
+      flush();
+    }
+  }
+
+  @Override
+  public String nextPosition() {
+    return numbering.ofChange(transaction, index++);
+  }
+
+  @Override
+  public long committedAt() {
+    return committedAt;
+  }
+
+  /** Whether a change was placed before the latest load's rows, which show it already. */
+  boolean anyBeforeLoad() {
+    return anyBeforeLoad;
+  }
+
+  void flush() {
+    rounds.checkRunning();
+    if (round != null) {
+      edit.merge(round);
+      round = null;
+    }
+  }
+}

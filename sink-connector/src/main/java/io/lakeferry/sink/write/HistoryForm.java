@@ -1,0 +1,130 @@
+package io.lakeferry.sink.write;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.lake.Numbering;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of an appended table: the source's columns, all optional, and then the added ones. */
+final class HistoryForm {
+  private static final Column OP = new Column("_op", LakeType.STRING, false);
+  private static final Column POSITION = new Column("_position", LakeType.STRING, false);
+  private static final Column CHANGED_AT = new Column("_changed_at", LakeType.TIMESTAMPTZ, false);
+  private static final Column MISSING =
+      new Column("_missing", LakeType.listOf(LakeType.STRING), true);
+
+  /** A name that looks escaped is escaped too, so that no two columns ever share one. */
+  private static final Pattern TAKEN =
+      Pattern.compile("(_source)*_(op|position|changed_at|missing)", Pattern.CASE_INSENSITIVE);
+
+  private final TableSchema source;
+  private final TableSchema schema;
+  private final int width;
+
+  /** What a row records. */
+  enum Op {
+    LOAD,
+    INSERT,
+    UPDATE,
+    DELETE,
+    TRUNCATE,
+    /** The rows before it may have a gap, and a load follows. */
+    RELOAD;
+
+    private final String word = name().toLowerCase(Locale.ROOT);
+  }
+
+  HistoryForm(TableSchema source) {
+    this(source, List.of(OP, POSITION, CHANGED_AT));
+  }
+
+  private HistoryForm(TableSchema source, List<Column> added) {
+    this.source = source;
+    this.width = source.columns().size();
+    Stream<Column> own =
+        source.columns().stream()
+            .map(column -> new Column(nameOf(column.name()), column.type(), true));
+    this.schema =
+        new TableSchema(Stream.concat(own, added.stream()).toList(), List.of(POSITION.name()));
+  }
+
+  /** With the column that names the values which neither the log nor the table had. */
+  HistoryForm withMissing() {
+    return new HistoryForm(source, List.of(OP, POSITION, CHANGED_AT, MISSING));
+  }
+
+  static String nameOf(String column) {
+    return TAKEN.matcher(column).matches() ? "_source" + column : column;
+  }
+
+  TableSchema source() {
+    return source;
+  }
+
+  TableSchema schema() {
+    return schema;
+  }
+
+  /** The cells may be fewer than the source's columns. {@code at} is in microseconds. */
+  @Nullable Object[] row(@Nullable Object[] cells, Op op, String position, long at) {
+    @Nullable Object[] row = Arrays.copyOf(cells, schema.columns().size());
+    row[width] = op.word;
+    row[width + 1] = position;
+    row[width + 2] = at;
+    return row;
+  }
+
+  /** The same for loaded rows, bytes to bytes. */
+  RowBlock loaded(RowBlock rows, Supplier<String> positions, long at) {
+    CellReader in = rows.reader();
+    CellWriter out = new CellWriter();
+    for (int i = 0; i < rows.count(); i++) {
+      int start = in.position();
+      source.columns().forEach(column -> in.skipCell(column.type()));
+      out.writeRaw(in.buffer(), start, in.position() - start);
+      out.writeCell(OP.type(), Op.LOAD.word);
+      out.writeCell(POSITION.type(), positions.get());
+      out.writeCell(CHANGED_AT.type(), at);
+    }
+    if (in.remaining() > 0) {
+      throw new MalformedDataException("a block does not hold the number of rows that it states");
+    }
+    return new RowBlock(schema, rows.count(), out.toByteArray());
+  }
+
+  /** Whether a stored row has the values that its key has now. */
+  boolean isCurrent(@Nullable Object[] row, Numbering numbering) {
+    return !Op.DELETE.word.equals(row[width])
+        && !numbering.isSuperseded(String.valueOf(row[width + 1]));
+  }
+
+  /** Only {@link #withMissing} can say. */
+  boolean misses(@Nullable Object[] row, int column) {
+    return row[width + 3] instanceof List<?> names
+        && names.contains(schema.columns().get(column).name());
+  }
+
+  /** Only {@link #withMissing} can take them. */
+  void setMissing(@Nullable Object[] row, List<Integer> columns) {
+    columns.forEach(column -> row[column] = null);
+    row[width + 3] = columns.stream().map(column -> schema.columns().get(column).name()).toList();
+  }
+
+  /** A row's source cells with the added cells of another. */
+  @Nullable Object[] stampedLike(@Nullable Object[] row, @Nullable Object[] other) {
+    @Nullable Object[] stamped = other.clone();
+    System.arraycopy(row, 0, stamped, 0, width);
+    return stamped;
+  }
+}

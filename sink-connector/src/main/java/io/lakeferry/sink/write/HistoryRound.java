@@ -1,0 +1,180 @@
+package io.lakeferry.sink.write;
+
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.Numbering;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row for each of as many changes as fit in memory. Values that an update left out come from the
+ * key's row before it.
+ */
+final class HistoryRound implements NetChanges {
+  private final ChangeCodec codec;
+  private final Numbering numbering;
+  private final List<Entry> entries = new ArrayList<>();
+  private final Map<RowKey, PendingRow> latest = new HashMap<>();
+  private HistoryForm form;
+  private boolean anyLeftOut;
+
+  /** Where in the log the next row is. */
+  interface Place {
+    String nextPosition();
+
+    long committedAt();
+  }
+
+  private record Entry(
+      HistoryForm.Op op, PendingRow row, List<Integer> leftOut, String position, long at) {}
+
+  HistoryRound(ChangeCodec codec, Numbering numbering) {
+    this.codec = codec;
+    this.numbering = numbering;
+    this.form = new HistoryForm(codec.schema());
+  }
+
+  void add(Change change, Place place) {
+    if (change instanceof Change.Insert insert) {
+      add(HistoryForm.Op.INSERT, new PendingRow(insert.row(), null), List.of(), place);
+    } else if (change instanceof Change.Delete delete) {
+      delete(delete.key(), place);
+    } else if (change instanceof Change.Update update) {
+      update(update, place);
+    } else {
+      add(HistoryForm.Op.TRUNCATE, new PendingRow(emptyRow(), null), List.of(), place);
+    }
+  }
+
+  private void add(HistoryForm.Op op, PendingRow row, List<Integer> leftOut, Place place) {
+    entries.add(new Entry(op, row, leftOut, place.nextPosition(), place.committedAt()));
+    if (!codec.schema().keyless()) {
+      latest.put(codec.keyOf(row.cells()), row);
+    }
+    if (!leftOut.isEmpty() && !anyLeftOut) {
+      anyLeftOut = true;
+      form = form.withMissing();
+    }
+  }
+
+  private @Nullable Object[] emptyRow() {
+    return new Object[codec.schema().columns().size()];
+  }
+
+  private void delete(@Nullable Object[] key, Place place) {
+    @Nullable Object[] cells = emptyRow();
+    int[] identity = codec.schema().identity();
+    for (int i = 0; i < identity.length; i++) {
+      cells[identity[i]] = key[i];
+    }
+    add(HistoryForm.Op.DELETE, new PendingRow(cells, null), List.of(), place);
+  }
+
+  /** A row whose identity changes is deleted and inserted, so that each key's rows tell it all. */
+  private void update(Change.Update update, Place place) {
+    @Nullable Object[] cells = update.row();
+    @Nullable Object[] oldKey = update.oldKey();
+    if (codec.schema().keyless()) {
+      if (oldKey == null) {
+        throw new MalformedDataException("an update of a keyless table lacks the old row");
+      }
+      PendingRow.filled(cells, oldKey);
+    }
+    List<Integer> leftOut =
+        IntStream.range(0, cells.length).filter(i -> cells[i] == Unchanged.VALUE).boxed().toList();
+    PendingRow row = leftOut.isEmpty() ? new PendingRow(cells, null) : completed(update);
+    if (oldKey != null) {
+      delete(oldKey, place);
+    }
+    add(oldKey == null ? HistoryForm.Op.UPDATE : HistoryForm.Op.INSERT, row, leftOut, place);
+  }
+
+  private PendingRow completed(Change.Update update) {
+    @Nullable Object[] reread = update.reread();
+    if (reread != null) {
+      return new PendingRow(PendingRow.filled(update.row(), reread), null);
+    }
+    @Nullable Object[] oldKey = update.oldKey();
+    RowKey before = oldKey == null ? codec.keyOf(update.row()) : codec.key(oldKey);
+    PendingRow earlier = latest.get(before);
+    return earlier == null
+        ? new PendingRow(update.row(), before)
+        : new PendingRow(PendingRow.filled(update.row(), earlier.cells()), earlier.source());
+  }
+
+  @Override
+  public TableSchema schema() {
+    return form.schema();
+  }
+
+  @Override
+  public List<String> versionsOf() {
+    return codec.schema().key().stream().map(HistoryForm::nameOf).toList();
+  }
+
+  @Override
+  public Map<RowKey, Integer> removals() {
+    return Map.of();
+  }
+
+  @Override
+  public void preview(Consumer<@Nullable Object[]> newRow) {
+    entries.forEach(entry -> newRow.accept(stamped(entry)));
+  }
+
+  @Override
+  public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
+    Map<RowKey, List<Entry>> waiting = new HashMap<>();
+    for (Entry entry : entries) {
+      RowKey source = entry.row.source();
+      if (source != null && Unchanged.isIn(entry.row.cells())) {
+        waiting.computeIfAbsent(source, any -> new ArrayList<>()).add(entry);
+      } else {
+        newRow.accept(finished(entry, null));
+      }
+    }
+    oldRows.read(
+        Set.copyOf(waiting.keySet()),
+        (key, old) -> {
+          if (form.isCurrent(old, numbering)) {
+            Objects.requireNonNull(waiting.remove(key))
+                .forEach(entry -> newRow.accept(finished(entry, old)));
+          }
+        });
+    waiting.values().forEach(rest -> rest.forEach(entry -> newRow.accept(finished(entry, null))));
+  }
+
+  private @Nullable Object[] stamped(Entry entry) {
+    return form.row(entry.row.cells(), entry.op, entry.position, entry.at);
+  }
+
+  /** A value that was left out is never NULL, so one that is found as NULL is not found at all. */
+  private @Nullable Object[] finished(Entry entry, @Nullable Object @Nullable [] old) {
+    @Nullable Object[] row = stamped(entry);
+    List<Integer> missing = new ArrayList<>();
+    for (int column : entry.leftOut) {
+      if (row[column] == Unchanged.VALUE) {
+        row[column] = old == null || form.misses(old, column) ? null : old[column];
+      }
+      if (row[column] == null) {
+        missing.add(column);
+      }
+    }
+    if (!missing.isEmpty()) {
+      form.setMissing(row, missing);
+    }
+    return row;
+  }
+}

@@ -1,0 +1,100 @@
+package io.lakeferry.sink.write;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.page.SyncMode;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.sequence.Backlog;
+import io.lakeferry.sink.sequence.Complaints;
+import io.lakeferry.sink.sequence.EndedLoad;
+import io.lakeferry.sink.sequence.LoadedChunk;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills an edit with a table's next version. Each method returns the progress to commit it with.
+ */
+record Versions(Complaints complaints, Rounds rounds) {
+  Progress ofChanges(TableEdit edit, Backlog backlog, Progress before, Progress next) {
+    if (next.strategy() == Strategy.APPEND) {
+      HistoryFolder folder = new HistoryFolder(edit, before.numbering(), rounds);
+      backlog.replay(folder);
+      folder.flush();
+    } else {
+      fold(edit, backlog);
+    }
+    return next.with(before.numbering());
+  }
+
+  /** The edit has the loaded rows already, and nothing else. */
+  Progress ofRebuild(TableEdit edit, EndedLoad ended, Progress next) {
+    if (next.strategy() != Strategy.APPEND) {
+      fold(edit, ended.backlog());
+      return next;
+    }
+    LoadedRows loaded = LoadedRows.first(ended.load(), ended.cut());
+    if (appendChanges(edit, ended, loaded, Long.MIN_VALUE).anyBeforeLoad()) {
+      markLoad(edit, loaded);
+    }
+    return next.with(loaded.numbering().afterLoadOf(ended.rows()));
+  }
+
+  /** The edit builds on the table with the progress {@code before}. */
+  Progress ofPass(
+      TableEdit edit, EndedLoad ended, List<LoadedChunk> chunks, Progress before, Progress next) {
+    if (before.strategy() != next.strategy()) {
+      throw new TableException(complaints.otherStrategy(before.strategy(), next.strategy()));
+    }
+    boolean continues = continues(before, ended, next.cursor());
+    LoadedRows loaded =
+        LoadedRows.after(
+            continues ? before.numbering() : before.numbering().nextEra(),
+            ended.load(),
+            ended.cut());
+    new PassWriter(edit, loaded, chunks, rounds).write();
+    if (next.strategy() != Strategy.APPEND) {
+      return next;
+    }
+    if (ended.load().purpose().mode() == SyncMode.CDC) {
+      markLoad(edit, loaded);
+      appendChanges(edit, ended, loaded, continues ? before.cursor().last() : Long.MIN_VALUE);
+    }
+    return next.with(loaded.numbering().afterLoadOf(ended.rows()));
+  }
+
+  /** Whether the load's positions compare with those of the rows that the table has. */
+  private static boolean continues(Progress before, EndedLoad ended, Cursor next) {
+    return before.cursor().lineage().epoch() == next.lineage().epoch()
+        && !ended.afterFork()
+        && Math.max(before.cursor().lastTransaction(), before.numbering().loadedAt())
+            <= next.last();
+  }
+
+  private void fold(TableEdit edit, Backlog backlog) {
+    Folder folder = new Folder(edit, complaints, rounds);
+    backlog.replay(folder);
+    folder.finish();
+  }
+
+  private HistoryFolder appendChanges(
+      TableEdit edit, EndedLoad ended, LoadedRows loaded, long after) {
+    HistoryFolder folder = new HistoryFolder(edit, loaded.numbering(), rounds);
+    ended.backlog().replayAfter(after, folder);
+    folder.flush();
+    return folder;
+  }
+
+  /** Tells a reader that the current state begins here. */
+  private static void markLoad(TableEdit edit, LoadedRows loaded) {
+    HistoryForm form = new HistoryForm(loaded.load().schema());
+    @Nullable Object[] mark =
+        form.row(
+            new Object[0],
+            HistoryForm.Op.RELOAD,
+            loaded.numbering().ofLoadStart(),
+            loaded.readAt());
+    edit.merge(new Additions(form.schema(), rows -> rows.accept(mark)));
+  }
+}
