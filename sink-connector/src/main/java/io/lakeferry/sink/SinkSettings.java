@@ -30,6 +30,7 @@ public record SinkSettings(Settings settings) {
   public static final String WORK_DIR_MAX_MB = "work.dir.max.mb";
   public static final String COMMIT_INTERVAL_MS = "commit.interval.ms";
   public static final String BATCH_MAX_BYTES = "batch.max.bytes";
+  public static final String FILE_FORMAT = "loader.file.format";
   public static final String FILE_SIZE_ROWS = "loader.file.size";
   public static final String FILE_SIZE_MB = "loader.file.size.mb";
   public static final String LOAD_WORKERS = "load.workers";
@@ -38,7 +39,13 @@ public record SinkSettings(Settings settings) {
 
   public static final Set<String> PER_TABLE =
       Stream.of(
-              Set.of(TABLE_NAME, TABLE_TYPE, TABLE_TAKEOVER, FILE_SIZE_ROWS, FILE_SIZE_MB),
+              Set.of(
+                  TABLE_NAME,
+                  TABLE_TYPE,
+                  TABLE_TAKEOVER,
+                  FILE_FORMAT,
+                  FILE_SIZE_ROWS,
+                  FILE_SIZE_MB),
               Set.of(Shape.PARTITION_BY, Shape.CLUSTER_BY),
               Set.of(STRATEGY),
               UpkeepSettings.PER_TABLE)
@@ -116,6 +123,13 @@ public record SinkSettings(Settings settings) {
             Importance.LOW,
             "The size of changes, before compression, at which a table commits early. A transaction is never split.")
         .define(
+            FILE_FORMAT,
+            ConfigDef.Type.STRING,
+            "parquet",
+            Choice.of("parquet", "orc", "avro"),
+            Importance.LOW,
+            "The format of new data files. Parquet is the fastest, and the only one for Hudi.")
+        .define(
             FILE_SIZE_ROWS,
             ConfigDef.Type.LONG,
             0L,
@@ -183,6 +197,10 @@ public record SinkSettings(Settings settings) {
 
   public long batchMaxBytes() {
     return settings.number(BATCH_MAX_BYTES);
+  }
+
+  public String fileFormat(TableId table) {
+    return settings.forTable(table).string(FILE_FORMAT);
   }
 
   public long fileMaxRows(TableId table) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
@@ -92,6 +93,7 @@ public record HudiSettings(SinkSettings sink) {
   public List<Problem> validate() {
     List<Problem> problems = new ArrayList<>();
     checkHudiProperties(problems);
+    checkFileFormats(problems);
     for (String key : hadoopProperties().keySet()) {
       if (!key.startsWith("io.")) {
         problems.add(
@@ -112,6 +114,21 @@ public record HudiSettings(SinkSettings sink) {
                   .formatted(existing)));
     }
     return problems;
+  }
+
+  private void checkFileFormats(List<Problem> problems) {
+    sink.settings()
+        .withPrefix("")
+        .forEach(
+            (key, value) -> {
+              if (key.matches("(?s)(tables\\..+\\.)?" + Pattern.quote(SinkSettings.FILE_FORMAT))
+                  && !value.strip().equalsIgnoreCase("parquet")) {
+                problems.add(
+                    new Problem(
+                        key,
+                        "The Hudi sink writes only Parquet. Remove it, or use the Iceberg sink."));
+              }
+            });
   }
 
   private void checkHudiProperties(List<Problem> problems) {

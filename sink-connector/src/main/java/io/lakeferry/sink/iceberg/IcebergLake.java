@@ -15,6 +15,7 @@ import io.lakeferry.sink.work.WorkDir;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.FileFormat;
 
 /** The tables of one Iceberg catalog. */
 public final class IcebergLake implements Lake {
@@ -43,6 +44,7 @@ public final class IcebergLake implements Lake {
         catalog,
         workDir,
         limits,
+        FileFormat.fromString(settings.fileFormat(source)),
         settings.tableType(source),
         settings.shape(source),
         RowSorter.memoryFor(settings.loadWorkers()),

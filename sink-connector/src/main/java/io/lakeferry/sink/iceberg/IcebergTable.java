@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.BaseTransaction;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -31,6 +32,7 @@ final class IcebergTable implements LakeTable {
   private final LakeCatalog catalog;
   private final WorkDir workDir;
   private final FileLimits limits;
+  private final FileFormat format;
   private final TableType type;
   private final Shape shape;
   private final long sortBytes;
@@ -44,6 +46,7 @@ final class IcebergTable implements LakeTable {
       LakeCatalog catalog,
       WorkDir workDir,
       FileLimits limits,
+      FileFormat format,
       TableType type,
       Shape shape,
       long sortBytes,
@@ -52,6 +55,7 @@ final class IcebergTable implements LakeTable {
     this.catalog = catalog;
     this.workDir = workDir;
     this.limits = limits;
+    this.format = format;
     this.type = type;
     this.shape = shape;
     this.sortBytes = sortBytes;
@@ -144,6 +148,10 @@ final class IcebergTable implements LakeTable {
 
   RowSorter sorter() {
     return new RowSorter(workDir, sortBytes);
+  }
+
+  FileFormat format() {
+    return format;
   }
 
   FileLimits limits() {

@@ -143,8 +143,8 @@ final class LiveFiles implements AutoCloseable {
     if (!encodeAlike(identity, indexedBy)) {
       index.clear();
       unindexed.addAll(byLocation.values());
-      indexedBy = identity;
     }
+    indexedBy = identity;
     if (!unindexed.isEmpty()) {
       KeyRanges ranges = new KeyRanges(identity, layout.boundedIds(), keys);
       List<LiveFile> needed = unindexed.stream().filter(f -> ranges.mayBeIn(f.data())).toList();

@@ -100,7 +100,7 @@ final class MirrorProperties {
     }
     if (property.equals(TableProperties.DEFAULT_FILE_FORMAT)
         && !value.equalsIgnoreCase("parquet")) {
-      return Optional.of("Lakeferry writes Parquet only. Remove it.");
+      return Optional.of("Remove it, and choose the format with loader.file.format.");
     }
     if (property.startsWith("lakeferry.")) {
       return Optional.of("Lakeferry sets this property itself. Remove it.");

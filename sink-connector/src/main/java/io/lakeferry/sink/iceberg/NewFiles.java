@@ -62,10 +62,11 @@ record NewFiles(IcebergTable table, Draft draft, EditFiles files) {
             TableProperties.ENCRYPTION_TABLE_KEY + " asks for encryption, which Lakeferry lacks");
       }
       return WriteOptions.of(
-          table.name().toString(),
-          properties,
-          draft.layout().schema(),
-          table.limits().rowGroupBytes());
+              table.name().toString(),
+              properties,
+              draft.layout().schema(),
+              table.limits().rowGroupBytes())
+          .in(table.format());
     } catch (IllegalArgumentException e) {
       throw new TableException(
           "Cannot write to lake table %s: %s. Correct that table property, then restart the task."

@@ -9,11 +9,9 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
@@ -51,10 +49,6 @@ final class Snapshots {
     DataFile file = task.file();
     if (task.deletes().stream().anyMatch(d -> d.content() == FileContent.EQUALITY_DELETES)) {
       throw Refusals.needsReload(name, "someone wrote equality deletes to it");
-    }
-    if (Stream.concat(Stream.of(file), task.deletes().stream())
-        .anyMatch(any -> any.format() != FileFormat.PARQUET && any.format() != FileFormat.PUFFIN)) {
-      throw Refusals.needsReload(name, "someone wrote files to it that are not Parquet");
     }
     if (file.recordCount() > Integer.MAX_VALUE) {
       throw Refusals.needsReload(name, "someone wrote a file of over two billion rows to it");

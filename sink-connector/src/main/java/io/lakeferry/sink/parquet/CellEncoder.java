@@ -1,12 +1,12 @@
 package io.lakeferry.sink.parquet;
 
-import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.sink.lake.CellRefusals;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
@@ -16,10 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves one column's cells into its pages, and refuses those that the column cannot hold. */
 final class CellEncoder {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final int MOST_INT_DIGITS = 9;
 
-  private final String table;
+  private final CellRefusals refusals;
   private final Column column;
   private final ColumnPages pages;
   private final boolean list;
@@ -31,7 +30,7 @@ final class CellEncoder {
   private final byte[] fixed;
 
   CellEncoder(String table, Column column, ColumnPages pages) {
-    this.table = table;
+    this.refusals = new CellRefusals(table, column);
     this.column = column;
     this.pages = pages;
     this.list = column.type().kind() == LakeType.Kind.LIST;
@@ -61,13 +60,13 @@ final class CellEncoder {
     } else if (!list && kind == LakeType.Kind.BINARY && cell instanceof byte[] bytes) {
       writeBytes(bytes);
     } else if (cell == Unchanged.VALUE) {
-      throw refused("a value that the source left out and the lake does not have");
+      throw refusals.unchanged();
     } else {
       scratch.clear();
       try {
         scratch.writeCell(column.type(), cell);
       } catch (ClassCastException | ArithmeticException e) {
-        throw refused("a value of another type or scale");
+        throw refusals.otherType();
       }
       write(new CellReader(scratch.buffer(), 0, scratch.size()));
     }
@@ -87,7 +86,7 @@ final class CellEncoder {
 
   private void writeNull() {
     if (!optional) {
-      throw refused("NULL, as it is required");
+      throw refusals.required();
     }
     if (list) {
       pages.repeat(true);
@@ -131,14 +130,14 @@ final class CellEncoder {
 
   private void writeInt(long value) {
     if (value != (int) value) {
-      throw refused("a number of more than 32 bits");
+      throw refusals.tooManyBits();
     }
     pages.writeInt((int) value);
   }
 
   private void writeTime(long micros) {
-    if (micros < 0 || micros >= MICROS_PER_DAY) {
-      throw refused("a time outside 00:00:00 to 23:59:59.999999");
+    if (micros < 0 || micros >= CellRefusals.MICROS_PER_DAY) {
+      throw refusals.outsideTheDay();
     }
     pages.writeLong(micros);
   }
@@ -155,14 +154,14 @@ final class CellEncoder {
       return;
     }
     if (length > Long.BYTES) {
-      throw tooManyDigits();
+      throw refusals.tooManyDigits();
     }
     long unscaled = bytes[start];
     for (int i = 1; i < length; i++) {
       unscaled = unscaled << 8 | (bytes[start + i] & 0xff);
     }
     if (unscaled >= smallDecimalLimit || unscaled <= -smallDecimalLimit) {
-      throw tooManyDigits();
+      throw refusals.tooManyDigits();
     }
     if (valueType.precision() > MOST_INT_DIGITS) {
       pages.writeLong(unscaled);
@@ -177,21 +176,10 @@ final class CellEncoder {
     if (padding < 0
         || (padding == 0
             && new BigInteger(bytes, start, length).abs().compareTo(decimalLimit) >= 0)) {
-      throw tooManyDigits();
+      throw refusals.tooManyDigits();
     }
     Arrays.fill(fixed, 0, padding, (byte) (bytes[start] >> 7));
     System.arraycopy(bytes, start, fixed, padding, length);
     pages.writeFixed(Binary.fromReusedByteArray(fixed));
-  }
-
-  private TableException tooManyDigits() {
-    return refused("a number with more digits");
-  }
-
-  private TableException refused(String what) {
-    return new TableException(
-        ("Column %s (%s) of lake table %s cannot hold %s. Correct the row or choose another type"
-                + " with type.hints, then give full.refresh a new value on the source.")
-            .formatted(column.name(), column.type(), table, what));
   }
 }

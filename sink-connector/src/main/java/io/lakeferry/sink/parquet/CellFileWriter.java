@@ -25,7 +25,7 @@ public final class CellFileWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CellFileWriter.class);
 
   /** Past this many NULLs for the rows so far, new columns are cheaper in a new file. */
-  private static final long MOST_BACKFILLED_CELLS = 50_000_000;
+  public static final long MOST_BACKFILLED_CELLS = 50_000_000;
 
   private final FileOptions options;
   private final PositionOutputStream out;

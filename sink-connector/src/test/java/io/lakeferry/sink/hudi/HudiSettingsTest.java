@@ -56,9 +56,11 @@ class HudiSettingsTest {
     "hudi.properties.hoodie.metadata.enable, true",
     "hudi.properties.hoodie.keep.min.commits, many",
     "hudi.properties.hoodie.keep.max.commits, 20",
+    "loader.file.format, orc",
+    "tables.shop.orders.loader.file.format, Avro",
     "hudi.hadoop.fs.file.impl, other"
   })
-  void passThroughThatCannotApplyIsRefused(String key, String value) {
+  void aSettingThatCannotApplyIsRefused(String key, String value) {
     assertThat(parse(Map.of("hudi.base.path", base.toString(), key, value)).validate())
         .extracting(Problem::setting)
         .containsExactly(key);

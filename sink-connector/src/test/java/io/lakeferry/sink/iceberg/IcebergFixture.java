@@ -62,6 +62,12 @@ final class IcebergFixture extends LakeFixture {
     return this;
   }
 
+  /** For the writers opened from now on, unless they are given another format. */
+  IcebergFixture format(String format) {
+    settings.put("loader.file.format", format);
+    return this;
+  }
+
   /** Writers opened from now on go through the server. */
   RestCatalogServer serveRest() {
     server = new RestCatalogServer(catalog);

@@ -45,6 +45,11 @@ public abstract class LakeWriterContract<F extends LakeFixture> {
 
   protected abstract F openFixture(Path folder);
 
+  /** The latest that the file format can hold. */
+  protected long lastInstantBeforeTheEpoch() {
+    return -1;
+  }
+
   @BeforeEach
   void open(@TempDir Path folder) {
     lake = openFixture(folder);
@@ -97,7 +102,8 @@ public abstract class LakeWriterContract<F extends LakeFixture> {
     samples.put(LakeType.DATE, List.of(-719_162, 2_932_896));
     samples.put(LakeType.TIME, List.of(0L, 86_399_999_999L));
     samples.put(LakeType.TIMESTAMP, List.of(-62_135_596_800_000_000L, 253_402_300_799_999_999L));
-    samples.put(LakeType.TIMESTAMPTZ, List.of(-1L, 253_402_300_799_999_999L));
+    samples.put(
+        LakeType.TIMESTAMPTZ, List.of(lastInstantBeforeTheEpoch(), 253_402_300_799_999_999L));
     for (int digits : new int[] {9, 18, 19, 38}) {
       BigDecimal most = new BigDecimal("9".repeat(digits - 2) + ".99");
       samples.put(LakeType.decimal(digits, 2), List.of(most, new BigDecimal("-0.01")));

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 
 /** Opens data files: a new one in the format that is set, an old one in the format that it has. */
@@ -19,11 +21,29 @@ public final class RowFiles {
   public static RowFileWriter create(
       Function<String, OutputFile> files, List<FileColumn> columns, WriteOptions options)
       throws IOException {
-    return new ParquetRowWriter(files.apply(".parquet"), columns, options);
+    FileFormat format = options.format();
+    OutputFile output = files.apply(format.addExtension(""));
+    if (format == FileFormat.PARQUET) {
+      return new ParquetRowWriter(output, columns, options);
+    }
+    RecordFormat records = recordFormat(format);
+    return new DeferredWriter(
+        (all, latest) -> new RecordFileWriter(records, output, all, latest), columns, options);
   }
 
   public static RowFileReader open(FileIO io, DataFile file, List<FileColumn> columns)
       throws IOException {
-    return new ParquetRowReader(io.newInputFile(file), columns);
+    InputFile input = io.newInputFile(file);
+    return file.format() == FileFormat.PARQUET
+        ? new ParquetRowReader(input, columns)
+        : new RecordFileReader(recordFormat(file.format()), input, columns);
+  }
+
+  private static RecordFormat recordFormat(FileFormat format) throws IOException {
+    return switch (format) {
+      case ORC -> new OrcFormat();
+      case AVRO -> new AvroFormat();
+      default -> throw new IOException("Lakeferry knows no data files of format " + format);
+    };
   }
 }

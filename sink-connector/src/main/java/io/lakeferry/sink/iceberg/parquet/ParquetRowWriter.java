@@ -2,23 +2,26 @@ package io.lakeferry.sink.iceberg.parquet;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.sink.iceberg.format.FileMetrics;
+import io.lakeferry.sink.iceberg.format.FileSchemas;
 import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.parquet.CellFileWriter;
+import io.lakeferry.sink.parquet.ColumnStatistics;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
-import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -58,25 +61,8 @@ public final class ParquetRowWriter implements RowFileWriter {
         .toList();
   }
 
-  /** Readers go by field ids, so a column's name in the file need only be legal and distinct. */
   private static MessageType fileSchema(List<FileColumn> columns) {
-    Set<String> taken = new HashSet<>();
-    List<NestedField> fields = new ArrayList<>();
-    for (FileColumn column : columns) {
-      NestedField field = column.field();
-      StringBuilder name = new StringBuilder(AvroSchemaUtil.makeCompatibleName(field.name()));
-      while (!taken.add(name.toString().toLowerCase(Locale.ROOT))) {
-        name.append('_').append(field.fieldId());
-      }
-      fields.add(
-          NestedField.builder()
-              .withId(field.fieldId())
-              .withName(name.toString())
-              .isOptional(field.isOptional())
-              .ofType(IcebergTypes.toIceberg(column.type(), field))
-              .build());
-    }
-    return ParquetSchemaUtil.convert(new Schema(fields), "table");
+    return ParquetSchemaUtil.convert(FileSchemas.toWrite(columns), "table");
   }
 
   @Override
@@ -106,10 +92,37 @@ public final class ParquetRowWriter implements RowFileWriter {
     List<Long> splitOffsets = ParquetUtil.getSplitOffsets(file.finish(Map.of()));
     FileMetrics metrics = new FileMetrics(options.metrics(), file.rows());
     for (int i = 0; i < columns.size(); i++) {
-      metrics.add(columns.get(i), file.statistics(i), file.bytesOf(i));
+      metrics.add(columns.get(i), summary(i));
     }
     return new Written(
         location, FileFormat.PARQUET, out.storedLength(), metrics.build(), splitOffsets);
+  }
+
+  private FileMetrics.Summary summary(int column) {
+    Type type = IcebergTypes.toIceberg(columns.get(column).type(), columns.get(column).field());
+    ColumnStatistics statistics = file.statistics(column);
+    Statistics<?> bounds = statistics.ofFile();
+    boolean bounded = type.isPrimitiveType() && bounds.hasNonNullValue();
+    return new FileMetrics.Summary(
+        statistics.nulls(),
+        statistics.nans(),
+        bounded ? value(type, bounds.genericGetMin()) : null,
+        bounded ? value(type, bounds.genericGetMax()) : null,
+        file.bytesOf(column));
+  }
+
+  private static Object value(Type type, Object stored) {
+    if (type instanceof Types.DecimalType decimal) {
+      return stored instanceof Binary wide
+          ? new BigDecimal(new BigInteger(wide.getBytes()), decimal.scale())
+          : BigDecimal.valueOf(((Number) stored).longValue(), decimal.scale());
+    }
+    if (stored instanceof Binary binary) {
+      return type instanceof Types.StringType
+          ? binary.toStringUsingUTF8()
+          : ByteBuffer.wrap(binary.getBytes());
+    }
+    return stored;
   }
 
   @Override

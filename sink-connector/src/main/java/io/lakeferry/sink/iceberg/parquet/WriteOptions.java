@@ -4,6 +4,7 @@ import io.lakeferry.sink.parquet.FileOptions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -17,7 +18,10 @@ public record WriteOptions(
     CompressionCodecName codec,
     int level,
     long rowGroupBytes,
-    MetricsConfig metrics) {
+    MetricsConfig metrics,
+    FileFormat format,
+    String orcCodec,
+    String avroCodec) {
   /**
    * Follows a table's properties as far as the heap allows.
    *
@@ -25,13 +29,7 @@ public record WriteOptions(
    */
   public static WriteOptions of(
       String table, Map<String, String> properties, Schema schema, long mostRowGroupBytes) {
-    String codec = properties.getOrDefault(TableProperties.PARQUET_COMPRESSION, "zstd");
-    if (!List.of("zstd", "snappy", "gzip", "uncompressed")
-        .contains(codec.toLowerCase(Locale.ROOT))) {
-      throw new IllegalArgumentException(
-          "%s is %s, and must be zstd, snappy, gzip or uncompressed"
-              .formatted(TableProperties.PARQUET_COMPRESSION, codec));
-    }
+    String codec = codec(properties, TableProperties.PARQUET_COMPRESSION, "gzip", "uncompressed");
     long rowGroupBytes =
         number(properties, TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.MAX_VALUE);
     return new WriteOptions(
@@ -39,7 +37,28 @@ public record WriteOptions(
         CompressionCodecName.fromConf(codec),
         number(properties, TableProperties.PARQUET_COMPRESSION_LEVEL, FileOptions.FAST_LEVEL),
         Math.min(rowGroupBytes, mostRowGroupBytes),
-        MetricsConfig.from(properties, schema, SortOrder.unsorted()));
+        MetricsConfig.from(properties, schema, SortOrder.unsorted()),
+        FileFormat.PARQUET,
+        codec(properties, TableProperties.ORC_COMPRESSION, "zlib", "none"),
+        codec(properties, TableProperties.AVRO_COMPRESSION, "gzip", "uncompressed"));
+  }
+
+  /** For data files of this format. Position deletes are Parquet whatever it is. */
+  public WriteOptions in(FileFormat other) {
+    return new WriteOptions(
+        table, codec, level, rowGroupBytes, metrics, other, orcCodec, avroCodec);
+  }
+
+  /** Each format has its own words for deflate and for no compression. */
+  private static String codec(
+      Map<String, String> properties, String name, String deflate, String none) {
+    String given = properties.getOrDefault(name, "zstd");
+    String codec = given.toLowerCase(Locale.ROOT);
+    if (!List.of("zstd", "snappy", deflate, none).contains(codec)) {
+      throw new IllegalArgumentException(
+          "%s is %s, and must be zstd, snappy, %s or %s".formatted(name, given, deflate, none));
+    }
+    return codec;
   }
 
   private static int number(Map<String, String> properties, String name, int otherwise) {

@@ -1,8 +1,7 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.iceberg.format;
 
-import io.lakeferry.sink.parquet.ColumnStatistics;
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.parquet.IcebergTypes;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,12 +13,19 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.BinaryUtil;
 import org.apache.iceberg.util.UnicodeUtil;
-import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what Iceberg's manifests say about the columns of one file. */
-final class FileMetrics {
+public final class FileMetrics {
+  /**
+   * One column's values in the file.
+   *
+   * @param least with {@code most}, null if it has only NULL and NaN
+   * @param bytes null if the format does not tell
+   */
+  public record Summary(
+      long nulls, long nans, @Nullable Object least, @Nullable Object most, @Nullable Long bytes) {}
+
   private final MetricsConfig config;
   private final long rows;
   private final Map<Integer, Long> sizes = new HashMap<>();
@@ -30,34 +36,37 @@ final class FileMetrics {
   private final Map<Integer, ByteBuffer> upper = new HashMap<>();
   private final Map<Integer, Type> types = new HashMap<>();
 
-  FileMetrics(MetricsConfig config, long rows) {
+  public FileMetrics(MetricsConfig config, long rows) {
     this.config = config;
     this.rows = rows;
   }
 
-  void add(FileColumn column, ColumnStatistics statistics, long bytes) {
+  public void add(FileColumn column, Summary summary) {
     Type type = IcebergTypes.toIceberg(column.type(), column.field());
     int id = type.isListType() ? type.asListType().elementId() : column.field().fieldId();
     MetricsModes.MetricsMode mode = config.columnMode(id);
     if (mode instanceof MetricsModes.None) {
       return;
     }
-    sizes.put(id, bytes);
+    if (summary.bytes() != null) {
+      sizes.put(id, summary.bytes());
+    }
     if (type.isListType()) {
       return;
     }
 
     values.put(id, rows);
-    nulls.put(id, statistics.nulls());
+    nulls.put(id, summary.nulls());
     if (type instanceof Types.FloatType || type instanceof Types.DoubleType) {
-      nans.put(id, statistics.nans());
+      nans.put(id, summary.nans());
     }
-    Statistics<?> bounds = statistics.ofFile();
-    if (!(mode instanceof MetricsModes.Counts) && bounds.hasNonNullValue()) {
+    Object least = summary.least();
+    Object most = summary.most();
+    if (!(mode instanceof MetricsModes.Counts) && least != null && most != null) {
       int length = mode instanceof MetricsModes.Truncate cut ? cut.length() : Integer.MAX_VALUE;
       types.put(id, type);
-      put(lower, id, type, lowerBound(value(type, bounds.genericGetMin()), length));
-      put(upper, id, type, upperBound(value(type, bounds.genericGetMax()), length));
+      put(lower, id, type, lowerBound(least, length));
+      put(upper, id, type, upperBound(most, length));
     }
   }
 
@@ -67,21 +76,7 @@ final class FileMetrics {
     }
   }
 
-  private static Object value(Type type, Object stored) {
-    if (type instanceof Types.DecimalType decimal) {
-      return stored instanceof Binary wide
-          ? new BigDecimal(new BigInteger(wide.getBytes()), decimal.scale())
-          : BigDecimal.valueOf(((Number) stored).longValue(), decimal.scale());
-    }
-    if (stored instanceof Binary binary) {
-      return type instanceof Types.StringType
-          ? binary.toStringUsingUTF8()
-          : ByteBuffer.wrap(binary.getBytes());
-    }
-    return stored;
-  }
-
-  private static Object lowerBound(Object least, int length) {
+  static Object lowerBound(Object least, int length) {
     if (least instanceof String text) {
       return UnicodeUtil.truncateStringMin(text, length);
     }
@@ -89,14 +84,14 @@ final class FileMetrics {
   }
 
   /** Null if nothing that short is greater. */
-  private static @Nullable Object upperBound(Object most, int length) {
+  static @Nullable Object upperBound(Object most, int length) {
     if (most instanceof String text) {
       return UnicodeUtil.truncateStringMax(text, length);
     }
     return most instanceof ByteBuffer bytes ? BinaryUtil.truncateBinaryMax(bytes, length) : most;
   }
 
-  Metrics build() {
+  public Metrics build() {
     return new Metrics(rows, sizes, values, nulls, nans, lower, upper, types);
   }
 }

@@ -1,0 +1,121 @@
+package io.lakeferry.sink.iceberg.format;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import io.lakeferry.sink.lake.CellRefusals;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one column's cells into the values of Iceberg's records, and refuses misfits. */
+final class RecordColumn {
+  /** ORC stores an instant from here up to the epoch exactly as it does the one a second later. */
+  private static final long FIRST_AMBIGUOUS_MICROS = -999_000;
+
+  private final FileColumn column;
+  private final WriteOptions options;
+  private final CellRefusals refusals;
+  private final ValueRange range;
+
+  RecordColumn(FileColumn column, WriteOptions options) {
+    this.column = column;
+    this.options = options;
+    this.refusals =
+        new CellRefusals(
+            options.table(),
+            new Column(column.field().name(), column.type(), column.field().isOptional()));
+    this.range = new ValueRange(column);
+  }
+
+  LakeType type() {
+    return column.type();
+  }
+
+  @Nullable Object convert(@Nullable Object cell) {
+    if (cell == Unchanged.VALUE) {
+      throw refusals.unchanged();
+    }
+    if (cell == null && column.field().isRequired()) {
+      throw refusals.required();
+    }
+    try {
+      Object value = cell == null ? null : checked(column.type(), cell);
+      range.add(value);
+      return value == null ? null : forRecord(column.type(), value);
+    } catch (ClassCastException | ArithmeticException e) {
+      throw refusals.otherType();
+    }
+  }
+
+  /** The value as Iceberg's metadata has it. */
+  private Object checked(LakeType type, Object cell) {
+    return switch (type.kind()) {
+      case BOOLEAN -> Boolean.class.cast(cell);
+      case INT, DATE -> Integer.class.cast(cell);
+      case LONG -> ((Number) cell).longValue();
+      case TIME -> time(((Number) cell).longValue());
+      case TIMESTAMP, TIMESTAMPTZ -> instant(((Number) cell).longValue());
+      case FLOAT -> Float.class.cast(cell);
+      case DOUBLE -> ((Number) cell).doubleValue();
+      case DECIMAL -> decimal(type, (BigDecimal) cell);
+      case STRING -> String.class.cast(cell);
+      case BINARY, FIELDS -> ByteBuffer.wrap((byte[]) cell);
+      case LIST -> elements(type.elementType(), (List<?>) cell);
+    };
+  }
+
+  private List<@Nullable Object> elements(LakeType type, List<?> cells) {
+    List<@Nullable Object> values = new ArrayList<>(cells.size());
+    for (Object cell : cells) {
+      values.add(cell == null ? null : forRecord(type, checked(type, cell)));
+    }
+    return values;
+  }
+
+  private static Object forRecord(LakeType type, Object value) {
+    return switch (type.kind()) {
+      case DATE -> DateTimeUtil.dateFromDays((Integer) value);
+      case TIME -> DateTimeUtil.timeFromMicros((Long) value);
+      case TIMESTAMP -> DateTimeUtil.timestampFromMicros((Long) value);
+      case TIMESTAMPTZ -> DateTimeUtil.timestamptzFromMicros((Long) value);
+      default -> value;
+    };
+  }
+
+  private long time(long micros) {
+    if (micros < 0 || micros >= CellRefusals.MICROS_PER_DAY) {
+      throw refusals.outsideTheDay();
+    }
+    return micros;
+  }
+
+  private long instant(long micros) {
+    if (options.format() == FileFormat.ORC && micros >= FIRST_AMBIGUOUS_MICROS && micros < 0) {
+      throw new TableException(
+          ("Column %s of lake table %s has a time within the last second of 1969, which ORC would"
+                  + " move by a second. Set loader.file.format to parquet or avro for this table.")
+              .formatted(column.field().name(), options.table()));
+    }
+    return micros;
+  }
+
+  private BigDecimal decimal(LakeType type, BigDecimal cell) {
+    BigDecimal scaled = cell.setScale(type.scale());
+    if (scaled.precision() > type.precision()) {
+      throw refusals.tooManyDigits();
+    }
+    return scaled;
+  }
+
+  void addTo(FileMetrics metrics) {
+    metrics.add(column, range.summary());
+  }
+}

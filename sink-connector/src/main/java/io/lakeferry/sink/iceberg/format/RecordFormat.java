@@ -1,0 +1,24 @@
+package io.lakeferry.sink.iceberg.format;
+
+import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+
+/** A file format that Iceberg's library writes and reads as records. */
+interface RecordFormat {
+  FileAppender<Record> create(OutputFile output, Schema schema, WriteOptions options)
+      throws IOException;
+
+  /** How many rows a writer takes before they show in its length. */
+  int bufferedRows();
+
+  CloseableIterable<Record> open(InputFile input, Schema wanted, Map<Integer, ?> constants);
+
+  boolean hasFieldIds(InputFile input) throws IOException;
+}
