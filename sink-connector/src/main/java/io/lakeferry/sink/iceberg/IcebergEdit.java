@@ -28,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -96,7 +97,8 @@ final class IcebergEdit implements TableEdit {
   @Override
   public void evolve(TableSchema schema) {
     guard.check();
-    draft.setLayout(draft.layout().evolve(schema, table.newFieldIds(draft.start().current())));
+    TableMetadata start = draft.start().current();
+    draft.setLayout(draft.layout().evolve(start.schema(), schema, table.newFieldIds(start)));
   }
 
   @Override

@@ -37,17 +37,26 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
   static Layout replacing(LakeName table, Schema old, TableSchema wanted, IntSupplier newIds) {
     List<NestedField> fields = new ArrayList<>();
     for (Column column : wanted.columns()) {
-      NestedField known = old.asStruct().field(column.name());
-      fields.add(
-          known != null && widens(known.type(), column.type())
-              ? retyped(known, column.type(), column.optional())
-              : added(column, column.optional(), newIds));
+      fields.add(carriedOver(old, column, column.optional(), newIds));
     }
     return build(table, fields, wanted.key());
   }
 
-  /** The narrowest layout that holds this one's rows and those of the schema. */
-  Layout evolve(TableSchema wanted, IntSupplier newIds) {
+  private static NestedField carriedOver(
+      Schema old, Column column, boolean optional, IntSupplier newIds) {
+    NestedField known = old.asStruct().field(column.name());
+    return known != null && widens(known.type(), column.type())
+        ? retyped(known, column.type(), optional)
+        : added(column, optional, newIds);
+  }
+
+  /**
+   * The narrowest layout that holds this one's rows and those of the schema.
+   *
+   * @param old what the table had when the edit began. A reload of documents finds their columns
+   *     one by one, and partition specs refer to them by id.
+   */
+  Layout evolve(Schema old, TableSchema wanted, IntSupplier newIds) {
     if (!wanted.key().equals(keyIds.stream().map(schema::findColumnName).toList())) {
       throw Refusals.needsReload(table, "its key is not " + wanted.key());
     }
@@ -58,7 +67,7 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
       Column column = remaining.remove(field.name());
       fields.add(column == null ? field.asOptional() : widened(field, column));
     }
-    remaining.values().forEach(column -> fields.add(added(column, true, newIds)));
+    remaining.values().forEach(column -> fields.add(carriedOver(old, column, true, newIds)));
     return fields.equals(schema.columns()) ? this : build(table, fields, wanted.key());
   }
 

@@ -16,6 +16,7 @@ import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.sequence.Ownership;
+import io.lakeferry.sink.shape.ShapeCheckedTable;
 import io.lakeferry.sink.work.WorkDirFullException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -122,7 +123,11 @@ final class Mirror {
   private Opened open(Name source) {
     SinkSettings settings = context.settings();
     LakeName lakeName = settings.lakeName(source.topicPrefix, source.table);
-    LakeTable table = new DocumentTable(context.lake().table(lakeName, source.table), source.table);
+    LakeTable table =
+        ShapeCheckedTable.around(
+            new DocumentTable(context.lake().table(lakeName, source.table), source.table),
+            source.table,
+            settings.shape(source.table));
     try {
       return new Opened(
           table,

@@ -47,7 +47,7 @@ public final class WorkDir implements AutoCloseable {
     if (usedBytes.addAndGet(bytes) > maxBytes) {
       usedBytes.addAndGet(-bytes);
       throw new WorkDirFullException(
-          ("The spool and the key index in %s need more than the %d MB of work.dir.max.mb. Raise it, then"
+          ("The spool, the key index and the rows being sorted in %s need more than the %d MB of work.dir.max.mb. Raise it, then"
                   + " restart the task. Nothing is lost.")
               .formatted(folder, maxBytes >> 20),
           null);

@@ -13,6 +13,7 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,26 +22,36 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Applies seeded random edits to a lake table and to a list of rows, and compares the two. */
-final class RandomEdits {
+public final class RandomEdits {
   private final LakeFixture lake;
   private final long seed;
   private final Random random;
   private final boolean keyless;
+  private final List<Map<String, String>> settings;
+  private int starts;
   private LakeTable table;
   private List<List<Object>> rows = new ArrayList<>();
   private boolean wide;
 
   RandomEdits(LakeFixture lake, long seed) {
+    this(lake, seed, List.of(Map.of()));
+  }
+
+  /** Each restart takes the next of the settings. */
+  public RandomEdits(LakeFixture lake, long seed, List<Map<String, String>> settings) {
+    this.settings = settings;
     this.lake = lake;
     this.seed = seed;
     this.random = new Random(seed);
     this.keyless = seed % 2 == 0;
   }
 
-  void run(int edits) {
+  public void run(int edits) {
     for (int i = 0; i < edits; i++) {
       if (i == 0 || random.nextInt(8) == 0) {
-        table = lake.table(Map.of("loader.file.size", "12"));
+        Map<String, String> next = new HashMap<>(settings.get(starts++ % settings.size()));
+        next.put("loader.file.size", "12");
+        table = lake.table(next);
       }
       edit(i == 0);
       assertThat(lake.rows().stream().map(RandomEdits::normal).toList())

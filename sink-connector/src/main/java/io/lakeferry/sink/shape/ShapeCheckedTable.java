@@ -1,0 +1,140 @@
+package io.lakeferry.sink.shape;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sets a table aside if its settings name a column that it lacks. A lake leaves such a column out,
+ * which is right only for documents, where it may yet appear.
+ */
+public final class ShapeCheckedTable implements LakeTable {
+  private static final Logger LOG = LoggerFactory.getLogger(ShapeCheckedTable.class);
+
+  private final LakeTable lake;
+  private final TableId table;
+  private final Shape shape;
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  private ShapeCheckedTable(LakeTable lake, TableId table, Shape shape) {
+    this.lake = lake;
+    this.table = table;
+    this.shape = shape;
+  }
+
+  /** It goes around the table that spreads documents, as it must see which tables have any. */
+  public static LakeTable around(LakeTable lake, TableId table, Shape shape) {
+    return shape.isNone() ? lake : new ShapeCheckedTable(lake, table, shape);
+  }
+
+  @Override
+  public TableState read() {
+    return lake.read();
+  }
+
+  @Override
+  public TableEdit replace(TableSchema schema) {
+    boolean documents = schema.columns().stream().anyMatch(c -> c.type().equals(LakeType.FIELDS));
+    if (!documents) {
+      check(schema.columns().stream().map(Column::name).toList(), false);
+      shape.check(table.toString(), schema.columns());
+    }
+    return new Edit(lake.replace(schema), documents);
+  }
+
+  @Override
+  public TableEdit change() {
+    TableEdit edit = lake.change();
+    // Only the columns of documents need a note.
+    return new Edit(edit, edit.note().isPresent());
+  }
+
+  private void check(List<String> columns, boolean documents) {
+    Optional<String> missing = shape.missingFrom(columns);
+    if (missing.isPresent() && !documents) {
+      throw Shape.refusal(table.toString(), missing.get());
+    }
+    if (missing.isPresent() && !warned.getAndSet(true)) {
+      LOG.warn("Table {}: {}. It takes effect once a row has that field.", table, missing.get());
+    }
+  }
+
+  @Override
+  public void upkeep(TableState expected) {
+    lake.upkeep(expected);
+  }
+
+  @Override
+  public void close() {
+    lake.close();
+  }
+
+  /** Checks at the commit, since the batch itself may bring the column. */
+  private final class Edit implements TableEdit {
+    private final TableEdit edit;
+    private final boolean documents;
+
+    Edit(TableEdit edit, boolean documents) {
+      this.edit = edit;
+      this.documents = documents;
+    }
+
+    @Override
+    public Appender appender() {
+      return edit.appender();
+    }
+
+    @Override
+    public void evolve(TableSchema schema) {
+      edit.evolve(schema);
+    }
+
+    @Override
+    public List<String> columnNames() {
+      return edit.columnNames();
+    }
+
+    @Override
+    public Optional<String> note() {
+      return edit.note();
+    }
+
+    @Override
+    public void setNote(String note) {
+      edit.setNote(note);
+    }
+
+    @Override
+    public void truncate() {
+      edit.truncate();
+    }
+
+    @Override
+    public void merge(NetChanges changes) {
+      edit.merge(changes);
+    }
+
+    @Override
+    public void commit(TableState expected, Progress next) {
+      check(edit.columnNames(), documents);
+      edit.commit(expected, next);
+    }
+
+    @Override
+    public void close() {
+      edit.close();
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.lakeferry.sink.iceberg;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Nested;
+
+class IcebergShapeTest {
+  @Nested
+  class PositionDeletes extends IcebergShapeContract {
+    @Override
+    IcebergFixture openFixture(Path folder) {
+      return new IcebergFixture(folder, 2);
+    }
+  }
+
+  @Nested
+  class DeletionVectorsOverRest extends IcebergShapeContract {
+    @Override
+    IcebergFixture openFixture(Path folder) {
+      IcebergFixture fixture = new IcebergFixture(folder, 3);
+      fixture.serveRest();
+      return fixture;
+    }
+  }
+
+  @Nested
+  class CopyOnWriteV3 extends IcebergShapeContract {
+    @Override
+    IcebergFixture openFixture(Path folder) {
+      return new IcebergFixture(folder, 3).copyOnWrite();
+    }
+  }
+}
