@@ -1,6 +1,7 @@
 package io.lakeferry.source;
 
 import io.lakeferry.common.Version;
+import io.lakeferry.source.column.ColumnValidation;
 import io.lakeferry.source.database.Database;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
             candidate,
             settings -> {
               try (Database database = kind.open().apply(settings)) {
-                return database.validate();
+                return ColumnValidation.after(database, settings);
               }
             });
   }

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Masks and removes fields inside JSON text, Extended JSON too. It is thread-safe. */
@@ -33,7 +34,9 @@ record JsonMasker(Rules rules) {
     return text.contains("\\u")
         || rules.below(path).stream()
             .map(rule -> rule.path().substring(rule.path().lastIndexOf(Rule.STEP) + 2))
-            .anyMatch(text::contains);
+            .map(
+                name -> Pattern.compile("(?<!\\p{Alnum})" + Pattern.quote(name) + "(?!\\p{Alnum})"))
+            .anyMatch(word -> word.matcher(text).find());
   }
 
   /** Null if nothing inside the value is to be hidden. */

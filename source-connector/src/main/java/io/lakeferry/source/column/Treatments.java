@@ -7,23 +7,23 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.mask.Mask;
+import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableShape;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of each of a table's columns, and refuses what cannot work. */
 final class Treatments {
-  private static final Set<String> JSON_TYPES = Set.of("json", "jsonb");
 
   private final TableId table;
   private final TableShape shape;
   private final Rules rules;
   private final String reflection;
   private final int nesting;
+  private final Map<String, LakeType> hints;
 
   Treatments(ColumnSettings settings, TableId table, TableShape shape) {
     this.table = table;
@@ -31,6 +31,7 @@ final class Treatments {
     this.rules = settings.rules(table);
     this.reflection = settings.reflection(table);
     this.nesting = settings.nesting(table);
+    this.hints = new SourceSettings(settings.settings()).typeHints(table);
   }
 
   static boolean hasDocuments(TableShape shape) {
@@ -145,7 +146,8 @@ final class Treatments {
   private boolean isSpread(Column column) {
     if (nesting == 0
         || isKey(column)
-        || shape.column(column.name()).filter(c -> JSON_TYPES.contains(c.sourceType())).isEmpty()) {
+        || shape.column(column.name()).filter(SourceColumn::json).isEmpty()
+        || hints.containsKey(column.name())) {
       return false;
     }
     if (shape.key().isEmpty()) {
@@ -184,7 +186,8 @@ final class Treatments {
             raw.name(),
             reflection.equals(ColumnSettings.EXACT) ? type : widest(type),
             raw.optional() || loose);
-    return new Treatment(raw, sent, convert, recipe + fingerprint(applied), applied);
+    String hint = hints.containsKey(raw.name()) ? " as " + hints.get(raw.name()) : "";
+    return new Treatment(raw, sent, convert, recipe + fingerprint(applied) + hint, applied);
   }
 
   static String fingerprint(List<Rule> applied) {

@@ -3,6 +3,7 @@ package io.lakeferry.source.database;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a change stream delivers. Events for tables that are not selected may be left out. */
@@ -39,8 +40,14 @@ public sealed interface LogEvent {
    * The table's rows changed in a way that the log does not list and the catalog may not show.
    *
    * @param reason completes "because ..."
+   * @param renamed the new names of columns by their old ones, from a database without column ids
    */
-  record Altered(TableId table, Extent extent, String reason) implements OfTable {
+  record Altered(TableId table, Extent extent, String reason, Map<String, String> renamed)
+      implements OfTable {
+    public Altered(TableId table, Extent extent, String reason) {
+      this(table, extent, reason, Map.of());
+    }
+
     /** How much of the lake's table is out of date. */
     public enum Extent {
       /** Only a new column, in which old rows have values. */

@@ -11,9 +11,27 @@ import io.lakeferry.common.model.Column;
  * @param family types of one family keep their values when a column moves to a wider one, as from
  *     {@code integer} to {@code bigint} or from {@code varchar(5)} to {@code text}
  * @param backfilled whether rows older than the column may read as something other than NULL
+ * @param json whether its text is JSON, which max.table.nesting spreads over columns
  */
 public record SourceColumn(
-    Column column, long id, String revision, String sourceType, String family, boolean backfilled) {
+    Column column,
+    long id,
+    String revision,
+    String sourceType,
+    String family,
+    boolean backfilled,
+    boolean json) {
+
+  /** A column that holds no JSON. */
+  public SourceColumn(
+      Column column,
+      long id,
+      String revision,
+      String sourceType,
+      String family,
+      boolean backfilled) {
+    this(column, id, revision, sourceType, family, backfilled, false);
+  }
 
   SourceColumn asOptional() {
     return new SourceColumn(
@@ -22,6 +40,7 @@ public record SourceColumn(
         revision,
         sourceType,
         family,
-        backfilled);
+        backfilled,
+        json);
   }
 }

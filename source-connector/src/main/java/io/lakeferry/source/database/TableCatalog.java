@@ -12,6 +12,15 @@ public interface TableCatalog {
   /** One selected table, or empty if it does not exist. */
   Optional<TableStatus> describe(TableId table);
 
+  /**
+   * False if it is certain that no document of a table without a schema has this field.
+   *
+   * @param path with a dot or two underscores between the names
+   */
+  default boolean mayHaveField(TableId table, String path) {
+    return true;
+  }
+
   /** The table's size with its large values, without indexes. */
   long sizeInBytes(TableId table);
 

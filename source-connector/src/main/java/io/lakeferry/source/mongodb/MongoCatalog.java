@@ -1,5 +1,6 @@
 package io.lakeferry.source.mongodb;
 
+import com.mongodb.MongoException;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ShapeChangedException;
@@ -25,6 +26,8 @@ public final class MongoCatalog implements TableCatalog {
 
   /** The oplog covers every collection, always. */
   private static final Optional<String> LOGGED = Optional.of("oplog");
+
+  private static final int FIELD_SEARCH_MS = 1000;
 
   private final MongoDbSettings settings;
   private final ReplicaSet server;
@@ -136,6 +139,37 @@ public final class MongoCatalog implements TableCatalog {
     } catch (ShapeChangedException dropped) {
       return 0;
     }
+  }
+
+  /** An empty collection may, and so may one that is too large to search while Connect waits. */
+  @Override
+  public boolean mayHaveField(TableId table, String path) {
+    List<Document> spellings =
+        Stream.of(path, path.replace("__", "."))
+            .map(name -> new Document(name.replace(".*", ""), new Document("$exists", true)))
+            .toList();
+    try {
+      if (hasDocument(table, new Document("$or", spellings))) {
+        return true;
+      }
+      if (hasDocument(table, new Document())) {
+        return false;
+      }
+    } catch (MongoException e) {
+      LOG.debug("The search for a field ended early: {}", Failures.describe(e));
+    }
+    LOG.warn("Could not confirm that collection {} has field {}. Check its spelling.", table, path);
+    return true;
+  }
+
+  private boolean hasDocument(TableId table, Document filter) {
+    Document find =
+        new Document("find", table.table())
+            .append("filter", filter)
+            .append("projection", new Document("_id", 1))
+            .append("limit", 1)
+            .append("maxTimeMS", FIELD_SEARCH_MS);
+    return !server.all(table.schema(), find).isEmpty();
   }
 
   /** A collection has no partitions. */

@@ -109,7 +109,7 @@ public final class MongoDbSettings {
     if (cursor != null && !cursor.matches("[^.$\\x00][^.\\x00]*(\\.[^.$\\x00][^.\\x00]*)*")) {
       return refusal(collection, PassSettings.INCREMENTAL_KEY, cursor + " is no path of a field");
     }
-    if (!source.primaryKey(collection).isEmpty()) {
+    if (!source.primaryKey(collection).stream().allMatch(DocumentLayout.ID::equals)) {
       return refusal(collection, SourceSettings.PRIMARY_KEY, "a delete names only the _id");
     }
     if (source.chunkColumn(collection).isPresent()) {

@@ -98,6 +98,8 @@ public final class ReplicaSet implements AutoCloseable {
                   .applicationName("lakeferry-" + settings.source().topicPrefix())
                   .applyToClusterSettings(
                       cluster -> cluster.serverSelectionTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS))
+                  // At DEBUG the driver logs its commands and replies, which hold documents.
+                  .applyToLoggerSettings(logger -> logger.maxDocumentLength(1))
                   .applyConnectionString(connectionString())
                   .build());
     }

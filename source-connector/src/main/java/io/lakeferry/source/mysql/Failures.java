@@ -23,6 +23,10 @@ public final class Failures {
   /** No right to a database, a table or a column, or a missing global right. */
   private static final Set<Integer> NOT_PERMITTED = Set.of(1044, 1142, 1143, 1227);
 
+  /** Bad syntax and unusable values, whose messages quote what may be a masked column's bound. */
+  private static final Set<Integer> QUOTING =
+      Set.of(1064, 1292, 1300, 1366, 1367, 1411, 1525, 3854);
+
   private Failures() {}
 
   /** An {@link UnavailableException} if trying again may help. The cause is always the argument. */
@@ -58,7 +62,10 @@ public final class Failures {
 
   /** Without the connection's number, which the driver puts in front. */
   public static String message(SQLException e) {
-    return String.valueOf(e.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
+    String message = String.valueOf(e.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
+    return QUOTING.contains(e.getErrorCode())
+        ? message.replaceFirst("(?s)'.*'", "(a value)")
+        : message;
   }
 
   private static boolean passes(SQLException e) {

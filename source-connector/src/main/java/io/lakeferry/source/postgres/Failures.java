@@ -58,7 +58,11 @@ public final class Failures {
   /** Leaves out the server's details, which can quote a row. */
   public static String message(SQLException e) {
     ServerErrorMessage server = e instanceof PSQLException p ? p.getServerErrorMessage() : null;
-    return String.valueOf(server == null ? e.getMessage() : server.getMessage());
+    String message = String.valueOf(server == null ? e.getMessage() : server.getMessage());
+    // A data exception quotes its value, which may be the chunk bound of a masked column.
+    return state(e).startsWith("22")
+        ? message.replaceFirst("(?s)[\"«»].*[\"«»]", "(a value)")
+        : message;
   }
 
   private static boolean passes(SQLException e) {

@@ -6,6 +6,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.source.column.ColumnSettings;
+import io.lakeferry.source.column.ColumnValidation;
 import io.lakeferry.source.column.Imprint;
 import io.lakeferry.source.column.Projection;
 import io.lakeferry.source.database.SourceColumn;
@@ -18,6 +19,7 @@ import io.lakeferry.source.run.TaskContext;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -87,9 +89,24 @@ final class Baselines {
    * @throws TableException if the column settings do not suit it, or it uncovers a hidden column
    */
   void admit(TableShape shape) {
-    columns().projection(table, shape);
-    if (current != null) {
+    if (current == null) {
+      ColumnValidation.checkNew(columns(), table, shape);
+    } else {
+      columns().projection(table, shape);
       current.imprint().checkStillHidden(columns(), table, current.shape(), shape);
+    }
+  }
+
+  /** Remembers the new names that the log has given to hidden columns. */
+  void followRenames(Map<String, String> newNames) {
+    Baseline old = current;
+    if (old != null && !old.imprint().renamed(newNames).equals(old.imprint())) {
+      store(
+          old.shape(),
+          old.logged(),
+          old.dropped(),
+          old.refreshTokens(),
+          old.imprint().renamed(newNames));
     }
   }
 

@@ -12,6 +12,7 @@ import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.ChangeCodec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,10 +50,28 @@ final class ChangePager {
 
   /** Adds a change to the open transaction, and returns about how many bytes it took. */
   int add(ChangeCodec codec, Change change) {
+    CellWriter cells = begin(codec);
+    int before = cells.size();
+    codec.write(change, cells);
+    return end(cells.size() - before);
+  }
+
+  /** The same for a change that the codec has encoded already. */
+  int add(ChangeCodec codec, byte[] change) {
+    begin(codec).writeRaw(change, 0, change.length);
+    return end(change.length);
+  }
+
+  private CellWriter begin(ChangeCodec codec) {
     if (open == null) {
       open = new Open(codec);
     }
-    return open.add(codec, change);
+    return open.cellsFor(codec);
+  }
+
+  private int end(int size) {
+    Objects.requireNonNull(open).endChange();
+    return size;
   }
 
   void commit(long position, long at) {
@@ -116,17 +135,17 @@ final class ChangePager {
     }
 
     @SuppressWarnings("ReferenceEquality") // A table keeps one codec while its schema lasts.
-    int add(ChangeCodec changeCodec, Change change) {
+    CellWriter cellsFor(ChangeCodec changeCodec) {
       if (changeCodec != codec) {
         codec = changeCodec;
         spill();
       }
-      int before = cutter.cells().size();
-      codec.write(change, cutter.cells());
-      int size = cutter.cells().size() - before;
+      return cutter.cells();
+    }
+
+    void endChange() {
       cutter.endRow();
       changes++;
-      return size;
     }
 
     void spill() {

@@ -76,7 +76,7 @@ final class FollowedTable {
           stored.baseline() == 0 ? "it has had none" : "its shape is not in the stored offsets");
     } else if (!table.baselines.suitsSettings()) {
       table.asked = true;
-      table.interruptAndReload("its masks, exclusions, reflection level or nesting changed");
+      table.interruptAndReload("its masks, exclusions, hints, reflection level or nesting changed");
     } else if (table.baselines.refreshAsked()) {
       table.asked = true;
       table.reload("full.refresh has a new value");
@@ -117,12 +117,19 @@ final class FollowedTable {
     return feed.pager();
   }
 
+  @Nullable RowForm form() {
+    return feed.flowing() ? form : null;
+  }
+
   /** Takes an event of the open transaction, and returns about how many bytes it buffered. */
-  int accept(LogEvent.OfTable event) {
+  int accept(LogEvent.OfTable event, Normalizer.@Nullable Encoded encoded) {
     try {
       if (event instanceof LogEvent.Altered altered) {
         follow(altered);
         return 0;
+      }
+      if (encoded != null && encoded.form().equals(form())) {
+        return pager().add(encoded.form().sentCodec(), encoded.bytes());
       }
       return feed.flowing() ? page(event) : 0;
     } catch (TableException | ShapeChangedException e) {
@@ -132,6 +139,7 @@ final class FollowedTable {
   }
 
   private void follow(LogEvent.Altered altered) {
+    baselines.followRenames(altered.renamed());
     boolean replaced = altered.extent() == LogEvent.Altered.Extent.REPLACED;
     asked |= replaced;
     if (altered.extent() == LogEvent.Altered.Extent.BACKFILLED && !mayReload()) {
@@ -314,7 +322,9 @@ final class FollowedTable {
     load =
         new ActiveLoad(
             leader,
-            leader.scheduler().begin(order(feed.beginLoad(baselines.projection().schema(), refresh))),
+            leader
+                .scheduler()
+                .begin(order(feed.beginLoad(baselines.projection().schema(), refresh))),
             false);
   }
 

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /** The selected tables: which they are, and which of them the open transaction has touched. */
 final class FollowedTables {
@@ -58,11 +59,17 @@ final class FollowedTables {
     }
   }
 
-  void accept(LogEvent.OfTable event) {
+  /** The form that the table's next row will probably have. */
+  @Nullable RowForm form(TableId id) {
+    FollowedTable table = tables.get(id);
+    return table == null ? null : table.form();
+  }
+
+  void accept(LogEvent.OfTable event, Normalizer.@Nullable Encoded encoded) {
     FollowedTable table = tables.get(event.table());
     if (table != null) {
       touched.add(table);
-      bufferedBytes += table.accept(event);
+      bufferedBytes += table.accept(event, encoded);
       if (bufferedBytes > MAX_BUFFERED_BYTES) {
         flush();
       }

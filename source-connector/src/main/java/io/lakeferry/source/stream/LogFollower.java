@@ -36,6 +36,7 @@ public final class LogFollower implements AutoCloseable {
   private final Leader leader;
   private final LogOutput output;
   private final FollowedTables tables;
+  private final Normalizer normalizer;
   private final Retry retry;
   private final Interval flush;
   private final Interval heartbeat;
@@ -64,6 +65,12 @@ public final class LogFollower implements AutoCloseable {
     this.leader = new Leader(context, output, new Jobs(control), scheduler);
     this.tables = new FollowedTables(leader, start.tables());
     SourceSettings settings = context.settings();
+    this.normalizer =
+        new Normalizer(
+            settings.topicPrefix(),
+            settings.columns().normalizeWorkers(),
+            tables::form,
+            this::take);
     this.retry = new Retry(context, "follow the database's log");
     this.flush = new Interval(context.clock(), settings.pollIntervalMs());
     this.heartbeat = new Interval(context.clock(), settings.heartbeatIntervalMs());
@@ -91,6 +98,7 @@ public final class LogFollower implements AutoCloseable {
     try {
       ChangeStream open = stream != null ? stream : connect();
       read(open);
+      normalizer.drain();
       if (!inTransaction) {
         betweenTransactions(open);
       }
@@ -136,20 +144,26 @@ public final class LogFollower implements AutoCloseable {
     long deadline = context.clock().millis() + WAIT.toMillis();
     for (int events = 0; events < EVENTS_PER_STEP; events++) {
       LogEvent event = open.poll(WAIT);
-      if (event instanceof LogEvent.OfTable change) {
-        inTransaction = true;
-        tables.accept(change);
-      } else if (event instanceof LogEvent.Committed committed) {
-        inTransaction = false;
-        tables.commit(committed.position().order(), committed.at());
-        output.moveTo(committed.position());
-        retry.succeeded();
-        if (events >= EVENTS_PER_STEP / 2 || context.clock().millis() >= deadline) {
-          return;
-        }
-      } else {
+      if (event == null) {
         return;
       }
+      normalizer.add(event);
+      if (event instanceof LogEvent.Committed
+          && (events >= EVENTS_PER_STEP / 2 || context.clock().millis() >= deadline)) {
+        return;
+      }
+    }
+  }
+
+  private void take(LogEvent event, Normalizer.@Nullable Encoded encoded) {
+    if (event instanceof LogEvent.OfTable change) {
+      inTransaction = true;
+      tables.accept(change, encoded);
+    } else if (event instanceof LogEvent.Committed committed) {
+      inTransaction = false;
+      tables.commit(committed.position().order(), committed.at());
+      output.moveTo(committed.position());
+      retry.succeeded();
     }
   }
 
@@ -171,13 +185,19 @@ public final class LogFollower implements AutoCloseable {
   }
 
   private void disconnect() {
+    normalizer.discard();
     tables.rollback();
     inTransaction = false;
-    close();
+    closeStream();
   }
 
   @Override
   public void close() {
+    normalizer.close();
+    closeStream();
+  }
+
+  private void closeStream() {
     if (stream != null) {
       stream.close();
       stream = null;

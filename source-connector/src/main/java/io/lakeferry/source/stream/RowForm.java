@@ -29,7 +29,7 @@ final class RowForm {
   private final ChangeCodec sentCodec;
   private final int[] required;
 
-  private RowForm(List<Column> layout, TableSchema schema, Projection projection) {
+  RowForm(List<Column> layout, TableSchema schema, Projection projection) {
     this.projection = projection;
     this.sentCodec = new ChangeCodec(projection.schema());
     this.layout = layout;

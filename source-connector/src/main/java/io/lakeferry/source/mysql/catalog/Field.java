@@ -30,6 +30,7 @@ public record Field(
     boolean nullable,
     String generation,
     boolean hasDefault,
+    boolean json,
     boolean readable)
     implements SplitColumn {
   private static final String COLUMNS =
@@ -47,14 +48,21 @@ public record Field(
         Declaration.spell(row.getString("COLUMN_TYPE"), row.getString("CHARACTER_SET_NAME"));
     // MariaDB gives a default as SQL, and MySQL as its value.
     String byDefault = row.getString("COLUMN_DEFAULT");
+    String collation = Objects.toString(row.getString("COLLATION_NAME"), "");
+    // MariaDB's JSON is another name for this type.
+    boolean json =
+        mariaDb
+            ? typeName.startsWith("longtext") && collation.equals("utf8mb4_bin")
+            : typeName.equals("json");
     return new Field(
         row.getString("COLUMN_NAME"),
         typeName,
         Declaration.parse(typeName).type(),
-        Objects.toString(row.getString("COLLATION_NAME"), ""),
+        collation,
         row.getString("IS_NULLABLE").equals("YES"),
         Objects.toString(row.getString("GENERATION_EXPRESSION"), ""),
         byDefault != null && !(mariaDb && byDefault.equals("NULL")),
+        json,
         Objects.toString(row.getString("PRIVILEGES"), "").contains("select"));
   }
 
@@ -98,6 +106,7 @@ public record Field(
         collation,
         typeName,
         (printed ? type.length() : 0) + generation,
-        !nullable || hasDefault || !generation.isEmpty());
+        !nullable || hasDefault || !generation.isEmpty(),
+        json);
   }
 }

@@ -158,7 +158,8 @@ final class Shapes {
               attribute.revision(),
               attribute.typeName(),
               type.family(),
-              reading.backfilled(tree, attribute)));
+              reading.backfilled(tree, attribute),
+              type.isJson()));
     }
     return columns;
   }

@@ -4,6 +4,7 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.source.database.ValueNotes;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
 
 /**
  * How one column's values reach the lake. Both readers give equal values for the same cell, and
@@ -30,6 +31,11 @@ public final class PgType {
   /** See {@link io.lakeferry.source.database.SourceColumn#family}. */
   public String family() {
     return family;
+  }
+
+  /** Whether it is json or jsonb, or a domain over either. */
+  public boolean isJson() {
+    return family.equals("jsonb") || family.equals(BuiltInTypes.alone(Oid.JSON, -1));
   }
 
   /** Whether some values become NULL, so that even a NOT NULL column is optional in the lake. */

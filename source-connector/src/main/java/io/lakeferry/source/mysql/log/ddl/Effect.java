@@ -2,6 +2,7 @@ package io.lakeferry.source.mysql.log.ddl;
 
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.LogEvent;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,13 +12,29 @@ import org.jspecify.annotations.Nullable;
  * @param redefines whether the table's definition is another from here on
  * @param definition that definition, or null if only the catalog can tell it
  * @param extent null if the lake's rows stay right
+ * @param renamed the new names of columns, by their old ones
  */
 public record Effect(
     TableId table,
     boolean redefines,
     @Nullable TableDefinition definition,
     LogEvent.Altered.@Nullable Extent extent,
-    String reason) {
+    String reason,
+    Map<String, String> renamed) {
+
+  Effect(
+      TableId table,
+      boolean redefines,
+      @Nullable TableDefinition definition,
+      LogEvent.Altered.@Nullable Extent extent,
+      String reason) {
+    this(table, redefines, definition, extent, reason, Map.of());
+  }
+
+  Effect renaming(Map<String, String> columns) {
+    return new Effect(table, redefines, definition, extent, reason, columns);
+  }
+
   static Effect truncated(TableId table) {
     return new Effect(table, false, null, null, "");
   }
@@ -34,7 +51,7 @@ public record Effect(
   /** The event, for the table under its stored name. */
   public Optional<LogEvent> event(TableId stored) {
     if (extent != null) {
-      return Optional.of(new LogEvent.Altered(stored, extent, reason));
+      return Optional.of(new LogEvent.Altered(stored, extent, reason, renamed));
     }
     return redefines ? Optional.empty() : Optional.of(new LogEvent.Truncated(stored));
   }

@@ -3,10 +3,12 @@ package io.lakeferry.source.mysql.log.ddl;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.LogEvent;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -109,6 +111,7 @@ public final class Statements {
         effects.add(Effect.rewritten(table(clause), "it traded rows with a partition"));
       }
     }
+    Map<String, String> renamed = renamedColumns(in.rest());
     TableDefinition before = definitions.apply(table);
     try {
       if (before == null || ignores) {
@@ -116,9 +119,24 @@ public final class Statements {
       }
       effects.add(new Alteration(query, before).apply(table, in));
     } catch (Tokens.Unfollowable e) {
-      effects.add(Effect.rewritten(table, String.valueOf(e.getMessage())));
+      effects.add(Effect.rewritten(table, String.valueOf(e.getMessage())).renaming(renamed));
     }
     return effects;
+  }
+
+  /** The catalog cannot tell a renamed column from a new one, and a mask has to follow it. */
+  private static Map<String, String> renamedColumns(Tokens clauses) {
+    Map<String, String> renamed = new HashMap<>();
+    for (Tokens clause : clauses.list()) {
+      if (clause.take("RENAME", "COLUMN") || clause.take("CHANGE")) {
+        clause.take("COLUMN");
+        clause.take("IF", "EXISTS");
+        String from = clause.name();
+        clause.take("TO");
+        renamed.put(from, clause.name());
+      }
+    }
+    return renamed;
   }
 
   /** Through triggers, views and functions it may have changed tables that it does not name. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.mysql.types.Declaration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -38,6 +39,15 @@ class StatementsTest {
             Set.of(TABLE),
             table -> table.equals(TABLE) ? BEFORE : null)
         .effects();
+  }
+
+  @Test
+  void saysWhichColumnsWereRenamed() {
+    String sql =
+        "ALTER TABLE t ADD n INT, RENAME COLUMN a TO `b c`, CHANGE COLUMN e a INT, RENAME INDEX i TO j";
+    assertThat(effects(sql, STRICT))
+        .extracting(Effect::renamed)
+        .containsExactly(Map.of("a", "b c", "e", "a"));
   }
 
   private static String outcome(String sql, long mode) {

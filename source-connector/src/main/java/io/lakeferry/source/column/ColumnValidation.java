@@ -1,0 +1,118 @@
+package io.lakeferry.source.column;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.jdbc.TableProblems;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Checks the column settings against the selected tables, since a typo in them would leak data. */
+public final class ColumnValidation {
+  private static final List<String> CHECKED =
+      List.of(ColumnSettings.MASK, ColumnSettings.EXCLUDE, ColumnSettings.NESTING);
+  private static final String REMEDY =
+      " Correct it, or write a ? after the name if the column is yet to come.";
+
+  private ColumnValidation() {}
+
+  /** The database's own problems, and if it has none, those of the column settings. */
+  public static List<Problem> after(Database database, Settings settings) {
+    List<Problem> problems = database.validate();
+    Optional<String> used =
+        settings.withPrefix("").keySet().stream()
+            .filter(key -> CHECKED.stream().anyMatch(key::endsWith))
+            .findFirst();
+    if (!problems.isEmpty() || used.isEmpty()) {
+      return problems;
+    }
+    try {
+      return problems(new ColumnSettings(settings), database.catalog());
+    } catch (UnavailableException e) {
+      return List.of(new Problem(used.get(), e.getMessage() + " Try again."));
+    }
+  }
+
+  static List<Problem> problems(ColumnSettings settings, TableCatalog catalog) {
+    List<TableStatus> selected = catalog.list();
+    List<Problem> problems = new ArrayList<>();
+    Map<Problem, Boolean> matched = new LinkedHashMap<>();
+    for (TableStatus status : selected) {
+      TableShape shape = status instanceof TableStatus.Usable usable ? usable.shape() : null;
+      for (Rule rule : settings.rules(status.id()).all()) {
+        Problem unmatched = unmatched(rule);
+        // A table that is set aside shows no columns, and is checked when it is loaded.
+        boolean found =
+            matched.getOrDefault(unmatched, false)
+                || (shape == null
+                    ? rule.forOneTable()
+                    : matches(rule, status.id(), shape, catalog));
+        matched.put(unmatched, found);
+      }
+      try {
+        if (shape != null) {
+          settings.projection(status.id(), shape);
+        }
+      } catch (UnsuitableException e) {
+        problems.add(e.problem());
+      }
+    }
+    matched.keySet().stream().filter(problem -> !matched.get(problem)).forEach(problems::add);
+    for (String key :
+        settings.settings().overridesOutside(selected.stream().map(TableStatus::id).toList())) {
+      if (key.endsWith("." + ColumnSettings.MASK) || key.endsWith("." + ColumnSettings.EXCLUDE)) {
+        problems.add(
+            new Problem(key, key + " is about no selected table. Correct its name, or remove it."));
+      }
+    }
+    return TableProblems.firstOf(problems);
+  }
+
+  /**
+   * Checks a table that validation may not have seen, before its first load.
+   *
+   * @throws TableException if the settings do not suit it, or its own name a column that it lacks
+   */
+  public static void checkNew(ColumnSettings settings, TableId table, TableShape shape) {
+    settings.projection(table, shape);
+    for (Rule rule : settings.rules(table).all()) {
+      if (rule.forOneTable() && !Treatments.hasDocuments(shape) && !namesAColumn(rule, shape)) {
+        throw new UnsuitableException(
+            rule.setting(), table, "it has no column " + rule.name() + "." + REMEDY);
+      }
+    }
+  }
+
+  private static Problem unmatched(Rule rule) {
+    return new Problem(
+        rule.setting(),
+        "%s names %s, which is no column of %s.%s"
+            .formatted(
+                rule.setting(),
+                rule.name(),
+                rule.forOneTable() ? "that table" : "any selected table",
+                REMEDY));
+  }
+
+  private static boolean matches(Rule rule, TableId table, TableShape shape, TableCatalog catalog) {
+    return namesAColumn(rule, shape)
+        || (Treatments.hasDocuments(shape) && catalog.mayHaveField(table, rule.name()));
+  }
+
+  /** Of a field inside a JSON column, only the column can be checked. */
+  private static boolean namesAColumn(Rule rule, TableShape shape) {
+    return rule.mayBeAbsent()
+        || rule.atAnyDepth()
+        || shape.columns().stream()
+            .map(column -> Rule.fold(column.column().name()))
+            .anyMatch(name -> rule.path().equals(name) || rule.path().startsWith(name + Rule.STEP));
+  }
+}

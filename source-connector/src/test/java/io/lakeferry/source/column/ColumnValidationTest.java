@@ -1,0 +1,102 @@
+package io.lakeferry.source.column;
+
+import static io.lakeferry.source.column.Samples.TABLE;
+import static io.lakeferry.source.column.Samples.settings;
+import static io.lakeferry.source.column.Samples.shape;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.database.TableStatus;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ColumnValidationTest {
+  private static final TableCatalog CATALOG =
+      new TableCatalog() {
+        @Override
+        public List<TableStatus> list() {
+          return List.of(
+              new TableStatus.Usable(
+                  TABLE, shape("id string", "a string", "n int"), Optional.empty()),
+              new TableStatus.Usable(
+                  new TableId("s", "keyless"), shape("j json"), Optional.empty()));
+        }
+
+        @Override
+        public Optional<TableStatus> describe(TableId table) {
+          return list().stream().filter(status -> status.id().equals(table)).findAny();
+        }
+
+        @Override
+        public long sizeInBytes(TableId table) {
+          return 0;
+        }
+
+        @Override
+        public boolean arrivedWithRows(TableId table, String segment) {
+          return false;
+        }
+      };
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          mask=b:hash | names b, which is no column of any selected table
+          sql.exclude.columns=a,b | names b, which is no column
+          tables.s.t.mask=j:hash | names j, which is no column of that table
+          tables.s.u.mask=a:hash | is about no selected table
+          tables.s.u.sql.exclude.columns=a | is about no selected table
+          mask=a:hmac | Set mask.key
+          mask=n:email | email does not suit column n, of type int
+          mask=n.x:hash | holds no JSON
+          mask=id:redact | column id is in the key
+          mask=id:sequential | column id is in the key
+          mask=id.x:hash | is in the key
+          sql.exclude.columns=id | column id is in the key
+          sql.exclude.columns=j | no column is left
+          max.table.nesting=1 | only in a table with a key
+          """)
+  void refuses(String setting, String message) {
+    assertThat(ColumnValidation.problems(settings(setting), CATALOG))
+        .singleElement()
+        .satisfies(
+            problem -> {
+              assertThat(setting).startsWith(problem.setting() + "=");
+              assertThat(problem.message()).contains(message);
+            });
+  }
+
+  @Test
+  void acceptsAColumnOfOneTableAndOneThatIsYetToCome() {
+    assertThat(
+            ColumnValidation.problems(
+                settings("mask=ID:hash,j.x:stars,later?:ssn,*.pin:redact"), CATALOG))
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mask=a", "mask=:hash", "mask=a:hash,A:md5", "tables.s.t.mask=a:hsah"})
+  void refusesWhatIsMalformed(String setting) {
+    assertThatThrownBy(() -> settings(setting)).isInstanceOf(ConfigException.class);
+  }
+
+  @Test
+  void setsANewTableAsideThatLacksAColumnOfItsOwnRules() {
+    assertThatThrownBy(
+            () ->
+                ColumnValidation.checkNew(
+                    settings("tables.s.t.mask=b:hash"), TABLE, shape("a int")))
+        .isInstanceOf(TableException.class)
+        .hasMessageContaining("it has no column b");
+  }
+}
