@@ -32,7 +32,7 @@ final class History implements InstantSource {
           SourceSettings.definition(),
           SourceSettings.PER_TABLE,
           List.of());
-  private static final SettingsSpec SINK =
+  static final SettingsSpec SINK =
       new SettingsSpec(
           SettingsSpec.Side.SINK, SinkSettings.definition(), SinkSettings.PER_TABLE, List.of());
 
@@ -50,6 +50,7 @@ final class History implements InstantSource {
   private final List<SimSinkTask> sinkZombies = new ArrayList<>();
   private final List<String> sinkFailures = new ArrayList<>();
   private final boolean losesRecords;
+  private final boolean refreshes;
   private SimSinkTask sink;
   private long now = 1_000_000;
 
@@ -61,6 +62,8 @@ final class History implements InstantSource {
     this.model = new Model(database);
     this.lake = new SimLake(random, model::inspect);
     this.losesRecords = random.nextInt(5) == 0;
+    boolean appends = seed % 3 == 0;
+    this.refreshes = !appends || random.nextBoolean();
     sourceConfig.putAll(
         Map.of(
             "topic.prefix",
@@ -83,6 +86,10 @@ final class History implements InstantSource {
                     "" + random.nextInt(400),
                     "batch.max.bytes",
                     random.nextBoolean() ? "60" : "100000",
+                    "incremental.strategy",
+                    appends ? "append" : "merge",
+                    "load.parallelism.strategy",
+                    random.nextInt(4) == 0 ? "table_sequential" : "parallel",
                     "table.error.grace.ms",
                     "8000")));
   }
@@ -223,7 +230,7 @@ final class History implements InstantSource {
     } else if (dice < 66) {
       sinkZombies.add(sink);
       sink = newSink();
-    } else if (dice < 74) {
+    } else if (dice < 74 && refreshes) {
       refresh();
     } else if (dice < 84) {
       workload.alter();
@@ -242,6 +249,7 @@ final class History implements InstantSource {
   }
 
   private void refresh() {
+    model.appended.refreshAsked = true;
     sourceConfig.put("full.refresh", "at " + now);
     restartSources();
   }

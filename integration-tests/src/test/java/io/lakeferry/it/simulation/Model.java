@@ -4,6 +4,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.Strategy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,10 +18,12 @@ final class Model {
   private final SimDatabase database;
   private final Map<TableId, Cursor> shown = new HashMap<>();
   final List<String> violations = new ArrayList<>();
+  final AppendModel appended;
   int versions;
 
   Model(SimDatabase database) {
     this.database = database;
+    this.appended = new AppendModel(database, violations);
   }
 
   void inspect(SimLake.Version version) {
@@ -31,10 +34,13 @@ final class Model {
     // A schema change that the log omits shows later, so only the columns of both count.
     Set<String> common = names(version.schema());
     source.forEach(row -> common.retainAll(row.keySet()));
-    if (!project(source, common).equals(project(version.rows(), common))) {
+    if (version.progress().strategy() == Strategy.APPEND) {
+      appended.inspect(version);
+    }
+    if (!project(source, common).equals(project(state(version), common))) {
       violations.add(
           "%s at %s is\n%s but the source had\n%s"
-              .formatted(table, cursor, project(version.rows(), common), project(source, common)));
+              .formatted(table, cursor, project(state(version), common), project(source, common)));
     }
     Cursor before = shown.put(table, cursor);
     if (before != null
@@ -52,9 +58,16 @@ final class Model {
               Set<String> columns = names(table.shape().schema());
               return version != null
                   && names(version.schema()).containsAll(columns)
-                  && project(version.rows(), columns)
+                  && project(state(version), columns)
                       .equals(project(table.at(Long.MAX_VALUE), columns));
             });
+  }
+
+  private List<Map<String, Object>> state(SimLake.Version version) {
+    return version.progress().strategy() == Strategy.APPEND
+        ? AppendModel.currentState(
+            version.rows(), database.tables.get(version.progress().table()).keyless)
+        : version.rows();
   }
 
   private static Set<String> names(TableSchema schema) {

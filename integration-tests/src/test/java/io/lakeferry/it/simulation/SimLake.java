@@ -21,6 +21,7 @@ import io.lakeferry.sink.lake.TableState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -145,7 +146,15 @@ final class SimLake implements Lake {
     @Override
     public void merge(NetChanges changes) {
       evolve(changes.schema());
-      ChangeCodec codec = new ChangeCodec(changes.schema());
+      List<String> versionsOf = changes.versionsOf();
+      ChangeCodec codec =
+          new ChangeCodec(
+              versionsOf.isEmpty()
+                  ? changes.schema()
+                  : new TableSchema(changes.schema().columns(), versionsOf));
+      if (!versionsOf.isEmpty()) {
+        rows.sort(Comparator.comparing(row -> (String) row.get(schema.key().get(0))));
+      }
       Function<Map<String, Object>, Object[]> cells =
           row -> SimTable.cells(row, changes.schema().columns());
       List<Map<String, Object>> added = new ArrayList<>();

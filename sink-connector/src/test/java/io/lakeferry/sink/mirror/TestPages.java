@@ -1,0 +1,71 @@
+package io.lakeferry.sink.mirror;
+
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.Part;
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.Purpose;
+import io.lakeferry.common.page.SyncMode;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.lake.TestRows;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The messages of loads and transactions. Each time in them is its position or load id. */
+final class TestPages {
+  private TestPages() {}
+
+  static List<Message> snapshot(long id, long refreshed, TableSchema schema, List<Object[]> rows) {
+    Purpose purpose = new Purpose(SyncMode.SNAPSHOT, id, refreshed, null, false);
+    return load(new Message.LoadBegin(new Lineage(0, id, id), id, id, schema, purpose), rows, 0);
+  }
+
+  /** It is an increment of load 1 unless it starts from itself. */
+  static List<Message> cursor(
+      long id, long prev, String cursor, TableSchema schema, List<Object[]> rows) {
+    Purpose purpose = new Purpose(SyncMode.CURSOR, id, 0, cursor, prev < id);
+    Lineage lineage = new Lineage(0, prev < id ? 1 : id, id);
+    return load(new Message.LoadBegin(lineage, id, prev, schema, purpose), rows, 0);
+  }
+
+  /** The beginning, a chunk for each three rows, and the end. */
+  static List<Message> load(Message.LoadBegin begin, List<Object[]> rows, long cut) {
+    List<Message> messages = new ArrayList<>(List.of(begin));
+    int chunks = rows.size() / 3 + 1;
+    for (int i = 0; i < chunks; i++) {
+      RowBlock block =
+          TestRows.block(begin.schema(), rows.subList(3 * i, Math.min(3 * i + 3, rows.size())));
+      Payload payload =
+          Payload.of(begin.schema(), block.count(), block.bytes(), 0, block.bytes().length);
+      messages.add(
+          new Message.ChunkRows(
+              begin.lineage().load(),
+              i,
+              chunks,
+              new Part(i, 0, true),
+              payload,
+              block.count(),
+              cut));
+    }
+    messages.add(
+        new Message.LoadEnd(
+            begin.lineage(), Math.max(cut, begin.position()), begin.prev(), chunks));
+    return messages;
+  }
+
+  static Message transaction(
+      Lineage lineage, long prev, long position, TableSchema schema, Change... changes) {
+    CellWriter cells = new CellWriter();
+    List.of(changes).forEach(change -> new ChangeCodec(schema).write(change, cells));
+    return new Message.Changes(
+        lineage,
+        prev,
+        new Part(position, 0, true),
+        Payload.of(schema, changes.length, cells.buffer(), 0, cells.size()),
+        List.of(new Message.Transaction(position, changes.length, position)));
+  }
+}
