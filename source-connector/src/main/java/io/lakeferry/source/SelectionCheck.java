@@ -4,6 +4,7 @@ import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.pass.PassSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,12 +21,13 @@ public record SelectionCheck(Settings settings, TableFilter filter, String inclu
 
   public List<Problem> problems(List<TableId> selected) {
     List<Problem> problems = new ArrayList<>();
-    if (selected.size() > Offsets.MAX_TABLES) {
+    int most = Offsets.mostTables(new PassSettings(settings).mode());
+    if (selected.size() > most) {
       problems.add(
           new Problem(
               includeList,
               "It selects %d tables, and one connector mirrors at most %d. Spread them over several connectors."
-                  .formatted(selected.size(), Offsets.MAX_TABLES)));
+                  .formatted(selected.size(), most)));
     }
     for (String key : settings.overridesOutside(selected)) {
       remedy(key, selected)

@@ -5,6 +5,8 @@ import io.lakeferry.source.load.ChunkScheduler;
 import io.lakeferry.source.load.LoadWatcher;
 import io.lakeferry.source.load.Share;
 import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.pass.ModeSwitch;
+import io.lakeferry.source.pass.PassRunner;
 import io.lakeferry.source.run.Retry;
 import io.lakeferry.source.run.Run;
 import io.lakeferry.source.run.TaskContext;
@@ -18,12 +20,13 @@ public final class SourceWork implements AutoCloseable {
   private final TaskContext context;
   private final Share share;
   private final Executor control;
-  private final Optional<StreamOffset> stored;
+  private final ModeSwitch mode;
   private final Run run;
   private final ChunkScheduler scheduler;
   private final LoadWatcher watcher;
   private final Retry retry;
   private @Nullable LogFollower follower;
+  private @Nullable PassRunner passes;
 
   /**
    * Reads the stored offsets, and contacts nothing else yet.
@@ -35,8 +38,9 @@ public final class SourceWork implements AutoCloseable {
     this.context = context;
     this.share = share;
     this.control = control;
-    this.stored = context.offsets().stream();
+    Optional<StreamOffset> stored = context.offsets().stream();
     this.run = new Run(context.clock(), stored.map(StreamOffset::run).orElse(0L), share.task());
+    this.mode = new ModeSwitch(context, run, stored);
     this.scheduler = new ChunkScheduler(context, run, share, readers);
     this.watcher = new LoadWatcher(context, scheduler);
     this.retry = new Retry(context, "reach the database");
@@ -49,15 +53,28 @@ public final class SourceWork implements AutoCloseable {
       watcher.step();
     } else if (follower != null) {
       waited = follower.step();
+    } else if (passes != null) {
+      passes.step();
     } else if (retry.mayTry()) {
       try {
-        follower = new LogFollower(context, run, stored, scheduler, control);
+        lead();
       } catch (UnavailableException e) {
         retry.failed(e);
       }
     }
     scheduler.step();
     return waited;
+  }
+
+  private void lead() {
+    if (!mode.ready()) {
+      return;
+    }
+    if (context.settings().passes().followsLog()) {
+      follower = new LogFollower(context, run, mode.start(), scheduler, control);
+    } else {
+      passes = new PassRunner(context, run, mode.start(), scheduler, control);
+    }
   }
 
   @Override

@@ -57,14 +57,12 @@ final class ChunkAttempt {
         new PayloadCutter(
             table, projection.schema(), context.settings().pageSize(table), this::sendFull);
     try {
-      long cut =
-          context
-              .database()
-              .chunks()
-              .read(table, order.shape(), plan, chunk, projection.writingTo(cutter));
+      long cut = order.read(context.database(), plan, chunk, projection.writingTo(cutter));
       Payload rest = cutter.take();
       rows += rest.count();
       context.outbox().send(record(new Part(unit, pages, true), rest, cut));
+      return rows;
+    } catch (PageLimitException reached) {
       return rows;
     } catch (StalledException e) {
       // The query is over. Waiting here keeps this reader from starting another while Kafka stalls.
@@ -75,6 +73,11 @@ final class ChunkAttempt {
 
   private void sendFull(Payload payload) {
     rows += payload.count();
+    // A payload with no row in it is the beginning of a large one, which has to be sent whole.
+    if (order.endsWithin(pages + 1) && payload.count() > 0) {
+      context.outbox().send(record(new Part(unit, pages, true), payload, 0));
+      throw new PageLimitException();
+    }
     unacknowledged.incrementAndGet();
     newest = record(new Part(unit, pages++, false), payload, 0);
     if (!context.outbox().sendUnlessStalled(newest)) {

@@ -1,7 +1,58 @@
 package io.lakeferry.source.load;
 
+import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.jdbc.ChunkRules;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** What a reader needs to know of a load, besides its plan. */
-public record LoadOrder(String origin, TableId table, long id, TableShape shape) {}
+/**
+ * What a reader needs to know of a load, besides its plan.
+ *
+ * @param pass null for a load that the log will complete
+ */
+public record LoadOrder(
+    String origin, TableId table, long id, TableShape shape, @Nullable Pass pass) {
+
+  /**
+   * What a load without the log reads.
+   *
+   * @param mostPages 0 for no limit
+   */
+  public record Pass(Selection rows, boolean increment, int mostPages) {}
+
+  public LoadOrder(String origin, TableId table, long id, TableShape shape) {
+    this(origin, table, id, shape, null);
+  }
+
+  Set<String> openWriters(Database database) {
+    return pass == null ? database.chunks().openWriters(table) : Set.of();
+  }
+
+  /** One query can hold a limit exactly, where tasks would have to agree on it. */
+  ChunkPlan plan(Database database) {
+    if (pass != null && pass.rows().mostRows() > 0) {
+      return ChunkPlan.whole(ChunkRules.WHOLE);
+    }
+    return pass != null && pass.increment()
+        ? database.passes().planIncrement(table, shape, pass.rows())
+        : database.chunks().plan(table, shape);
+  }
+
+  /** Returns what {@link io.lakeferry.source.database.ChunkSource#read} does. */
+  long read(Database database, ChunkPlan plan, int chunk, RowWriter rows) {
+    if (pass == null) {
+      return database.chunks().read(table, shape, plan, chunk, rows);
+    }
+    database.passes().read(table, shape, pass.rows(), plan, chunk, rows);
+    return 0;
+  }
+
+  boolean endsWithin(int pages) {
+    return pass != null && pass.mostPages() > 0 && pass.mostPages() <= pages;
+  }
+}

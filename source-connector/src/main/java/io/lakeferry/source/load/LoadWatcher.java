@@ -9,6 +9,7 @@ import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.offset.Baseline;
 import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.pass.PassRules;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.Retry;
 import io.lakeferry.source.run.TaskContext;
@@ -42,7 +43,10 @@ public final class LoadWatcher {
   public void step() {
     if (retry.mayTry() && storePoll.elapsed()) {
       try {
-        context.offsets().stream().ifPresent(this::follow);
+        boolean followsLog = context.settings().passes().followsLog();
+        context.offsets().stream()
+            .filter(stored -> stored.followsLog() == followsLog)
+            .ifPresent(this::follow);
         retry.succeeded();
       } catch (UnavailableException e) {
         retry.failed(e);
@@ -77,10 +81,11 @@ public final class LoadWatcher {
       if (plan != null
           && baseline != null
           && baseline.suits(context.settings().columns(), table.id())) {
-        joined.put(
-            table.load(),
-            scheduler.join(
-                new LoadOrder(origin, table.id(), table.load(), baseline.shape()), plan));
+        Optional<LoadOrder> order =
+            stream.followsLog()
+                ? Optional.of(new LoadOrder(origin, table.id(), table.load(), baseline.shape()))
+                : new PassRules(context.settings(), table.id()).order(origin, table, baseline);
+        order.ifPresent(known -> joined.put(table.load(), scheduler.join(known, plan)));
       }
     }
   }

@@ -1,7 +1,7 @@
 package io.lakeferry.source.load;
 
 import io.lakeferry.common.chunk.ChunkPlan;
-import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.Database;
 import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.TaskContext;
@@ -18,14 +18,14 @@ final class Planner {
   private static final long CHECK_INTERVAL_MS = 200;
   private static final long REPORT_INTERVAL_MS = 60_000;
 
-  private final ChunkSource chunks;
+  private final Database database;
   private final LoadOrder order;
   private final Interval check;
   private final Interval report;
   private @Nullable Set<String> awaited;
 
   Planner(TaskContext context, LoadOrder order) {
-    this.chunks = context.database().chunks();
+    this.database = context.database();
     this.order = order;
     this.check = new Interval(context.clock(), CHECK_INTERVAL_MS);
     this.report = new Interval(context.clock(), REPORT_INTERVAL_MS);
@@ -39,13 +39,13 @@ final class Planner {
   /** The plan, or empty while a transaction that was open at the first call still is. */
   Optional<ChunkPlan> tryPlan() {
     if (awaited == null) {
-      awaited = new HashSet<>(chunks.openWriters(order.table()));
+      awaited = new HashSet<>(order.openWriters(database));
     }
     if (!awaited.isEmpty()) {
-      awaited.retainAll(chunks.openWriters(order.table()));
+      awaited.retainAll(order.openWriters(database));
     }
     if (awaited.isEmpty()) {
-      return Optional.of(Offsets.storable(chunks.plan(order.table(), order.shape())));
+      return Optional.of(Offsets.storable(order.plan(database)));
     }
     if (report.elapsed()) {
       LOG.warn(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.source.column.OffsetCipher;
 import io.lakeferry.source.database.LogPosition;
 import java.io.UncheckedIOException;
@@ -37,6 +38,20 @@ public final class Offsets {
 
   public Offsets(OffsetStore store) {
     this.store = store;
+  }
+
+  /** With their cursors, tables take twice the room. */
+  public static int mostTables(SyncMode mode) {
+    return mode == SyncMode.CDC ? MAX_TABLES : MAX_TABLES / 2;
+  }
+
+  /** Fails the task if the stream's offset cannot list so many tables. */
+  public static void checkRoomFor(int tables, SyncMode mode) {
+    if (tables > mostTables(mode)) {
+      throw new ConnectException(
+          "The include list selects %d tables, and one connector mirrors at most %d. Spread them over several connectors."
+              .formatted(tables, mostTables(mode)));
+    }
   }
 
   /** The offset for the stream's partition; null before there is any. */

@@ -10,4 +10,15 @@ import java.util.List;
  * @param database the identity of the database
  */
 public record StreamOffset(
-    long run, String database, long epoch, LogPosition position, List<TableOffset> tables) {}
+    long run, String database, long epoch, LogPosition position, List<TableOffset> tables) {
+  /** The epoch of the modes that read in passes. */
+  public static final long NO_LOG = 0;
+
+  public static StreamOffset withoutLog(long run, String database, List<TableOffset> tables) {
+    return new StreamOffset(run, database, NO_LOG, new LogPosition(0, ""), tables);
+  }
+
+  public boolean followsLog() {
+    return epoch != NO_LOG;
+  }
+}

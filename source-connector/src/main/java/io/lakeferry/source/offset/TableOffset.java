@@ -1,6 +1,8 @@
 package io.lakeferry.source.offset;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakeferry.common.model.TableId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table's part of the stream's offset.
@@ -10,6 +12,8 @@ import io.lakeferry.common.model.TableId;
  * @param prev the position of the last transaction that was sent
  * @param baseline the id of the table's {@link Baseline}, or 0 before its first load
  * @param refreshed see {@link io.lakeferry.common.page.Purpose}
+ * @param pass only in the modes that read in passes. There {@code flowing} says that load {@code
+ *     base} has ended, and {@code prev} is the last pass that did.
  */
 public record TableOffset(
     TableId id,
@@ -20,7 +24,27 @@ public record TableOffset(
     long load,
     long prev,
     long baseline,
-    long refreshed) {
+    long refreshed,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable PassOffset pass) {
+
+  /** For a table that follows the log. */
+  public TableOffset(
+      TableId id,
+      Phase phase,
+      boolean flowing,
+      boolean asked,
+      long base,
+      long load,
+      long prev,
+      long baseline,
+      long refreshed) {
+    this(id, phase, flowing, asked, base, load, prev, baseline, refreshed, null);
+  }
+
+  /** A table that is to be loaded whole, whatever its size. */
+  public static TableOffset waiting(TableId id, long baseline, long refreshed) {
+    return new TableOffset(id, Phase.WAITING, false, true, 0, 0, 0, baseline, refreshed);
+  }
 
   /** Where a table is in its life. */
   public enum Phase {

@@ -13,6 +13,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.database.IntervalBound;
 import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.jdbc.Refusal;
@@ -26,7 +27,7 @@ public record ModeRules(SourceSettings source) {
       List.of(
           SYNC_INTERVAL_MS, INCREMENTAL_KEY, INTERVAL_START, INTERVAL_END, SQL_LIMIT, YIELD_LIMIT);
   private static final List<String> ONLY_FOR_THE_LOG =
-      List.of(SourceSettings.HEARTBEAT_INTERVAL_MS);
+      List.of(SourceSettings.HEARTBEAT_INTERVAL_MS, ColumnSettings.NORMALIZE_WORKERS);
 
   /**
    * The settings that would have no effect.
@@ -93,6 +94,14 @@ public record ModeRules(SourceSettings source) {
     String own = Settings.keyFor(table, INCREMENTAL_KEY);
     if (selection.cursor() == null && !source.settings().raw(own).orElse("").isBlank()) {
       throw new Refusal(table, own, own + " has no effect without an interval. Remove it.");
+    }
+    PassRules rules = new PassRules(source, table);
+    if (rules.keepsCursor() && rules.hidesCursor() && source.columns().cipher().isEmpty()) {
+      throw new Refusal(
+          table,
+          ColumnSettings.MASK_KEY,
+          "its cursor %s is masked or excluded, and has to be stored with the offsets. Set mask.key, which encrypts it there."
+              .formatted(selection.cursor()));
     }
     IntervalBound start = selection.start();
     IntervalBound end = selection.end();

@@ -26,31 +26,31 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes and stores one table's baselines. */
-final class Baselines {
+public final class Baselines {
   private final TaskContext context;
   private final Run run;
   private final TableId table;
   private @Nullable Baseline current;
 
-  Baselines(TaskContext context, Run run, TableId table, @Nullable Baseline stored) {
+  public Baselines(TaskContext context, Run run, TableId table, @Nullable Baseline stored) {
     this.context = context;
     this.run = run;
     this.table = table;
     this.current = stored;
   }
 
-  Baseline current() {
+  public Baseline current() {
     return requireNonNull(current, "no load has begun");
   }
 
-  long id() {
+  public long id() {
     return current == null ? 0 : current.id();
   }
 
   /**
    * Whether full.refresh has a value that no load has answered. Removing a value asks for nothing.
    */
-  boolean refreshAsked() {
+  public boolean refreshAsked() {
     List<String> tokens = context.settings().refreshTokens(table);
     List<String> answered = current().refreshTokens();
     if (IntStream.range(0, tokens.size())
@@ -65,12 +65,12 @@ final class Baselines {
   }
 
   /** Whether the masks, exclusions, reflection and nesting are those under which it was sent. */
-  boolean suitsSettings() {
+  public boolean suitsSettings() {
     return current().suits(columns(), table);
   }
 
   /** What is sent of rows in the current shape. */
-  Projection projection() {
+  public Projection projection() {
     return projection(current().shape().schema());
   }
 
@@ -88,7 +88,7 @@ final class Baselines {
    *
    * @throws TableException if the column settings do not suit it, or it uncovers a hidden column
    */
-  void admit(TableShape shape) {
+  public void admit(TableShape shape) {
     if (current == null) {
       ColumnValidation.checkNew(columns(), table, shape);
     } else {
@@ -111,11 +111,11 @@ final class Baselines {
   }
 
   /** A column whose values are masked or spread otherwise in this shape, if there is one. */
-  Optional<String> reworked(TableShape shape) {
+  public Optional<String> reworked(TableShape shape) {
     return Imprint.reworked(columns(), table, current().shape(), shape);
   }
 
-  void startOver(TableStatus.Usable loaded) {
+  public void startOver(TableStatus.Usable loaded) {
     store(
         loaded.shape(),
         loaded.logged().orElseThrow(),
@@ -125,14 +125,14 @@ final class Baselines {
   }
 
   /** Whether a reading of the catalog holds nothing new. */
-  boolean covers(TableStatus status) {
+  public boolean covers(TableStatus status) {
     return status instanceof TableStatus.Usable usable
         && usable.logged().equals(Optional.of(current().logged()))
         && asEvolved(usable.shape(), Set.of()).equals(current().shape());
   }
 
   /** Follows a change that needs no load, and lets the named columns be NULL. */
-  void evolve(TableShape shape, Set<String> nowOptional) {
+  public void evolve(TableShape shape, Set<String> nowOptional) {
     Baseline old = current();
     List<Column> dropped = new ArrayList<>(old.dropped());
     for (Column column : old.shape().schema().columns()) {

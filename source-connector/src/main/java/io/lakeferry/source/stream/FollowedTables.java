@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.offset.Baseline;
@@ -14,7 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** The selected tables: which they are, and which of them the open transaction has touched. */
@@ -46,11 +46,7 @@ final class FollowedTables {
 
   /** Takes a reading of the whole catalog. */
   void observe(List<TableStatus> selected) {
-    if (selected.size() > Offsets.MAX_TABLES) {
-      throw new ConnectException(
-          "The include list selects %d tables, and one connector mirrors at most %d. Spread them over several connectors."
-              .formatted(selected.size(), Offsets.MAX_TABLES));
-    }
+    Offsets.checkRoomFor(selected.size(), SyncMode.CDC);
     Set<TableId> gone = new LinkedHashSet<>(tables.keySet());
     selected.forEach(status -> gone.remove(status.id()));
     gone.forEach(id -> requireNonNull(tables.remove(id)).retire());

@@ -9,6 +9,7 @@ import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.load.ChunkScheduler;
 import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.run.Chore;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.Jobs;
 import io.lakeferry.source.run.Retry;
@@ -77,13 +78,15 @@ public final class LogFollower implements AutoCloseable {
     this.chores =
         List.of(
             new Chore<>(
-                leader,
+                context,
+                leader.control(),
                 "read the catalog",
                 settings.catalogPollIntervalMs(),
                 database.catalog()::list,
                 tables::observe),
             new Chore<>(
-                leader,
+                context,
+                leader.control(),
                 "write a heartbeat",
                 settings.heartbeatIntervalMs(),
                 database.log()::mark,

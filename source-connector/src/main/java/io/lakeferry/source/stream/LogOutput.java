@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the followed tables share: the log position, and the pages and offsets that go with it. */
-final class LogOutput {
+public final class LogOutput {
   private final TaskContext context;
   private final Run run;
   private final String database;
@@ -25,7 +25,7 @@ final class LogOutput {
   private Offset offset;
   private @Nullable Outgoing held;
 
-  LogOutput(TaskContext context, Run run, StreamOffset start, boolean stored) {
+  public LogOutput(TaskContext context, Run run, StreamOffset start, boolean stored) {
     this.context = context;
     this.run = run;
     this.database = start.database();
@@ -34,15 +34,15 @@ final class LogOutput {
     this.offset = context.offsets().ofStream(stored ? start : null);
   }
 
-  Run run() {
+  public Run run() {
     return run;
   }
 
-  String database() {
+  public String database() {
     return database;
   }
 
-  String origin() {
+  public String origin() {
     return Page.originOf(context.settings().topicPrefix(), database);
   }
 
@@ -65,14 +65,14 @@ final class LogOutput {
   }
 
   /** Sends a page under the old offset. The newest is held back, as it may carry the next one. */
-  void send(TableId table, Message message) {
+  public void send(TableId table, Message message) {
     release();
     byte[] page = PageCodec.encode(new Page(origin(), table, run.sender(), message));
     held = new Outgoing(context.topics().pages(table), page, offset);
   }
 
   /** Moves the offset. Every transaction up to the position must have been sent. */
-  void seal(List<TableOffset> tables, boolean evenIfIdle) {
+  public void seal(List<TableOffset> tables, boolean evenIfIdle) {
     boolean idle =
         held == null && sealed != null && sealed.epoch() == epoch && sealed.tables().equals(tables);
     if (idle && !evenIfIdle) {
@@ -89,7 +89,7 @@ final class LogOutput {
   }
 
   /** Lets the newest page go without a new offset. */
-  void release() {
+  public void release() {
     if (held != null) {
       context.outbox().send(held);
       held = null;

@@ -17,11 +17,11 @@ import java.util.Set;
  *
  * @param reason completes "because ..."
  */
-record ShapeChange(Effect effect, String reason) {
+public record ShapeChange(Effect effect, String reason) {
   private static final ShapeChange NONE = new ShapeChange(Effect.NONE, "");
 
   /** From the mildest to the gravest. */
-  enum Effect {
+  public enum Effect {
     NONE,
     /** The rows are the same but have moved, which spoils only a load that is under way. */
     REWRITTEN,
@@ -35,7 +35,8 @@ record ShapeChange(Effect effect, String reason) {
     REPLACED
   }
 
-  static ShapeChange between(Baseline baseline, TableStatus.Usable now, TableCatalog catalog) {
+  public static ShapeChange between(
+      Baseline baseline, TableStatus.Usable now, TableCatalog catalog) {
     TableShape before = baseline.shape();
     TableShape after = now.shape();
     if (!before.identity().equals(after.identity())) {

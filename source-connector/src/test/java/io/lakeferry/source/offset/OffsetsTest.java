@@ -9,6 +9,7 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.source.column.Imprint;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.SourceColumn;
@@ -126,6 +127,13 @@ class OffsetsTest {
                         id,
                         id))
             .toList();
+    String cursor = "c".repeat(PassOffset.LONGEST_CURSOR);
+    PassOffset pass = new PassOffset(cursor, cursor, "0123456789abcdef", 1L << 42);
+    List<TableOffset> passed =
+        tables.stream()
+            .limit(Offsets.mostTables(SyncMode.CURSOR))
+            .map(t -> new TableOffset(t.id(), t.phase(), true, false, id, id, id, id, id, pass))
+            .toList();
     ChunkPlan huge =
         new ChunkPlan(
             "next_query",
@@ -136,6 +144,7 @@ class OffsetsTest {
     for (Offset offset :
         List.of(
             offsets.ofStream(new StreamOffset(id, "db", id, STREAM.position(), tables)),
+            offsets.ofStream(StreamOffset.withoutLog(id, "db", passed)),
             Offsets.ofPlan(ORDERS, id, Offsets.storable(huge)))) {
       assertThat(new ObjectMapper().writeValueAsBytes(offset.value()))
           .hasSizeBetween(100_000, 1_000_000);

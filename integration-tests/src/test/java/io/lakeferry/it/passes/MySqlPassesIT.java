@@ -1,0 +1,49 @@
+package io.lakeferry.it.passes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.cli.servers.MySqlServer;
+import io.lakeferry.it.MySqlTestDatabase;
+import io.lakeferry.it.SharedMySql;
+import io.lakeferry.it.SourceDatabase;
+import io.lakeferry.source.DatabaseKind;
+import io.lakeferry.source.mysql.MySqlDatabase;
+import io.lakeferry.source.mysql.MySqlSettings;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class MySqlPassesIT extends SqlPassContract {
+  MySqlServer server() {
+    return SharedMySql.server(MySqlServer.Flavor.MYSQL);
+  }
+
+  @Override
+  DatabaseKind kind() {
+    return new DatabaseKind(MySqlSettings.SPEC, MySqlDatabase::new);
+  }
+
+  @Override
+  SourceDatabase newDatabase() {
+    return MySqlTestDatabase.create(server());
+  }
+
+  @Override
+  Map<String, String> settings(SourceDatabase database) {
+    Map<String, String> settings = ((MySqlTestDatabase) database).connectionSettings();
+    settings.put("table.include.list", database.schema() + "\\..*");
+    return settings;
+  }
+
+  @Test
+  void onlyTheLogNeedsAHistoryAndInnoDb() {
+    events.execute("ALTER TABLE t ENGINE=MyISAM");
+    events.put("t", 1, 0, "row");
+    assertThat(rig.start().pass().ids()).containsExactly(1L);
+    assertThat(rig.set(MySqlSettings.HISTORY_SERVERS, "unused").problems())
+        .contains("has no effect");
+    rig.set(MySqlSettings.HISTORY_SERVERS, null)
+        .set("sync.mode", null)
+        .set("incremental.key", null);
+    assertThat(rig.problems()).contains("Set " + MySqlSettings.HISTORY_SERVERS);
+  }
+}

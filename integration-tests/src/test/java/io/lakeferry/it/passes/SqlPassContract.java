@@ -1,0 +1,69 @@
+package io.lakeferry.it.passes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.page.Message;
+import io.lakeferry.it.passes.PassRig.Pass;
+import org.junit.jupiter.api.Test;
+
+/** The same for what only tables have: columns, and perhaps no key. */
+abstract class SqlPassContract extends PassContract {
+
+  @Test
+  void aNewColumnJoinsAnIncrementUnlessOldRowsHaveValuesInIt() {
+    events.put("t", 1, 3, id -> (int) id, "row");
+    rig.start().pass();
+
+    events.execute("ALTER TABLE t ADD extra int");
+    Pass evolved = rig.pass();
+    assertThat(evolved.ids()).containsExactly(3L);
+    assertThat(evolved.begin().schema().indexOf("extra")).isEqualTo(3);
+
+    events.execute("ALTER TABLE t ADD filled int DEFAULT 7");
+    assertThat(rig.pass().ids()).hasSize(3);
+
+    events.execute("ALTER TABLE t RENAME COLUMN note TO remark");
+    rig.set("reload.auto.max.mb", 0).start();
+    assertThat(rig.until(Message.SetAside.class).reason())
+        .contains("needs a reload", "full.refresh");
+    assertThat(rig.set("full.refresh", "now").start().pass().ids()).hasSize(3);
+  }
+
+  @Test
+  void aTableThatIsSetAsideGoesOnFromItsCursorOnceItIsMended() {
+    events.put("t", 1, 3, id -> (int) id, "row");
+    rig.start().pass();
+    events.execute("ALTER TABLE t RENAME COLUMN at TO hidden");
+    assertThat(rig.until(Message.SetAside.class).reason()).contains("incremental.key names at");
+
+    events.execute("ALTER TABLE t RENAME COLUMN hidden TO at");
+    events.put("t", 4, 4, "new");
+    assertThat(rig.pass().ids()).containsExactlyInAnyOrder(3L, 4L);
+  }
+
+  @Test
+  void aKeylessTableTakesASnapshotAndNeedsAKeyForACursor() {
+    events.execute(
+        "DROP TABLE t",
+        "CREATE TABLE t (id int, at date)",
+        "INSERT INTO t VALUES (1, '2024-03-10'), (2, '2024-03-11'), (3, '2024-03-12')");
+    assertThat(rig.problems()).contains("it has no key", "primary.key");
+    rig.set("primary.key", "id").set("interval.end", "2024-03-11");
+    assertThat(rig.start().pass().ids()).containsExactlyInAnyOrder(1L, 2L);
+    assertThat(rig.pass().ids()).containsExactly(2L);
+    assertThat(rig.set("chunk.column", "at").problems()).contains("move a row between chunks");
+
+    rig.set("chunk.column", null).set("primary.key", null).set("sync.mode", "snapshot");
+    assertThat(rig.problems()).isEmpty();
+    assertThat(rig.start().pass().ids()).containsExactlyInAnyOrder(1L, 2L);
+  }
+
+  @Test
+  void aTextCursorIsQuotedAndComparedInItsCollation() {
+    events.put("t", 1, 0, "a");
+    events.put("t", 2, 0, "b''?");
+    rig.set("incremental.key", "note").start().pass();
+    events.put("t", 3, 0, "c");
+    assertThat(rig.pass().ids()).containsExactlyInAnyOrder(2L, 3L);
+  }
+}

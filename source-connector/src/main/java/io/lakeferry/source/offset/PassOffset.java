@@ -1,0 +1,26 @@
+package io.lakeferry.source.offset;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table's offset holds besides, in the modes that read in passes. Cursors are text in the
+ * database's own form, and encrypted if their column is masked or excluded.
+ *
+ * @param cursor where the last whole pass ended; null before there were rows with a cursor
+ * @param next where the pass that is under way will end
+ * @param interval a digest of the interval within which the cursor moves
+ * @param endedAt when the last pass ended, in milliseconds since 1970
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record PassOffset(
+    @Nullable String cursor, @Nullable String next, String interval, long endedAt) {
+  public static final PassOffset NONE = new PassOffset(null, null, "", 0);
+
+  /** The most characters of a stored cursor, as all tables share one record. */
+  public static final int LONGEST_CURSOR = 200;
+
+  public PassOffset ended(long now) {
+    return new PassOffset(next, null, interval, now);
+  }
+}

@@ -1,0 +1,71 @@
+package io.lakeferry.source.pass;
+
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.run.Interval;
+import io.lakeferry.source.run.Run;
+import io.lakeferry.source.run.TaskContext;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a pipeline from the log to passes, or back. Every table is loaded anew, but only once the
+ * store has forgotten the old mode's place: a run that went on from there would send changes for a
+ * lake table that has been replaced.
+ */
+public final class ModeSwitch {
+  private static final Logger LOG = LoggerFactory.getLogger(ModeSwitch.class);
+  private static final long STORE_POLL_MS = 200;
+
+  private final TaskContext context;
+  private final Run run;
+  private final Optional<StreamOffset> stored;
+  private final Interval storePoll;
+  private @Nullable StreamOffset blank;
+  private boolean forgotten;
+
+  public ModeSwitch(TaskContext context, Run run, Optional<StreamOffset> stored) {
+    this.context = context;
+    this.run = run;
+    this.stored = stored;
+    this.storePoll = new Interval(context.clock(), STORE_POLL_MS);
+  }
+
+  /** Whether the mode may start, which it may at once unless it is a new one. */
+  public boolean ready() {
+    if (stored.isEmpty() || stored.get().followsLog() == followsLog() || forgotten) {
+      return true;
+    }
+    if (blank == null) {
+      StreamOffset old = stored.get();
+      blank =
+          StreamOffset.withoutLog(
+              run.id(),
+              context.checkIdentity(Optional.of(old.database())),
+              old.tables().stream()
+                  .map(t -> TableOffset.waiting(t.id(), t.baseline(), t.refreshed()))
+                  .toList());
+      LOG.info("sync.mode has changed. Every table is loaded anew once Connect has stored that.");
+      context.store(context.offsets().ofStream(blank));
+    }
+    forgotten = storePoll.elapsed() && context.offsets().stream().equals(Optional.of(blank));
+    return forgotten;
+  }
+
+  /** The offset that the mode starts from. */
+  public Optional<StreamOffset> start() {
+    if (blank == null || !followsLog()) {
+      return blank == null ? stored : Optional.of(blank);
+    }
+    LogPosition now = context.database().log().establish();
+    return Optional.of(
+        new StreamOffset(run.id(), blank.database(), run.nextId(), now, blank.tables()));
+  }
+
+  private boolean followsLog() {
+    return context.settings().passes().followsLog();
+  }
+}

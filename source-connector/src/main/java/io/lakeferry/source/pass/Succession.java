@@ -1,0 +1,81 @@
+package io.lakeferry.source.pass;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.TableCatalog;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.offset.PassOffset;
+import io.lakeferry.source.run.TaskContext;
+import io.lakeferry.source.stream.Baselines;
+import io.lakeferry.source.stream.ShapeChange;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides whether a table's next pass can continue what the lake has. */
+record Succession(TaskContext context, PassRules rules, Baselines baselines) {
+  private static final Logger LOG = LoggerFactory.getLogger(Succession.class);
+
+  /**
+   * Whether the settings differ from those of the last pass in a way that calls for a whole load.
+   */
+  boolean settingsChanged(PassOffset pass) {
+    return !baselines.current().logged().equals(rules.fingerprint())
+        || !baselines.suitsSettings()
+        || !rules.opens(pass);
+  }
+
+  /** Whether a new baseline would only repeat the current one. */
+  boolean isBaseline(TableStatus.Usable now) {
+    return baselines.id() != 0
+        && baselines.current().shape().equals(now.shape())
+        && baselines.current().dropped().isEmpty()
+        && baselines.covers(now)
+        && baselines.suitsSettings();
+  }
+
+  /**
+   * Follows what has changed since the last pass, if an increment can.
+   *
+   * @return false if only a whole load can
+   * @throws TableException if the table is too large to be loaded unasked
+   */
+  boolean follow(TableStatus.Usable now) {
+    if (baselines.covers(now)) {
+      return true;
+    }
+    TableId table = now.id();
+    TableCatalog catalog = context.database().catalog();
+    ShapeChange change = ShapeChange.between(baselines.current(), now, catalog);
+    if (change.effect().compareTo(ShapeChange.Effect.RELOAD) < 0) {
+      change =
+          baselines
+              .reworked(now.shape())
+              .map(
+                  name -> new ShapeChange(ShapeChange.Effect.RELOAD, "column " + name + " changed"))
+              .orElse(change);
+    }
+    if (change.effect().compareTo(ShapeChange.Effect.BACKFILLED) >= 0) {
+      if (change.effect() == ShapeChange.Effect.REPLACED
+          || catalog.sizeInBytes(table) <= context.settings().autoReloadMaxBytes(table)) {
+        LOG.info("Table {} needs a load because {}", table, change.reason());
+        return false;
+      }
+      String remedy = Settings.keyFor(table, SourceSettings.FULL_REFRESH);
+      if (change.effect() == ShapeChange.Effect.RELOAD) {
+        throw new TableException(
+            "Table %s needs a reload because %s, but it is larger than reload.auto.max.mb allows unasked. Give %s a new value on the source."
+                .formatted(table, change.reason(), remedy));
+      }
+      LOG.warn(
+          "Table {} is too large to reload unasked, but {}. Its old rows are NULL there in the lake until {} gets a new value.",
+          table,
+          change.reason(),
+          remedy);
+    }
+    baselines.evolve(now.shape(), Set.of());
+    return true;
+  }
+}
