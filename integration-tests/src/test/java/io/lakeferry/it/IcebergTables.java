@@ -2,6 +2,7 @@ package io.lakeferry.it;
 
 import io.lakeferry.cli.demo.ConnectorSettings;
 import io.lakeferry.cli.demo.LakeCatalog;
+import io.lakeferry.common.Version;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import java.io.IOException;
@@ -57,8 +58,8 @@ public final class IcebergTables implements Tables {
 
   @Override
   public List<Version> versions(String table) {
-    return snapshots(table).stream()
-        .map(snapshot -> new Version(Long.toString(snapshot.snapshotId()), false))
+    return everySnapshot("public", table).stream()
+        .map(snapshot -> new Version(Long.toString(snapshot.snapshotId()), isUpkeep(snapshot)))
         .toList();
   }
 
@@ -116,8 +117,20 @@ public final class IcebergTables implements Tables {
     return snapshots("public", table);
   }
 
-  /** Oldest first; none if the table does not exist. This reads only metadata, without Spark. */
+  /**
+   * Oldest first, without those of the sink's upkeep; none if the table does not exist. This reads
+   * only metadata, without Spark.
+   */
   public List<Snapshot> snapshots(String schema, String table) {
+    return everySnapshot(schema, table).stream().filter(snapshot -> !isUpkeep(snapshot)).toList();
+  }
+
+  private static boolean isUpkeep(Snapshot snapshot) {
+    return snapshot.operation().equals("replace")
+        && snapshot.summary().containsKey("lakeferry.progress");
+  }
+
+  private List<Snapshot> everySnapshot(String schema, String table) {
     List<Snapshot> snapshots = new ArrayList<>();
     find(schema, table).ifPresent(found -> found.snapshots().forEach(snapshots::add));
     snapshots.sort(Comparator.comparingLong(Snapshot::sequenceNumber));

@@ -36,12 +36,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A table that is written through the sink's lake interface, with no server in between. */
@@ -63,17 +66,23 @@ final class SeamTable implements AutoCloseable {
   private final Path warehouse = folder.resolve("lake");
   private final WorkDir workDir = new WorkDir(folder.resolve("work"), Long.MAX_VALUE);
   private final Random random = new Random(1);
+  private final BitSet deleted = new BitSet();
   private final Map<Path, Long> everWritten = new HashMap<>();
   private final Lake lake;
   private final LakeTable table;
   private final Tables reader;
-  private final byte[] batchOfRow;
+  private byte[] batchOfRow;
   private TableState state;
   private int batches;
 
-  /** Loads the rows through one appender. Nothing is compacted or cleaned afterwards. */
+  /** Loads the rows through one appender. Nothing is compacted or cleaned unless asked for. */
   SeamTable(LakeKind kind, int rows) {
+    this(kind, rows, Map.of());
+  }
+
+  SeamTable(LakeKind kind, int rows, Map<String, String> more) {
     Map<String, String> settings = new HashMap<>(Map.of("table.type", kind.tableType()));
+    settings.putAll(more);
     if (kind.isHudi()) {
       settings.put("hudi.base.path", warehouse.toString());
       settings.put("compaction.mode", "off");
@@ -110,10 +119,24 @@ final class SeamTable implements AutoCloseable {
 
   /** Commits updates of this many different rows, and returns the seconds that it took. */
   double update(int count) {
+    return change(0, count, 0);
+  }
+
+  /** The same with new rows, and deletes of rows that a later update may bring back. */
+  double change(int inserts, int count, int deletes) {
     batches++;
+    int old = batchOfRow.length;
+    int[] ids = random.ints(0, old).distinct().limit((long) count + deletes).toArray();
+    batchOfRow = Arrays.copyOf(batchOfRow, old + inserts);
     Updates updates =
         new Updates(
-            random.ints(0, batchOfRow.length).distinct().limit(count).mapToObj(this::row).toList());
+            IntStream.concat(Arrays.stream(ids, 0, count), IntStream.range(old, old + inserts))
+                .mapToObj(this::row)
+                .toList());
+    for (int id : Arrays.copyOfRange(ids, count, ids.length)) {
+      updates.removals().put(new ChangeCodec(SCHEMA).keyOf(row(id)), NetChanges.EVERY_COPY);
+      deleted.set(id);
+    }
     long start = System.nanoTime();
     try (TableEdit edit = table.change()) {
       edit.merge(updates);
@@ -122,6 +145,36 @@ final class SeamTable implements AutoCloseable {
     double seconds = (System.nanoTime() - start) / 1e9;
     noteFiles();
     return seconds;
+  }
+
+  /** Gives the table its turn for upkeep, and returns the seconds that it took. */
+  double upkeep() {
+    long start = System.nanoTime();
+    table.upkeep(state);
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  /** Reads every row with Iceberg's own reader, and returns the seconds that it took. */
+  double scan() {
+    long start = System.nanoTime();
+    BitSet seen = (BitSet) deleted.clone();
+    iceberg()
+        .scan(
+            "t",
+            scan -> scan,
+            row -> {
+              int id = Math.toIntExact((Long) row.getField("id"));
+              if (seen.get(id) || ((Integer) row.getField("batch")).byteValue() != batchOfRow[id]) {
+                throw new AssertionError("Row " + id + " is repeated, deleted or out of date");
+              }
+              seen.set(id);
+            });
+    assertThat(seen.cardinality()).isEqualTo(batchOfRow.length);
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  IcebergTables iceberg() {
+    return (IcebergTables) reader;
   }
 
   /** Has Spark read every value, checks what it saw, and returns the seconds that it took. */
@@ -153,6 +206,7 @@ final class SeamTable implements AutoCloseable {
     byte[] payload = new byte[PAYLOAD_BYTES];
     random.nextBytes(payload);
     batchOfRow[id] = (byte) batches;
+    deleted.clear(id);
     return new Object[] {(long) id, batches, payload};
   }
 
@@ -171,7 +225,7 @@ final class SeamTable implements AutoCloseable {
     everWritten.putAll(files());
   }
 
-  private Map<Path, Long> files() {
+  Map<Path, Long> files() {
     try (Stream<Path> paths = Files.walk(warehouse)) {
       return paths
           .filter(Files::isRegularFile)

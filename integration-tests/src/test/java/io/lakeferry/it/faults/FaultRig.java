@@ -73,14 +73,12 @@ final class FaultRig implements AutoCloseable {
             .warehouse(disk.path().resolve("hudi"))
             .create();
     bank = new Bank(store, pipeline);
-    if (kind.isHudi()) {
-      // Versions stay readable until the bank has audited them.
-      pipeline
-          .sink("compaction.mode", "async")
-          .sink("compaction.delta.commits", 3)
-          .sink("retention.commits", 150)
-          .sink("retention.ms", 0);
-    }
+    // Versions stay readable until the bank has audited them.
+    pipeline
+        .sink("compaction.mode", "async")
+        .sink("compaction.delta.commits", kind.isHudi() ? 3 : 5)
+        .sink("retention.commits", 150)
+        .sink("retention.ms", 0);
     pipeline
         .source(source.excludeList(), ".*\\." + Bank.LEDGER)
         .source("tasks.max", 2)

@@ -2,7 +2,9 @@ package io.lakeferry.it.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakeferry.it.Items;
 import io.lakeferry.it.Pipeline;
+import io.lakeferry.it.Tables;
 import io.lakeferry.it.Throttle;
 import io.lakeferry.it.Traffic;
 import java.sql.Connection;
@@ -160,6 +162,40 @@ class ChangesIT {
 
     pipeline.awaitLakeEqualsSource("t");
     assertThat(pipeline.loads("t")).isOne();
+  }
+
+  @Test
+  void theSinkCompactsBesideItsCommitsAndErasesOnceTheTableIsIdle() {
+    int rows = 2000;
+    Items.create(pipeline.database(), "id", rows);
+    pipeline
+        .sink("loader.file.size", 500)
+        .sink("compaction.delta.commits", 2)
+        .sink("retention.ms", 0)
+        .sink("retention.commits", 20)
+        .sink("erase.within.ms", 4000)
+        .start();
+    try (Traffic traffic = Items.churn(pipeline.database(), rows)) {
+      pipeline.await(
+          "compactions",
+          () ->
+              pipeline.lake().versions("items").stream().filter(Tables.Version::compaction).count()
+                  > 3);
+    }
+    pipeline.execute("UPDATE items SET price = 0 WHERE id % 100 = 0");
+    pipeline.awaitLakeEqualsSource("items");
+
+    pipeline.await(
+        "the erasing",
+        () ->
+            pipeline
+                .lake()
+                .table("items")
+                .currentSnapshot()
+                .summary()
+                .get("total-delete-files")
+                .equals("0"));
+    pipeline.awaitLakeEqualsSource("items");
   }
 
   @Test

@@ -126,7 +126,7 @@ final class Commit {
       throw Refusals.conflict(name, "someone dropped it");
     }
     catalog.createNamespace(name);
-    return new StagedTable(draft.start().real(), withLayout(draft.start().current()));
+    return files.stage(draft.start().real(), withLayout(draft.start().current()));
   }
 
   private StagedTable onTopOf(TableOperations table) {
@@ -144,7 +144,10 @@ final class Commit {
     } else if (draft.layout().clashesWith(base)) {
       throw Refusals.conflict(name, "its columns changed while the new version was being written");
     }
-    return new StagedTable(table, withLayout(base));
+    if (!files.mayCommit(base)) {
+      throw Refusals.conflict(name, "another writer has committed since this version was begun");
+    }
+    return files.stage(table, withLayout(base));
   }
 
   private void checkStillApplies(TableMetadata start, StagedTable table) {
@@ -202,6 +205,7 @@ final class Commit {
     Map<String, String> properties =
         MirrorProperties.of(next, made.currentSnapshot().sequenceNumber(), draft.layout().keyIds());
     TableMetadata.Builder stamped = TableMetadata.buildFrom(made).setProperties(properties);
+    stamped.setProperties(files.stamp(made));
     String note = draft.note().orElse(null);
     if (note != null) {
       stamped.setProperties(Map.of(MirrorProperties.NOTE, note));
@@ -233,7 +237,7 @@ final class Commit {
   }
 
   /** Whether a failure rules out that the request is still on its way to the catalog. */
-  private static boolean isFinal(RuntimeException failure, TableOperations table) {
+  static boolean isFinal(RuntimeException failure, TableOperations table) {
     boolean metadataNotWritten =
         table instanceof BaseMetastoreTableOperations && failure instanceof UncheckedIOException;
     return metadataNotWritten

@@ -13,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
@@ -39,7 +40,13 @@ record DeleteWriter(EditFiles files, WriteOptions options) {
   List<DeleteFile> write(TableMetadata table, List<LiveFile> dataFiles) {
     try {
       if (table.formatVersion() > 2 && !dataFiles.isEmpty()) {
-        return writeVectors(table, dataFiles);
+        Map<Long, List<LiveFile>> byAge =
+            dataFiles.stream().collect(Collectors.groupingBy(files::deletesSince));
+        List<DeleteFile> vectors = new ArrayList<>();
+        for (Map.Entry<Long, List<LiveFile>> alike : byAge.entrySet()) {
+          vectors.addAll(writeVectors(table, alike.getKey(), alike.getValue()));
+        }
+        return vectors;
       }
       List<DeleteFile> written = new ArrayList<>();
       for (LiveFile file : dataFiles) {
@@ -52,9 +59,9 @@ record DeleteWriter(EditFiles files, WriteOptions options) {
     }
   }
 
-  private List<DeleteFile> writeVectors(TableMetadata table, List<LiveFile> dataFiles)
+  private List<DeleteFile> writeVectors(TableMetadata table, long sinceMs, List<LiveFile> dataFiles)
       throws IOException {
-    OutputFile output = files.create("-deletes.puffin");
+    OutputFile output = files.create(DeleteAge.suffix(sinceMs, "puffin"));
     DVFileWriter writer =
         Deletes.writeDVs(EncryptedFiles.plainAsEncryptedOutput(output), location -> null);
     try (writer) {
@@ -74,7 +81,10 @@ record DeleteWriter(EditFiles files, WriteOptions options) {
     CellWriter row = new CellWriter();
     ParquetRowWriter.Written written;
     try (ParquetRowWriter writer =
-        new ParquetRowWriter(files.create("-deletes.parquet"), COLUMNS, options)) {
+        new ParquetRowWriter(
+            files.create(DeleteAge.suffix(files.deletesSince(file), "parquet")),
+            COLUMNS,
+            options)) {
       for (var positions = file.deleted().getIntIterator(); positions.hasNext(); ) {
         row.clear();
         row.writePresent();

@@ -1,10 +1,12 @@
 package io.lakeferry.sink.iceberg;
 
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
@@ -18,30 +20,67 @@ final class EditFiles {
 
   private final FileIO io;
   private final LocationProvider locations;
-  private final String editId = UUID.randomUUID().toString();
+  private final EditLedger ledger;
+  private final EditId id;
+  private final long begunAtMs;
   private final AtomicInteger count = new AtomicInteger();
   private final Set<String> created = ConcurrentHashMap.newKeySet();
 
-  EditFiles(TableOperations table) {
+  EditFiles(TableOperations table, EditLedger ledger, boolean rewrite, long begunAtMs) {
+    this.ledger = ledger;
+    this.id = ledger.begin(table.current(), rewrite);
+    this.begunAtMs = begunAtMs;
     this.io = table.io();
     this.locations = table.locationProvider();
   }
 
   OutputFile create(String suffix) {
-    String name = String.format(Locale.ROOT, "%s-%05d%s", editId, count.incrementAndGet(), suffix);
+    String name =
+        String.format(Locale.ROOT, "%s%05d%s", id.prefix(), count.incrementAndGet(), suffix);
     String location = locations.newDataLocation(name);
     created.add(location);
     return io.newOutputFile(location);
   }
 
-  /** A file that cannot be deleted is only litter, as nothing refers to it. */
   void delete(String location) {
     created.remove(location);
+    delete(io, location);
+  }
+
+  /** A file that cannot be deleted is only litter, which the search for orphans finds again. */
+  static void delete(FileIO io, String location) {
     try {
       io.deleteFile(location);
     } catch (RuntimeException e) {
       LOG.warn("Cannot delete the unused file {}: {}", location, e.toString());
     }
+  }
+
+  EditId id() {
+    return id;
+  }
+
+  /** When the file's first deleted row was deleted, or a little before. */
+  long deletesSince(LiveFile file) {
+    return DeleteAge.since(file).orElse(begunAtMs);
+  }
+
+  /** A table on which to stage the commit, whose manifests are named as this edit's. */
+  StagedTable stage(TableOperations real, TableMetadata metadata) {
+    return new StagedTable(real, metadata, id.prefix());
+  }
+
+  boolean mayCommit(TableMetadata base) {
+    return ledger.mayCommit(id, base);
+  }
+
+  Map<String, String> stamp(TableMetadata staged) {
+    return ledger.stamp(List.of(id), staged);
+  }
+
+  /** The edit will not try to commit any more. */
+  void end() {
+    ledger.end(id);
   }
 
   void deleteAll() {

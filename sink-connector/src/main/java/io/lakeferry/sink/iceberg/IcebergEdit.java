@@ -59,7 +59,7 @@ final class IcebergEdit implements TableEdit {
     this.guard = new EditGuard(table.name().toString());
     this.draft = draft;
     this.live = live;
-    this.files = new EditFiles(draft.start());
+    this.files = table.newFiles(draft.start(), false);
     this.io = draft.start().io();
     this.output = new NewFiles(table, draft, files);
   }
@@ -268,6 +268,7 @@ final class IcebergEdit implements TableEdit {
     guard.end();
     appenders.forEach(LoadAppender::close);
     takeSortedLoad().ifPresent(SortedLoad::close);
+    files.end();
     if (!keepsFiles) {
       files.deleteAll();
     }

@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.common.Threads;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.SinkSettings;
@@ -12,13 +13,21 @@ import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.parquet.FileLimits;
 import io.lakeferry.sink.shape.RowSorter;
 import io.lakeferry.sink.work.WorkDir;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.FileFormat;
 
 /** The tables of one Iceberg catalog. */
 public final class IcebergLake implements Lake {
+  private static final long SHORTEST_QUIET_MS = Duration.ofMinutes(1).toMillis();
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private final InstantSource clock;
+  private final ExecutorService compactions;
   private final SinkSettings settings;
   private final WorkDir workDir;
   private final CatalogConfig config;
@@ -26,6 +35,14 @@ public final class IcebergLake implements Lake {
   private final Map<String, String> createProperties;
 
   public IcebergLake(SinkSettings settings, WorkDir workDir) {
+    this(settings, workDir, InstantSource.system(), Threads.pool("iceberg-compactor", 1));
+  }
+
+  /** The lake shuts the executor down when it is closed. */
+  IcebergLake(
+      SinkSettings settings, WorkDir workDir, InstantSource clock, ExecutorService compactions) {
+    this.clock = clock;
+    this.compactions = compactions;
     IcebergSettings iceberg = new IcebergSettings(settings.settings());
     this.settings = settings;
     this.workDir = workDir;
@@ -39,6 +56,8 @@ public final class IcebergLake implements Lake {
   @Override
   public LakeTable table(LakeName name, TableId source) {
     FileLimits limits = FileLimits.of(settings, source);
+    long quietMs = Math.max(SHORTEST_QUIET_MS, 2 * settings.commitIntervalMs());
+    UpkeepContext upkeep = new UpkeepContext(settings.upkeep(source), quietMs, clock, compactions);
     return new IcebergTable(
         name,
         catalog,
@@ -48,7 +67,8 @@ public final class IcebergLake implements Lake {
         settings.tableType(source),
         settings.shape(source),
         RowSorter.memoryFor(settings.loadWorkers()),
-        createProperties);
+        createProperties,
+        upkeep);
   }
 
   @Override
@@ -65,6 +85,8 @@ public final class IcebergLake implements Lake {
 
   @Override
   public void close() {
+    compactions.shutdown();
+    boolean unused = Threads.awaitEnd(compactions, PATIENCE);
     catalog.close();
   }
 }

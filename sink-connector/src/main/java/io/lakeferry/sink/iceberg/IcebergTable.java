@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.FileFormat;
@@ -38,6 +39,9 @@ final class IcebergTable implements LakeTable {
   private final long sortBytes;
   private final Map<String, String> createProperties;
   private final AtomicInteger lastFieldId = new AtomicInteger();
+  private final EditLedger ledger;
+  private final UpkeepContext upkeepContext;
+  private final TableUpkeep upkeep;
   private @Nullable LiveFiles cache;
   private boolean closed;
 
@@ -50,7 +54,8 @@ final class IcebergTable implements LakeTable {
       TableType type,
       Shape shape,
       long sortBytes,
-      Map<String, String> createProperties) {
+      Map<String, String> createProperties,
+      UpkeepContext upkeepContext) {
     this.name = name;
     this.catalog = catalog;
     this.workDir = workDir;
@@ -60,6 +65,9 @@ final class IcebergTable implements LakeTable {
     this.shape = shape;
     this.sortBytes = sortBytes;
     this.createProperties = createProperties;
+    this.ledger = new EditLedger(name);
+    this.upkeepContext = upkeepContext;
+    this.upkeep = new TableUpkeep(this, upkeepContext);
   }
 
   @Override
@@ -113,8 +121,7 @@ final class IcebergTable implements LakeTable {
     LiveFiles live = takeCache();
     try {
       live.follow(start);
-      return new IcebergEdit(
-          this, new Draft(Draft.Kind.CHANGE, start, Layout.of(name, start.current()), shape), live);
+      return new IcebergEdit(this, draft(start), live);
     } catch (RuntimeException e) {
       live.close();
       throw e;
@@ -122,7 +129,38 @@ final class IcebergTable implements LakeTable {
   }
 
   @Override
-  public void upkeep(TableState expected) {}
+  public void upkeep(TableState expected) {
+    upkeep.run(new UpkeepCommit(name, catalog, ledger, expected));
+  }
+
+  /** A draft that builds on this version. */
+  Draft draft(StagedTable start) {
+    return new Draft(Draft.Kind.CHANGE, start, Layout.of(name, start.current()), shape);
+  }
+
+  /** Lends out the files of this version with their key index. The work keeps them up to date. */
+  void withLiveFiles(StagedTable current, Consumer<LiveFiles> work) {
+    MirrorProperties.checkChangeable(name, current.current());
+    LiveFiles live = takeCache();
+    try {
+      live.follow(current);
+      work.accept(live);
+    } catch (RuntimeException e) {
+      live.close();
+      throw e;
+    }
+    keep(live);
+  }
+
+  WorkDir workDir() {
+    return workDir;
+  }
+
+  /** Begins an edit of rows, or a rewrite that changes none. */
+  EditFiles newFiles(StagedTable start, boolean rewrite) {
+    long now = DeleteAge.rounded(upkeepContext.now(), upkeepContext.settings().eraseWithinMs());
+    return new EditFiles(start, ledger, rewrite, now);
+  }
 
   /** Edits that run side by side draw from one counter, so that their new fields never clash. */
   IntSupplier newFieldIds(TableMetadata metadata) {
@@ -178,6 +216,7 @@ final class IcebergTable implements LakeTable {
   @Override
   public synchronized void close() {
     closed = true;
+    upkeep.close();
     takeCache().close();
   }
 }

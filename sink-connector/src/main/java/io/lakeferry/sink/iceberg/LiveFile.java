@@ -24,6 +24,13 @@ final class LiveFile {
     this.deleteFiles = deleteFiles;
   }
 
+  /** A copy that later deletes do not reach. The deleted rows have been loaded. */
+  LiveFile asItIsNow() {
+    LiveFile copy = new LiveFile(number, data, deleteFiles);
+    copy.deleted = deleted().clone();
+    return copy;
+  }
+
   /** What the key index knows the file by. */
   int number() {
     return number;

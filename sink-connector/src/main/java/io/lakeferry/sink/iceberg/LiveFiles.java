@@ -95,7 +95,7 @@ final class LiveFiles implements AutoCloseable {
     snapshotId = snapshot.snapshotId();
   }
 
-  private Optional<LiveFile> known(@Nullable String location) {
+  Optional<LiveFile> known(@Nullable String location) {
     return Optional.ofNullable(byLocation.get(location));
   }
 

@@ -6,6 +6,7 @@ import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.io.FileIO;
@@ -29,6 +30,11 @@ final class RowCopier {
   }
 
   List<DataFile> copy(List<LiveFile> sources) {
+    return copy(sources, () -> {}, row -> {});
+  }
+
+  /** The same, with a call before each row that is read, and the order that they are written in. */
+  List<DataFile> copy(List<LiveFile> sources, Runnable beforeRow, IntConsumer order) {
     List<FileColumn> columns = new ArrayList<>();
     if (hasLineage) {
       columns.add(new FileColumn(MetadataColumns.ROW_ID, LakeType.LONG));
@@ -44,11 +50,12 @@ final class RowCopier {
             file,
             columns,
             file.livePositions(),
-            (position, cells) ->
-                writer.write(
-                    reader(hasLineage ? withLineage(file.data(), position, cells) : cells)));
+            (position, cells) -> {
+              beforeRow.run();
+              writer.write(reader(hasLineage ? withLineage(file.data(), position, cells) : cells));
+            });
       }
-      return writer.finish();
+      return writer.finish(order);
     }
   }
 

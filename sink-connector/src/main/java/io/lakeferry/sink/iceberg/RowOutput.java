@@ -2,6 +2,7 @@ package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.common.row.CellReader;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.apache.iceberg.DataFile;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,11 @@ interface RowOutput extends AutoCloseable {
   void write(@Nullable Object[] row);
 
   List<DataFile> finish();
+
+  /** If it puts the rows in another order, it tells for each which of those taken it is, from 0. */
+  default List<DataFile> finish(IntConsumer order) {
+    return finish();
+  }
 
   @Override
   void close();

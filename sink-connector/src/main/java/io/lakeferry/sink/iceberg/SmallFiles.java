@@ -4,7 +4,7 @@ import io.lakeferry.sink.parquet.FileLimits;
 import java.util.Comparator;
 import java.util.List;
 
-/** Chooses the small files that a copy-on-write commit folds together. */
+/** Chooses the small files to fold together. */
 record SmallFiles(FileLimits limits) {
   private static final double SMALL = 0.5;
   private static final double NEGLIGIBLE = 1.0 / 128;
@@ -42,8 +42,12 @@ record SmallFiles(FileLimits limits) {
     return count + rewritten.size() > 1 ? ascending.subList(0, count) : List.of();
   }
 
+  boolean isNegligible(LiveFile file) {
+    return fill(file) <= NEGLIGIBLE;
+  }
+
   /** The share of a full file that the live rows take. */
-  private double fill(LiveFile file) {
+  double fill(LiveFile file) {
     double rows = (double) file.liveRows();
     double bytes = rows * file.data().fileSizeInBytes() / Math.max(1, file.data().recordCount());
     return Math.max(rows / limits.rows(), bytes / limits.bytes());

@@ -6,6 +6,7 @@ import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import io.lakeferry.sink.shape.RowPlacer;
 import io.lakeferry.sink.shape.RowSorter;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.apache.iceberg.DataFile;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ final class SortingWriter implements RowOutput {
   private final RowPlacer placer;
   private final DataWriter writer;
   private final CellWriter encoded = new CellWriter();
+  private int taken;
 
   SortingWriter(List<FileColumn> columns, RowSorter sorter, RowPlacer placer, DataWriter writer) {
     this.columns = columns;
@@ -26,7 +28,8 @@ final class SortingWriter implements RowOutput {
 
   @Override
   public void write(CellReader in) {
-    sorter.add(placer.place(in, 0));
+    sorter.add(placer.place(in, taken));
+    taken = Math.incrementExact(taken);
   }
 
   @Override
@@ -40,8 +43,17 @@ final class SortingWriter implements RowOutput {
 
   @Override
   public List<DataFile> finish() {
+    return finish(row -> {});
+  }
+
+  @Override
+  public List<DataFile> finish(IntConsumer order) {
     sorter.drain(
-        first -> writer.enter(placer.partitionOf(first.cells())), row -> writer.write(row.cells()));
+        first -> writer.enter(placer.partitionOf(first.cells())),
+        row -> {
+          order.accept(row.tag());
+          writer.write(row.cells());
+        });
     return writer.finish();
   }
 

@@ -20,9 +20,15 @@ final class StagedTable implements TableOperations {
   private final TableOperations real;
   private final Queue<String> metadataFiles = new ConcurrentLinkedQueue<>();
   private final TableOperations storage;
+  private final String filePrefix;
   private volatile TableMetadata metadata;
 
   StagedTable(TableOperations real, TableMetadata metadata) {
+    this(real, metadata, "");
+  }
+
+  StagedTable(TableOperations real, TableMetadata metadata, String filePrefix) {
+    this.filePrefix = filePrefix;
     this.real = real;
     this.metadata = metadata;
     this.storage = real.temp(metadata);
@@ -68,7 +74,7 @@ final class StagedTable implements TableOperations {
 
   @Override
   public String metadataFileLocation(String fileName) {
-    String location = storage.metadataFileLocation(fileName);
+    String location = storage.metadataFileLocation(filePrefix + fileName);
     metadataFiles.add(location);
     return location;
   }

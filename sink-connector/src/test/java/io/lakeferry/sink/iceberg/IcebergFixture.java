@@ -2,6 +2,7 @@ package io.lakeferry.sink.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakeferry.common.Threads;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.iceberg.catalog.LakeFileIO;
@@ -12,6 +13,8 @@ import io.lakeferry.sink.work.WorkDir;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -38,6 +41,8 @@ final class IcebergFixture extends LakeFixture {
   final JdbcCatalog catalog = new JdbcCatalog();
   private final Map<String, String> settings = new HashMap<>();
   private RestCatalogServer server;
+  private HeldExecutor held;
+  private volatile Duration clockAhead = Duration.ZERO;
 
   IcebergFixture(Path folder, int formatVersion) {
     super(folder);
@@ -81,7 +86,22 @@ final class IcebergFixture extends LakeFixture {
     Map<String, String> all = new HashMap<>(settings);
     all.putAll(extra);
     all.values().removeIf(String::isEmpty);
-    return new IcebergLake(new SinkSettings(IcebergSettings.SPEC.parse(all)), workDir);
+    return new IcebergLake(
+        new SinkSettings(IcebergSettings.SPEC.parse(all)),
+        workDir,
+        () -> Instant.now().plus(clockAhead),
+        held == null ? Threads.pool("compactor", 1) : held);
+  }
+
+  /** Writers opened from now on compact in the background only when told to. */
+  HeldExecutor holdCompactions() {
+    held = new HeldExecutor();
+    return held;
+  }
+
+  /** Moves the writers' clock on. Snapshots keep the real time, so they all age. */
+  void pass(Duration time) {
+    clockAhead = clockAhead.plus(time);
   }
 
   Table iceberg() {

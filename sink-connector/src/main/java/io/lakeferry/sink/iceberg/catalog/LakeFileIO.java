@@ -3,6 +3,7 @@ package io.lakeferry.sink.iceberg.catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.ResolvingFileIO;
@@ -33,6 +34,13 @@ public final class LakeFileIO extends ResolvingFileIO {
   public OutputFile newOutputFile(String location) {
     Optional<LocalFile> local = LocalFile.at(location);
     return local.isPresent() ? local.get() : super.newOutputFile(location);
+  }
+
+  /** A local prefix must be a folder. */
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
+    Optional<LocalFile> local = LocalFile.at(prefix);
+    return local.isPresent() ? local.get().filesBelow() : super.listPrefix(prefix);
   }
 
   @Override

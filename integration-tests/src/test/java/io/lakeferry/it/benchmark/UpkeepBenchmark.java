@@ -1,0 +1,106 @@
+package io.lakeferry.it.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.lakeferry.it.LakeKind;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** What an Iceberg table that looks after itself costs over time, and the files it ends up with. */
+class UpkeepBenchmark {
+  private static final int WINDOW = 20;
+  private static final double MB = 1 << 20;
+
+  @Test
+  void aThousandCommitsOfMixedChanges() {
+    print(
+        "| Commits | Data files | Stored files | Metadata, KB | Commit with upkeep, ms | Scan, ms |");
+    // The first table only warms the JVM up, which would flatter the later figures.
+    for (List<Integer> stops : List.of(List.of(200), List.of(100, 1000))) {
+      try (SeamTable table =
+          new SeamTable(LakeKind.ICEBERG_MERGE_ON_READ, 50_000, Map.of("retention.ms", "0"))) {
+        int commits = 0;
+        for (int stop : stops) {
+          for (; commits < stop - WINDOW; commits++) {
+            commit(table);
+          }
+          measure(table, stop);
+          commits = stop;
+        }
+      }
+    }
+  }
+
+  private static double commit(SeamTable table) {
+    return table.change(5, 20, 5) + table.upkeep();
+  }
+
+  /** Averages over the next commits, which span two rounds of upkeep. */
+  private static void measure(SeamTable table, int stop) {
+    double seconds = 0;
+    double scanSeconds = 0;
+    double dataFiles = 0;
+    double storedFiles = 0;
+    double metadataBytes = 0;
+    for (int i = 0; i < WINDOW; i++) {
+      seconds += commit(table);
+      scanSeconds += table.scan();
+      dataFiles += total(table, "total-data-files");
+      for (Map.Entry<Path, Long> file : table.files().entrySet()) {
+        storedFiles++;
+        metadataBytes += file.getKey().getParent().endsWith("metadata") ? file.getValue() : 0;
+      }
+    }
+    print(
+        "| %d | %.1f | %.1f | %.0f | %.0f | %.0f |",
+        stop,
+        dataFiles / WINDOW,
+        storedFiles / WINDOW,
+        metadataBytes / WINDOW / 1024,
+        seconds / WINDOW * 1000,
+        scanSeconds / WINDOW * 1000);
+  }
+
+  @Test
+  void aGigabyteThatArrivesInSmallFiles() {
+    try (SeamTable table = new SeamTable(LakeKind.ICEBERG_MERGE_ON_READ, 1000)) {
+      for (int i = 0; i < 50; i++) {
+        table.change(210_000, 100, 10);
+        table.upkeep();
+      }
+      await()
+          .atMost(Duration.ofMinutes(10))
+          .pollInterval(Duration.ofSeconds(1))
+          .until(
+              () -> {
+                commit(table);
+                return averageMb(table) >= 128;
+              });
+      table.scan();
+      print(
+          "%d files of %.0f MB on average; %.0f MB in the table, %.0f MB written",
+          total(table, "total-data-files"),
+          averageMb(table),
+          total(table, "total-files-size") / MB,
+          table.bytesWritten() / MB);
+      assertThat(averageMb(table)).isLessThan(512);
+    }
+  }
+
+  private static double averageMb(SeamTable table) {
+    return total(table, "total-files-size") / MB / total(table, "total-data-files");
+  }
+
+  private static long total(SeamTable table, String name) {
+    return Long.parseLong(table.iceberg().table("t").currentSnapshot().summary().get(name));
+  }
+
+  private static void print(String format, Object... values) {
+    System.out.println(String.format(Locale.ROOT, format, values));
+  }
+}

@@ -1,0 +1,138 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.parquet.FileLimits;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Chooses the groups of files that are each written again as one. */
+final class CompactionPlan {
+  /** A file that has lost this share of its rows costs readers more than its rewrite costs us. */
+  private static final double MUCH_DELETED = 0.2;
+
+  /** In full files. It bounds what a group sorts in work.dir, and the work that can be lost. */
+  static final int LARGEST_GROUP = 4;
+
+  private final SmallFiles small;
+  private final List<List<LiveFile>> groups = new ArrayList<>();
+  private boolean leadsOn;
+
+  CompactionPlan(FileLimits limits) {
+    this.small = new SmallFiles(limits);
+  }
+
+  List<List<LiveFile>> groups() {
+    return groups;
+  }
+
+  /** Whether the files that it makes may call for another. */
+  boolean leadsOn() {
+    return leadsOn;
+  }
+
+  /** Only takes the deleted rows out of these files. */
+  void erase(List<LiveFile> files) {
+    files.forEach(file -> groups.add(List.of(file)));
+  }
+
+  /**
+   * Everything that is worth doing.
+   *
+   * @param overdue whether a file's deleted rows have to be erased now
+   * @param full whether a file is known to be as large as files get, whatever its size
+   */
+  void compact(
+      List<LiveFile> files,
+      Arrangement arrangement,
+      Overlaps overlaps,
+      Predicate<LiveFile> overdue,
+      Predicate<LiveFile> full) {
+    Map<Partition, List<LiveFile>> partitions = new LinkedHashMap<>();
+    List<LiveFile> outdated = new ArrayList<>();
+    for (LiveFile file : files) {
+      if (arrangement.holds(file.data())) {
+        partitions.computeIfAbsent(Partition.of(file.data()), any -> new ArrayList<>()).add(file);
+      } else {
+        outdated.add(file);
+      }
+    }
+    partitions.values().forEach(partition -> compact(partition, overlaps, overdue, full));
+    groups.addAll(pack(outdated, LARGEST_GROUP));
+    leadsOn |= !outdated.isEmpty();
+  }
+
+  private void compact(
+      List<LiveFile> partition,
+      Overlaps overlaps,
+      Predicate<LiveFile> overdue,
+      Predicate<LiveFile> full) {
+    List<LiveFile> thinned = new ArrayList<>();
+    List<LiveFile> candidates = new ArrayList<>();
+    List<LiveFile> large = new ArrayList<>();
+    for (LiveFile file : partition) {
+      boolean mustGo = overdue.test(file) || deletesAreWorthFolding(file);
+      if (small.isSmall(file) && (mustGo || !full.test(file))) {
+        (mustGo ? thinned : candidates).add(file);
+      } else if (mustGo) {
+        groups.add(List.of(file));
+      } else {
+        large.add(file);
+      }
+    }
+    fold(thinned, candidates);
+    for (List<LiveFile> overlapping : overlaps.toSeparate(large)) {
+      groups.addAll(
+          pack(overlapping, Double.MAX_VALUE).stream().filter(g -> g.size() > 1).toList());
+      leadsOn = true;
+    }
+  }
+
+  private boolean deletesAreWorthFolding(LiveFile file) {
+    long deleted = file.deleted().getLongCardinality();
+    return deleted > 0
+        && (deleted >= MUCH_DELETED * file.data().recordCount() || small.isNegligible(file));
+  }
+
+  private void fold(List<LiveFile> thinned, List<LiveFile> candidates) {
+    int before = groups.size();
+    List<List<LiveFile>> packed = pack(thinned, 1);
+    List<LiveFile> given = packed.isEmpty() ? List.of() : packed.remove(packed.size() - 1);
+    groups.addAll(packed);
+    while (true) {
+      Set<LiveFile> taken = Set.copyOf(small.toFold(candidates, given));
+      if (taken.isEmpty() && given.isEmpty()) {
+        break;
+      }
+      candidates.removeAll(taken);
+      groups.add(
+          Stream.concat(given.stream(), taken.stream())
+              .sorted(Comparator.comparingInt(LiveFile::number))
+              .toList());
+      given = List.of();
+    }
+    leadsOn |= groups.size() > before + 1;
+  }
+
+  /** Groups of neighbours. A rewrite counts its rows in an int. */
+  private List<List<LiveFile>> pack(List<LiveFile> files, double mostFill) {
+    List<List<LiveFile>> packed = new ArrayList<>();
+    double fill = 0;
+    long rows = 0;
+    for (LiveFile file : files) {
+      fill += small.fill(file);
+      rows += file.liveRows();
+      if (packed.isEmpty() || fill > mostFill || rows > Integer.MAX_VALUE) {
+        packed.add(new ArrayList<>());
+        fill = small.fill(file);
+        rows = file.liveRows();
+      }
+      packed.get(packed.size() - 1).add(file);
+    }
+    return packed;
+  }
+}

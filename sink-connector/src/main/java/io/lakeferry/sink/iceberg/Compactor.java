@@ -1,0 +1,208 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.UpkeepSettings;
+import io.lakeferry.sink.lake.TableType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Plans a table's rewrites and commits those that have finished. Only the copying happens beside
+ * the table's commits. All else is between them, so a batch never finds its files gone.
+ */
+final class Compactor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
+  private static final int MOST_QUEUED = 1000;
+
+  /** After this long an inline compaction commits what it has, and lets a batch through. */
+  private static final long INLINE_TURN_MS = Duration.ofSeconds(30).toMillis();
+
+  private final IcebergTable table;
+  private final UpkeepContext context;
+  private final RewriteQueue queue;
+  private final SmallFiles small;
+
+  /** Files that a rewrite closed as full. Merging them again would give the same files. */
+  private final Set<String> full = new HashSet<>();
+
+  private boolean unfinished;
+  private boolean erased;
+
+  Compactor(IcebergTable table, UpkeepContext context) {
+    this.table = table;
+    this.context = context;
+    this.queue = new RewriteQueue(context.background());
+    this.small = new SmallFiles(table.limits());
+  }
+
+  /** A copy-on-write batch replaces the files that it touches, which would void their rewrite. */
+  private boolean inline() {
+    return context.settings().compaction() == UpkeepSettings.Compaction.INLINE
+        || table.type() == TableType.COPY_ON_WRITE;
+  }
+
+  /** Whether the last plan has been carried out, and left work for another. */
+  boolean wantsAnotherPlan() {
+    return unfinished && queue.size() == 0;
+  }
+
+  /** Whether overdue rows were erased since this was last asked. */
+  boolean takeErased() {
+    boolean result = erased;
+    erased = false;
+    return result;
+  }
+
+  /**
+   * Queues the rewrites that erasing calls for, and if asked those that are worth their cost.
+   *
+   * @param idle whether no batch is expected soon
+   */
+  void plan(StagedTable current, LiveFiles live, boolean merge, boolean idle) {
+    // The newest files have the rows that change most, and a file that loses all voids its rewrite.
+    long newest =
+        idle || inline() ? -1 : current.current().propertyAsLong(MirrorProperties.SEQUENCE, -1);
+    List<LiveFile> files =
+        live.all().stream()
+            .filter(file -> !queue.holds(file))
+            .filter(
+                file ->
+                    overdue(file)
+                        || (merge && !Objects.equals(file.data().dataSequenceNumber(), newest)))
+            .sorted(Comparator.comparingInt(LiveFile::number))
+            .toList();
+    files.forEach(file -> file.loadDeleted(current.io()));
+    Draft draft = table.draft(current);
+    CompactionPlan plan = new CompactionPlan(table.limits());
+    if (merge) {
+      full.removeIf(location -> live.known(location).isEmpty());
+      Arrangement arrangement = draft.arrangement();
+      plan.compact(
+          files,
+          arrangement,
+          new Overlaps(current, arrangement.order()),
+          this::overdue,
+          file -> full.contains(file.location()));
+    } else {
+      plan.erase(files);
+    }
+    int room = Math.max(0, MOST_QUEUED - queue.size());
+    unfinished =
+        (unfinished && (queue.size() > 0 || !merge && compacts()))
+            || plan.leadsOn()
+            || plan.groups().size() > room;
+    plan.groups().stream()
+        .sorted(Comparator.comparing(group -> group.stream().noneMatch(this::overdue)))
+        .limit(room)
+        .forEach(group -> queue.add(new FileRewrite(table, draft, group)));
+  }
+
+  boolean compacts() {
+    return context.settings().compaction() != UpkeepSettings.Compaction.OFF;
+  }
+
+  /** The other half of the time is for noticing it, the queue and the rewrite. */
+  private boolean overdue(LiveFile file) {
+    OptionalLong since = DeleteAge.since(file);
+    return since.isPresent()
+        && context.now() - since.getAsLong() >= context.settings().eraseWithinMs() / 2;
+  }
+
+  /** Runs or starts what is queued. */
+  void work() {
+    if (!inline()) {
+      queue.startInBackground();
+      return;
+    }
+    long until = context.now() + INLINE_TURN_MS;
+    boolean more = true;
+    while (more) {
+      more = queue.runNext() && context.now() < until;
+    }
+  }
+
+  /** Commits the rewrites that have finished, and returns whether there were any. */
+  boolean commitFinished(UpkeepCommit commit) {
+    List<FileRewrite> finished = queue.takeFinished();
+    if (finished.isEmpty()) {
+      return false;
+    }
+    try (RewriteCommit landing = new RewriteCommit(table, finished)) {
+      commit
+          .load()
+          .ifPresent(
+              current ->
+                  table.withLiveFiles(
+                      current, live -> land(commit, landing, finished, current, live)));
+    }
+    return true;
+  }
+
+  private void land(
+      UpkeepCommit commit,
+      RewriteCommit landing,
+      List<FileRewrite> finished,
+      StagedTable current,
+      LiveFiles live) {
+    Draft draft = table.draft(current);
+    List<FileRewrite> accepted = new ArrayList<>();
+    for (FileRewrite rewrite : finished) {
+      if (landing.accept(rewrite, draft, live)) {
+        accepted.add(rewrite);
+        continue;
+      }
+      List<LiveFile> left = RewriteCommit.stillThere(rewrite, current, live);
+      if (left.size() == rewrite.sources().size() && rewrite.failure().isPresent()) {
+        failed(rewrite.failure().get());
+      } else if (left.size() > 1 && left.stream().mapToDouble(small::fill).sum() <= 1) {
+        // Beside the commits it could be overtaken again and again.
+        FileRewrite again = landing.own(new FileRewrite(table, draft, left));
+        again.run(() -> false);
+        again.failure().ifPresent(this::failed);
+        if (landing.accept(again, draft, live)) {
+          accepted.add(again);
+        }
+      } else {
+        unfinished |= !left.isEmpty();
+      }
+    }
+    if (accepted.isEmpty()) {
+      return;
+    }
+    if (landing.publish(commit, draft, live)) {
+      accepted.forEach(this::landed);
+    } else {
+      unfinished = true;
+    }
+  }
+
+  private void landed(FileRewrite rewrite) {
+    erased |= rewrite.sources().stream().anyMatch(this::overdue);
+    List<DataFile> written = rewrite.written();
+    for (int i = 0; i + 1 < written.size(); i++) {
+      if (Partition.of(written.get(i)).equals(Partition.of(written.get(i + 1)))) {
+        full.add(written.get(i).location());
+      }
+    }
+  }
+
+  private void failed(Throwable cause) {
+    if (cause instanceof Error error) {
+      throw error;
+    }
+    LOG.warn("Cannot compact lake table {}; trying again later", table.name(), cause);
+  }
+
+  @Override
+  public void close() {
+    queue.close();
+  }
+}

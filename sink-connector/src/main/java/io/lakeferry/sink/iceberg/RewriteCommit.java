@@ -1,0 +1,133 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.lake.TableType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.ContentFileUtil;
+
+/**
+ * Puts finished rewrites into one {@code replace} snapshot, along with the deletes that their rows
+ * have had meanwhile. Closing it discards those that it did not try to publish.
+ */
+final class RewriteCommit implements AutoCloseable {
+  private final IcebergTable table;
+  private final Set<FileRewrite> owned;
+  private final List<FileRewrite> accepted = new ArrayList<>();
+  private final List<LiveFile> replaced = new ArrayList<>();
+  private final List<DataFile> added = new ArrayList<>();
+  private final List<DeleteFile> addedDeletes = new ArrayList<>();
+
+  RewriteCommit(IcebergTable table, List<FileRewrite> finished) {
+    this.table = table;
+    this.owned = new HashSet<>(finished);
+  }
+
+  FileRewrite own(FileRewrite rewrite) {
+    owned.add(rewrite);
+    return rewrite;
+  }
+
+  /** The rewrite's sources as they are now, without those that have left the table. */
+  static List<LiveFile> stillThere(FileRewrite rewrite, StagedTable current, LiveFiles live) {
+    List<LiveFile> found =
+        rewrite.sources().stream().flatMap(file -> live.known(file.location()).stream()).toList();
+    found.forEach(file -> file.loadDeleted(current.io()));
+    return found;
+  }
+
+  /** Takes a rewrite in, unless it has failed or the table has moved away from it. */
+  boolean accept(FileRewrite rewrite, Draft draft, LiveFiles live) {
+    TableMetadata base = draft.start().current();
+    List<LiveFile> sources = stillThere(rewrite, draft.start(), live);
+    if (rewrite.failure().isPresent()
+        || sources.size() < rewrite.sources().size()
+        || !rewrite.files().mayCommit(base)
+        || !rewrite.arrangement().equals(draft.arrangement())) {
+      return false;
+    }
+    List<LiveFile> copies = rewrite.catchUp(sources).orElse(null);
+    if (copies == null) {
+      return false;
+    }
+    List<LiveFile> thinned =
+        copies.stream().filter(file -> !file.deleted().isEmpty() && file.liveRows() > 0).toList();
+    // Iceberg lets a rewrite add delete files only in place of others.
+    if (!thinned.isEmpty()
+        && (table.type() == TableType.COPY_ON_WRITE || ownDeletes(sources).isEmpty())) {
+      return false;
+    }
+    for (LiveFile copy : copies) {
+      if (copy.liveRows() == 0) {
+        rewrite.files().delete(copy.location());
+      } else {
+        Partition.widen(copy.data().partition(), draft.arrangement().spec());
+        added.add(copy.data());
+      }
+    }
+    if (!thinned.isEmpty()) {
+      DeleteWriter writer =
+          new DeleteWriter(rewrite.files(), new NewFiles(table, draft, rewrite.files()).options());
+      addedDeletes.addAll(writer.write(draft.shaped(base), thinned));
+    }
+    replaced.addAll(sources);
+    accepted.add(rewrite);
+    return true;
+  }
+
+  private static List<DeleteFile> ownDeletes(List<LiveFile> files) {
+    return files.stream()
+        .flatMap(file -> file.deleteFiles().stream())
+        .filter(ContentFileUtil::isFileScoped)
+        .toList();
+  }
+
+  /** Returns whether the accepted rewrites are in the table, and then in its live files too. */
+  boolean publish(UpkeepCommit commit, Draft draft, LiveFiles live) {
+    StagedTable base = draft.start();
+    accepted.forEach(FileRewrite::close);
+    accepted.forEach(owned::remove);
+    Optional<StagedTable> published =
+        commit.publish(
+            base,
+            accepted.stream().map(FileRewrite::files).toList(),
+            staged -> {
+              staged.commit(base.current(), draft.shaped(base.current()));
+              Stream.<ContentFile<?>>concat(
+                      replaced.stream().map(LiveFile::data), ownDeletes(replaced).stream())
+                  .forEach(
+                      file ->
+                          Partition.widen(file.partition(), staged.current().spec(file.specId())));
+              RewriteFiles rewrite =
+                  staged
+                      .asTable(table.name())
+                      .newRewrite()
+                      .validateFromSnapshot(base.current().currentSnapshot().snapshotId());
+              replaced.forEach(file -> rewrite.deleteFile(file.data()));
+              ownDeletes(replaced).forEach(rewrite::deleteFile);
+              added.forEach(rewrite::addFile);
+              addedDeletes.forEach(rewrite::addFile);
+              UpkeepCommit.commitWithProgress(rewrite, staged);
+            });
+    published.ifPresent(
+        staged -> {
+          replaced.forEach(live::remove);
+          added.forEach(file -> live.add(file, List.of()));
+          live.committed(staged, base.current().lastSequenceNumber());
+        });
+    return published.isPresent();
+  }
+
+  @Override
+  public void close() {
+    owned.forEach(FileRewrite::discard);
+  }
+}

@@ -1,0 +1,129 @@
+package io.lakeferry.sink.iceberg;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+
+/** Decides what upkeep a table is due, and runs it between the table's commits. */
+final class TableUpkeep implements AutoCloseable {
+  private final IcebergTable table;
+  private final UpkeepContext context;
+  private final Compactor compactor;
+  private final Expiry expiry;
+  private final Orphans orphans;
+
+  /** The sequence number of the last commit of rows that was seen, once one has been. */
+  private long seenSequence = -1;
+
+  private long commitsSinceMerge;
+  private boolean mergedWhileIdle;
+  private long lookedAtMs;
+
+  TableUpkeep(IcebergTable table, UpkeepContext context) {
+    this.table = table;
+    this.context = context;
+    this.compactor = new Compactor(table, context);
+    this.expiry = new Expiry(table.name(), context);
+    this.orphans = new Orphans(table.name(), context);
+  }
+
+  void run(UpkeepCommit commit) {
+    StagedTable found = commit.load().orElse(null);
+    if (found == null) {
+      return;
+    }
+    // Upkeep on top of a rollback would in time expire the evidence of it.
+    MirrorProperties.checkChangeable(table.name(), found.current());
+    boolean rewritten = true;
+    try {
+      rewritten = rewrite(commit, found.current());
+    } finally {
+      (rewritten ? commit.load() : Optional.of(found)).ifPresent(now -> clean(commit, now));
+    }
+  }
+
+  /** Returns whether it may have changed the table. */
+  private boolean rewrite(UpkeepCommit commit, TableMetadata found) {
+    long now = context.now();
+    countCommits(found);
+    boolean idle = now - found.currentSnapshot().timestampMillis() >= context.quietMs();
+    boolean landed = compactor.commitFinished(commit);
+    boolean again = compactor.wantsAnotherPlan();
+    boolean merge =
+        compactor.compacts()
+            && (again
+                || commitsSinceMerge >= context.settings().deltaCommits()
+                || (idle && !mergedWhileIdle));
+    boolean look = merge || again || now - lookedAtMs >= context.paceMs(Duration.ofMinutes(10));
+    if (merge) {
+      commitsSinceMerge = 0;
+      mergedWhileIdle |= idle;
+    }
+    if (look) {
+      lookedAtMs = now;
+      withTable(commit, (current, live) -> compactor.plan(current, live, merge, mergedWhileIdle));
+    }
+    compactor.work();
+    landed |= compactor.commitFinished(commit);
+    boolean erased = compactor.takeErased();
+    if (look || erased) {
+      long removedBefore =
+          erased ? Long.MAX_VALUE : context.now() - context.settings().eraseWithinMs() / 8;
+      withTable(
+          commit, (current, live) -> rewriteManifests(commit, current, live, merge, removedBefore));
+    }
+    return look || landed;
+  }
+
+  /** After a restart it goes on from the last rewrite, so that restarts cannot put one off. */
+  private void countCommits(TableMetadata found) {
+    long sequence = found.propertyAsLong(MirrorProperties.SEQUENCE, 0);
+    if (sequence != seenSequence) {
+      commitsSinceMerge +=
+          seenSequence < 0 ? Math.max(0, sequence - EditLedger.lastRewrite(found)) : 1;
+      seenSequence = sequence;
+      mergedWhileIdle = false;
+    }
+  }
+
+  private void withTable(UpkeepCommit commit, BiConsumer<StagedTable, LiveFiles> work) {
+    commit
+        .load()
+        .ifPresent(current -> table.withLiveFiles(current, live -> work.accept(current, live)));
+  }
+
+  private void rewriteManifests(
+      UpkeepCommit commit,
+      StagedTable current,
+      LiveFiles live,
+      boolean merge,
+      long removedBeforeMs) {
+    List<ManifestFile> chosen = Manifests.choose(current, merge, removedBeforeMs);
+    if (!chosen.isEmpty()) {
+      commit
+          .publish(
+              current,
+              List.of(table.newFiles(current, true)),
+              staged -> Manifests.rewrite(table.name(), staged, chosen))
+          .ifPresent(staged -> live.committed(staged, current.current().lastSequenceNumber()));
+    }
+  }
+
+  private void clean(UpkeepCommit commit, StagedTable current) {
+    MirrorProperties.checkChangeable(table.name(), current.current());
+    // Iceberg's way of saying that other tables refer to this one's files.
+    if (current.current().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
+      expiry.runIfDue(commit, current);
+      orphans.removeIfDue(commit, current);
+    }
+  }
+
+  @Override
+  public void close() {
+    compactor.close();
+  }
+}

@@ -1,0 +1,25 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.UpkeepSettings;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.Executor;
+
+/**
+ * What a table's upkeep works with.
+ *
+ * @param quietMs how long after its last commit a table counts as idle
+ * @param background runs the compactions of all of a task's tables
+ */
+record UpkeepContext(
+    UpkeepSettings settings, long quietMs, InstantSource clock, Executor background) {
+
+  long now() {
+    return clock.millis();
+  }
+
+  /** The time between two runs of something that erasing depends on. */
+  long paceMs(Duration longest) {
+    return Math.min(longest.toMillis(), settings.eraseWithinMs() / 8);
+  }
+}
