@@ -16,6 +16,7 @@ import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.common.config.HoodieMemoryConfig;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
+import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieRecord;
@@ -34,8 +35,8 @@ import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An unpartitioned Hudi table as it was when it was opened, read by Hudi's own file group reader.
- * It shares no code with the sink.
+ * A Hudi table as it was when it was opened, read by Hudi's own file group reader. It shares no
+ * code with the sink.
  */
 public final class HudiReader {
   private static final HadoopStorageConfiguration STORAGE =
@@ -184,7 +185,10 @@ public final class HudiReader {
             new HoodieLocalEngineContext(STORAGE),
             table,
             table.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants())) {
-      return view.getLatestMergedFileSlicesBeforeOrOn("", instant).toList();
+      return FSUtils.getAllPartitionPaths(new HoodieLocalEngineContext(STORAGE), table, false)
+          .stream()
+          .flatMap(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, instant))
+          .toList();
     }
   }
 

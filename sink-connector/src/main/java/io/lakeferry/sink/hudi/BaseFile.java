@@ -7,35 +7,45 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** A base file that is being written. */
+/**
+ * A base file that is being written.
+ *
+ * @param follows the version of its group that it is made from, if any
+ */
 record BaseFile(
-    String fileId, Path path, Optional<String> previousInstant, RowsWriter rows, FileLimits limits)
+    String partition,
+    String fileId,
+    Path path,
+    Optional<Change> follows,
+    RowsWriter rows,
+    FileLimits limits)
     implements AutoCloseable {
+
+  /** What sets a version apart from the one before. Other rows that were added are inserts. */
+  record Change(String previousInstant, long updates, long deletes) {}
+
   boolean isFull() {
     return rows.count() >= limits.rows() || rows.bytes() >= limits.bytes();
   }
 
   StagedFile finish() {
-    return finish(0, 0);
-  }
-
-  /** The rows that were added and are no updates count as inserts. */
-  StagedFile finish(long updates, long deletes) {
     try {
       rows.finish();
       Streams.sync(path);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + path, e);
     }
+    long updates = Math.min(rows.added(), follows.map(Change::updates).orElse(0L));
     return new StagedFile(
+        partition,
         fileId,
         path,
         false,
-        previousInstant,
+        follows.map(Change::previousInstant),
         rows.count(),
         rows.added() - updates,
         updates,
-        deletes);
+        follows.map(Change::deletes).orElse(0L));
   }
 
   @Override

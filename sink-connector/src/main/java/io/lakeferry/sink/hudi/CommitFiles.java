@@ -6,33 +6,53 @@ import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.lake.TableType;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Writes an edit's pending rows into the base and log files of one commit. */
 final class CommitFiles {
-  /** Past this many, a small group takes new rows even if that means folding its logs in. */
+  /** Past this many in a partition, a small group takes new rows even if that folds its logs in. */
   static final int MOST_SMALL_GROUPS = 8;
 
-  /** Bounds what a commit writes again only to keep files from being small. */
+  /** Bounds what a commit writes again in a partition only to keep files from being small. */
   private static final long SMALL_BYTES = 32L << 20;
 
   private final TableContext table;
   private final FileGroups groups;
   private final FileMaker maker;
+  private final Layout layout;
   private final List<Field> fields;
+  private final Map<String, StagedFile> loaded;
+  private final boolean loadIsCurrent;
   private final List<StagedFile> files = new ArrayList<>();
   private final List<Slice> builtOn = new ArrayList<>();
 
-  CommitFiles(TableContext table, FileGroups groups, FileMaker maker) {
+  /**
+   * Prepares for one of the three kinds of commit.
+   *
+   * @param loaded the edit's own files, by group
+   * @param loadIsCurrent whether those have this instant and these types, so that they may stay
+   */
+  CommitFiles(
+      TableContext table,
+      FileGroups groups,
+      FileMaker maker,
+      Map<String, StagedFile> loaded,
+      boolean loadIsCurrent) {
     this.table = table;
     this.groups = groups;
     this.maker = maker;
-    this.fields = maker.layout().fields();
+    this.layout = maker.layout();
+    this.fields = layout.fields();
+    this.loaded = loaded;
+    this.loadIsCurrent = loadIsCurrent;
   }
 
   List<StagedFile> files() {
@@ -48,54 +68,72 @@ final class CommitFiles {
    * ones.
    */
   void change(Set<String> compacting) {
-    FileGroup host = host(compacting).orElse(null);
+    Set<FileGroup> hosts = placeInserts(compacting, table.type() == TableType.COPY_ON_WRITE);
     for (FileGroup group : groups.groups()) {
-      if (!group.equals(host) && isTouched(group)) {
+      boolean isHost = hosts.contains(group);
+      if (isLoaded(group)) {
+        writeAsNewGroup(group, isHost);
+      } else if (isHost || isTouched(group)) {
         builtOn.add(group.slice());
-        if (table.type() == TableType.MERGE_ON_READ && !group.isLogRuledOut()) {
+        if (!isHost && table.type() == TableType.MERGE_ON_READ && !group.isLogRuledOut()) {
           writeLog(group);
         } else {
-          rewrite(group, maker.nextVersion(group.slice()), false, false);
+          rewrite(group, maker.nextVersion(group.slice(), updates(group), deletes(group)), isHost);
         }
       }
     }
-    if (host == null) {
-      writeInserts(null);
-    } else {
-      builtOn.add(host.slice());
-      rewrite(host, maker.nextVersion(host.slice()), false, true);
+  }
+
+  /** Puts every row into base files of new groups, so that read-optimized queries see them all. */
+  void replace() {
+    Set<FileGroup> hosts = placeInserts(Set.of(), true);
+    groups.groups().forEach(group -> writeAsNewGroup(group, hosts.contains(group)));
+    buildOnStoredGroups();
+  }
+
+  /** As {@link #replace}, for rows that lie in other partitions or in another order. */
+  void reshape() {
+    try (NewGroups out = new NewGroups(maker, "", files::add)) {
+      RowOrder.shaped(
+          table,
+          layout,
+          out,
+          rows -> {
+            groups.groups().forEach(group -> readRows(group, rows));
+            partitionsWithInserts().forEach(partition -> readInserts(partition, rows));
+          });
+      out.finish();
+    }
+    buildOnStoredGroups();
+  }
+
+  private void buildOnStoredGroups() {
+    groups.groups().stream()
+        .filter(group -> !isLoaded(group))
+        .map(FileGroup::slice)
+        .forEach(builtOn::add);
+  }
+
+  private void writeAsNewGroup(FileGroup group, boolean isHost) {
+    StagedFile own = loaded.get(group.slice().fileId());
+    if (own != null && loadIsCurrent && !isHost && !isTouched(group)) {
+      files.add(own);
+    } else if (isHost || group.liveRows() + updates(group) > 0) {
+      rewrite(group, maker.newGroup(group.slice().partition()), isHost);
     }
   }
 
-  /**
-   * Puts every row into base files of new groups, so that read-optimized queries see them all.
-   *
-   * @param loaded the load's own files, by group. One that is untouched and of this instant stays.
-   */
-  void replace(Map<String, StagedFile> loaded, boolean sameInstant) {
-    for (FileGroup group : groups.groups()) {
-      StagedFile own = loaded.get(group.slice().fileId());
-      if (own != null && sameInstant && !isTouched(group)) {
-        files.add(own);
-        continue;
-      }
-      if (own == null) {
-        builtOn.add(group.slice());
-      }
-      if (group.liveRows() + pendingRows(group) > 0) {
-        rewrite(group, maker.newGroup(), own != null, false);
-      }
-    }
-    writeInserts(null);
+  private boolean isLoaded(FileGroup group) {
+    return loaded.containsKey(group.slice().fileId());
   }
 
   private boolean isTouched(FileGroup group) {
-    return pendingRows(group) + deletes(group) > 0;
+    return updates(group) + deletes(group) > 0;
   }
 
-  private long pendingRows(@Nullable FileGroup group) {
+  private long updates(FileGroup group) {
     return groups.pending().stream()
-        .mapToLong(piece -> piece.rowsFor(group).getLongCardinality())
+        .mapToLong(piece -> piece.liveUpdates(group).getLongCardinality())
         .sum();
   }
 
@@ -103,71 +141,96 @@ final class CommitFiles {
     return groups.pending().stream().mapToLong(piece -> piece.deletesFor(group)).sum();
   }
 
-  /** The small group that takes this commit's new rows, if any should. */
-  private Optional<FileGroup> host(Set<String> compacting) {
-    if (pendingRows(null) == 0) {
-      return Optional.empty();
+  private List<String> partitionsWithInserts() {
+    return groups.pending().stream()
+        .flatMap(PendingPiece::partitionsWithInserts)
+        .distinct()
+        .toList();
+  }
+
+  /** Finds the groups that take their partitions' new rows, and writes the other new rows. */
+  private Set<FileGroup> placeInserts(Set<String> compacting, boolean mayFoldLogs) {
+    Map<String, List<FileGroup>> byPartition =
+        groups.groups().stream().collect(Collectors.groupingBy(group -> group.slice().partition()));
+    Set<FileGroup> hosts = new HashSet<>();
+    for (String partition : partitionsWithInserts()) {
+      host(byPartition.getOrDefault(partition, List.of()), compacting, mayFoldLogs)
+          .ifPresentOrElse(hosts::add, () -> writeInserts(partition));
     }
+    return hosts;
+  }
+
+  private Optional<FileGroup> host(
+      List<FileGroup> partition, Set<String> compacting, boolean mayFoldLogs) {
     long smallBytes = Math.min(SMALL_BYTES, table.limits().bytes() / 2);
     List<FileGroup> small =
-        groups.groups().stream()
+        partition.stream()
             .filter(
                 group ->
                     group.bytes() < smallBytes
-                        && group.liveRows() + pendingRows(group) < table.limits().rows())
+                        && group.liveRows() + updates(group) < table.limits().rows())
             .toList();
-    boolean mayFoldLogs =
-        table.type() == TableType.COPY_ON_WRITE || small.size() >= MOST_SMALL_GROUPS;
+    boolean folds = mayFoldLogs || small.size() >= MOST_SMALL_GROUPS;
     return small.stream()
         .filter(group -> !compacting.contains(group.slice().fileId()))
-        .filter(group -> mayFoldLogs || (group.slice().logFiles().isEmpty() && !isTouched(group)))
+        .filter(group -> folds || (group.slice().logFiles().isEmpty() && !isTouched(group)))
         .min(Comparator.comparingLong(FileGroup::bytes));
   }
 
   private void writeLog(FileGroup group) {
     try (LogFile log = maker.logFile(group.slice())) {
       groups.pending().forEach(piece -> piece.readDeletes(group, log::delete));
-      readPending(group, log::update);
+      readPending(piece -> piece.liveUpdates(group), log::update);
       StagedFile written = log.finish();
       files.add(written);
       group.wrote(written.path());
     }
   }
 
-  private void rewrite(FileGroup group, BaseFile base, boolean asNew, boolean takesInserts) {
-    try (base) {
-      for (StoredPiece piece : group.pieces()) {
-        piece.readLive(
-            maker.layout().withRowMeta(), (position, cells) -> base.rows().copy(cells, asNew));
-      }
-      readPending(group, base.rows()::add);
-      if (takesInserts) {
-        writeInserts(base);
-      }
-      files.add(asNew ? base.finish() : base.finish(pendingRows(group), deletes(group)));
-    }
-  }
-
-  private void writeInserts(@Nullable BaseFile first) {
-    try (NewGroups rest = new NewGroups(maker, files::add)) {
-      readPending(
-          null,
-          row -> {
-            if (first != null && !first.isFull()) {
-              first.rows().add(row);
-            } else {
-              rest.add(row);
+  /** What a host has no room for goes to new groups. Any other group stays in one file. */
+  private void rewrite(FileGroup group, BaseFile base, boolean isHost) {
+    String partition = group.slice().partition();
+    try (NewGroups out = new NewGroups(maker, partition, files::add)) {
+      out.beginWith(base);
+      RowOrder.clustered(
+          table,
+          layout,
+          isHost ? out : base.rows(),
+          rows -> {
+            readRows(group, rows);
+            if (isHost) {
+              readInserts(partition, rows);
             }
           });
-      rest.finish();
+      out.finish();
     }
   }
 
-  private void readPending(@Nullable FileGroup group, Consumer<CellReader> rows) {
+  private void writeInserts(String partition) {
+    try (NewGroups out = new NewGroups(maker, partition, files::add)) {
+      RowOrder.clustered(table, layout, out, rows -> readInserts(partition, rows));
+      out.finish();
+    }
+  }
+
+  private void readRows(FileGroup group, RowTarget rows) {
+    if (isLoaded(group)) {
+      group.readLive(fields, rows::add);
+    } else {
+      group.readLive(layout.withRowMeta(), rows::copy);
+    }
+    readPending(piece -> piece.liveUpdates(group), rows::add);
+  }
+
+  private void readInserts(String partition, RowTarget rows) {
+    readPending(piece -> piece.liveInserts(partition), rows::add);
+  }
+
+  private void readPending(Function<PendingPiece, RoaringBitmap> which, Consumer<CellReader> rows) {
     for (PendingPiece piece : groups.pending()) {
       piece.read(
           fields,
-          piece.rowsFor(group),
+          which.apply(piece),
           (position, cells) -> rows.accept(new CellReader(cells.buffer(), 0, cells.size())));
     }
   }

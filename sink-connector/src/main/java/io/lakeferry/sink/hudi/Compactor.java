@@ -1,5 +1,6 @@
 package io.lakeferry.sink.hudi;
 
+import io.lakeferry.sink.UpkeepSettings;
 import io.lakeferry.sink.hudi.timeline.Compaction;
 import io.lakeferry.sink.hudi.timeline.Head;
 import io.lakeferry.sink.hudi.timeline.Slice;
@@ -16,21 +17,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compacts a merge-on-read table. A failure loses nothing, and the next commit tries again. */
+/** Compacts a merge-on-read table. A failure loses nothing, and the next upkeep tries again. */
 final class Compactor {
   private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
 
   private final TableContext table;
-  private final String mode;
-  private final int deltaCommits;
+  private final UpkeepSettings settings;
   private final Executor background;
   private volatile @Nullable FutureTask<Boolean> latest;
   private volatile boolean stopped;
 
-  Compactor(TableContext table, String mode, int deltaCommits, Executor background) {
+  Compactor(TableContext table, UpkeepSettings settings, Executor background) {
     this.table = table;
-    this.mode = mode;
-    this.deltaCommits = deltaCommits;
+    this.settings = settings;
     this.background = background;
   }
 
@@ -38,23 +37,35 @@ final class Compactor {
    * The plan is made on the committing thread, so that it never takes the instant of a commit under
    * way.
    */
-  void startIfDue() {
+  void startIfDue(Head head) {
     FutureTask<Boolean> earlier = latest;
     if (table.type() != TableType.MERGE_ON_READ || (earlier != null && !earlier.isDone())) {
       return;
     }
-    Head head = table.timeline().head();
+
     // A plan that is left over is finished even with compaction off, as it holds back cleaning.
     if (!head.compacting().isEmpty()
-        || (!mode.equals("off") && head.deltaCommits() >= deltaCommits)) {
+        || head.slices().stream().anyMatch(slice -> isDue(slice, head))) {
       table.timeline().planCompaction().ifPresent(this::start);
     }
+  }
+
+  /** Erasing begins at half its time, which leaves the rest for the next look and for the work. */
+  private boolean isDue(Slice slice, Head head) {
+    boolean routine =
+        settings.compaction() != UpkeepSettings.Compaction.OFF
+            && head.deltaCommits() >= settings.deltaCommits();
+    long erasedUpTo = System.currentTimeMillis() - settings.eraseWithinMs() / 2;
+    return slice
+        .loggedSince()
+        .filter(since -> routine || since.toEpochMilli() <= erasedUpTo)
+        .isPresent();
   }
 
   private void start(Compaction plan) {
     FutureTask<Boolean> work = new FutureTask<>(() -> attempt(plan), true);
     latest = work;
-    if (mode.equals("inline")) {
+    if (settings.compaction() == UpkeepSettings.Compaction.INLINE) {
       work.run();
     } else {
       background.execute(work);
@@ -75,7 +86,7 @@ final class Compactor {
     } catch (CancellationException e) {
       LOG.debug("The next owner of lake table {} will compact it", table.name());
     } catch (RuntimeException | Error e) {
-      LOG.warn("Cannot compact lake table {}; trying again after the next commit", table.name(), e);
+      LOG.warn("Cannot compact lake table {}; trying again later", table.name(), e);
     }
   }
 
@@ -85,15 +96,19 @@ final class Compactor {
       FileMaker maker = new FileMaker(table, layout, staging, plan.instant());
       List<StagedFile> files = new ArrayList<>();
       for (Slice slice : plan.slices()) {
-        try (BaseFile base = maker.nextVersion(slice)) {
-          for (StoredPiece piece : new FileGroup(table, slice).pieces()) {
-            piece.readLive(
-                layout.withRowMeta(),
-                (position, cells) -> {
-                  checkRunning();
-                  base.rows().copy(cells, false);
-                });
-          }
+        try (BaseFile base = maker.nextVersion(slice, 0, 0)) {
+          FileGroup group = new FileGroup(table, slice);
+          RowOrder.clustered(
+              table,
+              layout,
+              base.rows(),
+              rows ->
+                  group.readLive(
+                      layout.withRowMeta(),
+                      row -> {
+                        checkRunning();
+                        rows.copy(row);
+                      }));
           files.add(base.finish());
         }
       }

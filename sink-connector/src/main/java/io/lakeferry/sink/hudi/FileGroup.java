@@ -1,6 +1,7 @@
 package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.hudi.timeline.Slice;
@@ -54,6 +55,14 @@ final class FileGroup {
       }
     }
     return pieces;
+  }
+
+  void readLive(List<Field> fields, Consumer<CellReader> rows) {
+    for (StoredPiece piece : pieces()) {
+      piece.readLive(
+          fields,
+          (position, cells) -> rows.accept(new CellReader(cells.buffer(), 0, cells.size())));
+    }
   }
 
   /** The pieces that have been read, if any. */

@@ -70,20 +70,28 @@ final class FileMaker {
     return avroWithMeta;
   }
 
-  BaseFile newGroup() {
-    return baseFile(UUID.randomUUID() + "-0", Optional.empty());
+  BaseFile newGroup(String partition) {
+    return baseFile(partition, UUID.randomUUID() + "-0", Optional.empty());
   }
 
-  BaseFile nextVersion(Slice slice) {
-    return baseFile(slice.fileId(), Optional.of(slice.baseInstant()));
+  BaseFile nextVersion(Slice slice, long updates, long deletes) {
+    return baseFile(
+        slice.partition(),
+        slice.fileId(),
+        Optional.of(new BaseFile.Change(slice.baseInstant(), updates, deletes)));
   }
 
-  private BaseFile baseFile(String fileId, Optional<String> previousInstant) {
+  private BaseFile baseFile(String partition, String fileId, Optional<BaseFile.Change> follows) {
     String name = FSUtils.makeBaseFileName(instant, WRITE_TOKEN, fileId, ".parquet");
     Path path = staging.resolve(name);
     try {
       return new BaseFile(
-          fileId, path, previousInstant, rows(Streams.create(path), name), table.limits());
+          partition,
+          fileId,
+          path,
+          follows,
+          rows(Streams.create(path), partition, name),
+          table.limits());
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot create " + path, e);
     }
@@ -97,10 +105,11 @@ final class FileMaker {
     return new LogFile(slice, path, table.logs().create(path), this, table.limits());
   }
 
-  /** {@code fileName} is what the rows say of where they are. */
-  RowsWriter rows(OutputStream out, String fileName) throws IOException {
+  /** The partition and the file's name are what the rows say of where they are. */
+  RowsWriter rows(OutputStream out, String partition, String fileName) throws IOException {
     CellFileWriter file =
         new CellFileWriter(new CountingStream(out), parquet, columns(), table.options());
-    return new RowsWriter(file, this, fileName, instant + "_" + writers.getAndIncrement() + "_");
+    return new RowsWriter(
+        file, this, partition, fileName, instant + "_" + writers.getAndIncrement() + "_");
   }
 }

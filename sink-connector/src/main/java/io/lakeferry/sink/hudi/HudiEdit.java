@@ -2,9 +2,9 @@ package io.lakeferry.sink.hudi;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.sink.hudi.timeline.Head;
@@ -29,8 +29,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a load's files as it goes. Changes wait in the work folder, so each file group is written
- * once.
+ * Writes a load's files as it goes, unless they have to be sorted. Changes wait in the work folder,
+ * so each file group is written once.
  */
 final class HudiEdit implements TableEdit {
   private final TableContext table;
@@ -45,6 +45,7 @@ final class HudiEdit implements TableEdit {
   private boolean loadOutdated;
   private @Nullable Path staging;
   private @Nullable FileMaker loadFiles;
+  private @Nullable SortedLoad sorted;
   private boolean replacesAll;
   private boolean handedOver;
 
@@ -58,29 +59,63 @@ final class HudiEdit implements TableEdit {
     this.table = table;
     this.guard = new EditGuard(table.name().toString());
     this.startLayout = layout;
-    this.layout = layout;
+    this.layout = layout.shaped(table.shape());
     this.start = start;
     this.groups = groups;
     this.committed = committed;
     this.replacesAll = start.isEmpty();
+    table.shape().check(table.name().toString(), layout.schema().columns());
+    if (start.isPresent() && !partitionFields(layout).equals(partitionFields(this.layout))) {
+      throw new TableException(
+          ("Lake table %s is partitioned by %s, and partition.by asks for %s. Hudi cannot change that and keep"
+                  + " the table's history. Set partition.by back, or give full.refresh a new value on the source.")
+              .formatted(table.name(), layout.shape().partitionBy(), table.shape().partitionBy()));
+    }
+  }
+
+  private static List<String> partitionFields(Layout layout) {
+    return layout.arrangement().partitionFields();
   }
 
   @Override
   public synchronized Appender appender() {
     guard.check();
-    if (loadFiles == null) {
-      loadFiles = new FileMaker(table, startLayout, staging(), table.timeline().newInstant());
+    if (sorted == null && !table.shape().isNone()) {
+      sorted = new SortedLoad(table, table.shape());
     }
-    String instant = loadFiles.instant();
-    LoadAppender appender =
-        new LoadAppender(new NewGroups(loadFiles, file -> addLoaded(file, instant)));
+    LoadAppender appender = new LoadAppender(sorted == null ? newLoadGroups() : sorted.newFeed());
     appenders.add(appender);
     return appender;
   }
 
+  private NewGroups newLoadGroups() {
+    if (loadFiles == null) {
+      loadFiles = new FileMaker(table, layout, staging(), table.timeline().newInstant());
+    }
+    String instant = loadFiles.instant();
+    return new NewGroups(loadFiles.with(layout), "", file -> addLoaded(file, instant));
+  }
+
+  private void writeSortedLoad() {
+    if (sorted != null) {
+      try (NewGroups files = newLoadGroups()) {
+        sorted.writeTo(files, layout);
+      } finally {
+        dropSortedLoad();
+      }
+    }
+  }
+
+  private synchronized void dropSortedLoad() {
+    if (sorted != null) {
+      sorted.close();
+      sorted = null;
+    }
+  }
+
   private synchronized void addLoaded(StagedFile file, String instant) {
     loaded.put(file.fileId(), file);
-    groups.add(new Slice(file.fileId(), file.path(), instant, List.of()));
+    groups.add(new Slice(file.partition(), file.fileId(), file.path(), instant, List.of()));
   }
 
   private Path staging() {
@@ -98,7 +133,8 @@ final class HudiEdit implements TableEdit {
         before
             .evolve(schema)
             .orElseThrow(() -> table.needsReload("its key or a column's type has changed"));
-    loadOutdated |= after.widens(before);
+    table.shape().check(table.name().toString(), after.schema().columns());
+    loadOutdated |= loadFiles != null && after.widens(before);
     layout = after;
   }
 
@@ -120,12 +156,14 @@ final class HudiEdit implements TableEdit {
   @Override
   public void truncate() {
     guard.step(groups::close);
+    dropSortedLoad();
     replacesAll = true;
   }
 
   @Override
   public void merge(NetChanges changes) {
     evolve(changes.schema());
+    guard.step(this::writeSortedLoad);
     guard.step(() -> new Merge(table, groups, layout, changes).run());
   }
 
@@ -147,6 +185,7 @@ final class HudiEdit implements TableEdit {
   }
 
   private Write write() {
+    writeSortedLoad();
     // Rows carry their instant, which has to be the newest: a load that others have overtaken is
     // written again.
     boolean onTime =
@@ -155,11 +194,15 @@ final class HudiEdit implements TableEdit {
         onTime
             ? requireNonNull(loadFiles).with(layout)
             : new FileMaker(table, layout, staging(), table.timeline().newInstant());
-    CommitFiles files = new CommitFiles(table, groups, maker);
+    CommitFiles files = new CommitFiles(table, groups, maker, loaded, onTime);
+    boolean reshapes = !replacesAll && !layout.shape().equals(startLayout.shape());
     // Readers cannot be relied on to widen the values of old files, decimals least of all.
-    boolean replaces = replacesAll || layout.widens(startLayout) || needsGroupUnderCompaction();
-    if (replaces) {
-      files.replace(loaded, onTime);
+    boolean replaces =
+        replacesAll || reshapes || layout.widens(startLayout) || needsGroupUnderCompaction();
+    if (reshapes) {
+      files.reshape();
+    } else if (replaces) {
+      files.replace();
     } else {
       files.change(start.orElseThrow().compacting());
     }
@@ -167,10 +210,11 @@ final class HudiEdit implements TableEdit {
         maker.instant(),
         replaces,
         files.files(),
-        Schemas.avro(layout.fields()).toString(),
+        Schemas.avro(layout.withAdded()).toString(),
         layout.keyNames(),
         layout.toJson(),
-        files.builtOn());
+        files.builtOn(),
+        layout.arrangement());
   }
 
   private boolean needsGroupUnderCompaction() {
@@ -184,6 +228,7 @@ final class HudiEdit implements TableEdit {
   public void close() {
     guard.end();
     appenders.forEach(LoadAppender::close);
+    dropSortedLoad();
     if (!handedOver) {
       groups.close();
     }
@@ -193,10 +238,25 @@ final class HudiEdit implements TableEdit {
     }
   }
 
-  private final class LoadAppender implements Appender {
-    private final NewGroups files;
+  private synchronized Layout layoutFor(TableSchema rows) {
+    Layout now = layout;
+    if (!now.schema()
+        .union(rows)
+        .map(TableSchema::columns)
+        .equals(Optional.of(now.schema().columns()))) {
+      throw new MalformedDataException("the rows of one load differ in their schema");
+    }
+    Layout own = now.only(rows);
+    // A sorted load is written later, in the types of that moment.
+    loadOutdated |= sorted == null && now.widens(own);
+    return own;
+  }
 
-    LoadAppender(NewGroups files) {
+  private final class LoadAppender implements Appender {
+    private final LoadRows files;
+    private @Nullable TableSchema schema;
+
+    LoadAppender(LoadRows files) {
       this.files = files;
     }
 
@@ -204,17 +264,11 @@ final class HudiEdit implements TableEdit {
     public void append(RowBlock rows) {
       guard.step(
           () -> {
-            if (Appender.grows(files.schema(), rows.schema())) {
-              files.grow(layout.only(rows.schema()));
+            if (schema == null || Appender.grows(schema, rows.schema())) {
+              schema = rows.schema();
+              files.expect(layoutFor(schema));
             }
-            CellReader in = rows.reader();
-            for (int i = 0; i < rows.count(); i++) {
-              files.add(in);
-            }
-            if (in.remaining() > 0) {
-              throw new MalformedDataException(
-                  "a block does not hold the number of rows that it states");
-            }
+            Appender.forEachRow(rows, files::add);
           });
     }
 

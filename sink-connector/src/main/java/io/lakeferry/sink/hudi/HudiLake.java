@@ -10,6 +10,7 @@ import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.parquet.FileLimits;
 import io.lakeferry.sink.parquet.FileOptions;
+import io.lakeferry.sink.shape.RowSorter;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -46,11 +47,10 @@ public final class HudiLake implements Lake {
             new LogFiles(timeline::storage),
             workDir,
             limits,
-            options);
-    return new HudiTable(
-        table,
-        new Compactor(
-            table, hudi.compactionMode(source), hudi.compactionDeltaCommits(source), compactions));
+            options,
+            settings.shape(source),
+            RowSorter.memoryFor(settings.loadWorkers()));
+    return new HudiTable(table, new Compactor(table, settings.upkeep(source), compactions));
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.SettingsSpec;
-import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.lake.LakeName;
 import java.nio.file.Files;
@@ -10,7 +9,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
@@ -52,23 +50,6 @@ public record HudiSettings(SinkSettings sink) {
   /** The table's folder. No two names share one, and none leads out of the base path. */
   public Path tablePath(LakeName name) {
     return TablePaths.of(basePath(), name);
-  }
-
-  /** One of inline, async and off. */
-  public String compactionMode(TableId table) {
-    return sink.upkeep(table).compaction().name().toLowerCase(Locale.ROOT);
-  }
-
-  public int compactionDeltaCommits(TableId table) {
-    return sink.upkeep(table).deltaCommits();
-  }
-
-  public int retentionCommits(TableId table) {
-    return sink.upkeep(table).retentionCommits();
-  }
-
-  public long retentionMs(TableId table) {
-    return sink.upkeep(table).retentionMs();
   }
 
   public Map<String, String> hadoopProperties() {

@@ -2,19 +2,18 @@ package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.hudi.timeline.Head;
+import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One Hudi table. It keeps its file groups, with their key index, from one commit to the next. */
 final class HudiTable implements LakeTable {
-  private static final Logger LOG = LoggerFactory.getLogger(HudiTable.class);
 
   private final TableContext context;
   private final Compactor compactor;
@@ -33,14 +32,13 @@ final class HudiTable implements LakeTable {
   @Override
   public TableEdit replace(TableSchema schema) {
     return new HudiEdit(
-        context, Layout.of(schema), Optional.empty(), new FileGroups(context), this::committed);
+        context, Layout.of(schema), Optional.empty(), new FileGroups(context), this::keep);
   }
 
   @Override
   public TableEdit change() {
     Head head = context.timeline().head();
-    if (head.slices().size() >= CommitFiles.MOST_SMALL_GROUPS
-        && head.compacting().size() == head.slices().size()) {
+    if (hasFullPartitionUnderCompaction(head)) {
       // New rows could join no group, and would make one more small file.
       compactor.finish();
       head = context.timeline().head();
@@ -55,29 +53,25 @@ final class HudiTable implements LakeTable {
     FileGroups groups = Objects.requireNonNullElseGet(swap(null), () -> new FileGroups(context));
     try {
       groups.follow(head.slices());
+      return new HudiEdit(context, layout, Optional.of(head), groups, this::keep);
     } catch (RuntimeException e) {
       groups.close();
       throw e;
     }
-    return new HudiEdit(context, layout, Optional.of(head), groups, this::committed);
   }
 
-  private void committed(FileGroups groups) {
-    keep(groups);
-    try {
-      compactor.startIfDue();
-      context.timeline().tidy();
-    } catch (RuntimeException e) {
-      LOG.warn(
-          "Cannot compact or clean lake table {}; trying again after the next commit",
-          context.name(),
-          e);
-    }
+  private static boolean hasFullPartitionUnderCompaction(Head head) {
+    return head.slices().stream().collect(Collectors.groupingBy(Slice::partition)).values().stream()
+        .filter(slices -> slices.size() >= CommitFiles.MOST_SMALL_GROUPS)
+        .anyMatch(
+            slices -> slices.stream().map(Slice::fileId).allMatch(head.compacting()::contains));
   }
 
   @Override
   public void upkeep(TableState expected) {
-    if (read().equals(expected)) {
+    Head head = context.timeline().head();
+    if (head.state().equals(expected)) {
+      compactor.startIfDue(head);
       context.timeline().tidy();
     }
   }

@@ -1,12 +1,17 @@
 package io.lakeferry.sink.hudi;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.TableException;
-import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.hudi.timeline.Arrangement;
+import io.lakeferry.sink.shape.PartitionBy;
+import io.lakeferry.sink.shape.Shape;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +28,20 @@ import org.jspecify.annotations.Nullable;
  * A table's columns with their names in the lake. It is stored with each commit, since those names
  * cannot be derived again once columns have been added.
  *
+ * @param levels those of the partitions' folders, from the top
+ * @param clusterBy the columns that every base file is sorted by
  * @param note see {@link io.lakeferry.sink.lake.TableEdit#setNote}
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-record Layout(int version, TableSchema schema, List<String> names, @Nullable String note) {
+record Layout(
+    int version,
+    TableSchema schema,
+    List<String> names,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<Level> levels,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<String> clusterBy,
+    @Nullable String note) {
   /** Hudi's own columns, which come first in every file. */
   static final List<Field> META =
       HoodieRecord.HOODIE_META_COLUMNS.stream().map(Field::meta).toList();
@@ -38,20 +52,82 @@ record Layout(int version, TableSchema schema, List<String> names, @Nullable Str
   static final Field RECORD_KEY = META.get(2);
 
   private static final int VERSION = 1;
+
+  /** Leaves room for a value in the name of a partition's folder. */
+  private static final int LONGEST_LEVEL = 100;
+
   private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_]");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static Layout of(TableSchema schema) {
-    return new Layout(VERSION, schema, named(schema, List.of()), null);
+    return new Layout(
+        VERSION, schema, named(schema, List.of(), List.of()), List.of(), List.of(), null);
+  }
+
+  Shape shape() {
+    return new Shape(levels.stream().map(Level::by).toList(), clusterBy);
+  }
+
+  /** For the same rows in another shape. An entry of partition.by that stays keeps its field. */
+  Layout shaped(Shape shape) {
+    Set<String> taken =
+        names.stream().map(Layout::folded).collect(Collectors.toCollection(HashSet::new));
+    levels.stream()
+        .filter(level -> shape.partitionBy().contains(level.by()))
+        .forEach(level -> taken.add(folded(level.field())));
+    List<Level> next = new ArrayList<>();
+    for (PartitionBy by : shape.partitionBy()) {
+      next.add(
+          levels.stream()
+              .filter(level -> level.by().equals(by))
+              .findAny()
+              .orElseGet(() -> newLevel(by, taken)));
+    }
+    return new Layout(version, schema, names, List.copyOf(next), shape.clusterBy(), note);
+  }
+
+  private Level newLevel(PartitionBy by, Set<String> taken) {
+    int column = schema.indexOf(by.column());
+    String name = column < 0 ? legal(by.column()) : names.get(column);
+    if (column >= 0
+        && name.length() <= LONGEST_LEVEL
+        && Level.canBeItself(by, schema.columns().get(column).type())) {
+      return new Level(by, name, false);
+    }
+    String stem = name.substring(0, Math.min(name.length(), LONGEST_LEVEL));
+    return new Level(by, unique(stem + Level.suffix(by), taken), true);
+  }
+
+  /** The partition fields that are not columns of the source. They follow Hudi's own columns. */
+  List<Field> addedFields() {
+    return levels.stream().filter(Level::added).map(level -> Field.meta(level.field())).toList();
+  }
+
+  Arrangement arrangement() {
+    return new Arrangement(
+        levels.stream().map(Level::field).toList(),
+        levels.stream().map(level -> typeOf(level).kind().name()).collect(Collectors.joining(",")),
+        clusterBy.stream()
+            .map(schema::indexOf)
+            .filter(column -> column >= 0)
+            .map(names::get)
+            .toList());
+  }
+
+  private LakeType typeOf(Level level) {
+    return level.added()
+        ? LakeType.STRING
+        : schema.columns().get(schema.indexOf(level.by().column())).type();
   }
 
   Layout withNote(String text) {
-    return new Layout(version, schema, names, text);
+    return new Layout(version, schema, names, levels, clusterBy, text);
   }
 
   /** For files that hold only the columns of these rows. */
   Layout only(TableSchema rows) {
-    return new Layout(version, rows, fields(rows).stream().map(Field::name).toList(), note);
+    return new Layout(
+        version, rows, fields(rows).stream().map(Field::name).toList(), levels, clusterBy, note);
   }
 
   /** Empty if only a reload can make room for such rows. */
@@ -59,7 +135,9 @@ record Layout(int version, TableSchema schema, List<String> names, @Nullable Str
     return schema
         .union(other)
         .filter(this::keepsRecordKeys)
-        .map(union -> new Layout(VERSION, union, named(union, names), note));
+        .map(
+            union ->
+                new Layout(VERSION, union, named(union, names, levels), levels, clusterBy, note));
   }
 
   /** A float has another text once it is a double. */
@@ -75,24 +153,30 @@ record Layout(int version, TableSchema schema, List<String> names, @Nullable Str
   }
 
   /** Legal names stay, and the others make way for them. Engines compare names without case. */
-  private static List<String> named(TableSchema schema, List<String> known) {
+  private static List<String> named(TableSchema schema, List<String> known, List<Level> levels) {
     String[] names = Arrays.copyOf(known.toArray(String[]::new), schema.columns().size());
     Set<String> taken =
         known.stream().map(Layout::folded).collect(Collectors.toCollection(HashSet::new));
+    levels.forEach(level -> taken.add(folded(level.field())));
     for (boolean legalOnly : new boolean[] {true, false}) {
       for (int i = 0; i < names.length; i++) {
         String original = schema.columns().get(i).name();
         String legal = legal(original);
         if (names[i] == null
             && (!legalOnly || (legal.equals(original) && !taken.contains(folded(legal))))) {
-          names[i] = legal;
-          for (int suffix = 2; !taken.add(folded(names[i])); suffix++) {
-            names[i] = legal + "_" + suffix;
-          }
+          names[i] = unique(legal, taken);
         }
       }
     }
     return List.of(names);
+  }
+
+  private static String unique(String wanted, Set<String> taken) {
+    String name = wanted;
+    for (int suffix = 2; !taken.add(folded(name)); suffix++) {
+      name = wanted + "_" + suffix;
+    }
+    return name;
   }
 
   private static String legal(String name) {
@@ -121,7 +205,12 @@ record Layout(int version, TableSchema schema, List<String> names, @Nullable Str
   }
 
   List<Field> withMeta() {
-    return Stream.concat(META.stream(), fields().stream()).toList();
+    return Stream.concat(META.stream(), withAdded().stream()).toList();
+  }
+
+  /** The table's schema, as a commit states it. */
+  List<Field> withAdded() {
+    return Stream.concat(addedFields().stream(), fields().stream()).toList();
   }
 
   List<String> keyNames() {
@@ -130,9 +219,9 @@ record Layout(int version, TableSchema schema, List<String> names, @Nullable Str
 
   /** Whether a column has a wider type here than in an earlier layout. */
   boolean widens(Layout earlier) {
-    List<Column> before = earlier.schema.columns();
-    return IntStream.range(0, before.size())
-        .anyMatch(i -> !before.get(i).type().equals(schema.columns().get(i).type()));
+    return earlier.schema.columns().stream()
+        .anyMatch(
+            old -> !old.type().equals(schema.columns().get(schema.indexOf(old.name())).type()));
   }
 
   String toJson() {

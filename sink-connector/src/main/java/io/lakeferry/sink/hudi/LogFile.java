@@ -56,7 +56,7 @@ final class LogFile implements AutoCloseable {
   void update(CellReader row) {
     try {
       if (block == null) {
-        block = maker.rows(content, slice.fileId());
+        block = maker.rows(content, slice.partition(), slice.fileId());
       }
       block.add(row);
       updates++;
@@ -69,7 +69,7 @@ final class LogFile implements AutoCloseable {
   }
 
   void delete(String recordKey) {
-    deleted.add(Pair.of(DeleteRecord.create(recordKey, ""), NO_POSITION));
+    deleted.add(Pair.of(DeleteRecord.create(recordKey, slice.partition()), NO_POSITION));
     deletes++;
     if (deleted.size() >= MOST_BLOCK_ROWS) {
       endDeletes();
@@ -86,7 +86,15 @@ final class LogFile implements AutoCloseable {
       throw failed(e);
     }
     return new StagedFile(
-        slice.fileId(), path, true, Optional.of(slice.baseInstant()), updates, 0, updates, deletes);
+        slice.partition(),
+        slice.fileId(),
+        path,
+        true,
+        Optional.of(slice.baseInstant()),
+        updates,
+        0,
+        updates,
+        deletes);
   }
 
   private void endUpdates() throws IOException {

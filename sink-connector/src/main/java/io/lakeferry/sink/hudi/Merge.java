@@ -22,7 +22,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Applies one set of net changes to the rows at hand. A key that stays keeps its file group. */
+/**
+ * Applies one set of net changes to the rows at hand. A key that stays in its partition keeps its
+ * file group.
+ */
 final class Merge {
   private final TableContext table;
   private final FileGroups groups;
@@ -51,16 +54,19 @@ final class Merge {
     groups.find(identity, removals.keySet(), this::noteRemoval);
     Map<RowKey, FileGroup> updated = new HashMap<>();
     ChangeCodec codec = new ChangeCodec(schema);
+    PartitionPaths paths = new PartitionPaths(table, layout, schema);
     changes.forEachRow(
         this::readOldRows,
         row -> {
           RowKey key = schema.keyless() || removed.isEmpty() ? null : codec.keyOf(row);
+          String partition = paths.of(row);
           // A log keeps one row for each record key, so any further row with that key is an insert.
-          FileGroup group = key == null || updated.containsKey(key) ? null : groupOf(key);
+          FileGroup group =
+              key == null || updated.containsKey(key) ? null : groupOf(key, partition);
           if (key != null && group != null) {
             updated.put(key, group);
           }
-          piece().addRow(row, group);
+          piece().addRow(row, partition, group);
         });
     if (schema.keyless()) {
       deleteByStoredKeys();
@@ -82,9 +88,10 @@ final class Merge {
     return places.size() < wanted;
   }
 
-  private @Nullable FileGroup groupOf(RowKey key) {
+  private @Nullable FileGroup groupOf(RowKey key, String partition) {
     List<Place> places = removed.getOrDefault(key, List.of());
-    return places.isEmpty() ? null : places.get(0).piece.groupOf(places.get(0).position);
+    FileGroup group = places.isEmpty() ? null : places.get(0).piece.groupOf(places.get(0).position);
+    return group != null && group.slice().partition().equals(partition) ? group : null;
   }
 
   private void readOldRows(Set<RowKey> keys, BiConsumer<RowKey, @Nullable Object[]> found) {

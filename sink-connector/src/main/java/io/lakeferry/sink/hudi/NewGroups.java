@@ -1,45 +1,73 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
+import io.lakeferry.sink.shape.PlacedRow;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Writes new rows to as many new file groups as the limits call for. */
-final class NewGroups implements AutoCloseable {
+/** Writes rows to as many new file groups as the limits call for, one partition after another. */
+final class NewGroups implements RowTarget, LoadRows {
   private final Consumer<StagedFile> finished;
   private FileMaker maker;
+  private String partition;
   private @Nullable BaseFile open;
+  private @Nullable PlacedRow previous;
 
-  NewGroups(FileMaker maker, Consumer<StagedFile> finished) {
+  NewGroups(FileMaker maker, String partition, Consumer<StagedFile> finished) {
     this.maker = maker;
+    this.partition = partition;
     this.finished = finished;
   }
 
-  TableSchema schema() {
-    return maker.layout().schema();
+  /** Fills this file before it makes a new group. */
+  void beginWith(BaseFile first) {
+    open = first;
   }
 
-  /** The rows from here on have more columns at their end. */
-  void grow(Layout wider) {
-    maker = maker.with(wider);
+  /** Takes sorted rows, and moves on to the partition of each before {@code write} gets it. */
+  Consumer<PlacedRow> byPartition(Function<PlacedRow, String> path, Consumer<PlacedRow> write) {
+    return row -> {
+      if (previous == null || !previous.sharesPartitionWith(row)) {
+        finish();
+        partition = path.apply(row);
+      }
+      previous = row;
+      write.accept(row);
+    };
+  }
+
+  @Override
+  public void expect(Layout rows) {
+    maker = maker.with(rows);
     if (open != null && !open.rows().grow(maker)) {
       finish();
     }
   }
 
-  void add(CellReader row) {
-    if (open == null) {
-      open = maker.newGroup();
-    }
-    open.rows().add(row);
-    if (open.isFull()) {
-      finish();
-    }
+  @Override
+  public void add(CellReader row) {
+    withRoom().add(row);
   }
 
-  void finish() {
+  @Override
+  public void copy(CellReader stored) {
+    withRoom().copy(stored);
+  }
+
+  private RowsWriter withRoom() {
+    if (open != null && open.isFull()) {
+      finish();
+    }
+    if (open == null) {
+      open = maker.newGroup(partition);
+    }
+    return open.rows();
+  }
+
+  @Override
+  public void finish() {
     if (open != null) {
       finished.accept(open.finish());
       close();

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -32,6 +33,7 @@ final class PendingPiece extends Piece implements AutoCloseable {
   private final Path file;
   private final RoaringBitmap all = new RoaringBitmap();
   private final RoaringBitmap inserts = new RoaringBitmap();
+  private final Map<String, RoaringBitmap> insertsByPartition = new HashMap<>();
   private final Map<FileGroup, RoaringBitmap> updates = new HashMap<>();
   private final Map<FileGroup, RoaringBitmap> deletes = new HashMap<>();
   private final CellWriter cells = new CellWriter();
@@ -49,12 +51,16 @@ final class PendingPiece extends Piece implements AutoCloseable {
   }
 
   /** A row for a group is an update, and one for none an insert. */
-  void addRow(@Nullable Object[] row, @Nullable FileGroup group) {
+  void addRow(@Nullable Object[] row, String partition, @Nullable FileGroup group) {
     cells.writeRow(schema, row);
     int position = append();
     all.add(position);
-    (group == null ? inserts : updates.computeIfAbsent(group, any -> new RoaringBitmap()))
-        .add(position);
+    if (group == null) {
+      inserts.add(position);
+      insertsByPartition.computeIfAbsent(partition, any -> new RoaringBitmap()).add(position);
+    } else {
+      updates.computeIfAbsent(group, any -> new RoaringBitmap()).add(position);
+    }
   }
 
   void addDelete(String recordKey, FileGroup group) {
@@ -111,10 +117,18 @@ final class PendingPiece extends Piece implements AutoCloseable {
             .getKey();
   }
 
-  /** The live updates of a group, or with none the live inserts. */
-  RoaringBitmap rowsFor(@Nullable FileGroup group) {
+  RoaringBitmap liveUpdates(FileGroup group) {
+    return RoaringBitmap.andNot(updates.getOrDefault(group, new RoaringBitmap()), dead());
+  }
+
+  RoaringBitmap liveInserts(String partition) {
     return RoaringBitmap.andNot(
-        group == null ? inserts : updates.getOrDefault(group, new RoaringBitmap()), dead());
+        insertsByPartition.getOrDefault(partition, new RoaringBitmap()), dead());
+  }
+
+  Stream<String> partitionsWithInserts() {
+    return insertsByPartition.keySet().stream()
+        .filter(partition -> !liveInserts(partition).isEmpty());
   }
 
   long deletesFor(FileGroup group) {
@@ -129,18 +143,10 @@ final class PendingPiece extends Piece implements AutoCloseable {
 
   @Override
   void read(List<Field> fields, RoaringBitmap wanted, CellFileReader.Rows rows) {
-    int[] sources =
-        fields.stream().mapToInt(field -> schema.indexOf(field.column().name())).toArray();
-    readEntries(
-        wanted,
-        (position, entry) -> {
-          @Nullable Object[] row = entry.readRow(schema);
-          for (int i = 0; i < sources.length; i++) {
-            cells.writeCell(fields.get(i).column().type(), sources[i] < 0 ? null : row[sources[i]]);
-          }
-          rows.accept(position, cells);
-          cells.clear();
-        });
+    if (!wanted.isEmpty()) {
+      Projection projection = new Projection(schema, fields);
+      readEntries(wanted, (position, entry) -> rows.accept(position, projection.cellsOf(entry)));
+    }
   }
 
   private void readEntries(RoaringBitmap wanted, BiConsumer<Integer, CellReader> entries) {

@@ -7,38 +7,51 @@ import io.lakeferry.sink.parquet.CellFileWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows with Hudi's own columns before them, as a base file or as a log block. */
-final class RowsWriter implements AutoCloseable {
+final class RowsWriter implements RowTarget, AutoCloseable {
   private final CellFileWriter file;
 
   private final String sequencePrefix;
   private final @Nullable RecordKeys keys;
   private final byte[] place;
+  private final int placeEnd;
   private final byte[] instant;
   private final CellWriter meta = new CellWriter();
   private FileMaker maker;
   private long added;
 
-  RowsWriter(CellFileWriter file, FileMaker maker, String fileName, String sequencePrefix) {
+  RowsWriter(
+      CellFileWriter file,
+      FileMaker maker,
+      String partition,
+      String fileName,
+      String sequencePrefix) {
     this.file = file;
     this.maker = maker;
 
     this.sequencePrefix = sequencePrefix;
     this.keys = maker.layout().schema().keyless() ? null : new RecordKeys(maker.layout());
     this.instant = maker.instant().getBytes(StandardCharsets.UTF_8);
-    meta.writeCell(LakeType.STRING, "");
+    meta.writeCell(LakeType.STRING, partition);
     meta.writeCell(LakeType.STRING, fileName);
+    List<Level> levels = maker.layout().levels();
+    String[] folders = partition.split("/", -1);
+    for (int i = 0; i < levels.size(); i++) {
+      if (levels.get(i).added()) {
+        meta.writeCell(LakeType.STRING, levels.get(i).valueIn(folders[i]));
+      }
+    }
+    this.placeEnd = Layout.META.size() + maker.layout().addedFields().size();
     this.place = meta.toByteArray();
   }
 
-  /**
-   * Takes the reader's next row as one that this instant wrote. A keyless row is known by its
-   * sequence number.
-   */
-  void add(CellReader row) {
+  /** A keyless row is known by its sequence number. */
+  @Override
+  public void add(CellReader row) {
     String sequence = sequencePrefix + added++;
     meta.clear();
     meta.writePresent();
@@ -48,27 +61,16 @@ final class RowsWriter implements AutoCloseable {
     write(new CellReader(meta.buffer(), 0, meta.size()), row);
   }
 
-  /**
-   * Takes a stored row with the fields of {@link Layout#withRowMeta}, which it keeps unless it is
-   * to count as new.
-   */
-  void copy(CellWriter cells, boolean asNew) {
-    CellReader row = new CellReader(cells.buffer(), 0, cells.size());
-    if (asNew) {
-      for (int i = 0; i < Layout.ROW_META; i++) {
-        row.skip(row.readPresent() ? row.readLength() : 0);
-      }
-      add(row);
-    } else {
-      write(row, row);
-    }
+  @Override
+  public void copy(CellReader stored) {
+    write(stored, stored);
   }
 
   private void write(CellReader rowMeta, CellReader row) {
     try {
       file.writeCells(0, Layout.ROW_META, rowMeta);
-      file.writeCells(Layout.ROW_META, Layout.META.size(), new CellReader(place));
-      file.writeCells(Layout.META.size(), Layout.META.size() + maker.layout().names().size(), row);
+      file.writeCells(Layout.ROW_META, placeEnd, new CellReader(place));
+      file.writeCells(placeEnd, placeEnd + maker.layout().names().size(), row);
       file.endRow();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

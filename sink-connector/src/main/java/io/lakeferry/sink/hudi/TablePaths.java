@@ -48,13 +48,13 @@ final class TablePaths {
   static Path of(Path base, LakeName name) {
     Path path = base;
     for (String level : name.namespace()) {
-      path = path.resolve(folder(level));
+      path = path.resolve(folder(level, LONGEST_NAME));
     }
-    return path.resolve(folder(name.table()));
+    return path.resolve(folder(name.table(), LONGEST_NAME));
   }
 
   /** Escapes with a tilde, since engines disagree on whether a percent sign is an escape. */
-  private static String folder(String name) {
+  static String folder(String name, int longest) {
     StringBuilder folder = new StringBuilder();
     for (byte b : name.getBytes(UTF_8)) {
       boolean plain = b > 0 && (Character.isLetterOrDigit(b) || b == '-');
@@ -66,8 +66,8 @@ final class TablePaths {
         folder.append('~').append(HEX.toHexDigits(b));
       }
     }
-    if (folder.length() > LONGEST_NAME) {
-      return folder.substring(0, LONGEST_NAME / 2) + "~~" + digest(name);
+    if (folder.length() > longest) {
+      return folder.substring(0, longest / 2) + "~~" + digest(name);
     }
     return folder.isEmpty() ? "~" : folder.toString();
   }

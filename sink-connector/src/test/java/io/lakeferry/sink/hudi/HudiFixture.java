@@ -11,6 +11,8 @@ import io.lakeferry.sink.hudi.timeline.HudiTimeline;
 import io.lakeferry.sink.hudi.timeline.Timeline;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeFixture;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TestRows;
 import io.lakeferry.sink.work.WorkDir;
 import java.io.IOException;
@@ -36,6 +38,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
+import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -71,6 +74,21 @@ final class HudiFixture extends LakeFixture {
     return new HudiLake(settings(settings), workDir);
   }
 
+  /** As the sink does, it lets the table look after itself after each commit. */
+  @Override
+  public void commit(LakeTable table, TableEdit edit) {
+    super.commit(table, edit);
+    table.upkeep(table.read());
+  }
+
+  Path root() {
+    return base.resolve("public/t");
+  }
+
+  Layout layout() {
+    return Layout.fromJson(head().layout().orElseThrow());
+  }
+
   Head head() {
     return withTimeline(Timeline::head);
   }
@@ -89,7 +107,7 @@ final class HudiFixture extends LakeFixture {
   @Override
   public List<List<Object>> rows() {
     List<Column> columns = columns();
-    int meta = Layout.META.size();
+    int meta = Layout.META.size() + layout().addedFields().size();
     return read(
         record ->
             TestRows.row(
@@ -99,7 +117,7 @@ final class HudiFixture extends LakeFixture {
   }
 
   List<String> metaColumn(String name) {
-    return read(record -> record.get(record.getSchema().getField(name).pos()).toString());
+    return read(record -> String.valueOf(record.get(record.getSchema().getField(name).pos())));
   }
 
   private <T> List<T> read(Function<IndexedRecord, T> convert) {
@@ -115,7 +133,11 @@ final class HudiFixture extends LakeFixture {
             new HoodieLocalEngineContext(STORAGE),
             client,
             client.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants())) {
-      for (FileSlice slice : view.getLatestMergedFileSlicesBeforeOrOn("", newest).toList()) {
+      for (FileSlice slice :
+          FSUtils.getAllPartitionPaths(new HoodieLocalEngineContext(STORAGE), client, false)
+              .stream()
+              .flatMap(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, newest))
+              .toList()) {
         var context =
             new HoodieAvroReaderContext(
                 STORAGE, client.getTableConfig(), Option.empty(), Option.empty());
@@ -164,7 +186,7 @@ final class HudiFixture extends LakeFixture {
    */
   @Override
   public List<Column> columns() {
-    Layout layout = Layout.fromJson(head().layout().orElseThrow());
+    Layout layout = layout();
     Function<Schema, List<String>> described =
         schema -> schema.getFields().stream().map(field -> field.name() + field.schema()).toList();
     assertThat(described.apply(schema().toAvroSchema()))

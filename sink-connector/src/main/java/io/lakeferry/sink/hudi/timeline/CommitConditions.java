@@ -31,12 +31,42 @@ record CommitConditions(TableFolder table, Snapshot now, Write write) {
                       ? "Give full.refresh a new value on the source."
                       : "Move it away, or choose another table.name or hudi.base.path."));
     }
-    // A replacement that is made from the table's own rows is no reload.
-    if (now.disturbed() && !(write.replacesAll() && write.builtOn().isEmpty())) {
+    if (now.disturbed() && !write.isReload()) {
       throw new TableException(
           "%s was written to, rolled back or restored by someone else, so it may no longer match its source. Give full.refresh a new value on the source."
               .formatted(table));
     }
+  }
+
+  /**
+   * Whether a new table has to take this one's place. Readers parse every folder by one list of
+   * partition fields, so versions that differ in it cannot share a table.
+   */
+  boolean needsNewTable() {
+    if (now.properties().isEmpty()) {
+      return true;
+    }
+    TableProperties properties = now.properties().get();
+    if (properties.hasFieldsOf(write.arrangement())
+        && (!write.isReload() || properties.hasTypesOf(write.arrangement()))) {
+      return false;
+    }
+    if (now.ours().isEmpty()) {
+      throw otherPartitions("Move it away, or choose another table.name or hudi.base.path.");
+    }
+    if (!write.isReload()) {
+      throw otherPartitions("Give full.refresh a new value on the source.");
+    }
+    if (now.actions().others().anyMatch(other -> other.kind().equals(Action.SAVEPOINT))) {
+      throw otherPartitions(
+          "Building it anew would lose its savepoints: delete them, or set partition.by back.");
+    }
+    return true;
+  }
+
+  private TableException otherPartitions(String remedy) {
+    return new TableException(
+        "%s is not partitioned as partition.by asks. %s".formatted(table, remedy));
   }
 
   /** Whether the files still fit. */

@@ -2,9 +2,8 @@ package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.HashMap;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieDeltaWriteStat;
@@ -26,14 +25,13 @@ final class CommitMetadata {
     HoodieCommitMetadata metadata = new HoodieCommitMetadata();
     if (write.replacesAll()) {
       HoodieReplaceCommitMetadata replace = new HoodieReplaceCommitMetadata();
-      replace.setPartitionToReplaceFileIds(
-          new HashMap<>(Map.of("", List.copyOf(groups.liveIds()))));
+      replace.setPartitionToReplaceFileIds(groups.liveIdsByPartition());
       metadata = replace;
     }
     metadata.setOperationType(operation(write));
     stamp.addTo(metadata);
     for (StagedFile file : write.files()) {
-      metadata.addWriteStat("", stat(file, groups));
+      metadata.addWriteStat(file.partition(), stat(file, groups));
     }
     return metadata;
   }
@@ -44,7 +42,7 @@ final class CommitMetadata {
     metadata.setOperationType(WriteOperationType.COMPACT);
     metadata.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema);
     for (StagedFile file : files) {
-      metadata.addWriteStat("", stat(file, groups));
+      metadata.addWriteStat(file.partition(), stat(file, groups));
     }
     return metadata;
   }
@@ -57,7 +55,7 @@ final class CommitMetadata {
     if (file.log()) {
       HoodieDeltaWriteStat delta = new HoodieDeltaWriteStat();
       delta.setBaseFile(baseFile.orElse(""));
-      delta.setLogVersion(DataFile.parse(name).orElseThrow().version());
+      delta.setLogVersion(DataFile.parse(file.partition(), name).orElseThrow().version());
       delta.addLogFiles(name);
       stat = delta;
     } else {
@@ -65,9 +63,9 @@ final class CommitMetadata {
       baseFile.ifPresent(stat::setPrevBaseFile);
     }
     long size = Files.size(file.path());
-    stat.setPartitionPath("");
+    stat.setPartitionPath(file.partition());
     stat.setFileId(file.fileId());
-    stat.setPath(name);
+    stat.setPath(Path.of(file.partition()).resolve(name).toString());
     // A compaction may have given the group a newer base file than the writer saw.
     stat.setPrevCommit(
         current

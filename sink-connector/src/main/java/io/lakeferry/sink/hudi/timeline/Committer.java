@@ -4,9 +4,7 @@ import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +33,9 @@ record Committer(
     }
     new CommitConditions(table, now, write).checkOwnership(expected);
     now = recover(now);
-    new CommitConditions(table, now, write).checkFiles();
-    if (now.properties().isEmpty()) {
+    CommitConditions conditions = new CommitConditions(table, now, write);
+    conditions.checkFiles();
+    if (conditions.needsNewTable()) {
       create(write, stamp, now);
       return;
     }
@@ -54,9 +53,9 @@ record Committer(
       }
     }
     try {
-      now.properties().get().setKeyFields(stamp.keyFields());
+      now.properties().get().follow(write);
     } catch (IOException e) {
-      LOG.warn("{}: the next commit will note the new key in hoodie.properties", table, e);
+      LOG.warn("{}: the next commit will note the new key or order in hoodie.properties", table, e);
     }
   }
 
@@ -92,16 +91,19 @@ record Committer(
 
   private void create(Write write, Stamp stamp, Snapshot now) throws IOException {
     TableFolder unborn = table.unborn();
-    Disk.deleteTree(unborn.root());
     try {
       String name = table.root().getFileName().toString();
-      TableProperties.create(unborn, name, type, stamp.keyFields(), hudi);
-      publish(unborn, action(write), write, stamp, now);
+      TableProperties.create(unborn, name, type, write, hudi);
+      publish(unborn, action(write), write, stamp, now.withoutFiles());
+      if (now.properties().isPresent()) {
+        LOG.info("{}: a table with other partitions takes its place, without its history", table);
+        Files.move(table.root(), table.former(), StandardCopyOption.ATOMIC_MOVE);
+      }
       Files.move(unborn.root(), table.root(), StandardCopyOption.ATOMIC_MOVE);
       Disk.sync(Disk.parent(table.root()));
       Disk.sync(table.own());
     } finally {
-      Disk.deleteTree(unborn.root());
+      table.settleExchange();
     }
   }
 
@@ -120,10 +122,8 @@ record Committer(
             .setOperationType(CommitMetadata.operation(write).name())
             .setExtraMetadata(Map.of(Rollback.OURS, "true"))
             .build());
-    Path partition = into.root().resolve(".hoodie_partition_metadata");
-    if (!Files.exists(partition)) {
-      String content = "commitTime=" + action.time() + "\npartitionDepth=0\n";
-      into.publish(partition, content.getBytes(StandardCharsets.ISO_8859_1));
+    if (write.arrangement().partitionFields().isEmpty()) {
+      into.markPartition("", action.time());
     }
     complete(into, action, write.files(), metadata, now);
   }
@@ -142,7 +142,7 @@ record Committer(
     byte[] content = HudiLibrary.serialize(metadata);
     // It is empty, so the sync of its folder below is all that it needs.
     Files.write(into.timeline().resolve(action.inflightFile()), new byte[0]);
-    into.moveIn(files);
+    into.moveIn(files, action.time());
     String completion = times.after(InstantTimes.later(action.time(), now.actions().latest()));
     into.publish(into.timeline().resolve(action.completedFile(completion)), content);
   }
@@ -189,7 +189,9 @@ record Committer(
     String schema = now.stamp().orElseThrow().schema();
     HoodieCommitMetadata metadata = CommitMetadata.ofCompaction(files, schema, now.groups());
     // An earlier try may have moved some of its files in.
-    new Rollback(table).deleteFilesOf(compaction.instant());
+    for (String partition : files.stream().map(StagedFile::partition).distinct().toList()) {
+      new Rollback(table).deleteFilesOf(compaction.instant(), DataFile.in(table, partition));
+    }
     complete(table, Action.pending(compaction.instant(), Action.COMPACTION), files, metadata, now);
   }
 }

@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi.timeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ final class CompactionPlans {
     for (Slice slice : compaction.slices()) {
       operations.add(
           HoodieCompactionOperation.newBuilder()
-              .setPartitionPath("")
+              .setPartitionPath(slice.partition())
               .setFileId(slice.fileId())
               .setBaseInstantTime(slice.baseInstant())
               .setDataFilePath(slice.baseFile().getFileName().toString())
@@ -47,12 +48,14 @@ final class CompactionPlans {
     List<Slice> slices = new ArrayList<>();
     for (HoodieCompactionOperation operation :
         HudiLibrary.deserialize(content, HoodieCompactionPlan.class).getOperations()) {
+      Path folder = table.root().resolve(operation.getPartitionPath());
       slices.add(
           new Slice(
+              operation.getPartitionPath(),
               operation.getFileId(),
-              table.root().resolve(Objects.requireNonNullElse(operation.getDataFilePath(), "")),
+              folder.resolve(Objects.requireNonNullElse(operation.getDataFilePath(), "")),
               operation.getBaseInstantTime(),
-              operation.getDeltaFilePaths().stream().map(table.root()::resolve).toList()));
+              operation.getDeltaFilePaths().stream().map(folder::resolve).toList()));
     }
     return Optional.of(new Compaction(pending.time(), List.copyOf(slices)));
   }

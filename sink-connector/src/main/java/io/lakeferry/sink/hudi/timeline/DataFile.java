@@ -1,35 +1,63 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What the name of a base file or a log file says. */
-record DataFile(String name, String fileId, String instant, boolean log, int version) {
+record DataFile(
+    String partition, String name, String fileId, String instant, boolean log, int version) {
   private static final Pattern BASE = Pattern.compile("([^._][^_]*)_[^_]+_(\\d+)\\.parquet");
   private static final Pattern LOG =
       Pattern.compile("\\.([^._]+)_(\\d+)\\.log\\.(\\d{1,9})(?:_\\d+-\\d+-\\d+)?");
 
-  static Optional<DataFile> parse(String name) {
+  static Optional<DataFile> parse(String partition, String name) {
     boolean log = name.startsWith(".");
     Matcher parts = (log ? LOG : BASE).matcher(name);
     if (!parts.matches()) {
       return Optional.empty();
     }
     int version = log ? Integer.parseInt(parts.group(3)) : 0;
-    return Optional.of(new DataFile(name, parts.group(1), parts.group(2), log, version));
+    return Optional.of(new DataFile(partition, name, parts.group(1), parts.group(2), log, version));
   }
 
+  Path path(Path root) {
+    return root.resolve(partition).resolve(name);
+  }
+
+  /** Lists every partition. */
   static List<DataFile> in(TableFolder table) throws IOException {
-    return Disk.names(table.root()).stream().flatMap(name -> parse(name).stream()).toList();
+    List<DataFile> files = new ArrayList<>();
+    collect(table, "", files);
+    return files;
+  }
+
+  private static void collect(TableFolder table, String folder, List<DataFile> files)
+      throws IOException {
+    for (String name : Disk.names(table.root().resolve(folder))) {
+      if (name.contains("=") && Files.isDirectory(table.root().resolve(folder).resolve(name))) {
+        collect(table, folder.isEmpty() ? name : folder + "/" + name, files);
+      } else {
+        parse(folder, name).ifPresent(files::add);
+      }
+    }
+  }
+
+  static List<DataFile> in(TableFolder table, String partition) throws IOException {
+    return Disk.names(table.root().resolve(partition)).stream()
+        .flatMap(name -> parse(partition, name).stream())
+        .toList();
   }
 
   /** Readers go by names alone, so a wrong one would hide a file or show it too early. */
   static void checkNames(List<StagedFile> files, String instant) {
     for (StagedFile file : files) {
-      if (parse(file.path().getFileName().toString())
+      if (parse(file.partition(), file.path().getFileName().toString())
           .filter(named -> named.instant.equals(instant) && named.log == file.log())
           .filter(named -> named.fileId.equals(file.fileId()))
           .isEmpty()) {

@@ -3,12 +3,16 @@ package io.lakeferry.sink.hudi.timeline;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * A table's data files, sorted into slices by Hudi's rules. Hudi's own view would stat every file
@@ -51,14 +55,27 @@ final class FileGroups {
                 Comparator.comparing(DataFile::instant)
                     .thenComparingInt(DataFile::version)
                     .thenComparing(DataFile::name))
-            .map(log -> root.resolve(log.name()))
+            .map(log -> log.path(root))
             .toList();
-    return new Slice(base.fileId(), root.resolve(base.name()), base.instant(), logs);
+    return new Slice(base.partition(), base.fileId(), base.path(root), base.instant(), logs);
   }
 
   /** This includes groups without a base file, which only other engines write. */
   Set<String> liveIds() {
     return live.keySet();
+  }
+
+  Map<String, List<String>> liveIdsByPartition() {
+    Map<String, List<String>> ids = new HashMap<>();
+    live.forEach(
+        (id, group) ->
+            ids.computeIfAbsent(group.get(0).partition(), any -> new ArrayList<>()).add(id));
+    return ids;
+  }
+
+  /** The instants of all log files, those of earlier versions too. */
+  Stream<String> logInstants() {
+    return files.stream().filter(DataFile::log).map(DataFile::instant);
   }
 
   List<Slice> slices() {
@@ -74,14 +91,36 @@ final class FileGroups {
     return files.stream().filter(file -> actions.isStray(file.instant())).toList();
   }
 
-  /** Whether any file was superseded before this instant. */
-  boolean hasObsolete(String instant) {
-    Predicate<String> earlier = time -> time.compareTo(instant) < 0;
-    return files.stream()
-            .anyMatch(file -> earlier.test(replacedAt.getOrDefault(file.fileId(), instant)))
-        || live.values().stream()
-            .anyMatch(
-                group ->
-                    group.stream().filter(f -> !f.log() && earlier.test(f.instant())).count() > 1);
+  /** The files that no savepoint needs, nor any version from this instant on. */
+  List<DataFile> obsolete(String earliest) {
+    List<String> savepoints =
+        actions.others().filter(a -> a.kind().equals(Action.SAVEPOINT)).map(Action::time).toList();
+    List<DataFile> committed =
+        files.stream().filter(file -> actions.visibleSince(file.instant()).isPresent()).toList();
+    Map<String, NavigableSet<String>> versions = new HashMap<>();
+    for (DataFile file : committed) {
+      NavigableSet<String> starts = versions.computeIfAbsent(file.fileId(), id -> new TreeSet<>());
+      if (!file.log()) {
+        starts.add(file.instant());
+      }
+    }
+    List<DataFile> obsolete = new ArrayList<>();
+    for (DataFile file : committed) {
+      NavigableSet<String> starts = Objects.requireNonNull(versions.get(file.fileId()));
+      String next = starts.higher(file.log() ? completion(file.instant()) : file.instant());
+      String end = next == null ? replacedAt.get(file.fileId()) : next;
+      if (end != null
+          && end.compareTo(earliest) <= 0
+          && savepoints.stream()
+              .noneMatch(
+                  at -> file.instant().compareTo(at) <= 0 && at.compareTo(completion(end)) < 0)) {
+        obsolete.add(file);
+      }
+    }
+    return obsolete;
+  }
+
+  private String completion(String instant) {
+    return actions.visibleSince(instant).orElseThrow();
   }
 }

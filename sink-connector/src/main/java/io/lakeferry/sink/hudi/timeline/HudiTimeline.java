@@ -43,7 +43,7 @@ public final class HudiTimeline implements Timeline {
     reader = new SnapshotReader(table, type, settings.basePath(), hudi);
     staging = new Staging(table);
     committer = new Committer(table, type, hudi, reader, times);
-    upkeep = new Upkeep(table, settings, source, hudi, times);
+    upkeep = new Upkeep(table, settings, source, hudi, reader, times);
   }
 
   /** The table's file system, for Hudi's readers and writers. */
@@ -53,7 +53,9 @@ public final class HudiTimeline implements Timeline {
 
   @Override
   public Head head() {
-    return attempt("read", () -> reader.read().head());
+    Head head = attempt("read", () -> reader.read().head());
+    // A table that is being exchanged, or whose writer died at that, only seems to be missing.
+    return Files.exists(table.former()) ? lockedGet("read", () -> reader.read().head()) : head;
   }
 
   @Override
@@ -143,6 +145,7 @@ public final class HudiTimeline implements Timeline {
         () -> {
           TableLock lock = TableLock.acquire(table.own(), lockPatience);
           try (lock) {
+            table.settleExchange();
             return query.get();
           }
         });

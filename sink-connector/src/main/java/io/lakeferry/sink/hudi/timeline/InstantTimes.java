@@ -1,6 +1,5 @@
 package io.lakeferry.sink.hudi.timeline;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -22,12 +21,16 @@ final class InstantTimes {
     return FORMAT.format(Instant.ofEpochMilli(epochMillis).atOffset(ZoneOffset.UTC));
   }
 
+  static Instant parse(String time) {
+    String exact = HoodieInstantTimeGenerator.fixInstantTimeCompatibility(time);
+    return LocalDateTime.parse(exact, FORMAT).toInstant(ZoneOffset.UTC);
+  }
+
   synchronized String after(String time) {
     String floor = later(last, time);
     String next = of(System.currentTimeMillis());
     if (next.compareTo(floor) <= 0) {
-      String exact = HoodieInstantTimeGenerator.fixInstantTimeCompatibility(floor);
-      next = FORMAT.format(LocalDateTime.parse(exact, FORMAT).plus(Duration.ofMillis(1)));
+      next = of(parse(floor).toEpochMilli() + 1);
     }
     last = next;
     return next;

@@ -1,6 +1,7 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.UpkeepSettings;
 import io.lakeferry.sink.hudi.HudiSettings;
 import io.lakeferry.sink.lake.TableType;
 import java.util.Comparator;
@@ -11,8 +12,8 @@ import java.util.stream.Stream;
 /**
  * What the retention settings mean for one table now, in the terms of Hudi's services.
  *
- * @param commits how many of the newest the cleaner keeps; it also keeps the version before them
- * @param earliest the oldest of those; empty if there is nothing before it
+ * @param commits how many of the newest are within either limit
+ * @param earliest the oldest version that stays readable; empty if there is nothing before it
  * @param keepMin how many commits archiving leaves
  * @param keepMax how many commits there may be before archiving begins
  */
@@ -21,20 +22,24 @@ record Retention(
 
   static Retention of(HudiSettings settings, TableId source, Actions actions) {
     List<Action> all = actions.commits();
-    String cutoff =
-        InstantTimes.of(Math.max(0, System.currentTimeMillis() - settings.retentionMs(source)));
-    long ageMs = settings.retentionMs(source);
+    UpkeepSettings upkeep = settings.sink().upkeep(source);
+    long ageMs = upkeep.retentionMs();
+    String cutoff = InstantTimes.of(Math.max(0, System.currentTimeMillis() - ageMs));
     int expired =
         (int)
             all.stream().takeWhile(c -> ageMs == 0 || c.completion().compareTo(cutoff) < 0).count();
-    int commits = Math.max(settings.retentionCommits(source), all.size() - expired);
-    int first = Math.min(all.size() - commits, lastBefore(all, actions.pendingWrites().stream()));
+    int commits = Math.max(upkeep.retentionCommits(), all.size() - expired);
+    // A version's age counts from the commit that follows it.
+    int first =
+        Math.min(
+            Math.min(all.size() - commits, expired - 1),
+            lastBefore(all, actions.pendingWrites().stream()));
 
     int batch = settings.keepMaxCommits() - settings.keepMinCommits();
     int keepMin = Math.max(settings.keepMinCommits(), commits + 2);
     if (settings.sink().tableType(source) == TableType.MERGE_ON_READ) {
       // The delta commits that make a compaction due are counted on the active timeline.
-      int counted = Math.min(settings.compactionDeltaCommits(source), actions.deltaCommits());
+      int counted = Math.min(upkeep.deltaCommits(), actions.deltaCommits());
       keepMin = Math.max(keepMin, counted + 1);
     }
     int unpinned = lastBefore(all, actions.others().filter(a -> a.kind().equals(Action.SAVEPOINT)));

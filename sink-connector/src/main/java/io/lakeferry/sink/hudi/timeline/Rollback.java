@@ -54,18 +54,13 @@ record Rollback(TableFolder table) {
   /** Each step may be repeated after a crash: the files go before the instant that names them. */
   void undo(Action pending) throws IOException {
     LOG.info("{}: removing the unfinished {} {}", table, pending.kind(), pending.time());
-    deleteFilesOf(pending.time());
+    deleteFilesOf(pending.time(), DataFile.in(table));
     Disk.delete(table.timeline().resolve(pending.inflightFile()));
     Disk.delete(table.timeline().resolve(pending.requestedFile()));
     Disk.sync(table.timeline());
   }
 
-  void deleteFilesOf(String instant) throws IOException {
-    for (DataFile file : DataFile.in(table)) {
-      if (file.instant().equals(instant)) {
-        Disk.delete(table.root().resolve(file.name()));
-      }
-    }
-    Disk.sync(table.root());
+  void deleteFilesOf(String instant, List<DataFile> among) throws IOException {
+    table.delete(among.stream().filter(file -> file.instant().equals(instant)).toList());
   }
 }

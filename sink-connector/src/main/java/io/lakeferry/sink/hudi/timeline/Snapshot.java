@@ -1,7 +1,9 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import io.lakeferry.sink.lake.TableState;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -43,6 +45,12 @@ record Snapshot(
                     .slice(planned.fileId())
                     .filter(current -> current.baseFile().equals(planned.baseFile()))
                     .isPresent());
+  }
+
+  /** For the first commit of a table that takes this one's place. */
+  Snapshot withoutFiles() {
+    FileGroups none = new FileGroups(Path.of(""), List.of(), actions, Map.of());
+    return new Snapshot(properties, actions, none, state, ours, disturbed, List.of());
   }
 
   Head head() {

@@ -15,12 +15,13 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table from two listings, and opens only the instants that it has not just read. */
+/** Reads a table from its listings, and opens only the instants that it has not just read. */
 final class SnapshotReader {
   private final TableFolder table;
   private final TableType type;
   private final Path base;
   private final HudiLibrary hudi;
+  private final Listing listing;
   private Map<Action, Outcome> known = Map.of();
   private Map<Action, Outcome> used = new HashMap<>();
   private @Nullable Action archivedBefore;
@@ -31,6 +32,12 @@ final class SnapshotReader {
     this.type = type;
     this.base = base;
     this.hudi = hudi;
+    this.listing = new Listing(table);
+  }
+
+  /** The next read lists every partition. */
+  synchronized void forgetFiles() {
+    listing.forget();
   }
 
   synchronized Snapshot read() throws IOException {
@@ -39,8 +46,11 @@ final class SnapshotReader {
     Optional<TableProperties> properties = TableProperties.read(table, type, base);
     Actions actions = properties.isPresent() ? Actions.of(table) : new Actions(List.of());
     List<Action> commits = actions.commits();
-    FileGroups groups =
-        new FileGroups(table.root(), DataFile.in(table), actions, replacedAt(commits));
+    List<DataFile> files =
+        properties.filter(TableProperties::isPartitioned).isPresent()
+            ? listing.files(actions, this::outcome)
+            : DataFile.in(table, "");
+    FileGroups groups = new FileGroups(table.root(), files, actions, replacedAt(commits));
     List<Outcome> recent = backToOurs(commits);
     Optional<Outcome> ours = recent.stream().filter(Outcome::isOurs).findFirst();
     TableState state;
@@ -95,7 +105,7 @@ final class SnapshotReader {
   }
 
   private Outcome outcome(Action commit) throws IOException {
-    Outcome outcome = known.get(commit);
+    Outcome outcome = used.getOrDefault(commit, known.get(commit));
     if (outcome == null) {
       byte[] content = Files.readAllBytes(table.timeline().resolve(commit.file()));
       try {

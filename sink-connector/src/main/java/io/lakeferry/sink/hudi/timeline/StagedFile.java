@@ -10,6 +10,7 @@ import java.util.Optional;
  * @param rows how many it holds, of which {@code inserts} and {@code updates} are new
  */
 public record StagedFile(
+    String partition,
     String fileId,
     Path path,
     boolean log,

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import org.apache.hudi.common.config.RecordMergeMode;
@@ -23,6 +24,9 @@ import org.apache.hudi.storage.StoragePath;
 /** The hoodie.properties of a table that the sink can write. */
 final class TableProperties {
   private static final String KEY_FIELDS = HoodieTableConfig.RECORDKEY_FIELDS.key();
+  private static final String PARTITION_FIELDS = HoodieTableConfig.PARTITION_FIELDS.key();
+  private static final String PARTITION_TYPES = "lakeferry.partition.types";
+  private static final String SORT_FIELDS = "hoodie.clustering.plan.strategy.sort.columns";
   private static final String ELSEWHERE =
       "Move it away, or choose another table.name or hudi.base.path.";
 
@@ -96,7 +100,9 @@ final class TableProperties {
           "is %s, but table.type asks for %s".formatted(found, type),
           "Set table.type to match. To change the type, delete the table's folder and give full.refresh a new value on the source.");
     }
-    require("hoodie.table.partition.fields", "", "is partitioned");
+    if (!values.containsKey(PARTITION_TYPES)) {
+      require(PARTITION_FIELDS, "", "was partitioned by another writer");
+    }
     for (String suffix : List.of("", ".inflight")) {
       if (!values.getProperty("hoodie.table.metadata.partitions" + suffix, "").isEmpty()) {
         throw refusal(
@@ -132,34 +138,69 @@ final class TableProperties {
     return values.getProperty(KEY_FIELDS, "");
   }
 
-  void setKeyFields(String keyFields) throws IOException {
-    if (keyFields.equals(keyFields())) {
+  boolean isPartitioned() {
+    return !values.getProperty(PARTITION_FIELDS, "").isEmpty();
+  }
+
+  boolean hasFieldsOf(Arrangement wanted) {
+    return values
+        .getProperty(PARTITION_FIELDS, "")
+        .equals(String.join(",", wanted.partitionFields()));
+  }
+
+  boolean hasTypesOf(Arrangement wanted) {
+    return values.getProperty(PARTITION_TYPES, "").equals(wanted.partitionTypes());
+  }
+
+  /** Notes what a commit may change. */
+  void follow(Write write) throws IOException {
+    Map<Object, Object> before = Map.copyOf(values);
+    describe(write, values);
+    if (before.equals(Map.copyOf(values))) {
       return;
-    }
-    if (keyFields.isEmpty()) {
-      values.remove(KEY_FIELDS);
-    } else {
-      values.setProperty(KEY_FIELDS, keyFields);
     }
     ByteArrayOutputStream content = new ByteArrayOutputStream();
     values.store(content, null);
     table.publish(table.properties(), content.toByteArray());
   }
 
-  static void create(
-      TableFolder table, String name, TableType type, String keyFields, HudiLibrary hudi)
+  private static void describe(Write write, Properties values) {
+    Map.of(
+            KEY_FIELDS, String.join(",", write.keyFields()),
+            PARTITION_TYPES, write.arrangement().partitionTypes(),
+            SORT_FIELDS, String.join(",", write.arrangement().sortFields()))
+        .forEach((key, value) -> values.compute(key, (any, old) -> value.isEmpty() ? null : value));
+  }
+
+  private static KeyGeneratorType keyGenerator(Write write) {
+    int levels = write.arrangement().partitionFields().size();
+    if (levels == 0) {
+      return KeyGeneratorType.NON_PARTITION;
+    }
+    return levels == 1 && write.keyFields().size() <= 1
+        ? KeyGeneratorType.SIMPLE
+        : KeyGeneratorType.COMPLEX;
+  }
+
+  static void create(TableFolder table, String name, TableType type, Write write, HudiLibrary hudi)
       throws IOException {
     Properties values =
         HoodieTableMetaClient.newTableBuilder()
             .setTableName(name)
             .setTableType(type.name())
-            .setRecordKeyFields(keyFields.isEmpty() ? null : keyFields)
-            .setKeyGeneratorType(KeyGeneratorType.NON_PARTITION.name())
+            .setKeyGeneratorType(keyGenerator(write).name())
             .setRecordMergeMode(RecordMergeMode.COMMIT_TIME_ORDERING)
             .setBaseFileFormat("PARQUET")
             .setPopulateMetaFields(true)
             .setCommitTimezone(HoodieTimelineTimeZone.UTC)
             .build();
+    describe(write, values);
+    if (!write.arrangement().partitionFields().isEmpty()) {
+      values.setProperty(PARTITION_FIELDS, String.join(",", write.arrangement().partitionFields()));
+      values.setProperty(HoodieTableConfig.HIVE_STYLE_PARTITIONING_ENABLE.key(), "true");
+      // No folder's name needs it, and with it Hudi would compare NULLs itself instead of Spark.
+      values.setProperty(HoodieTableConfig.URL_ENCODE_PARTITIONING.key(), "false");
+    }
     HoodieTableMetaClient.createTableLayoutOnStorage(
         hudi.storage().getConf(),
         new StoragePath(HudiLibrary.location(table.root())),

@@ -13,7 +13,7 @@ import java.util.Optional;
  */
 public interface Timeline extends AutoCloseable {
   /**
-   * Reads the table. It changes nothing, and a missing table is vacant.
+   * Reads the table. It changes no rows, and a missing table is vacant.
    *
    * @throws io.lakeferry.common.TableException if the path holds something that may not be written
    */
@@ -35,7 +35,7 @@ public interface Timeline extends AutoCloseable {
 
   /**
    * Publishes the files, the schema and the progress together, or nothing. It creates the table if
-   * that is missing.
+   * that is missing, and a reload with other partition fields takes the old table's place.
    *
    * @throws ConflictException if the state is not the expected one, the instant is no longer free,
    *     or a slice that the write is built on has changed other than by a compaction

@@ -3,10 +3,15 @@ package io.lakeferry.sink.hudi.timeline;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.hudi.HudiSettings;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieActionInstant;
+import org.apache.hudi.avro.model.HoodieCleanFileInfo;
 import org.apache.hudi.avro.model.HoodieCleanerPlan;
 import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.client.timeline.versioning.v2.TimelineArchiverV2;
@@ -14,7 +19,6 @@ import org.apache.hudi.common.engine.EngineType;
 import org.apache.hudi.common.model.HoodieAvroPayload;
 import org.apache.hudi.common.model.HoodieCleaningPolicy;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieJavaTable;
 import org.apache.hudi.table.action.clean.CleanPlanner;
@@ -25,6 +29,7 @@ record Upkeep(
     HudiSettings settings,
     TableId source,
     HudiLibrary hudi,
+    SnapshotReader reader,
     InstantTimes times) {
 
   /** Another writer's table is left alone, and so is the evidence of what someone did to ours. */
@@ -39,9 +44,11 @@ record Upkeep(
   }
 
   private static boolean needsCleaner(Snapshot now, Retention retention) {
-    return retention.archiveDue()
-        || hasPendingClean(now)
-        || retention.earliest().filter(first -> now.groups().hasObsolete(first.time())).isPresent();
+    return retention.archiveDue() || hasPendingClean(now) || !obsolete(now, retention).isEmpty();
+  }
+
+  private static List<DataFile> obsolete(Snapshot now, Retention retention) {
+    return retention.earliest().map(first -> now.groups().obsolete(first.time())).orElse(List.of());
   }
 
   private static boolean hasPendingClean(Snapshot now) {
@@ -61,14 +68,32 @@ record Upkeep(
     if (hasPendingClean(now)) {
       open(config, engine).clean(engine, time);
     }
-    if (retention.earliest().isPresent()) {
-      clean(open(config, engine), engine, retention, time);
+    List<DataFile> obsolete = obsolete(now, retention);
+    // The archiver stops at a replacement until a clean has passed it, even an empty one.
+    if (!obsolete.isEmpty() || retention.archiveDue()) {
+      table.publish(
+          table.timeline().resolve(Action.pending(time, Action.CLEAN).requestedFile()),
+          HudiLibrary.serialize(plan(now, retention.earliest().orElseThrow(), obsolete)));
+      open(config, engine).clean(engine, time);
+      // Files that a power cut brought back would show once their replacement is archived.
+      table.delete(obsolete);
     }
     if (retention.archiveDue()) {
-      // Files that a power cut brought back would show once their replacement is archived.
-      Disk.sync(table.root());
-      new TimelineArchiverV2<>(config, open(config, engine)).archiveIfRequired(engine, false);
+      HoodieJavaTable<HoodieAvroPayload> hoodie = open(config, engine);
+      new TimelineArchiverV2<>(config, hoodie).archiveIfRequired(engine, false);
+      // Incremental queries that start far back need the archive, so it goes only with all history.
+      if (settings.sink().upkeep(source).retentionMs() == 0) {
+        Archive.forgetBefore(oldestNeeded(now), hoodie);
+      }
     }
+  }
+
+  /** Readers look up when each log's commit ended, and the sink where it has got to. */
+  private static String oldestNeeded(Snapshot now) {
+    return Stream.concat(
+            now.groups().logInstants(), Stream.of(now.ours().orElseThrow().action().time()))
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   private void sweep(Snapshot now) throws IOException {
@@ -79,41 +104,28 @@ record Upkeep(
     if (!strays.isEmpty()) {
       // Another engine may have begun a write between the two listings.
       Actions later = Actions.of(table);
-      for (DataFile file : strays) {
-        if (later.isStray(file.instant())) {
-          Disk.delete(table.root().resolve(file.name()));
-        }
-      }
+      table.delete(strays.stream().filter(file -> later.isStray(file.instant())).toList());
+      reader.forgetFiles();
     }
   }
 
-  private void clean(
-      HoodieJavaTable<?> hoodie, HoodieJavaEngineContext engine, Retention retention, String time)
-      throws IOException {
-    Option<HoodieCleanerPlan> plan = hoodie.createCleanerPlan(engine, Option.empty());
-    if (plan.isEmpty() && retention.archiveDue()) {
-      // The archiver stops at a replacement until a clean has passed it, even an empty one.
-      plan = Option.of(emptyPlan(retention.earliest().orElseThrow(), hoodie));
+  /** Hudi's planner would list every partition, and keep one version more than is asked for. */
+  private HoodieCleanerPlan plan(Snapshot now, Action earliest, List<DataFile> obsolete) {
+    Map<String, List<HoodieCleanFileInfo>> files = new HashMap<>();
+    for (DataFile file : obsolete) {
+      files
+          .computeIfAbsent(file.partition(), any -> new ArrayList<>())
+          .add(new HoodieCleanFileInfo(HudiLibrary.location(file.path(table.root())), false));
     }
-    if (plan.isPresent()) {
-      table.publish(
-          table.timeline().resolve(Action.pending(time, Action.CLEAN).requestedFile()),
-          HudiLibrary.serialize(plan.get()));
-      hoodie.getMetaClient().reloadActiveTimeline();
-      hoodie.clean(engine, time);
-    }
-  }
-
-  private static HoodieCleanerPlan emptyPlan(Action earliest, HoodieJavaTable<?> hoodie) {
+    List<Action> commits = now.actions().commits();
     return HoodieCleanerPlan.newBuilder()
         .setPolicy(HoodieCleaningPolicy.KEEP_LATEST_COMMITS.name())
         .setVersion(CleanPlanner.LATEST_CLEAN_PLAN_VERSION)
         .setEarliestInstantToRetain(
             new HoodieActionInstant(
                 earliest.time(), earliest.kind(), HoodieInstant.State.COMPLETED.name()))
-        .setLastCompletedCommitTimestamp(
-            hoodie.getCompletedCommitsTimeline().lastInstant().get().requestedTime())
-        .setFilePathsToBeDeletedPerPartition(Map.of())
+        .setLastCompletedCommitTimestamp(commits.get(commits.size() - 1).time())
+        .setFilePathsToBeDeletedPerPartition(files)
         .setExtraMetadata(Map.of())
         .build();
   }
@@ -130,9 +142,7 @@ record Upkeep(
     values.setProperty("hoodie.write.markers.type", "DIRECT");
     values.setProperty("hoodie.clean.policy", HoodieCleaningPolicy.KEEP_LATEST_COMMITS.name());
     values.setProperty("hoodie.clean.commits.retained", String.valueOf(retention.commits()));
-    values.setProperty("hoodie.clean.incremental.enabled", "false");
-    // Plan even if no commit has begun since the last clean: versions also expire with time.
-    values.setProperty("hoodie.clean.trigger.max.commits", "0");
+
     values.setProperty("hoodie.keep.min.commits", String.valueOf(retention.keepMin()));
     values.setProperty("hoodie.keep.max.commits", String.valueOf(retention.keepMax()));
     values.setProperty("hoodie.compact.inline.max.delta.commits", "1");

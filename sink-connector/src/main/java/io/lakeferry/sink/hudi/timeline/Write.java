@@ -19,4 +19,11 @@ public record Write(
     String avroSchema,
     List<String> keyFields,
     String layout,
-    List<Slice> builtOn) {}
+    List<Slice> builtOn,
+    Arrangement arrangement) {
+
+  /** A replacement that is made from the table's own rows is no reload. */
+  boolean isReload() {
+    return replacesAll && builtOn.isEmpty();
+  }
+}

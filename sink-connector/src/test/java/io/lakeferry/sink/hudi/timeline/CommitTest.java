@@ -63,7 +63,9 @@ class CommitTest {
 
     String wider = TestTable.SCHEMA.replace("]}", ",{\"name\":\"n\",\"type\":\"int\"}]}");
     String instant = table.timeline.newInstant();
-    table.commit(new Write(instant, false, List.of(), wider, List.of("id"), "", List.of()));
+    table.commit(
+        new Write(
+            instant, false, List.of(), wider, List.of("id"), "", List.of(), Arrangement.NONE));
 
     assertThat(new TableSchemaResolver(table.meta()).getTableSchema(false).toString())
         .isEqualTo(wider);
@@ -104,7 +106,8 @@ class CommitTest {
             TestTable.SCHEMA,
             List.of("id"),
             "",
-            late.builtOn());
+            late.builtOn(),
+            Arrangement.NONE);
 
     assertThatThrownBy(() -> table.timeline.commit(late, seen, TestTable.progress(9)))
         .isInstanceOf(ConflictException.class)
@@ -151,7 +154,8 @@ class CommitTest {
             TestTable.SCHEMA,
             List.of("id"),
             "",
-            List.of());
+            List.of(),
+            Arrangement.NONE);
 
     assertThatThrownBy(() -> table.commit(twice)).isInstanceOf(UncheckedIOException.class);
     assertThat(table.contents()).isEqualTo(before);

@@ -75,10 +75,14 @@ class RefusalTest {
   @Test
   void someoneElsesRowsAreForeignAndKeepTheirKey() throws Exception {
     TableProperties.create(
-        table.folder, "orders", TableType.MERGE_ON_READ, "id", new HudiLibrary(Map.of()));
+        table.folder,
+        "orders",
+        TableType.MERGE_ON_READ,
+        table.write(true),
+        new HudiLibrary(Map.of()));
     assertThat(table.timeline.head().state()).isEqualTo(new TableState.Vacant());
     table.other(Action.DELTA_COMMIT, WriteOperationType.INSERT);
-    table.folder.moveIn(table.stage(table.actions().commits().get(0).time(), "a", "+logOnly"));
+    table.folder.moveIn(table.stage(table.actions().commits().get(0).time(), "a", "+logOnly"), "0");
     assertThat(table.timeline.head().state()).isEqualTo(new TableState.Foreign());
     assertThatThrownBy(() -> table.commit(TestTable.keyed(table.write(true, "b"), "other")))
         .isInstanceOf(TableException.class);
@@ -130,7 +134,8 @@ class RefusalTest {
             TestTable.SCHEMA,
             write.keyFields(),
             "",
-            write.builtOn());
+            write.builtOn(),
+            Arrangement.NONE);
 
     assertThatThrownBy(() -> table.commit(rewrite)).hasMessageContaining("full.refresh");
   }

@@ -64,7 +64,7 @@ final class TestTable implements AutoCloseable {
       String id = log ? file.substring(1) : file;
       String name = (log ? ".%s_%s.log.1_0-0-0" : "%s_0-0-0_%s.parquet").formatted(id, instant);
       Path path = Files.writeString(staging.resolve(name), "rows");
-      staged.add(new StagedFile(id, path, log, Optional.empty(), 1, 1, 0, 0));
+      staged.add(new StagedFile("", id, path, log, Optional.empty(), 1, 1, 0, 0));
     }
     return staged;
   }
@@ -73,12 +73,26 @@ final class TestTable implements AutoCloseable {
     List<Slice> builtOn = replacesAll ? List.of() : timeline.head().slices();
     String instant = timeline.newInstant();
     return new Write(
-        instant, replacesAll, stage(instant, files), SCHEMA, List.of("id"), "layout", builtOn);
+        instant,
+        replacesAll,
+        stage(instant, files),
+        SCHEMA,
+        List.of("id"),
+        "layout",
+        builtOn,
+        Arrangement.NONE);
   }
 
   static Write keyed(Write write, String... key) {
     return new Write(
-        write.instant(), write.replacesAll(), write.files(), SCHEMA, List.of(key), "", List.of());
+        write.instant(),
+        write.replacesAll(),
+        write.files(),
+        SCHEMA,
+        List.of(key),
+        "",
+        List.of(),
+        Arrangement.NONE);
   }
 
   String commit(Write write) {

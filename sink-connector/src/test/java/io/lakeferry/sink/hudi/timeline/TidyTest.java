@@ -28,7 +28,7 @@ class TidyTest {
   @TempDir Path base;
 
   @ParameterizedTest
-  @CsvSource({"2, 0, 3", "2, 3600000, 6", "10, 0, 6", "1, 9223372036854775807, 6"})
+  @CsvSource({"2, 0, 2", "2, 3600000, 6", "10, 0, 6", "1, 9223372036854775807, 6"})
   void versionsStayUntilPastBothLimits(int commits, long ms, int kept) throws Exception {
     try (TestTable table =
         new TestTable(base, COW, "retention.commits=" + commits, "retention.ms=" + ms)) {
@@ -59,7 +59,11 @@ class TidyTest {
         table.assertHudiAgrees();
       }
       assertThat(table.actions().commits().size()).isLessThan(8);
-      assertThat(table.meta().getArchivedTimeline().containsInstant(replaced)).isTrue();
+      assertThat(table.actions().write(replaced)).isEmpty();
+      assertThat(table.meta().getArchivedTimeline().getInstants())
+          .as("with retention.ms=0, the archive has only its newest part")
+          .isNotEmpty()
+          .noneMatch(instant -> instant.requestedTime().equals(replaced));
       assertThat(table.dataInstants()).doesNotContain(replaced).hasSizeLessThan(8);
       assertThat(table.position()).isEqualTo(21);
       assertThat(table.contents().keySet()).noneMatch(file -> file.toString().endsWith(".crc"));
@@ -138,7 +142,7 @@ class TidyTest {
   void strayFilesAreSweptAndOtherFilesStay() throws Exception {
     try (TestTable table = new TestTable(base)) {
       String load = table.load("a");
-      table.folder.moveIn(table.stage(table.timeline.newInstant(), "b", "+a"));
+      table.folder.moveIn(table.stage(table.timeline.newInstant(), "b", "+a"), load);
       Path notes = Files.createFile(table.folder.root().resolve("notes.txt"));
 
       table.timeline.tidy();

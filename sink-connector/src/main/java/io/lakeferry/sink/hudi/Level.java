@@ -1,0 +1,44 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.sink.shape.PartitionBy;
+import io.lakeferry.sink.shape.Transform;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One level of a table's partition folders. Spark takes a partition field's values from the
+ * folders' names, so a table's own column is the field only if every value of its type survives
+ * that.
+ *
+ * @param field its name in the lake
+ * @param added whether the field is a text column of its own, which holds what the folder says
+ */
+record Level(PartitionBy by, String field, boolean added) {
+  static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+  private static final int LONGEST_VALUE = 140;
+
+  static boolean canBeItself(PartitionBy by, LakeType type) {
+    return by.transform() == Transform.IDENTITY
+        && switch (type.kind()) {
+          case BOOLEAN, INT, LONG, DATE -> true;
+          default -> false;
+        };
+  }
+
+  static String suffix(PartitionBy by) {
+    return "_" + (by.transform() == Transform.IDENTITY ? "part" : by.transform().word());
+  }
+
+  /** The folder for a text of {@link PartitionBy#text}. */
+  String folder(@Nullable String text) {
+    if (text == null) {
+      return field + "=" + NULL;
+    }
+    return field + "=" + (added ? TablePaths.folder(text, LONGEST_VALUE) : text);
+  }
+
+  @Nullable String valueIn(String folder) {
+    String value = folder.substring(field.length() + 1);
+    return value.equals(NULL) ? null : value;
+  }
+}

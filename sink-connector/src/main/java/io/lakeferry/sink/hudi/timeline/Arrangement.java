@@ -1,0 +1,13 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import java.util.List;
+
+/**
+ * What hoodie.properties says of how the rows are laid out. Fields have their names in the lake.
+ *
+ * @param partitionTypes text that differs if readers would parse the folders' names differently
+ */
+public record Arrangement(
+    List<String> partitionFields, String partitionTypes, List<String> sortFields) {
+  public static final Arrangement NONE = new Arrangement(List.of(), "", List.of());
+}
