@@ -36,6 +36,7 @@ class ArchitectureTest {
             "org.apache.avro..",
             "com.github.luben.zstd..",
             "com.fasterxml.jackson..",
+            "software.amazon.awssdk..",
             "org.slf4j..",
             "org.jspecify..")
         .check(CODE);
@@ -64,6 +65,7 @@ class ArchitectureTest {
     "io.lakeferry.source.mongodb..,  io.lakeferry.source.mongodb..",
     "org.apache.iceberg..,           io.lakeferry.sink.iceberg..",
     "io.lakeferry.sink.iceberg..,    io.lakeferry.sink.iceberg..",
+    "software.amazon..,              io.lakeferry.common.staging..",
     "org.apache.hudi..,              io.lakeferry.sink.hudi..",
     "io.lakeferry.sink.hudi..,       io.lakeferry.sink.hudi.."
   })

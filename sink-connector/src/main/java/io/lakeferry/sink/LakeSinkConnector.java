@@ -2,6 +2,7 @@ package io.lakeferry.sink;
 
 import io.lakeferry.common.Version;
 import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.staging.StagingCheck;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.work.WorkDir;
 import java.io.UncheckedIOException;
@@ -50,6 +51,10 @@ public abstract class LakeSinkConnector extends SinkConnector {
   }
 
   private List<Problem> check(SinkSettings settings) {
+    List<Problem> staging = StagingCheck.ofSink(settings.staging());
+    if (!staging.isEmpty()) {
+      return staging;
+    }
     WorkDir workDir;
     try {
       workDir = new WorkDir(settings.workDir(), settings.workDirMaxBytes());

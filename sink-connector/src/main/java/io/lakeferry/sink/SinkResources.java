@@ -1,6 +1,7 @@
 package io.lakeferry.sink;
 
 import io.lakeferry.common.Threads;
+import io.lakeferry.common.staging.Bucket;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.mirror.Partitions;
 import io.lakeferry.sink.mirror.SinkContext;
@@ -9,6 +10,7 @@ import io.lakeferry.sink.work.WorkDir;
 import io.lakeferry.sink.write.Writers;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import org.slf4j.Logger;
@@ -25,10 +27,12 @@ final class SinkResources {
   private final SinkSettings settings;
   private final WorkDir workDir;
   private final Lake lake;
+  private final Optional<Bucket> staging;
   private final ExecutorService threads;
 
   SinkResources(LakeFormat format, SinkSettings settings) {
     this.settings = settings;
+    this.staging = settings.staging().open();
     this.workDir = new WorkDir(settings.workDir(), settings.workDirMaxBytes());
     this.lake = format.open().apply(settings, workDir);
     this.threads =
@@ -41,7 +45,7 @@ final class SinkResources {
     return new SinkContext(
         settings,
         lake,
-        new Spool(workDir, SPOOL_MEMORY_BYTES),
+        new Spool(workDir, SPOOL_MEMORY_BYTES, staging),
         writers,
         partitions,
         InstantSource.system());
@@ -58,6 +62,7 @@ final class SinkResources {
                 LOG.warn("Cannot close the lake", e);
               } finally {
                 threads.shutdown();
+                staging.ifPresent(Bucket::close);
               }
             });
     if (!Threads.awaitEnd(threads, PATIENCE)) {

@@ -5,6 +5,7 @@ import io.lakeferry.common.config.Profile;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.staging.StagingSettings;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableType;
@@ -53,7 +54,8 @@ public record SinkSettings(Settings settings) {
           .collect(Collectors.toUnmodifiableSet());
 
   public static ConfigDef definition() {
-    return Shape.addTo(UpkeepSettings.addTo(SettingsSpec.baseDefinition()))
+    return Shape.addTo(
+            UpkeepSettings.addTo(StagingSettings.addToSink(SettingsSpec.baseDefinition())))
         .define(
             TABLE_NAME,
             ConfigDef.Type.STRING,
@@ -181,6 +183,10 @@ public record SinkSettings(Settings settings) {
 
   public long retryTimeoutMs() {
     return settings.number(SettingsSpec.RETRY_TIMEOUT_MS);
+  }
+
+  public StagingSettings staging() {
+    return new StagingSettings(settings);
   }
 
   public Path workDir() {

@@ -1,13 +1,18 @@
 package io.lakeferry.source;
 
 import io.lakeferry.common.Version;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.staging.StagingCheck;
+import io.lakeferry.common.staging.StagingSettings;
 import io.lakeferry.source.column.ColumnValidation;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.staging.Sweeper;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -18,6 +23,7 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
   private final DatabaseKind kind;
   private Map<String, String> config = Map.of();
   private int readers;
+  private Optional<Sweeper> sweeper = Optional.empty();
 
   protected DatabaseSourceConnector(DatabaseKind kind) {
     this.kind = kind;
@@ -43,6 +49,11 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
         .validate(
             candidate,
             settings -> {
+              SourceSettings source = new SourceSettings(settings);
+              List<Problem> staging = StagingCheck.ofSource(source.staging(), source.topicPrefix());
+              if (!staging.isEmpty()) {
+                return staging;
+              }
               try (Database database = kind.open().apply(settings)) {
                 return ColumnValidation.after(database, settings);
               }
@@ -51,7 +62,13 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
 
   @Override
   public void start(Map<String, String> accepted) {
-    readers = new SourceSettings(kind.spec().parse(accepted)).extractParallelism();
+    SourceSettings settings = new SourceSettings(kind.spec().parse(accepted));
+    StagingSettings staging = settings.staging();
+    readers = settings.extractParallelism();
+    sweeper =
+        staging
+            .open()
+            .map(bucket -> new Sweeper(bucket, settings.topicPrefix(), staging.retentionMs()));
     config = new HashMap<>(accepted);
   }
 
@@ -80,5 +97,7 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
   }
 
   @Override
-  public void stop() {}
+  public void stop() {
+    sweeper.ifPresent(Sweeper::close);
+  }
 }

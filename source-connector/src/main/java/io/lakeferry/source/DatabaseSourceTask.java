@@ -3,6 +3,7 @@ package io.lakeferry.source;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.Version;
+import io.lakeferry.common.staging.Bucket;
 import io.lakeferry.source.database.Database;
 import io.lakeferry.source.load.Share;
 import io.lakeferry.source.offset.Offsets;
@@ -13,6 +14,7 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
@@ -31,6 +33,7 @@ public abstract class DatabaseSourceTask extends SourceTask {
 
   private final DatabaseKind kind;
   private final Outbox outbox = new Outbox(STALL);
+  private Optional<Bucket> staging = Optional.empty();
   private @Nullable Deliveries deliveries;
   private @Nullable SourceThreads threads;
 
@@ -53,10 +56,12 @@ public abstract class DatabaseSourceTask extends SourceTask {
             Integer.parseInt(place[0]), Integer.parseInt(place[1]), settings.extractParallelism());
     Offsets offsets = new Offsets(context.offsetStorageReader()::offsets);
     Database database = kind.open().apply(settings.settings());
+    staging = settings.staging().open();
     deliveries = new Deliveries();
     threads =
         new SourceThreads(
-            new TaskContext(settings, database, offsets, outbox, InstantSource.system()), share);
+            new TaskContext(settings, database, offsets, outbox, InstantSource.system(), staging),
+            share);
   }
 
   @Override
@@ -81,5 +86,6 @@ public abstract class DatabaseSourceTask extends SourceTask {
     if (deliveries != null) {
       deliveries.close();
     }
+    staging.ifPresent(Bucket::close);
   }
 }

@@ -6,6 +6,7 @@ import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.staging.StagingSettings;
 import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.pass.PassSettings;
 import java.util.List;
@@ -60,7 +61,8 @@ public record SourceSettings(Settings settings) {
 
   /** The shared settings, for a database with these chunk strategies besides {@code auto}. */
   public static ConfigDef definition(String... strategies) {
-    return ColumnSettings.define(PassSettings.define(SettingsSpec.baseDefinition()))
+    return ColumnSettings.define(
+            PassSettings.define(StagingSettings.addToSource(SettingsSpec.baseDefinition())))
         .define(
             TOPIC_PREFIX,
             ConfigDef.Type.STRING,
@@ -174,6 +176,10 @@ public record SourceSettings(Settings settings) {
 
   public ColumnSettings columns() {
     return new ColumnSettings(settings);
+  }
+
+  public StagingSettings staging() {
+    return new StagingSettings(settings);
   }
 
   public String topicPrefix() {

@@ -48,7 +48,7 @@ final class LoadProgress implements AutoCloseable {
     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
       byte[] page = Envelope.page(converter.toConnectData(topic, record.value()).value());
       if (PageCodec.decode(page).message() instanceof Message.ChunkRows chunk) {
-        rows += chunk.payload().count();
+        rows += chunk.count();
       }
     }
     return rows;

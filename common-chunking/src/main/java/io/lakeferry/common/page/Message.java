@@ -16,6 +16,11 @@ public sealed interface Message {
     Part part();
 
     Payload payload();
+
+    /** The rows or changes that end in it. */
+    default long count() {
+      return payload().count();
+    }
   }
 
   /** Load {@code lineage.load()} takes every change after {@code position}. */
@@ -27,10 +32,44 @@ public sealed interface Message {
    *
    * @param chunks how many chunks the load has
    * @param cut for a keyless table, the log position of which the rows are an exact snapshot
+   * @param staged where its rows are, if the payload has only their schema
    */
   record ChunkRows(
-      long load, int chunk, int chunks, Part part, Payload payload, long totalRows, long cut)
-      implements WithRows {}
+      long load,
+      int chunk,
+      int chunks,
+      Part part,
+      Payload payload,
+      long totalRows,
+      long cut,
+      @Nullable Reference staged)
+      implements WithRows {
+    public ChunkRows(
+        long load, int chunk, int chunks, Part part, Payload payload, long totalRows, long cut) {
+      this(load, chunk, chunks, part, payload, totalRows, cut, null);
+    }
+
+    @Override
+    public long count() {
+      return staged == null ? payload.count() : staged.rows();
+    }
+
+    /** The size of its rows after compression, wherever they are. */
+    public int storedBytes() {
+      return staged == null ? payload.compressed().length : staged.bytes();
+    }
+
+    /** The same, with its rows in the bucket. */
+    public ChunkRows with(Reference reference) {
+      Payload none = new Payload(payload.schema(), 0, 0, new byte[0]);
+      return new ChunkRows(load, chunk, chunks, part, none, totalRows, cut, reference);
+    }
+
+    /** The same, with these rows at hand. */
+    public ChunkRows with(Payload rows) {
+      return new ChunkRows(load, chunk, chunks, part, rows, totalRows, cut);
+    }
+  }
 
   /** Every chunk was read before {@code position}. */
   record LoadEnd(Lineage lineage, long position, long prev, int chunks) implements FromLog {}

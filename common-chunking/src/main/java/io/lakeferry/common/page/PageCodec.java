@@ -37,6 +37,7 @@ public final class PageCodec {
   private static final int CHECKPOINT = 4;
   private static final int SET_ASIDE = 5;
   private static final int RETIRED = 6;
+  private static final int STAGED_ROWS = 7;
 
   private PageCodec() {}
 
@@ -107,9 +108,14 @@ public final class PageCodec {
       writeSchema(begin.schema(), out);
       writePurpose(begin.purpose(), out);
     } else if (message instanceof ChunkRows rows) {
-      writeLongs(out, CHUNK_ROWS, rows.load(), rows.chunk(), rows.chunks());
+      Reference staged = rows.staged();
+      writeLongs(
+          out, staged == null ? CHUNK_ROWS : STAGED_ROWS, rows.load(), rows.chunk(), rows.chunks());
       writeRows(rows, out);
       writeLongs(out, rows.totalRows(), rows.cut());
+      if (staged != null) {
+        writeReference(staged, out);
+      }
     } else if (message instanceof LoadEnd end) {
       writeHead(LOAD_END, end.lineage(), out, end.position(), end.prev(), end.chunks());
     } else if (message instanceof Changes changes) {
@@ -141,15 +147,8 @@ public final class PageCodec {
       case LOAD_BEGIN ->
           new LoadBegin(
               readLineage(in), in.readLong(), in.readLong(), readSchema(in), readPurpose(in));
-      case CHUNK_ROWS ->
-          new ChunkRows(
-              in.readLong(),
-              in.readInt(),
-              in.readInt(),
-              readPart(in),
-              readPayload(in),
-              in.readLong(),
-              in.readLong());
+      case CHUNK_ROWS -> readChunkRows(in);
+      case STAGED_ROWS -> readChunkRows(in).with(readReference(in));
       case LOAD_END -> new LoadEnd(readLineage(in), in.readLong(), in.readLong(), in.readInt());
       case CHANGES ->
           new Changes(
@@ -168,6 +167,28 @@ public final class PageCodec {
       case RETIRED -> new Retired(in.readLong());
       default -> throw new MalformedDataException("it is of no known kind");
     };
+  }
+
+  private static ChunkRows readChunkRows(CellReader in) {
+    return new ChunkRows(
+        in.readLong(),
+        in.readInt(),
+        in.readInt(),
+        readPart(in),
+        readPayload(in),
+        in.readLong(),
+        in.readLong());
+  }
+
+  private static void writeReference(Reference reference, CellWriter out) {
+    out.writeString(reference.object().path());
+    writeLongs(out, reference.rows(), reference.bytes());
+    out.writeString(reference.sha256());
+  }
+
+  private static Reference readReference(CellReader in) {
+    return new Reference(
+        new ObjectName(in.readString()), in.readLong(), in.readInt(), in.readString());
   }
 
   private static void writeHead(int kind, Lineage lineage, CellWriter out, long... rest) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.it.HudiTables;
+import io.lakeferry.it.IcebergTables;
 import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Spark;
@@ -22,6 +23,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.data.Record;
@@ -32,6 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Server, worker and reader are each in another time zone. */
 class EveryTypeIT {
   private static final int STREAMED = 1000;
+  private static final List<String> FORMATS = List.of("parquet", "orc", "avro");
 
   @Test
   void everyTypeHasTheSameValueInTheLakeByLoadAndByStream() {
@@ -40,13 +43,22 @@ class EveryTypeIT {
             .collect(
                 Collectors.partitioningBy(
                     type -> type.lakeType().toString().matches("(list<)?time>?")));
-    Map<String, List<TypeCase>> tables =
-        Map.of("plain", byTime.get(false), "clocks", byTime.get(true));
+    Map<String, List<TypeCase>> tables = new TreeMap<>();
+    for (String format : FORMATS) {
+      tables.put("plain_" + format, heldBy(format, byTime.get(false)));
+      tables.put("clocks_" + format, byTime.get(true));
+    }
     try (Pipeline pipeline = Pipeline.create()) {
       TypeCatalogue.SETUP.forEach(pipeline::execute);
       tables.forEach(
           (table, types) -> pipeline.execute(create(table, types), insert(table, types, 0)));
-      pipeline.source("type.hints", hints());
+      tables
+          .keySet()
+          .forEach(
+              table ->
+                  pipeline.sink(
+                      "tables.public." + table + ".loader.file.format", table.split("_")[1]));
+      pipeline.source("type.hints", hints()).sink("compaction.mode", "off");
       pipeline
           .start()
           .await(
@@ -61,19 +73,59 @@ class EveryTypeIT {
               tables.keySet().stream()
                   .allMatch(table -> pipeline.lake().snapshots(table).size() == 2));
 
-      check(tables.get("plain"), false, pipeline.lake().query("SELECT * FROM public.plain"));
-      // Spark 3.5 cannot read Iceberg's time type.
-      List<List<Object>> clocks = new ArrayList<>();
-      pipeline
-          .lake()
-          .scan(
-              "clocks",
-              scan -> scan,
-              (Record row) ->
-                  clocks.add(
-                      IntStream.range(0, row.size()).mapToObj(i -> asText(row.get(i))).toList()));
-      check(tables.get("clocks"), false, clocks);
+      FORMATS.forEach(format -> checkIceberg(pipeline.lake(), format, tables));
+
+      // A restarted sink finds the rows' positions in the files.
+      pipeline.sink("commit.interval.ms", 400).startSink();
+      for (String format : FORMATS) {
+        pipeline.execute("DELETE FROM plain_" + format + " WHERE id % 2 = 1");
+      }
+      for (String format : FORMATS) {
+        String table = "plain_" + format;
+        pipeline.await("the deletes", () -> pipeline.lake().snapshots(table).size() == 3);
+        assertThat(pipeline.lake().query("SELECT id FROM public." + table))
+            .map(row -> Integer.parseInt((String) row.get(0)) % 2)
+            .hasSize(2 * ((rowCount(tables.get(table)) + 1) / 2))
+            .containsOnly(0);
+      }
     }
+  }
+
+  /** ORC has no room for the last microsecond of 1969, which the sink's own tests see refused. */
+  private static List<TypeCase> heldBy(String format, List<TypeCase> types) {
+    if (!format.equals("orc")) {
+      return types;
+    }
+    return types.stream()
+        .map(
+            type ->
+                new TypeCase(
+                    type.name(),
+                    type.sqlType(),
+                    type.lakeType(),
+                    type.hint(),
+                    type.values().stream()
+                        .filter(value -> !value.sql().contains("1969-12-31"))
+                        .toList()))
+        .toList();
+  }
+
+  private static void checkIceberg(
+      IcebergTables lake, String format, Map<String, List<TypeCase>> tables) {
+    String plain = "plain_" + format;
+    check(tables.get(plain), false, lake.query("SELECT * FROM public." + plain));
+    assertThat(
+            lake.query("SELECT DISTINCT lower(file_format) FROM public." + plain + ".data_files"))
+        .containsExactly(List.of(format));
+
+    // Spark 3.5 cannot read Iceberg's time type.
+    List<List<Object>> clocks = new ArrayList<>();
+    lake.scan(
+        "clocks_" + format,
+        scan -> scan,
+        (Record row) ->
+            clocks.add(IntStream.range(0, row.size()).mapToObj(i -> asText(row.get(i))).toList()));
+    check(tables.get("clocks_" + format), false, clocks);
   }
 
   @ParameterizedTest

@@ -33,8 +33,8 @@ final class SmallFileWatch {
       rows = 0;
       bytes = 0;
     }
-    rows += page.payload().count();
-    bytes += page.payload().compressed().length;
+    rows += page.count();
+    bytes += page.storedBytes();
     if (rows > fileRows) {
       judged = true;
       // Rows take about as much room in a file as in a compressed page.

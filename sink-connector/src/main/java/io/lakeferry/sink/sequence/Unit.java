@@ -25,8 +25,11 @@ final class Unit {
       return false;
     }
     pages.append(page);
+    if (message instanceof Message.ChunkRows chunk && chunk.staged() != null) {
+      pages.addStagedBytes(chunk.storedBytes());
+    }
     parts++;
-    rows += message.payload().count();
+    rows += message.count();
     rawBytes += message.payload().size();
     return true;
   }

@@ -33,6 +33,7 @@ public final class PageLog implements AutoCloseable {
   private @Nullable Path tail;
   private long tailBytes;
   private int tailPages;
+  private long stagedBytes;
 
   PageLog(Spool spool, WorkDir dir) {
     this.spool = spool;
@@ -62,7 +63,17 @@ public final class PageLog implements AutoCloseable {
     }
   }
 
+  /** Counts what a page refers to, which is as much work to write as what it holds. */
+  public void addStagedBytes(long bytes) {
+    stagedBytes += bytes;
+  }
+
+  /** A page that refers to staged rows comes as the pages that would have held them. */
   public void forEach(Consumer<Page> reader) {
+    forEachStored(page -> spool.staged().expand(page, reader));
+  }
+
+  private void forEachStored(Consumer<Page> reader) {
     head.forEach(page -> reader.accept(PageCodec.decode(page)));
     if (tail == null) {
       return;
@@ -80,7 +91,7 @@ public final class PageLog implements AutoCloseable {
   }
 
   public long bytes() {
-    return headBytes + tailBytes;
+    return headBytes + tailBytes + stagedBytes;
   }
 
   /** Adds an owner. The pages go when every owner has closed it. */

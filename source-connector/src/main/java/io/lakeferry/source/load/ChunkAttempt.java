@@ -16,6 +16,7 @@ import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Outgoing;
 import io.lakeferry.source.run.Run;
 import io.lakeferry.source.run.TaskContext;
+import io.lakeferry.source.staging.Stager;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ final class ChunkAttempt {
   private final long run;
   private final long unit;
   private final Runnable delivered;
+  private final @Nullable Stager stager;
 
   // Starts at one for the last page, so that it cannot reach zero before that is acknowledged.
   private final AtomicInteger unacknowledged = new AtomicInteger(1);
@@ -47,6 +49,11 @@ final class ChunkAttempt {
     this.run = run.sender();
     this.unit = run.nextUnit();
     this.delivered = delivered;
+    this.stager =
+        context
+            .staging()
+            .map(bucket -> new Stager(bucket, context.settings().topicPrefix(), context.clock()))
+            .orElse(null);
   }
 
   /** Returns the number of rows. */
@@ -78,6 +85,10 @@ final class ChunkAttempt {
       context.outbox().send(record(new Part(unit, pages, true), payload, 0));
       throw new PageLimitException();
     }
+    if (stager != null && !load.cancelled() && stager.keep(payload)) {
+      pages++;
+      return;
+    }
     unacknowledged.incrementAndGet();
     newest = record(new Part(unit, pages++, false), payload, 0);
     if (!context.outbox().sendUnlessStalled(newest)) {
@@ -90,15 +101,21 @@ final class ChunkAttempt {
       throw new CancellationException("The load was replaced");
     }
     TableId table = order.table();
-    Message message =
+    Message.ChunkRows whole =
         new Message.ChunkRows(
             order.id(), chunk, plan.size(), part, payload, part.last() ? rows : 0, cut);
+    Message.ChunkRows message = stager == null ? whole : stager.store(whole);
     byte[] page = PageCodec.encode(new Page(order.origin(), table, run, message));
     Offset offset =
         part.last()
             ? Offsets.ofChunk(table, order.id(), chunk, rows)
             : Offsets.ofUnfinishedChunk(table, chunk);
-    return new Outgoing(context.topics().pages(table), page, offset, this::acknowledged);
+    return new Outgoing(
+        context.topics().pages(table),
+        page,
+        offset,
+        this::acknowledged,
+        message.staged() == null ? 0 : message.storedBytes());
   }
 
   private void acknowledged() {

@@ -1,5 +1,6 @@
 package io.lakeferry.source.run;
 
+import io.lakeferry.common.page.Payload;
 import io.lakeferry.source.offset.Offset;
 import org.jspecify.annotations.Nullable;
 
@@ -8,15 +9,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param page an encoded page, or null for a heartbeat, which only carries an offset
  * @param acknowledged runs, on any thread, once Kafka has the record
+ * @param stagedBytes the size of the object that the page refers to, if any
  */
 @SuppressWarnings("ArrayRecordComponent") // A buffer that is passed on, never compared.
-public record Outgoing(String topic, byte @Nullable [] page, Offset offset, Runnable acknowledged) {
+public record Outgoing(
+    String topic, byte @Nullable [] page, Offset offset, Runnable acknowledged, int stagedBytes) {
+  public Outgoing(String topic, byte @Nullable [] page, Offset offset, Runnable acknowledged) {
+    this(topic, page, offset, acknowledged, 0);
+  }
+
   public Outgoing(String topic, byte @Nullable [] page, Offset offset) {
     this(topic, page, offset, () -> {});
   }
 
-  /** Roughly the memory that it takes. */
+  /** Roughly its memory. A reference counts as a page, so that reading stops when Kafka does. */
   int weight() {
-    return 256 + (page == null ? 0 : page.length);
+    return 256 + (page == null ? 0 : page.length) + Math.min(stagedBytes, Payload.MAX_BYTES);
   }
 }

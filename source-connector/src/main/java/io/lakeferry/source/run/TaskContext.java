@@ -3,6 +3,7 @@ package io.lakeferry.source.run;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Topics;
+import io.lakeferry.common.staging.Bucket;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.database.Database;
@@ -23,7 +24,18 @@ public record TaskContext(
     Database database,
     Offsets offsets,
     Outlet outbox,
-    InstantSource clock) {
+    InstantSource clock,
+    Optional<Bucket> staging) {
+  /** Without a staging bucket. */
+  public TaskContext(
+      SourceSettings settings,
+      Database database,
+      Offsets offsets,
+      Outlet outbox,
+      InstantSource clock) {
+    this(settings, database, offsets, outbox, clock, Optional.empty());
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(TaskContext.class);
 
   public Topics topics() {
