@@ -12,6 +12,8 @@ import io.lakeferry.it.Traffic;
 import io.lakeferry.it.store.Entry;
 import io.lakeferry.it.store.SourceKind;
 import io.lakeferry.it.store.Store;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
@@ -135,6 +137,7 @@ abstract class SourceContract {
   /** The steps share a pipeline, as starting one takes longer than any of them. */
   @Test
   void nothingIsLostBetweenTheLoadAndTheStream() {
+    Instant began = Instant.now();
     Store store = kind().newStore();
     try (Pipeline pipeline = Pipeline.builder().database(store.database()).create()) {
       store.create("early", Entry.Key.ID);
@@ -147,6 +150,13 @@ abstract class SourceContract {
       aTransactionThatWasOpenWhenItsTableJoinedArrives(store, pipeline);
       interleavedTransactionsSurviveARestartBetweenTheirCommits(store, pipeline);
       onlyTheLastStateOfAKeyRemains(store, pipeline);
+      assertThat(pipeline.topic("early").messages(Message.Changes.class))
+          .flatExtracting(Message.Changes::transactions)
+          .extracting(
+              transaction -> Instant.EPOCH.plus(transaction.committedAt(), ChronoUnit.MICROS))
+          .as("the commit times")
+          .isNotEmpty()
+          .allSatisfy(time -> assertThat(time).isBetween(began, Instant.now()));
       assertThat(pipeline.loads("early")).as("none of that needs a reload").isOne();
       aNewTableOfAnOldNameIsLoadedAfresh(store, pipeline);
     }

@@ -7,6 +7,7 @@ import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.lake.Bookmark;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.sequence.Arrival;
 import io.lakeferry.sink.sequence.Complaints;
@@ -182,7 +183,12 @@ final class Pass {
   Optional<String> standingTrouble() {
     boolean stuck =
         refusedAgain != null && committed().equals(refusedAt) && !sequencer.isRebuilding();
-    return stuck ? Optional.ofNullable(refusedAgain) : sequencer.standingTrouble();
+    Optional<String> trouble =
+        stuck ? Optional.ofNullable(refusedAgain) : sequencer.standingTrouble();
+    return committed() instanceof TableState.Mirrored lake
+            && lake.progress().strategy() == Strategy.APPEND
+        ? trouble.map(Complaints::warningOfHistory)
+        : trouble;
   }
 
   /** The offset before which everything is in the lake, where that is known. */

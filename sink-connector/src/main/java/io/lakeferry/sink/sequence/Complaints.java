@@ -20,6 +20,14 @@ public record Complaints(String topic, TableId table) {
         .formatted(table, cause, Settings.keyFor(table, "full.refresh"));
   }
 
+  /** For an appended table, on which the usual remedy destroys something. */
+  public static String warningOfHistory(String complaint) {
+    return complaint.contains("full.refresh")
+        ? complaint
+            + " Mind that full.refresh discards this table's appended history; docs/strategies.md says how to keep it."
+        : complaint;
+  }
+
   String gap(long offset) {
     return needsReload(
         "changes are missing before "

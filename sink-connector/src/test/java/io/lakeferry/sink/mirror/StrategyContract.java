@@ -159,6 +159,8 @@ public abstract class StrategyContract {
     deliver(cursor(4, 4, "stamp", STAMPED, overlapping));
     assertThat(fixture.storedFiles()).isEqualTo(files);
     assertThat(history("id", "stamp", "name")).isEqualTo(rows(overlapping));
+    assertThatThrownBy(() -> deliver(cursor(6, 5, "stamp", STAMPED, overlapping)))
+        .hasMessageContaining("discards this table's appended history");
   }
 
   @Test

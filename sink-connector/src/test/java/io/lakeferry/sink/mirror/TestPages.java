@@ -16,16 +16,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The messages of loads and transactions. Each time in them is its position or load id. */
-final class TestPages {
+public final class TestPages {
   private TestPages() {}
 
-  static List<Message> snapshot(long id, long refreshed, TableSchema schema, List<Object[]> rows) {
+  public static List<Message> snapshot(
+      long id, long refreshed, TableSchema schema, List<Object[]> rows) {
     Purpose purpose = new Purpose(SyncMode.SNAPSHOT, id, refreshed, null, false);
     return load(new Message.LoadBegin(new Lineage(0, id, id), id, id, schema, purpose), rows, 0);
   }
 
   /** It is an increment of load 1 unless it starts from itself. */
-  static List<Message> cursor(
+  public static List<Message> cursor(
       long id, long prev, String cursor, TableSchema schema, List<Object[]> rows) {
     Purpose purpose = new Purpose(SyncMode.CURSOR, id, 0, cursor, prev < id);
     Lineage lineage = new Lineage(0, prev < id ? 1 : id, id);
@@ -33,7 +34,7 @@ final class TestPages {
   }
 
   /** The beginning, a chunk for each three rows, and the end. */
-  static List<Message> load(Message.LoadBegin begin, List<Object[]> rows, long cut) {
+  public static List<Message> load(Message.LoadBegin begin, List<Object[]> rows, long cut) {
     List<Message> messages = new ArrayList<>(List.of(begin));
     int chunks = rows.size() / 3 + 1;
     for (int i = 0; i < chunks; i++) {

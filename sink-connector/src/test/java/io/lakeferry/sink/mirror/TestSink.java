@@ -26,8 +26,8 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
 /** A sink task's work on a real lake, with a topic for each table that a test writes pages to. */
-final class TestSink implements Partitions, AutoCloseable {
-  private static final SettingsSpec SPEC =
+public final class TestSink implements Partitions, AutoCloseable {
+  public static final SettingsSpec SPEC =
       new SettingsSpec(
           SettingsSpec.Side.SINK, SinkSettings.definition(), SinkSettings.PER_TABLE, List.of());
 
@@ -42,21 +42,21 @@ final class TestSink implements Partitions, AutoCloseable {
   private Mirrors mirrors;
   private long now;
 
-  TestSink(Path folder, Supplier<Lake> lakes) {
+  public TestSink(Path folder, Supplier<Lake> lakes) {
     this.workDir = new WorkDir(folder, Long.MAX_VALUE);
     this.lakes = lakes;
   }
 
-  static SinkSettings settings(Map<String, String> config) {
+  public static SinkSettings settings(Map<String, String> config) {
     return new SinkSettings(SPEC.parse(config));
   }
 
   /** Takes the place of the task before it, if any. */
-  void start(Map<String, String> config) {
+  public void start(Map<String, String> config) {
     start(settings(config), new Writers(Runnable::run, new Semaphore(1), ROUND_BYTES));
   }
 
-  void start(SinkSettings settings, Writers writers) {
+  public void start(SinkSettings settings, Writers writers) {
     stop();
     mirrors =
         new Mirrors(
@@ -69,7 +69,7 @@ final class TestSink implements Partitions, AutoCloseable {
                 () -> Instant.ofEpochMilli(now)));
   }
 
-  void send(TableId table, List<Message> messages) {
+  public void send(TableId table, List<Message> messages) {
     TopicPartition partition = new TopicPartition(new Topics("shop").pages(table), 0);
     List<Delivery> topic = topics.computeIfAbsent(partition, any -> new ArrayList<>());
     for (Message message : messages) {
@@ -78,8 +78,11 @@ final class TestSink implements Partitions, AutoCloseable {
     }
   }
 
-  /** Polls for long enough that every commit is due, and every trouble final. */
-  void catchUp() {
+  /**
+   * Polls for long enough that every commit is due, and every trouble final. Returns whether every
+   * topic is being read.
+   */
+  public boolean catchUp() {
     mirrors.open(topics.keySet());
     for (int i = 0; i < 10; i++) {
       now += 60_000;
@@ -92,6 +95,7 @@ final class TestSink implements Partitions, AutoCloseable {
           });
       mirrors.put(records);
     }
+    return paused.isEmpty();
   }
 
   @Override
