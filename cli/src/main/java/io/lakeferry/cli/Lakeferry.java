@@ -1,5 +1,7 @@
 package io.lakeferry.cli;
 
+import io.lakeferry.cli.plan.PlanCommand;
+
 import io.lakeferry.cli.demo.DemoCommand;
 import io.lakeferry.cli.servers.AtExit;
 import io.lakeferry.cli.servers.ServerException;
@@ -11,7 +13,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "lakeferry",
     description = "Mirrors databases into lake tables through Kafka Connect.",
-    subcommands = DemoCommand.class)
+    subcommands = {DemoCommand.class, PlanCommand.class})
 public final class Lakeferry {
   @Option(
       names = {"-h", "--help"},

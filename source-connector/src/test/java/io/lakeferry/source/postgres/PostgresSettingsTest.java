@@ -58,7 +58,9 @@ class PostgresSettingsTest {
     assertThat(with("database.hostname", "::1").hostname()).isEqualTo("[::1]");
     assertThat(with("database.sslmode", "VERIFY_FULL").ssl())
         .isEqualTo(Map.of("sslmode", "verify-full"));
-    assertThat(with("database.sslrootcert", "ca.pem").ssl()).containsEntry("sslrootcert", "ca.pem");
+    for (String name : List.of("sslrootcert", "sslcert", "sslkey", "sslpassword", "sslfactory")) {
+      assertThat(with("database." + name, "given").ssl()).containsEntry(name, "given");
+    }
   }
 
   @Test

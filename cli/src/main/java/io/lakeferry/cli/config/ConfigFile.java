@@ -1,0 +1,168 @@
+package io.lakeferry.cli.config;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.StringReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.NoSuchFileException;
+import java.util.Properties;
+
+/** Finds the connector configs in a file of properties or of Connect's JSON. */
+record ConfigFile(Path file) {
+  static final String CONNECTOR_CLASS = "connector.class";
+
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
+  private static final List<String> SIDES = List.of("source.", "sink.");
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .build();
+
+  List<Map<String, String>> configs() {
+    String text = text();
+    boolean json = text.matches("(?s)\\s*[{\\[/].*");
+    List<Map<String, String>> configs = json ? fromJson(text) : fromProperties(text);
+    if (configs.isEmpty()) {
+      throw new BadConfigException(
+          file,
+          "it has no connector.class. Give a connector's config as properties or as the JSON of Connect's REST API.");
+    }
+    return configs;
+  }
+
+  private String text() {
+    String notUtf8 = "it is not UTF-8 text. Save it in that encoding.";
+    try {
+      String text = Files.readString(file);
+      if (text.indexOf('\0') >= 0) {
+        throw new BadConfigException(file, notUtf8);
+      }
+      return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
+    } catch (NoSuchFileException e) {
+      throw new BadConfigException(file, "there is no such file.");
+    } catch (CharacterCodingException e) {
+      throw new BadConfigException(file, notUtf8);
+    } catch (IOException e) {
+      throw new BadConfigException(file, "it cannot be read: " + e);
+    }
+  }
+
+  private List<Map<String, String>> fromJson(String text) {
+    List<Map<String, String>> configs = new ArrayList<>();
+    try (JsonParser parser = JSON.createParser(text)) {
+      while (parser.nextToken() != null) {
+        collect(JSON.readTree(parser), configs);
+      }
+    } catch (JsonProcessingException e) {
+      // The parser's message quotes the text, which may be a password.
+      JsonLocation at = Objects.requireNonNullElse(e.getLocation(), JsonLocation.NA);
+      throw new BadConfigException(
+          file,
+          "it is not valid JSON at line %d, column %d. Check the quotes and commas, and write each backslash twice."
+              .formatted(at.getLineNr(), at.getColumnNr()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return configs;
+  }
+
+  /** Any object with a connector's class is a config, wherever it stands. */
+  private void collect(JsonNode node, List<Map<String, String>> configs) {
+    if (node.properties().stream().noneMatch(field -> field.getKey().strip().equals(CONNECTOR_CLASS))) {
+      int before = configs.size();
+      node.forEach(child -> collect(child, configs));
+      if (configs.size() == before + 1 && node.path("name").isTextual()) {
+        configs.get(before).putIfAbsent("name", node.path("name").asText());
+      }
+      return;
+    }
+    Map<String, String> config = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> field : node.properties()) {
+      if (field.getValue().isContainerNode()) {
+        throw new BadConfigException(
+            file, field.getKey() + " must be one string. Separate a list's items with commas.");
+      }
+      if (!field.getValue().isNull()) {
+        config.put(field.getKey().strip(), field.getValue().asText());
+      }
+    }
+    configs.add(config);
+  }
+
+  private List<Map<String, String>> fromProperties(String text) {
+    Map<String, String> all = properties(text);
+    // Such a line may be a password that was broken off, and would be shown as an unknown key.
+    List<String> lines = text.lines().map(String::strip).toList();
+    for (int i = 0; i < lines.size(); i++) {
+      if ("".equals(all.get(lines.get(i)))) {
+        throw new BadConfigException(
+            file, "line %d has no value. Write each setting as key=value.".formatted(i + 1));
+      }
+    }
+    if (all.containsKey(CONNECTOR_CLASS)) {
+      return List.of(all);
+    }
+    List<Map<String, String>> configs = new ArrayList<>();
+    for (String side : SIDES) {
+      if (all.containsKey(side + CONNECTOR_CLASS)) {
+        Map<String, String> config = new TreeMap<>();
+        for (String key : List.copyOf(all.keySet())) {
+          if (key.startsWith(side)) {
+            config.put(key.substring(side.length()), all.remove(key));
+          }
+        }
+        configs.add(config);
+      }
+    }
+    if (!configs.isEmpty() && !all.isEmpty()) {
+      throw new BadConfigException(
+          file,
+          "no connector takes %s. Begin each key with source. or sink., and give each a connector.class."
+              .formatted(String.join(", ", all.keySet())));
+    }
+    return configs;
+  }
+
+  private Map<String, String> properties(String text) {
+    Map<String, String> all = new TreeMap<>();
+    // Properties keeps the last of two values, which would merge two pasted configs unnoticed.
+    Properties parser =
+        new Properties() {
+          private static final long serialVersionUID = 1L;
+
+          @Override
+          public synchronized @Nullable Object put(Object key, Object value) {
+            String given = value.toString().strip();
+            String earlier = all.put(key.toString(), given);
+            if (earlier != null && !earlier.equals(given)) {
+              throw new BadConfigException(
+                  file,
+                  key + " is set twice. Keep one, or for two connectors begin each key with source. or sink.");
+            }
+            return earlier;
+          }
+        };
+    try {
+      parser.load(new StringReader(text));
+    } catch (IllegalArgumentException | IOException e) {
+      throw new BadConfigException(file, "it has a malformed escape. Write each backslash twice.");
+    }
+    return all;
+  }
+}

@@ -1,0 +1,88 @@
+package io.lakeferry.cli.plan;
+
+import io.lakeferry.source.database.UnavailableException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+import io.lakeferry.cli.plan.TopicRetention.Limit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.config.ConfigResource;
+import java.util.concurrent.CompletionException;
+
+/** What a Kafka cluster says of retention: for the topics that exist, and for new ones. */
+record BrokerLimits(Map<String, Config> topics, Config defaults) {
+  static final BrokerLimits UNKNOWN = new BrokerLimits(Map.of(), new Config(List.of()));
+
+  private static final String PATIENCE_MS = "10000";
+
+  /**
+   * Asks the cluster, with a client that has these properties.
+   *
+   * @throws UnavailableException if it does not answer
+   */
+  static BrokerLimits read(String servers, Map<String, String> client, Collection<String> topics) {
+    Map<String, Object> properties = new HashMap<>();
+    properties.put("request.timeout.ms", PATIENCE_MS);
+    properties.put("default.api.timeout.ms", PATIENCE_MS);
+    properties.putAll(client);
+    properties.put("bootstrap.servers", servers);
+    try (Admin admin = Admin.create(properties)) {
+      Node node = join(admin.describeCluster().nodes()).iterator().next();
+      ConfigResource broker = new ConfigResource(ConfigResource.Type.BROKER, node.idString());
+      Set<String> existing = join(admin.listTopics().names());
+      List<ConfigResource> wanted = new ArrayList<>(List.of(broker));
+      topics.stream()
+          .filter(existing::contains)
+          .forEach(topic -> wanted.add(new ConfigResource(ConfigResource.Type.TOPIC, topic)));
+      Map<ConfigResource, Config> found = new HashMap<>(join(admin.describeConfigs(wanted).all()));
+      Config defaults = Objects.requireNonNull(found.remove(broker));
+      Map<String, Config> byTopic = new HashMap<>();
+      found.forEach((topic, config) -> byTopic.put(topic.name(), config));
+      return new BrokerLimits(byTopic, defaults);
+    } catch (KafkaException | CompletionException e) {
+      // Only the kind is shown, as a message about a login module may quote its password.
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      throw new UnavailableException(
+          "Cannot read the retention from Kafka at %s (%s). Check the address, and the source's admin.override.* settings."
+              .formatted(servers, cause.getClass().getSimpleName()),
+          e);
+    }
+  }
+
+  private static <T> T join(KafkaFuture<T> result) {
+    return result.toCompletionStage().toCompletableFuture().join();
+  }
+
+  Optional<Limit> ofTopic(String topic, String name) {
+    return Optional.ofNullable(topics.get(topic))
+        .flatMap(config -> number(config, name))
+        .map(value -> new Limit(value, "the topic's " + name));
+  }
+
+  Optional<Limit> byDefault(String name) {
+    Optional<Long> value = number(defaults, "log." + name);
+    if (name.equals(TopicRetention.MILLIS)) {
+      value =
+          value
+              .or(() -> number(defaults, "log.retention.minutes").map(TimeUnit.MINUTES::toMillis))
+              .or(() -> number(defaults, "log.retention.hours").map(TimeUnit.HOURS::toMillis));
+    }
+    return value.map(limit -> new Limit(limit, "the broker's default with topic.creation.default." + name));
+  }
+
+  private static Optional<Long> number(Config config, String name) {
+    return Optional.ofNullable(config.get(name)).map(ConfigEntry::value).map(Long::valueOf);
+  }
+}

@@ -1,0 +1,144 @@
+package io.lakeferry.cli.plan;
+
+import io.lakeferry.common.page.SyncMode;
+import io.lakeferry.sink.lake.Strategy;
+
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Topics;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.source.SourceSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.sink.shape.Shape;
+
+/** Works out one table's load from its chunks and a sample, and says what is amiss with it. */
+final class Forecast {
+  /** A reader holds a page's rows, their compressed form and the encoded page. */
+  private static final int COPIES_OF_A_PAGE = 3;
+
+  private static final int PAGE_HEADER_BYTES = 400;
+  private static final int MANY_PARTITIONS = 10;
+
+  private final PipelineConfig config;
+  private final SinkSettings sink;
+  private final TableId table;
+  private final TableSchema schema;
+  private final double lakeRowBytes;
+  private final TablePlan plan;
+
+  Forecast(
+      PipelineConfig config, TableId table, TableSchema schema, ChunkPlan chunks, long rows, Sample sample) {
+    this.config = config;
+    this.sink = config.sinkSettings();
+    this.table = table;
+    this.schema = schema;
+    this.lakeRowBytes = sample.lakeRowBytes();
+    SourceSettings source = config.sourceSettings();
+    long fitting = fitting(source.pageSize(table), Payload.MAX_BYTES, sample.rowBytes());
+    long pageRows = Math.min(fitting, divideUp(rows, chunks.size()));
+    long pageBytes = Math.max(Math.round(pageRows * sample.rowBytes()), sample.largestRow());
+    long partitions = sample.partitions(rows);
+    long fileRows = fitting(sink.fileMaxRows(table), sink.fileTargetBytes(table), lakeRowBytes);
+    long fewestFiles = partitions * divideUp(divideUp(rows, partitions), fileRows);
+    // Each writer but one may leave a part-filled file in each partition.
+    int writers = sink.oneWriterPerTable() ? 1 : Math.min(sink.loadWorkers(), chunks.size());
+    long spareFiles = partitions * (writers - 1L);
+    this.plan =
+        new TablePlan(
+            table.toString(),
+            new Topics(source.topicPrefix()).pages(table),
+            schema.key(),
+            chunks.strategy(),
+            chunks.size(),
+            rows,
+            Math.round(sample.rowBytes()),
+            pageRows,
+            pageBytes * COPIES_OF_A_PAGE * Math.min(chunks.size(), source.extractParallelism()),
+            topicBytes(rows * sample.compressedRowBytes(), Math.max(chunks.size(), divideUp(rows, fitting))),
+            partitions,
+            fewestFiles,
+            Math.min(rows, fewestFiles + spareFiles),
+            Math.round(rows * lakeRowBytes));
+  }
+
+  private static long fitting(long mostRows, long mostBytes, double rowBytes) {
+    return Math.max(1, Math.min(mostRows, (long) (mostBytes / rowBytes)));
+  }
+
+  private static long divideUp(long amount, long size) {
+    return -Math.floorDiv(-amount, size);
+  }
+
+  private long topicBytes(double compressed, long pages) {
+    Settings source = config.source().settings();
+    boolean staged = source.raw("staging.bucket").filter(bucket -> !bucket.isBlank()).isPresent();
+    boolean base64 = source.raw("value.converter").orElse("Json").contains("Json");
+    double payload = staged ? 0 : compressed * (base64 ? 4.0 / 3 : 1);
+    return Math.round(payload) + pages * PAGE_HEADER_BYTES;
+  }
+
+  TablePlan plan() {
+    return plan;
+  }
+
+  /** Why the sink would set the table aside. */
+  Optional<String> problem() {
+    if (sink.strategy(table) == Strategy.REPLACE
+        && config.sourceSettings().passes().mode() != SyncMode.SNAPSHOT) {
+      return Optional.of(
+          "Table %s has incremental.strategy=replace on the sink, which needs sync.mode=snapshot on the source. Change one of the two."
+              .formatted(table));
+    }
+    Shape shape = sink.shape(table);
+    // Documents and append both give the lake columns that the pages do not have.
+    boolean open =
+        sink.strategy(table) == Strategy.APPEND
+            || schema.columns().stream().anyMatch(c -> c.type().equals(LakeType.FIELDS));
+    List<String> names = schema.columns().stream().map(Column::name).toList();
+    return (open ? Optional.<String>empty() : shape.missingFrom(names))
+        .or(() -> shape.unsuitedIn(schema.columns()))
+        .map(cause -> Shape.refusal(table.toString(), cause).getMessage());
+  }
+
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    long small = sink.smallFileBytes(table);
+    long partitionBytes = plan.lakeBytes() / plan.partitions();
+    if (plan.partitions() >= MANY_PARTITIONS && partitionBytes < small) {
+      warnings.add(
+          "Table %s gets tiny partitions: about %d, of %s each. Choose a coarser %s, or cluster.by instead."
+              .formatted(
+                  table,
+                  plan.partitions(),
+                  Sizes.text(partitionBytes),
+                  Settings.keyFor(table, Shape.PARTITION_BY)));
+    }
+    long fileRows = sink.fileMaxRows(table);
+    if (plan.rows() / plan.partitions() > fileRows && fileRows * lakeRowBytes < small) {
+      warnings.add(
+          "Table %s gets small files, of about %s: %s"
+              .formatted(table, Sizes.text(Math.round(fileRows * lakeRowBytes)), sink.smallFileRemedy(table)));
+    }
+    if (config.sink().isPresent() && !subscribed()) {
+      warnings.add(
+          "The sink does not read %s, the topic of table %s. Give it topics.regex=%s\\.pages\\..*"
+              .formatted(plan.topic(), table, config.sourceSettings().topicPrefix()));
+    }
+    return warnings;
+  }
+
+  private boolean subscribed() {
+    Settings settings = sink.settings();
+    return TopicRetention.items(settings.raw("topics")).contains(plan.topic())
+        || settings.raw("topics.regex").filter(regex -> plan.topic().matches(regex.strip())).isPresent();
+  }
+}

@@ -1,0 +1,113 @@
+package io.lakeferry.cli.plan;
+
+import io.lakeferry.cli.config.BadConfigException;
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.source.database.UnavailableException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.regex.PatternSyntaxException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code ./lakeferry plan}. */
+@Command(
+    name = "plan",
+    sortOptions = false,
+    description =
+        "Shows how each table would be loaded, recommends settings, and warns of trouble. It reads"
+            + " a few MB of each table, and changes nothing.",
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {
+      "0:The pipeline can run, though there may be warnings.",
+      "1:A problem would stop a connector or a table.",
+      "2:The command line or a config is not valid.",
+      "3:The database or the broker cannot be asked."
+    })
+public final class PlanCommand implements Callable<Integer> {
+  private static final int PROBLEMS = 1;
+  private static final int INVALID = CommandLine.ExitCode.USAGE;
+  private static final int UNREACHABLE = 3;
+  private static final long LEAST_MEMORY = 512L << 20;
+
+  @Spec @Nullable CommandSpec spec;
+
+  @Parameters(
+      arity = "1..2",
+      paramLabel = "CONFIG",
+      description =
+          "The source's config and, if you like, the sink's: in two files or one, as properties or"
+              + " as the JSON of Connect's REST API.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(names = "--cpus", paramLabel = "N", description = "The worker's CPUs (default: this machine's).")
+  int cpus = Runtime.getRuntime().availableProcessors();
+
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      converter = Sizes.class,
+      description = "The worker's memory, such as 4g (default: this machine's).")
+  long memory = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+
+  @Option(
+      names = "--bootstrap-server",
+      paramLabel = "HOST:PORT",
+      description = "A broker to ask for the topics' retention.")
+  @Nullable String broker;
+
+  @Option(names = "--json", description = "Print the plan as JSON.")
+  boolean json;
+
+  @Override
+  public Integer call() throws JsonProcessingException {
+    CommandLine command = Objects.requireNonNull(spec).commandLine();
+    if (cpus < 1 || memory < LEAST_MEMORY) {
+      throw new ParameterException(command, "A worker needs --cpus of 1 and --memory of 512m at least.");
+    }
+    Plan plan;
+    try {
+      plan = plan(PipelineConfig.read(files));
+    } catch (BadConfigException | ConfigException e) {
+      command.getErr().println(e.getMessage());
+      return INVALID;
+    } catch (PatternSyntaxException e) {
+      command.getErr().println(e.getPattern() + " is no regular expression: " + e.getDescription());
+      return INVALID;
+    } catch (UnavailableException | ConnectException e) {
+      command.getErr().println(e.getMessage());
+      return UNREACHABLE;
+    }
+    if (json) {
+      command.getOut().println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(plan));
+    } else {
+      new PlanText(command.getOut()).print(plan);
+    }
+    command.getOut().flush();
+    return plan.problems().isEmpty() ? CommandLine.ExitCode.OK : PROBLEMS;
+  }
+
+  private Plan plan(PipelineConfig config) {
+    Survey survey = new Survey(config);
+    Map<String, String> client = config.source().settings().withPrefix("admin.override.");
+    return survey.plan(
+        new Machine(cpus, memory),
+        broker == null ? BrokerLimits.UNKNOWN : BrokerLimits.read(broker, client, survey.topics()));
+  }
+}

@@ -1,0 +1,9 @@
+package io.lakeferry.cli.plan;
+
+/**
+ * A value for one setting.
+ *
+ * @param where source, sink or worker
+ * @param now the value in force, or empty if that is not known
+ */
+record Recommendation(String where, String setting, String value, String now, String reason) {}

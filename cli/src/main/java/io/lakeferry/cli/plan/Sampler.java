@@ -1,0 +1,81 @@
+package io.lakeferry.cli.plan;
+
+import io.lakeferry.source.column.Projection;
+import io.lakeferry.source.database.PassSource;
+import io.lakeferry.source.database.Selection;
+
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.source.database.ChunkSource;
+import java.util.ArrayList;
+import java.util.List;
+
+import io.lakeferry.source.database.TableShape;
+
+/**
+ * Reads the first rows of chunks from all over a table, masked as they would be sent. It reads as a
+ * pass does, since a load for the log takes a slot or a lock for a keyless table.
+ */
+record Sampler(PassSource source, TableId table, TableShape shape, Selection selection, Projection projection) {
+  private static final int MOST_PLACES = 16;
+  private static final int MOST_BYTES = 8 << 20;
+  private static final int MOST_ROWS = 200_000;
+
+  /**
+   * A block for each place that was read.
+   *
+   * @param whole whether these are all the table's rows
+   */
+  record Rows(List<RowBlock> blocks, boolean whole) {}
+
+  Rows read(ChunkPlan plan) {
+    int places = Math.min(MOST_PLACES, plan.size());
+    boolean whole = places == plan.size();
+    List<RowBlock> blocks = new ArrayList<>();
+    for (int place = 0; place < places; place++) {
+      int chunk = place * (plan.size() - 1) / Math.max(1, places - 1);
+      Head head = new Head(MOST_ROWS / places, MOST_BYTES / places);
+      try {
+        source.read(table, shape, selection, plan, chunk, projection.writingTo(head));
+      } catch (EnoughException e) {
+        whole = false;
+      }
+      blocks.add(new RowBlock(projection.schema(), head.rows, head.cells.toByteArray()));
+    }
+    return new Rows(blocks, whole);
+  }
+
+  
+
+  private static final class Head implements RowWriter {
+    private final CellWriter cells = new CellWriter();
+    private final int mostRows;
+    private final int mostBytes;
+    private int rows;
+
+    Head(int mostRows, int mostBytes) {
+      this.mostRows = mostRows;
+      this.mostBytes = mostBytes;
+    }
+
+    @Override
+    public CellWriter cells() {
+      return cells;
+    }
+
+    @Override
+    public void endRow() {
+      if (++rows >= mostRows || cells.size() >= mostBytes) {
+        throw new EnoughException();
+      }
+    }
+  }
+
+  /** Ends a chunk's query early. */
+  private static final class EnoughException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+}

@@ -1,0 +1,130 @@
+package io.lakeferry.cli.plan;
+
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.column.Projection;
+import io.lakeferry.source.database.Selection;
+import io.lakeferry.source.jdbc.ChunkRules;
+
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.offset.Offsets;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.Database;
+
+/** Looks at the selected tables as a load would, with queries that change nothing. */
+final class Survey {
+  private final PipelineConfig config;
+  private final List<TablePlan> tables = new ArrayList<>();
+  private final Set<String> problems = new LinkedHashSet<>();
+  private final List<String> warnings = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+
+  /**
+   * Asks the database.
+   *
+   * @throws UnavailableException if it cannot be asked
+   */
+  Survey(PipelineConfig config) {
+    this.config = config;
+    try (Database database = config.source().kind().open().apply(config.source().settings())) {
+      database.validate().forEach(problem -> problems.add(problem.toString()));
+      for (TableStatus status : list(database)) {
+        if (status instanceof TableStatus.Usable usable) {
+          examine(database, usable.id(), usable.shape());
+        } else if (status instanceof TableStatus.Refused refused) {
+          report(refused.reason());
+        }
+      }
+    }
+  }
+
+  private List<TableStatus> list(Database database) {
+    try {
+      return database.catalog().list();
+    } catch (UnavailableException | ConnectException e) {
+      // Validation has the better words for a failed login.
+      throw new UnavailableException(
+          problems.isEmpty() ? String.valueOf(e.getMessage()) : String.join("\n", problems), e);
+    }
+  }
+
+  private void examine(Database database, TableId table, TableShape shape) {
+    SourceSettings source = config.sourceSettings();
+    ChunkSource chunks = database.chunks();
+    try {
+      Projection projection = source.columns().projection(table, shape);
+      Selection selection = source.passes().selection(table);
+      ChunkPlan plan =
+          selection.mostRows() > 0
+              ? ChunkPlan.whole(ChunkRules.WHOLE)
+              : Offsets.storable(chunks.plan(table, shape));
+      Sampler.Rows read = new Sampler(database.passes(), table, shape, selection, projection).read(plan);
+      Sample sample =
+          new Sample(
+              table,
+              read.blocks(),
+              source.pageSize(table),
+              config.sinkSettings().shape(table).partitionBy());
+      long rows =
+          read.whole() ? sample.rows() : Math.max(sample.rows(), chunks.estimateRows(table, shape));
+      if (selection.mostRows() > 0) {
+        rows = Math.min(rows, selection.mostRows());
+      }
+      if (!read.whole() && !selection.interval().isEmpty()) {
+        notes.add("The sizes of " + table + " are the whole table's, of which its interval is a part.");
+      }
+      Forecast forecast = new Forecast(config, table, projection.schema(), plan, rows, sample);
+      tables.add(forecast.plan());
+      forecast.problem().ifPresent(problems::add);
+      warnings.addAll(forecast.warnings());
+    } catch (TableException e) {
+      report(String.valueOf(e.getMessage()));
+    } catch (ShapeChangedException e) {
+      problems.add("Table " + table + " was altered while it was read. Plan again.");
+    }
+  }
+
+  /** Validation may have said it already. */
+  private void report(String problem) {
+    if (problems.stream().noneMatch(known -> known.contains(problem))) {
+      problems.add(problem);
+    }
+  }
+
+  List<String> topics() {
+    return tables.stream().map(TablePlan::topic).toList();
+  }
+
+  Plan plan(Machine machine, BrokerLimits broker) {
+    TopicRetention retention = new TopicRetention(config.source().settings(), broker);
+    List<String> allWarnings = new ArrayList<>(warnings);
+    tables.forEach(table -> allWarnings.addAll(retention.warnings(table)));
+    List<String> allNotes = new ArrayList<>(notes);
+    if (config.sink().isEmpty()) {
+      allNotes.add("No sink config was given, so files are counted with a sink's defaults.");
+    }
+    if (!tables.stream().allMatch(retention::known)) {
+      allNotes.add("The broker's own retention was not checked. Add --bootstrap-server for that.");
+    }
+    return new Plan(
+        tables,
+        machine,
+        new Advisor(config, machine).recommend(tables),
+        List.copyOf(problems),
+        allWarnings,
+        allNotes);
+  }
+}
