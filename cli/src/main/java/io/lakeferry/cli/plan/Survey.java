@@ -1,5 +1,7 @@
 package io.lakeferry.cli.plan;
 
+import io.lakeferry.source.column.ColumnValidation;
+
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.Projection;
 import io.lakeferry.source.database.Selection;
@@ -40,7 +42,7 @@ final class Survey {
   Survey(PipelineConfig config) {
     this.config = config;
     try (Database database = config.source().kind().open().apply(config.source().settings())) {
-      database.validate().forEach(problem -> problems.add(problem.toString()));
+      ColumnValidation.after(database, config.source().settings()).forEach(problem -> problems.add(problem.toString()));
       for (TableStatus status : list(database)) {
         if (status instanceof TableStatus.Usable usable) {
           examine(database, usable.id(), usable.shape());
