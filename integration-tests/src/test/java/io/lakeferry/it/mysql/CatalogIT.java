@@ -182,6 +182,12 @@ class CatalogIT {
   }
 
   @Test
+  void theServersOwnIdIsRefusedForTheReader() {
+    source.set("database.server.id", source.sql.queryString("SELECT @@server_id"));
+    assertThat(source.database().validate()).map(Problem::setting).contains("database.server.id");
+  }
+
+  @Test
   void keyStoreSettingsThatWouldBeIgnoredAreRefused() {
     source
         .set("database.ssl.truststore", "trust.p12")

@@ -53,6 +53,7 @@ class PlanIT {
           INSERT INTO events SELECT md5(n::text), date '2024-01-01' + n / 100, 'hidden' || n || '@example.com',
             repeat('x', 500) FROM generate_series(0, 2999) n""",
           "CREATE TABLE keyless AS SELECT n FROM generate_series(1, 10) n",
+          "ALTER TABLE keyless REPLICA IDENTITY FULL",
           "CREATE TABLE empty (id int PRIMARY KEY)");
       pipeline
           .source("profile", "lower_resources")
@@ -157,7 +158,6 @@ class PlanIT {
       files = all.map(Path::toFile).filter(file -> file.getName().endsWith(".parquet")).toList();
     }
     long inLake = files.stream().mapToLong(File::length).sum();
-    System.err.println("PLANNED " + plan + " rows " + rows + " bytes " + bytes + " kafka " + inKafka + " files " + files.size() + " lake " + inLake);
 
     assertThat(plan.path("topic").asText()).isEqualTo(topic.name());
     assertThat(topic.messages(Message.LoadEnd.class))
@@ -198,7 +198,6 @@ class PlanIT {
     } finally {
       process.destroyForcibly();
     }
-    System.err.println(Files.readString(errors) + (List.of(options).contains("--json") ? "" : Files.readString(out)));
     return new Output(process.exitValue(), Files.readString(out), Files.readString(errors));
   }
 }

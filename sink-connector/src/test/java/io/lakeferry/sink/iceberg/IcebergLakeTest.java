@@ -1,5 +1,7 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.lake.TableState;
+
 import static io.lakeferry.sink.lake.TestRows.PEOPLE;
 import static io.lakeferry.sink.lake.TestRows.cells;
 import static io.lakeferry.sink.lake.TestRows.keyed;
@@ -69,6 +71,15 @@ class IcebergLakeTest {
     assertThat(lake.columns()).isEqualTo(schema.columns());
     assertThat(lake.iceberg().schema().identifierFieldNames()).containsExactly("a b");
     assertThat(lake.rows()).containsExactly(row(1, 2, 3, 4, 5, 6, 7));
+  }
+
+  @Test
+  void aJdbcCatalogOfAnotherNameKeepsItsTablesApart() {
+    Map<String, String> other = Map.of("iceberg.catalog", "other");
+    lake.load(lake.table(other), PEOPLE, people(0, 1));
+
+    assertThat(lake.table(other).read()).isInstanceOf(TableState.Mirrored.class);
+    assertThat(lake.catalog.tableExists(IcebergFixture.ID)).isFalse();
   }
 
   @Test
