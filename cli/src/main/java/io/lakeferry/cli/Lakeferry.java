@@ -1,8 +1,7 @@
 package io.lakeferry.cli;
 
-import io.lakeferry.cli.plan.PlanCommand;
-
 import io.lakeferry.cli.demo.DemoCommand;
+import io.lakeferry.cli.plan.PlanCommand;
 import io.lakeferry.cli.servers.AtExit;
 import io.lakeferry.cli.servers.ServerException;
 import picocli.CommandLine;

@@ -1,16 +1,5 @@
 package io.lakeferry.cli.config;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -18,10 +7,20 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the connector configs in a file of properties or of Connect's JSON. */
 record ConfigFile(Path file) {
@@ -84,7 +83,8 @@ record ConfigFile(Path file) {
 
   /** Any object with a connector's class is a config, wherever it stands. */
   private void collect(JsonNode node, List<Map<String, String>> configs) {
-    if (node.properties().stream().noneMatch(field -> field.getKey().strip().equals(CONNECTOR_CLASS))) {
+    if (node.properties().stream()
+        .noneMatch(field -> field.getKey().strip().equals(CONNECTOR_CLASS))) {
       int before = configs.size();
       node.forEach(child -> collect(child, configs));
       if (configs.size() == before + 1 && node.path("name").isTextual()) {
@@ -153,7 +153,8 @@ record ConfigFile(Path file) {
             if (earlier != null && !earlier.equals(given)) {
               throw new BadConfigException(
                   file,
-                  key + " is set twice. Keep one, or for two connectors begin each key with source. or sink.");
+                  key
+                      + " is set twice. Keep one, or for two connectors begin each key with source. or sink.");
             }
             return earlier;
           }

@@ -1,5 +1,6 @@
 package io.lakeferry.cli.config;
 
+import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.sink.LakeFormat;
 import io.lakeferry.sink.SinkSettings;
@@ -14,9 +15,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 
-import io.lakeferry.common.config.Settings;
-
-/** A source connector's config, and perhaps its sink's. Both are well-formed; no server was asked. */
+/**
+ * A source connector's config, and perhaps its sink's. Both are well-formed; no server was asked.
+ */
 public record PipelineConfig(Part<DatabaseKind> source, Optional<Part<LakeFormat>> sink) {
 
   /**
@@ -64,7 +65,8 @@ public record PipelineConfig(Part<DatabaseKind> source, Optional<Part<LakeFormat
     return new PipelineConfig(sources.get(0), sinks.stream().findFirst());
   }
 
-  private static <K> Part<K> part(Path file, K kind, SettingsSpec spec, Map<String, String> config) {
+  private static <K> Part<K> part(
+      Path file, K kind, SettingsSpec spec, Map<String, String> config) {
     try {
       return new Part<>(kind, Map.copyOf(config), spec.parse(config));
     } catch (ConfigException e) {

@@ -1,10 +1,9 @@
 package io.lakeferry.cli.plan;
 
-import io.lakeferry.source.column.ColumnSettings;
-
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.column.ColumnSettings;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -37,7 +36,11 @@ record Advisor(PipelineConfig config, Machine machine) {
     long readers = least(machine.cpus(), splittable, heap / 4 / perReader, MOST_THREADS);
     long sinkTasks = least(tables.size(), machine.cpus() >= MANY_CPUS ? 2 : 1);
     long writers =
-        least(machine.cpus() / sinkTasks, splittable, heap / sinkTasks / HEAP_PER_WRITER, MOST_THREADS);
+        least(
+            machine.cpus() / sinkTasks,
+            splittable,
+            heap / sinkTasks / HEAP_PER_WRITER,
+            MOST_THREADS);
     return List.of(
         new Recommendation(
             "source",
@@ -62,7 +65,9 @@ record Advisor(PipelineConfig config, Machine machine) {
             SinkSettings.LOAD_PARALLELISM,
             writers > 1 ? "parallel" : "sequential",
             sink.settings().string(SinkSettings.LOAD_PARALLELISM),
-            writers > 1 ? "all writers may work on one table" : "one writer makes the fewest files"),
+            writers > 1
+                ? "all writers may work on one table"
+                : "one writer makes the fewest files"),
         new Recommendation(
             "sink",
             SinkSettings.LOAD_WORKERS,

@@ -1,5 +1,6 @@
 package io.lakeferry.cli.plan;
 
+import io.lakeferry.cli.plan.TopicRetention.Limit;
 import io.lakeferry.source.database.UnavailableException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -9,9 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-
-import io.lakeferry.cli.plan.TopicRetention.Limit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -19,7 +19,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
-import java.util.concurrent.CompletionException;
 
 /** What a Kafka cluster says of retention: for the topics that exist, and for new ones. */
 record BrokerLimits(Map<String, Config> topics, Config defaults) {
@@ -79,7 +78,8 @@ record BrokerLimits(Map<String, Config> topics, Config defaults) {
               .or(() -> number(defaults, "log.retention.minutes").map(TimeUnit.MINUTES::toMillis))
               .or(() -> number(defaults, "log.retention.hours").map(TimeUnit.HOURS::toMillis));
     }
-    return value.map(limit -> new Limit(limit, "the broker's default with topic.creation.default." + name));
+    return value.map(
+        limit -> new Limit(limit, "the broker's default with topic.creation.default." + name));
   }
 
   private static Optional<Long> number(Config config, String name) {

@@ -1,8 +1,5 @@
 package io.lakeferry.cli.plan;
 
-import io.lakeferry.common.page.SyncMode;
-import io.lakeferry.sink.lake.Strategy;
-
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.config.Settings;
@@ -10,15 +7,16 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.common.page.Topics;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.Strategy;
+import io.lakeferry.sink.shape.Shape;
 import io.lakeferry.source.SourceSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-
-import io.lakeferry.common.page.Payload;
-import io.lakeferry.sink.shape.Shape;
 
 /** Works out one table's load from its chunks and a sample, and says what is amiss with it. */
 final class Forecast {
@@ -36,7 +34,12 @@ final class Forecast {
   private final TablePlan plan;
 
   Forecast(
-      PipelineConfig config, TableId table, TableSchema schema, ChunkPlan chunks, long rows, Sample sample) {
+      PipelineConfig config,
+      TableId table,
+      TableSchema schema,
+      ChunkPlan chunks,
+      long rows,
+      Sample sample) {
     this.config = config;
     this.sink = config.sinkSettings();
     this.table = table;
@@ -63,7 +66,9 @@ final class Forecast {
             Math.round(sample.rowBytes()),
             pageRows,
             pageBytes * COPIES_OF_A_PAGE * Math.min(chunks.size(), source.extractParallelism()),
-            topicBytes(rows * sample.compressedRowBytes(), Math.max(chunks.size(), divideUp(rows, fitting))),
+            topicBytes(
+                rows * sample.compressedRowBytes(),
+                Math.max(chunks.size(), divideUp(rows, fitting))),
             partitions,
             fewestFiles,
             Math.min(rows, fewestFiles + spareFiles),
@@ -126,7 +131,10 @@ final class Forecast {
     if (plan.rows() / plan.partitions() > fileRows && fileRows * lakeRowBytes < small) {
       warnings.add(
           "Table %s gets small files, of about %s: %s"
-              .formatted(table, Sizes.text(Math.round(fileRows * lakeRowBytes)), sink.smallFileRemedy(table)));
+              .formatted(
+                  table,
+                  Sizes.text(Math.round(fileRows * lakeRowBytes)),
+                  sink.smallFileRemedy(table)));
     }
     if (config.sink().isPresent() && !subscribed()) {
       warnings.add(
@@ -139,6 +147,9 @@ final class Forecast {
   private boolean subscribed() {
     Settings settings = sink.settings();
     return TopicRetention.items(settings.raw("topics")).contains(plan.topic())
-        || settings.raw("topics.regex").filter(regex -> plan.topic().matches(regex.strip())).isPresent();
+        || settings
+            .raw("topics.regex")
+            .filter(regex -> plan.topic().matches(regex.strip()))
+            .isPresent();
   }
 }

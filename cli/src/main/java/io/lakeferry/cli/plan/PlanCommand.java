@@ -1,28 +1,27 @@
 package io.lakeferry.cli.plan;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.management.OperatingSystemMXBean;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.source.database.UnavailableException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.regex.PatternSyntaxException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.ParameterException;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
-import java.util.regex.PatternSyntaxException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -56,7 +55,10 @@ public final class PlanCommand implements Callable<Integer> {
               + " as the JSON of Connect's REST API.")
   List<Path> files = new ArrayList<>();
 
-  @Option(names = "--cpus", paramLabel = "N", description = "The worker's CPUs (default: this machine's).")
+  @Option(
+      names = "--cpus",
+      paramLabel = "N",
+      description = "The worker's CPUs (default: this machine's).")
   int cpus = Runtime.getRuntime().availableProcessors();
 
   @Option(
@@ -64,7 +66,8 @@ public final class PlanCommand implements Callable<Integer> {
       paramLabel = "SIZE",
       converter = Sizes.class,
       description = "The worker's memory, such as 4g (default: this machine's).")
-  long memory = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+  long memory =
+      ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
 
   @Option(
       names = "--bootstrap-server",
@@ -79,7 +82,8 @@ public final class PlanCommand implements Callable<Integer> {
   public Integer call() throws JsonProcessingException {
     CommandLine command = Objects.requireNonNull(spec).commandLine();
     if (cpus < 1 || memory < LEAST_MEMORY) {
-      throw new ParameterException(command, "A worker needs --cpus of 1 and --memory of 512m at least.");
+      throw new ParameterException(
+          command, "A worker needs --cpus of 1 and --memory of 512m at least.");
     }
     Plan plan;
     try {
@@ -95,7 +99,9 @@ public final class PlanCommand implements Callable<Integer> {
       return UNREACHABLE;
     }
     if (json) {
-      command.getOut().println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(plan));
+      command
+          .getOut()
+          .println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(plan));
     } else {
       new PlanText(command.getOut()).print(plan);
     }

@@ -1,22 +1,31 @@
 package io.lakeferry.cli.plan;
 
+import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-import java.io.PrintWriter;
-
 /** Prints a plan for people. */
 record PlanText(PrintWriter out) {
   private static final List<String> HEADER =
       List.of(
-          "Table", "Key", "Strategy", "Chunks", "Rows", "Row size", "Page memory", "In Kafka",
-          "Partitions", "Files", "In the lake");
+          "Table",
+          "Key",
+          "Strategy",
+          "Chunks",
+          "Rows",
+          "Row size",
+          "Page memory",
+          "In Kafka",
+          "Partitions",
+          "Files",
+          "In the lake");
 
   void print(Plan plan) {
     if (!plan.tables().isEmpty()) {
-      columns("", Stream.concat(Stream.of(HEADER), plan.tables().stream().map(PlanText::row)).toList());
+      columns(
+          "", Stream.concat(Stream.of(HEADER), plan.tables().stream().map(PlanText::row)).toList());
       out.printf(
           "%nRecommended for a worker with %d %s and %s:%n",
           plan.machine().cpus(),

@@ -1,9 +1,11 @@
 package io.lakeferry.cli.plan;
 
+import com.github.luben.zstd.Zstd;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.PayloadCutter;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
@@ -17,9 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-
-import com.github.luben.zstd.Zstd;
-import io.lakeferry.common.page.Payload;
 
 /** What some of a table's rows say of the rest: their sizes, and the partitions they fall in. */
 final class Sample {

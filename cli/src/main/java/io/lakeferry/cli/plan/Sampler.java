@@ -1,25 +1,27 @@
 package io.lakeferry.cli.plan;
 
-import io.lakeferry.source.column.Projection;
-import io.lakeferry.source.database.PassSource;
-import io.lakeferry.source.database.Selection;
-
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.common.row.RowWriter;
-import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.column.Projection;
+import io.lakeferry.source.database.PassSource;
+import io.lakeferry.source.database.Selection;
+import io.lakeferry.source.database.TableShape;
 import java.util.ArrayList;
 import java.util.List;
-
-import io.lakeferry.source.database.TableShape;
 
 /**
  * Reads the first rows of chunks from all over a table, masked as they would be sent. It reads as a
  * pass does, since a load for the log takes a slot or a lock for a keyless table.
  */
-record Sampler(PassSource source, TableId table, TableShape shape, Selection selection, Projection projection) {
+record Sampler(
+    PassSource source,
+    TableId table,
+    TableShape shape,
+    Selection selection,
+    Projection projection) {
   private static final int MOST_PLACES = 16;
   private static final int MOST_BYTES = 8 << 20;
   private static final int MOST_ROWS = 200_000;
@@ -47,8 +49,6 @@ record Sampler(PassSource source, TableId table, TableShape shape, Selection sel
     }
     return new Rows(blocks, whole);
   }
-
-  
 
   private static final class Head implements RowWriter {
     private final CellWriter cells = new CellWriter();

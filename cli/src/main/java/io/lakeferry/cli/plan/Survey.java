@@ -1,30 +1,26 @@
 package io.lakeferry.cli.plan;
 
-import io.lakeferry.source.column.ColumnValidation;
-
-import io.lakeferry.source.SourceSettings;
-import io.lakeferry.source.column.Projection;
-import io.lakeferry.source.database.Selection;
-import io.lakeferry.source.jdbc.ChunkRules;
-
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
-import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.column.ColumnValidation;
+import io.lakeferry.source.column.Projection;
 import io.lakeferry.source.database.ChunkSource;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.offset.Offsets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
-
-import io.lakeferry.source.database.TableShape;
-import io.lakeferry.source.database.Database;
 
 /** Looks at the selected tables as a load would, with queries that change nothing. */
 final class Survey {
@@ -42,7 +38,8 @@ final class Survey {
   Survey(PipelineConfig config) {
     this.config = config;
     try (Database database = config.source().kind().open().apply(config.source().settings())) {
-      ColumnValidation.after(database, config.source().settings()).forEach(problem -> problems.add(problem.toString()));
+      ColumnValidation.after(database, config.source().settings())
+          .forEach(problem -> problems.add(problem.toString()));
       for (TableStatus status : list(database)) {
         if (status instanceof TableStatus.Usable usable) {
           examine(database, usable.id(), usable.shape());
@@ -73,7 +70,8 @@ final class Survey {
           selection.mostRows() > 0
               ? ChunkPlan.whole(ChunkRules.WHOLE)
               : Offsets.storable(chunks.plan(table, shape));
-      Sampler.Rows read = new Sampler(database.passes(), table, shape, selection, projection).read(plan);
+      Sampler.Rows read =
+          new Sampler(database.passes(), table, shape, selection, projection).read(plan);
       Sample sample =
           new Sample(
               table,
@@ -86,7 +84,8 @@ final class Survey {
         rows = Math.min(rows, selection.mostRows());
       }
       if (!read.whole() && !selection.interval().isEmpty()) {
-        notes.add("The sizes of " + table + " are the whole table's, of which its interval is a part.");
+        notes.add(
+            "The sizes of " + table + " are the whole table's, of which its interval is a part.");
       }
       Forecast forecast = new Forecast(config, table, projection.schema(), plan, rows, sample);
       tables.add(forecast.plan());

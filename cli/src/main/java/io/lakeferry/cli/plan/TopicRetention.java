@@ -1,13 +1,12 @@
 package io.lakeferry.cli.plan;
 
+import io.lakeferry.common.config.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
-
-import io.lakeferry.common.config.Settings;
 
 /**
  * Compares a load with what its topic keeps. The sink commits a load only at its end, so until then
@@ -48,7 +47,8 @@ record TopicRetention(Settings source, BrokerLimits broker) {
             limit ->
                 warnings.add(
                     "The load of %s takes %d ms at 10 MB a second, and topic %s keeps records for %d ms. Raise %s."
-                        .formatted(table.table(), millis, table.topic(), limit.value(), limit.origin())));
+                        .formatted(
+                            table.table(), millis, table.topic(), limit.value(), limit.origin())));
     return warnings;
   }
 

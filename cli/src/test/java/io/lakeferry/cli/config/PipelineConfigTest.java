@@ -1,5 +1,8 @@
 package io.lakeferry.cli.config;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,9 +14,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class PipelineConfigTest {
   private static final String SOURCE_PROPERTIES =
@@ -67,7 +67,8 @@ class PipelineConfigTest {
   @MethodSource("forms")
   void everyFormGivesTheSameConfigsAlsoAsWindowsSavesIt(List<String> texts) throws IOException {
     for (List<String> saved :
-        List.of(texts, texts.stream().map(text -> "\uFEFF" + text.replace("\n", " \t\r\n")).toList())) {
+        List.of(
+            texts, texts.stream().map(text -> "\uFEFF" + text.replace("\n", " \t\r\n")).toList())) {
       PipelineConfig config = read(saved);
 
       assertThat(config.source().config())
@@ -88,14 +89,19 @@ class PipelineConfigTest {
         Arguments.of(SINK_JSON, "one source config"),
         Arguments.of(SOURCE_JSON + SOURCE_JSON, "not 2 and 0"),
         Arguments.of(SOURCE_PROPERTIES + SINK_PROPERTIES, "connector.class is set twice"),
-        Arguments.of(SOURCE_PROPERTIES + "database.password=hunter22", "database.password is set twice"),
-        Arguments.of(SOURCE_PROPERTIES.replaceAll("(?m)^", "source.") + "profile=faster", "takes profile"),
+        Arguments.of(
+            SOURCE_PROPERTIES + "database.password=hunter22", "database.password is set twice"),
+        Arguments.of(
+            SOURCE_PROPERTIES.replaceAll("(?m)^", "source.") + "profile=faster", "takes profile"),
         Arguments.of(SOURCE_PROPERTIES + "database.sslcert=C:\\users", "each backslash twice"),
-        Arguments.of(SOURCE_PROPERTIES + "chunk.stratgy=ctid", "nearest known one is chunk.strategy"),
+        Arguments.of(
+            SOURCE_PROPERTIES + "chunk.stratgy=ctid", "nearest known one is chunk.strategy"),
         Arguments.of(SOURCE_PROPERTIES + "load.workers=2", "belongs on the sink"),
-        Arguments.of(SOURCE_PROPERTIES.replace("io.lakeferry", "io.debezium"), "Use one of io.lakeferry"),
+        Arguments.of(
+            SOURCE_PROPERTIES.replace("io.lakeferry", "io.debezium"), "Use one of io.lakeferry"),
         Arguments.of(SOURCE_PROPERTIES.replace("=hunter2", "=\nhunter2"), "line 7 has no value"),
-        Arguments.of(SOURCE_PROPERTIES + "mask.key=${env:LAKEFERRY_UNSET}", "in mask.key has no value"),
+        Arguments.of(
+            SOURCE_PROPERTIES + "mask.key=${env:LAKEFERRY_UNSET}", "in mask.key has no value"),
         Arguments.of(SOURCE_JSON.replace("\"hunter2\"", "hunter2"), "not valid JSON at line 4"),
         Arguments.of(SOURCE_JSON.replace("\"hunter2\"", "[\"hunter2\"]"), "must be one string"),
         Arguments.of(SOURCE_PROPERTIES.replace("", "\0"), "not UTF-8"));

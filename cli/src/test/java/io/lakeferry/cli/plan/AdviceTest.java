@@ -1,18 +1,17 @@
 package io.lakeferry.cli.plan;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.cli.config.PipelineConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AdviceTest {
   private static final String TOPIC = "shop.pages.public.t";
@@ -34,7 +33,20 @@ class AdviceTest {
 
   private static TablePlan table(int chunks, long pageMemory) {
     return new TablePlan(
-        "public.t", TOPIC, List.of("id"), "ctid", chunks, 1_000_000, 100, 6000, pageMemory, 50 * MB, 1, 1, 1, MB);
+        "public.t",
+        TOPIC,
+        List.of("id"),
+        "ctid",
+        chunks,
+        1_000_000,
+        100,
+        6000,
+        pageMemory,
+        50 * MB,
+        1,
+        1,
+        1,
+        MB);
   }
 
   private List<String> advice(int cpus, String memory, TablePlan... tables) throws IOException {
@@ -68,7 +80,9 @@ class AdviceTest {
   void aTopicsOwnRetentionOutranksItsGroupsAndThatTheDefaults() throws IOException {
     Config tight =
         new Config(
-            List.of(new ConfigEntry("log.retention.bytes", "1000"), new ConfigEntry("log.retention.hours", "1")));
+            List.of(
+                new ConfigEntry("log.retention.bytes", "1000"),
+                new ConfigEntry("log.retention.hours", "1")));
     BrokerLimits broker = new BrokerLimits(Map.of(), tight);
     String[] grouped = {
       "topic.creation.default.retention.bytes=-1",
@@ -80,10 +94,15 @@ class AdviceTest {
       "topic.creation.pages.retention.bytes=2048"
     };
     Config roomy =
-        new Config(List.of(new ConfigEntry("retention.bytes", "-1"), new ConfigEntry("retention.ms", "-1")));
+        new Config(
+            List.of(
+                new ConfigEntry("retention.bytes", "-1"), new ConfigEntry("retention.ms", "-1")));
 
     assertThat(retention(BrokerLimits.UNKNOWN)).isEmpty();
-    assertThat(retention(broker)).singleElement().asString().contains("50 MB", "1000 B", "broker's default");
+    assertThat(retention(broker))
+        .singleElement()
+        .asString()
+        .contains("50 MB", "1000 B", "broker's default");
     assertThat(retention(broker, grouped[0])).isEmpty();
     assertThat(retention(broker, grouped))
         .satisfiesExactly(

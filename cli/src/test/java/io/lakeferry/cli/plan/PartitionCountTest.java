@@ -1,12 +1,11 @@
 package io.lakeferry.cli.plan;
 
-import java.util.List;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.Random;
 import java.util.function.LongFunction;
+import org.junit.jupiter.api.Test;
 
 class PartitionCountTest {
   private static final long ROWS = 10_000_000;

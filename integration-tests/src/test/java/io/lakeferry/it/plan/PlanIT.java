@@ -1,34 +1,33 @@
 package io.lakeferry.it.plan;
 
-import io.lakeferry.cli.servers.Archives;
-import io.lakeferry.common.page.Message;
-import io.lakeferry.it.LakeKind;
-import io.lakeferry.it.Pipeline;
-import io.lakeferry.it.Topic;
-import io.lakeferry.it.store.SourceKind;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.servers.Archives;
+import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.Payload;
+import io.lakeferry.it.LakeKind;
+import io.lakeferry.it.Pipeline;
+import io.lakeferry.it.Topic;
 import io.lakeferry.it.store.Entry;
+import io.lakeferry.it.store.SourceKind;
 import io.lakeferry.it.store.Store;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What {@code ./lakeferry plan} foresees, against what the load then does. */
 class PlanIT {
@@ -91,8 +90,11 @@ class PlanIT {
           .map(JsonNode::asText)
           .satisfiesExactlyInAnyOrder(
               tiny -> assertThat(tiny).contains("public.events", "tiny partitions", "about 30,"),
-              small -> assertThat(small).contains("public.narrow", "small files", "profile=balanced"),
-              large -> assertThat(large).contains("public.narrow", "topic.creation.default.retention.bytes"));
+              small ->
+                  assertThat(small).contains("public.narrow", "small files", "profile=balanced"),
+              large ->
+                  assertThat(large)
+                      .contains("public.narrow", "topic.creation.default.retention.bytes"));
       JsonNode narrow = table(planned, "narrow");
       assertThat(narrow.path("pageRows").asInt()).isEqualTo(25_000);
       assertThat(narrow.path("mostFiles").asInt()).isEqualTo(3);
@@ -108,13 +110,16 @@ class PlanIT {
       Output refused = plan(pipeline, "--cpus", "4", "--memory", "8g");
       assertThat(refused.exitCode()).isOne();
       assertThat(refused.text())
-          .contains("public.keyless  (none)", "4 CPUs and 8.0 GB", "extract.parallelism=4", "(now 1)")
+          .contains(
+              "public.keyless  (none)", "4 CPUs and 8.0 GB", "extract.parallelism=4", "(now 1)")
           .containsSubsequence("Problems:", "names the column nope");
 
       pipeline.source("database.password", "not-the-secret");
       Output lockedOut = plan(pipeline);
       assertThat(lockedOut.exitCode()).isEqualTo(3);
-      assertThat(lockedOut.errors()).contains("refused the password").doesNotContain("not-the-secret");
+      assertThat(lockedOut.errors())
+          .contains("refused the password")
+          .doesNotContain("not-the-secret");
 
       pipeline.source("page.sise", 1);
       assertThat(plan(pipeline).exitCode()).isEqualTo(2);
@@ -140,12 +145,15 @@ class PlanIT {
       assertThat(planned.exitCode()).as("%s", planned).isZero();
       JsonNode items = table(planned, "items");
       assertThat(items.path("partitions").asInt()).isEqualTo(7);
-      assertThat(items.path("key")).map(JsonNode::asText).containsExactly(kind == SourceKind.MONGODB ? "_id" : "id");
+      assertThat(items.path("key"))
+          .map(JsonNode::asText)
+          .containsExactly(kind == SourceKind.MONGODB ? "_id" : "id");
       assertLoadsAsPlanned(pipeline.start(), "items", items);
     }
   }
 
-  private static void assertLoadsAsPlanned(Pipeline pipeline, String table, JsonNode plan) throws IOException {
+  private static void assertLoadsAsPlanned(Pipeline pipeline, String table, JsonNode plan)
+      throws IOException {
     pipeline.await("the load of " + table, () -> pipeline.tables().progress(table).isPresent());
     Topic topic = pipeline.topic(table);
     List<Payload> pages =
@@ -166,7 +174,8 @@ class PlanIT {
     assertThat(plan.path("rows").asLong()).isCloseTo(rows, withinPercentage(10));
     assertThat(plan.path("pageRows").asInt())
         .isEqualTo(pages.stream().mapToInt(Payload::count).max().orElseThrow());
-    assertThat(files).hasSizeBetween(plan.path("fewestFiles").asInt(), plan.path("mostFiles").asInt());
+    assertThat(files)
+        .hasSizeBetween(plan.path("fewestFiles").asInt(), plan.path("mostFiles").asInt());
     if (rows > 1000) {
       assertThat(plan.path("rowBytes").asLong()).isCloseTo(bytes / rows, withinPercentage(35));
       assertThat(plan.path("topicBytes").asLong()).isCloseTo(inKafka, withinPercentage(25));
@@ -183,16 +192,24 @@ class PlanIT {
         .orElseThrow();
   }
 
-  private Output plan(Pipeline pipeline, String... options) throws IOException, InterruptedException {
+  private Output plan(Pipeline pipeline, String... options)
+      throws IOException, InterruptedException {
     Path config = folder.resolve("pipeline.json");
     Path out = folder.resolve("out");
     Path errors = folder.resolve("errors");
     JSON.writeValue(config.toFile(), List.of(pipeline.sourceSettings(), pipeline.sinkSettings()));
     List<String> command =
-        new ArrayList<>(List.of(Archives.projectFolder().resolve("lakeferry").toString(), "plan", config.toString()));
+        new ArrayList<>(
+            List.of(
+                Archives.projectFolder().resolve("lakeferry").toString(),
+                "plan",
+                config.toString()));
     command.addAll(List.of(options));
     Process process =
-        new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(errors.toFile()).start();
+        new ProcessBuilder(command)
+            .redirectOutput(out.toFile())
+            .redirectError(errors.toFile())
+            .start();
     try {
       assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("the command ends").isTrue();
     } finally {

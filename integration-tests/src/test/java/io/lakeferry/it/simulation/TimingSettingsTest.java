@@ -1,5 +1,8 @@
 package io.lakeferry.it.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.work.WorkDir;
@@ -12,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.junit.jupiter.api.AfterEach;
@@ -19,18 +23,18 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import java.util.function.BooleanSupplier;
-
 /** The settings that say when something happens, on a simulated clock and without faults. */
 class TimingSettingsTest {
   private static final long MINUTE = 60_000;
   private static final SettingsSpec SOURCE =
-      new SettingsSpec(SettingsSpec.Side.SOURCE, SourceSettings.definition(), SourceSettings.PER_TABLE, List.of());
+      new SettingsSpec(
+          SettingsSpec.Side.SOURCE,
+          SourceSettings.definition(),
+          SourceSettings.PER_TABLE,
+          List.of());
   private static final SettingsSpec SINK =
-      new SettingsSpec(SettingsSpec.Side.SINK, SinkSettings.definition(), SinkSettings.PER_TABLE, List.of());
+      new SettingsSpec(
+          SettingsSpec.Side.SINK, SinkSettings.definition(), SinkSettings.PER_TABLE, List.of());
 
   private final Random random = new Random(1);
   private long now = 1_000_000;
@@ -61,7 +65,9 @@ class TimingSettingsTest {
     workload.createTable();
     SourceSettings settings = new SourceSettings(SOURCE.parse(sourceConfig));
     source = new SimSourceTask(random, kafka, database, clock, settings, new Share(0, 1, 1));
-    sink = new SimSinkTask(random, kafka, lake, clock, new SinkSettings(SINK.parse(sinkConfig)), workDir);
+    sink =
+        new SimSinkTask(
+            random, kafka, lake, clock, new SinkSettings(SINK.parse(sinkConfig)), workDir);
     timeUntil(() -> model.equalsSource(lake));
   }
 

@@ -1,7 +1,5 @@
 package io.lakeferry.sink.iceberg;
 
-import io.lakeferry.sink.lake.TableState;
-
 import static io.lakeferry.sink.lake.TestRows.PEOPLE;
 import static io.lakeferry.sink.lake.TestRows.cells;
 import static io.lakeferry.sink.lake.TestRows.keyed;
@@ -20,6 +18,7 @@ import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.lake.LakeFixture;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TestChanges;
 import java.io.IOException;
 import java.nio.file.Files;
