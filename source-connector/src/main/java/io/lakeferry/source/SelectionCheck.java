@@ -1,5 +1,7 @@
 package io.lakeferry.source;
 
+import io.lakeferry.source.column.ColumnSettings;
+
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
@@ -47,7 +49,8 @@ public record SelectionCheck(Settings settings, TableFilter filter, String inclu
       }
     }
     // A slip in the name would leave the table that was meant unprotected.
-    boolean hides = key.endsWith(".mask") || key.endsWith(".sql.exclude.columns");
+    boolean hides =
+        key.endsWith("." + ColumnSettings.MASK) || key.endsWith("." + ColumnSettings.EXCLUDE);
     return hides || !filter.test(named)
         ? Optional.of("Correct its name, or remove it.")
         : Optional.empty();

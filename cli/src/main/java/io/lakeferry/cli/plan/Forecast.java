@@ -85,7 +85,7 @@ final class Forecast {
 
   private long topicBytes(double compressed, long pages) {
     Settings source = config.source().settings();
-    boolean staged = source.raw("staging.bucket").filter(bucket -> !bucket.isBlank()).isPresent();
+    boolean staged = config.sourceSettings().staging().location().isPresent();
     boolean base64 = source.raw("value.converter").orElse("Json").contains("Json");
     double payload = staged ? 0 : compressed * (base64 ? 4.0 / 3 : 1);
     return Math.round(payload) + pages * PAGE_HEADER_BYTES;

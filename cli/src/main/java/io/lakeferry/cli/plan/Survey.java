@@ -1,5 +1,7 @@
 package io.lakeferry.cli.plan;
 
+import io.lakeferry.source.load.LoadOrder;
+
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
@@ -14,7 +16,6 @@ import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
-import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.offset.Offsets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -66,10 +67,8 @@ final class Survey {
     try {
       Projection projection = source.columns().projection(table, shape);
       Selection selection = source.passes().selection(table);
-      ChunkPlan plan =
-          selection.mostRows() > 0
-              ? ChunkPlan.whole(ChunkRules.WHOLE)
-              : Offsets.storable(chunks.plan(table, shape));
+      LoadOrder.Pass first = new LoadOrder.Pass(selection, false, source.passes().mostPages(table));
+      ChunkPlan plan = Offsets.storable(new LoadOrder("", table, 0, shape, first).plan(database));
       Sampler.Rows read =
           new Sampler(database.passes(), table, shape, selection, projection).read(plan);
       Sample sample =

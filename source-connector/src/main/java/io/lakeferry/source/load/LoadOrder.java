@@ -34,7 +34,7 @@ public record LoadOrder(
   }
 
   /** One query can hold a limit exactly, where tasks would have to agree on it. */
-  ChunkPlan plan(Database database) {
+  public ChunkPlan plan(Database database) {
     if (pass != null && pass.rows().mostRows() > 0) {
       return ChunkPlan.whole(ChunkRules.WHOLE);
     }
