@@ -129,7 +129,7 @@ final class DataWriter implements RowOutput {
             .withFormat(written.format())
             .withPath(written.location())
             .withFileSizeInBytes(written.bytes())
-            .withMetrics(written.metrics())
+            .withMetrics(PackedMetrics.of(written.metrics()))
             .withSplitOffsets(written.splitOffsets())
             .build());
   }
