@@ -78,7 +78,8 @@ class IcebergShapeIT extends ShapeContract {
           pipeline.execute("UPDATE orders SET note = note || '.' WHERE id = 5");
           return pipeline.lake().table("orders").spec().toString().contains("id_bucket");
         });
-    pipeline.execute("DELETE FROM orders WHERE id IN (4, 5)", "UPDATE orders SET status = 9 WHERE id = 7");
+    pipeline.execute(
+        "DELETE FROM orders WHERE id IN (4, 5)", "UPDATE orders SET status = 9 WHERE id = 7");
     pipeline.awaitLakeEqualsSource("orders");
     assertThat(pipeline.loads("orders")).isOne();
 

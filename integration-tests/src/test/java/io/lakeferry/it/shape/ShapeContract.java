@@ -24,7 +24,9 @@ abstract class ShapeContract {
   /** How many data files the table's current version has, from its metadata. */
   abstract long dataFiles(Pipeline pipeline, String table);
 
-  /** Checks, in the format's own terms, the tables as {@link #rowsStayInTheirPartitions} loads them. */
+  /**
+   * Checks, in the format's own terms, the tables as {@link #rowsStayInTheirPartitions} loads them.
+   */
   abstract void checkLoaded(Pipeline pipeline);
 
   /** The last step, with the tables' settings changed and no new load. */
@@ -85,7 +87,9 @@ abstract class ShapeContract {
       String recent = "SELECT n FROM public.history WHERE _changed_at > TIMESTAMP '2020-01-01'";
       pipeline.await(
           "both versions of the row",
-          () -> pipeline.tables().exists("public", "history") && pipeline.tables().query(recent).size() == 2);
+          () ->
+              pipeline.tables().exists("public", "history")
+                  && pipeline.tables().query(recent).size() == 2);
 
       checkChangedSetting(pipeline);
     }
@@ -96,7 +100,8 @@ abstract class ShapeContract {
     List<List<Object>> pairs =
         pipeline
             .tables()
-            .query("SELECT DISTINCT %s, %s FROM public.%s".formatted(expression, partition(), table));
+            .query(
+                "SELECT DISTINCT %s, %s FROM public.%s".formatted(expression, partition(), table));
     assertThat(pairs).hasSize(partitions);
     assertThat(pairs).extracting(pair -> pair.get(0)).doesNotHaveDuplicates();
     assertThat(pairs).extracting(pair -> pair.get(1)).doesNotHaveDuplicates();
@@ -120,7 +125,11 @@ abstract class ShapeContract {
                 .worker(worker -> worker.heap("512m").jvmOption("-XX:+ExitOnOutOfMemoryError"))
                 .start();
         Pipeline pipeline =
-            Pipeline.builder().lake(kind()).cluster(cluster).create().patience(Duration.ofMinutes(10))) {
+            Pipeline.builder()
+                .lake(kind())
+                .cluster(cluster)
+                .create()
+                .patience(Duration.ofMinutes(10))) {
       pipeline.execute(
           "CREATE TABLE t (id int PRIMARY KEY, at timestamptz, note text)",
           """
@@ -137,7 +146,8 @@ abstract class ShapeContract {
       assertThat(lake.query(lastDays)).containsExactly(List.of("90"));
 
       pipeline.execute("DELETE FROM t WHERE id = 1; UPDATE t SET at = '2010-01-02Z' WHERE id = 2");
-      String oneDay = "SELECT id FROM public.t WHERE at >= TIMESTAMP '2010-01-02' AND at < TIMESTAMP '2010-01-03' AND id < 9";
+      String oneDay =
+          "SELECT id FROM public.t WHERE at >= TIMESTAMP '2010-01-02' AND at < TIMESTAMP '2010-01-03' AND id < 9";
       pipeline.await("the changes", () -> lake.query(oneDay).equals(List.of(List.of("2"))));
     }
   }

@@ -41,7 +41,8 @@ final class PackedMetrics {
     return new ByField<>(ids, i -> values[i]);
   }
 
-  private static @Nullable Map<Integer, ByteBuffer> bounds(@Nullable Map<Integer, ByteBuffer> bounds) {
+  private static @Nullable Map<Integer, ByteBuffer> bounds(
+      @Nullable Map<Integer, ByteBuffer> bounds) {
     if (bounds == null) {
       return null;
     }
@@ -53,7 +54,8 @@ final class PackedMetrics {
       starts[i + 1] = joined.size();
     }
     byte[] bytes = joined.toByteArray();
-    return new ByField<>(ids, i -> ByteBuffer.wrap(Arrays.copyOfRange(bytes, starts[i], starts[i + 1])));
+    return new ByField<>(
+        ids, i -> ByteBuffer.wrap(Arrays.copyOfRange(bytes, starts[i], starts[i + 1])));
   }
 
   private static int[] ids(Map<Integer, ?> byField) {
