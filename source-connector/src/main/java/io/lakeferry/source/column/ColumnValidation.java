@@ -14,11 +14,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Checks the column settings against the selected tables, since a typo in them would leak data. */
 public final class ColumnValidation {
   private static final List<String> CHECKED =
       List.of(ColumnSettings.MASK, ColumnSettings.EXCLUDE, ColumnSettings.NESTING);
+  private static final Pattern OWN_LIST =
+      Pattern.compile("(?s)tables\\.(.+)\\.(mask|sql\\.exclude\\.columns)");
   private static final String REMEDY =
       " Correct it, or write a ? after the name if the column is yet to come.";
 
@@ -68,7 +73,7 @@ public final class ColumnValidation {
     matched.keySet().stream().filter(problem -> !matched.get(problem)).forEach(problems::add);
     for (String key :
         settings.settings().overridesOutside(selected.stream().map(TableStatus::id).toList())) {
-      if (key.endsWith("." + ColumnSettings.MASK) || key.endsWith("." + ColumnSettings.EXCLUDE)) {
+      if (OWN_LIST.matcher(key).matches()) {
         problems.add(
             new Problem(key, key + " is about no selected table. Correct its name, or remove it."));
       }
@@ -81,14 +86,53 @@ public final class ColumnValidation {
    *
    * @throws TableException if the settings do not suit it, or its own name a column that it lacks
    */
-  public static void checkNew(ColumnSettings settings, TableId table, TableShape shape) {
+  public static void checkNew(
+      ColumnSettings settings, TableId table, TableShape shape, TableCatalog catalog) {
     settings.projection(table, shape);
+    checkNotRenamed(settings, table, shape, catalog);
     for (Rule rule : settings.rules(table).all()) {
       if (rule.forOneTable() && !Treatments.hasDocuments(shape) && !namesAColumn(rule, shape)) {
         throw new UnsuitableException(
             rule.setting(), table, "it has no column " + rule.name() + "." + REMEDY);
       }
     }
+  }
+
+  /** A table that has lists of its own may be gone because it is this one, under a new name. */
+  private static void checkNotRenamed(
+      ColumnSettings settings, TableId table, TableShape shape, TableCatalog catalog) {
+    Rules own = settings.rules(table);
+    for (String key : settings.settings().withPrefix("").keySet()) {
+      List<TableId> readings = tablesOf(key);
+      if (readings.isEmpty() || readings.contains(table)) {
+        continue;
+      }
+      Optional<Rule> uncovered =
+          settings.rules(readings.get(0)).all().stream()
+              .filter(rule -> rule.setting().equals(key) && own.at(rule.path()) == null)
+              .filter(
+                  rule ->
+                      Treatments.hasDocuments(shape) || rule.atAnyDepth() || hasColumn(rule, shape))
+              .findFirst();
+      if (uncovered.isPresent()
+          && readings.stream().allMatch(id -> catalog.describe(id).isEmpty())) {
+        throw new UnsuitableException(
+            key,
+            table,
+            "that setting's table is gone, and this may be it under a new name. Hide %s here too, or remove that setting."
+                .formatted(uncovered.get().name()));
+      }
+    }
+  }
+
+  /** The tables whose own list a key may be. There are several if a name has a dot. */
+  private static List<TableId> tablesOf(String key) {
+    Matcher own = OWN_LIST.matcher(key);
+    String name = own.matches() ? own.group(1) : "";
+    return IntStream.range(0, name.length())
+        .filter(at -> name.charAt(at) == '.')
+        .mapToObj(at -> new TableId(name.substring(0, at), name.substring(at + 1)))
+        .toList();
   }
 
   private static Problem unmatched(Rule rule) {
@@ -109,10 +153,12 @@ public final class ColumnValidation {
 
   /** Of a field inside a JSON column, only the column can be checked. */
   private static boolean namesAColumn(Rule rule, TableShape shape) {
-    return rule.mayBeAbsent()
-        || rule.atAnyDepth()
-        || shape.columns().stream()
-            .map(column -> Rule.fold(column.column().name()))
-            .anyMatch(name -> rule.path().equals(name) || rule.path().startsWith(name + Rule.STEP));
+    return rule.mayBeAbsent() || rule.atAnyDepth() || hasColumn(rule, shape);
+  }
+
+  private static boolean hasColumn(Rule rule, TableShape shape) {
+    return shape.columns().stream()
+        .map(column -> Rule.fold(column.column().name()))
+        .anyMatch(name -> rule.path().equals(name) || rule.path().startsWith(name + Rule.STEP));
   }
 }

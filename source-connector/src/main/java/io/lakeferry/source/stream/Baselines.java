@@ -90,7 +90,7 @@ public final class Baselines {
    */
   public void admit(TableShape shape) {
     if (current == null) {
-      ColumnValidation.checkNew(columns(), table, shape);
+      ColumnValidation.checkNew(columns(), table, shape, context.database().catalog());
     } else {
       columns().projection(table, shape);
       current.imprint().checkStillHidden(columns(), table, current.shape(), shape);

@@ -91,11 +91,21 @@ class ColumnValidationTest {
   }
 
   @Test
+  void setsANewTableAsideThatMayBeAMaskedOneRenamed() {
+    TableId fresh = new TableId("s", "fresh");
+    ColumnValidation.checkNew(settings("tables.s.t.mask=a:hash"), fresh, shape("a int"), CATALOG);
+    ColumnSettings orphaned = settings("tables.s.gone.mask=a:hash");
+    ColumnValidation.checkNew(orphaned, fresh, shape("b int"), CATALOG);
+    assertThatThrownBy(() -> ColumnValidation.checkNew(orphaned, fresh, shape("a int"), CATALOG))
+        .hasMessageContaining("under a new name");
+  }
+
+  @Test
   void setsANewTableAsideThatLacksAColumnOfItsOwnRules() {
     assertThatThrownBy(
             () ->
                 ColumnValidation.checkNew(
-                    settings("tables.s.t.mask=b:hash"), TABLE, shape("a int")))
+                    settings("tables.s.t.mask=b:hash"), TABLE, shape("a int"), CATALOG))
         .isInstanceOf(TableException.class)
         .hasMessageContaining("it has no column b");
   }

@@ -10,8 +10,7 @@ import javax.crypto.spec.SecretKeySpec;
 public final class MaskKey {
   private static final String HMAC = "HmacSHA256";
 
-  /** No UTF-8 text has this byte, so the {@code hmac} mask of a text never gives a derived key. */
-  private static final byte NOT_TEXT = (byte) 0xff;
+  private final byte[] secret;
 
   private final Mac prototype;
 
@@ -20,6 +19,7 @@ public final class MaskKey {
   }
 
   private MaskKey(byte[] secret) {
+    this.secret = secret;
     try {
       prototype = Mac.getInstance(HMAC);
       prototype.init(new SecretKeySpec(secret, HMAC));
@@ -43,9 +43,11 @@ public final class MaskKey {
     return ByteBuffer.wrap(sign(message)).getLong();
   }
 
-  /** A key for one use, whose results say nothing of another's. */
+  /**
+   * A key for one use, whose results say nothing of another's. The secret is the message here, as
+   * in HKDF, so that no value in a column with the {@code hmac} mask can give a derived key away.
+   */
   public MaskKey derive(String use) {
-    byte[] name = use.getBytes(StandardCharsets.UTF_8);
-    return new MaskKey(sign(ByteBuffer.allocate(name.length + 1).put(NOT_TEXT).put(name).array()));
+    return new MaskKey(new MaskKey("lakeferry " + use).sign(secret));
   }
 }

@@ -45,16 +45,16 @@ class MaskTest {
           hash | double | 2.0E23 | c083f8c294633c3d59fde514e7dd4e9ba17174d157071b8afbe33814c9676373
           md5 | string | Zoë | fb44af73417cf03c023d098e7f07c114
           hmac | string | Zoë | f7f908aae8696653014444d568b6cb2af414a8030722c45c2519bdf20e8fa4a5
-          uuid | string | Zoë | 60b14a09-245f-440e-946d-71734854c2a7
-          sequential | int | 42 | 4475349505984665946
-          sequential | string | 42 | 4475349505984665946
-          sequential | long | -1 | -1199899725088830555
-          sequential | string | Zoë | 7333491200594075567
-          random | string | Zoë-42 | Nant61
-          random | int | -1234 | -9750
-          noise:0.1 | long | 100000 | 107050
-          date_shift:30 | date | 2024-03-09 | 2024-02-15
-          date-shift:30 | timestamptz | 2024-03-09T10:00:00Z | 2024-02-15T10:00:00Z
+          uuid | string | Zoë | 78b8d5fe-f5d2-44b6-841e-8ae5bd3417a0
+          sequential | int | 42 | 1742776755275277922
+          sequential | string | 42 | 1742776755275277922
+          sequential | long | -1 | -6582076716963237724
+          sequential | string | Zoë | 4611947783560840624
+          random | string | Zoë-42 | Mjjy89
+          random | int | -1234 | -1931
+          noise:0.1 | long | 100000 | 94393
+          date_shift:30 | date | 2024-03-09 | 2024-03-27
+          date-shift:30 | timestamptz | 2024-03-09T10:00:00Z | 2024-03-27T10:00:00Z
           redact | int | 7 | REDACTED
           fixed:a:b | date | 2024-03-09 | a:b
           stars | string | Zoë😀 | ****
