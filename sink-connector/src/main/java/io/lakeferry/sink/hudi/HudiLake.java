@@ -50,7 +50,10 @@ public final class HudiLake implements Lake {
             options,
             settings.shape(source),
             RowSorter.memoryFor(settings.loadWorkers()));
-    return new HudiTable(table, new Compactor(table, settings.upkeep(source), compactions));
+    return new HudiTable(
+        table,
+        new Compactor(table, settings.upkeep(source), compactions),
+        new EmptyGroups(table, settings.upkeep(source)));
   }
 
   @Override

@@ -17,9 +17,11 @@ final class HudiTable implements LakeTable {
 
   private final TableContext context;
   private final Compactor compactor;
+  private final EmptyGroups emptyGroups;
   private @Nullable FileGroups cached;
 
-  HudiTable(TableContext context, Compactor compactor) {
+  HudiTable(TableContext context, Compactor compactor, EmptyGroups emptyGroups) {
+    this.emptyGroups = emptyGroups;
     this.context = context;
     this.compactor = compactor;
   }
@@ -71,6 +73,7 @@ final class HudiTable implements LakeTable {
   public void upkeep(TableState expected) {
     Head head = context.timeline().head();
     if (head.state().equals(expected)) {
+      emptyGroups.dropIfDue(head);
       compactor.startIfDue(head);
       context.timeline().tidy();
     }

@@ -164,6 +164,23 @@ class HudiShapeTest {
   }
 
   @Test
+  void aPartitionWhoseRowsAreDeletedGoesAltogether() {
+    LakeTable table =
+        lake.table(
+            Map.of("partition.by", "name", "erase.within.ms", "0", "retention.commits", "1"));
+    lake.load(table, PEOPLE, people(0, 2));
+    lake.merge(table, new TestChanges(PEOPLE).remove(1, 0L));
+    TableState state = table.read();
+
+    table.upkeep(state);
+
+    assertThat(lake.root().toFile().list()).containsExactlyInAnyOrder(".hoodie", "name_part=p1");
+    assertThat(table.read()).isEqualTo(state);
+    lake.merge(table, new TestChanges(PEOPLE).upsert(0L, "p0"));
+    assertThat(lake.rows()).containsExactlyInAnyOrderElementsOf(rows(people(0, 2)));
+  }
+
+  @Test
   void aSmallCommitListsOnlyItsOwnPartitions() throws IOException {
     LakeTable table = partitioned("n");
     lake.load(table, EVENTS, List.of(cells(1L, 1, null), cells(2L, 2, null)));
@@ -185,7 +202,8 @@ class HudiShapeTest {
     LakeTable first = lake.table(Map.of("partition.by", "n", "retention.commits", "9"));
     lake.load(first, EVENTS, List.<Object[]>of(cells(1L, 1, null)));
     List<Path> before = lake.storedFiles();
-    lake.merge(first, new TestChanges(EVENTS).upsert(1L, 2, null).insert(2L, 3, null));
+    lake.merge(
+        first, new TestChanges(EVENTS).upsert(1L, 1, 5L).insert(2L, 2, null).insert(3L, 3, null));
     Files.delete(
         LakeFixture.filesUnder(lake.root().resolve(".hoodie/timeline")).stream()
             .filter(file -> file.toString().endsWith("commit"))

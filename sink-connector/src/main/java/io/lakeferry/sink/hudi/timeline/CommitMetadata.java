@@ -36,6 +36,15 @@ final class CommitMetadata {
     return metadata;
   }
 
+  /** It is no DELETE_PARTITION, since a partition may have other groups. */
+  static HoodieCommitMetadata ofDrop(List<Slice> slices, Stamp stamp) {
+    HoodieReplaceCommitMetadata metadata = new HoodieReplaceCommitMetadata();
+    slices.forEach(slice -> metadata.addReplaceFileId(slice.partition(), slice.fileId()));
+    metadata.setOperationType(WriteOperationType.INSERT_OVERWRITE);
+    stamp.addTo(metadata);
+    return metadata;
+  }
+
   static HoodieCommitMetadata ofCompaction(List<StagedFile> files, String schema, FileGroups groups)
       throws IOException {
     HoodieCommitMetadata metadata = new HoodieCommitMetadata(true);

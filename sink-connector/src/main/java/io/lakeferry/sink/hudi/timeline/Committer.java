@@ -9,6 +9,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.slf4j.Logger;
@@ -115,17 +116,36 @@ record Committer(
   private void publish(TableFolder into, Action action, Write write, Stamp stamp, Snapshot now)
       throws IOException {
     HoodieCommitMetadata metadata = CommitMetadata.of(write, stamp, now.groups());
-    request(
-        into,
-        action,
-        HoodieRequestedReplaceMetadata.newBuilder()
-            .setOperationType(CommitMetadata.operation(write).name())
-            .setExtraMetadata(Map.of(Rollback.OURS, "true"))
-            .build());
+    requestWrite(into, action, metadata);
     if (write.arrangement().partitionFields().isEmpty()) {
       into.markPartition("", action.time());
     }
     complete(into, action, write.files(), metadata, now);
+  }
+
+  void drop(List<Slice> slices, TableState expected) throws IOException {
+    Snapshot now = reader.read();
+    if (!now.state().equals(expected) || now.ours().isEmpty() || now.disturbed()) {
+      return;
+    }
+    now = recover(now);
+    if (Set.copyOf(now.groups().slices()).containsAll(slices)) {
+      Action action = Action.pending(times.after(now.actions().latest()), Action.REPLACE);
+      HoodieCommitMetadata metadata = CommitMetadata.ofDrop(slices, now.stamp().orElseThrow());
+      requestWrite(table, action, metadata);
+      complete(table, action, List.of(), metadata, now);
+    }
+  }
+
+  private static void requestWrite(TableFolder into, Action action, HoodieCommitMetadata metadata)
+      throws IOException {
+    request(
+        into,
+        action,
+        HoodieRequestedReplaceMetadata.newBuilder()
+            .setOperationType(metadata.getOperationType().name())
+            .setExtraMetadata(Map.of(Rollback.OURS, "true"))
+            .build());
   }
 
   private static void request(TableFolder into, Action action, Object plan) throws IOException {

@@ -95,6 +95,11 @@ public final class HudiTimeline implements Timeline {
   }
 
   @Override
+  public void drop(List<Slice> slices, TableState expected) {
+    locked("cleaned", () -> committer.drop(slices, expected));
+  }
+
+  @Override
   public Optional<Compaction> planCompaction() {
     return lockedGet("compacted", committer::planCompaction);
   }

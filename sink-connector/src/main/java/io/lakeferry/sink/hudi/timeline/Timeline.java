@@ -42,6 +42,9 @@ public interface Timeline extends AutoCloseable {
    */
   void commit(Write write, TableState expected, Progress next);
 
+  /** Takes file groups out of the table, unless its state or one of their slices has changed. */
+  void drop(List<Slice> slices, TableState expected);
+
   /**
    * The pending compaction if there is one, or else a new one of every slice that has log files.
    */

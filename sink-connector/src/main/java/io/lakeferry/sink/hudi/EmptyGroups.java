@@ -1,0 +1,47 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.sink.UpkeepSettings;
+import io.lakeferry.sink.hudi.timeline.Head;
+import io.lakeferry.sink.hudi.timeline.Slice;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Drops the file groups whose rows are all gone. New rows would fill them again in a table without
+ * partitions, but a past day's partition would keep its folder and an empty file for good.
+ */
+final class EmptyGroups {
+  private final TableContext table;
+  private final int deltaCommits;
+  private Set<Path> withRows = Set.of();
+
+  EmptyGroups(TableContext table, UpkeepSettings settings) {
+    this.table = table;
+    this.deltaCommits = settings.deltaCommits();
+  }
+
+  void dropIfDue(Head head) {
+    // The replace commit restarts the count towards a compaction, which must not put that off.
+    if (head.deltaCommits() > 0 && head.deltaCommits() < deltaCommits) {
+      return;
+    }
+    Set<Path> filled = new HashSet<>();
+    List<Slice> empty = new ArrayList<>();
+    for (Slice slice : head.slices()) {
+      if (!slice.partition().isEmpty() && slice.logFiles().isEmpty()) {
+        if (withRows.contains(slice.baseFile()) || new FileGroup(table, slice).liveRows() > 0) {
+          filled.add(slice.baseFile());
+        } else {
+          empty.add(slice);
+        }
+      }
+    }
+    withRows = filled;
+    if (!empty.isEmpty()) {
+      table.timeline().drop(empty, head.state());
+    }
+  }
+}
