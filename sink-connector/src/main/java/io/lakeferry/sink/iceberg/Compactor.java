@@ -1,5 +1,8 @@
 package io.lakeferry.sink.iceberg;
 
+import java.util.function.Predicate;
+import org.apache.iceberg.io.FileIO;
+
 import io.lakeferry.sink.UpkeepSettings;
 import io.lakeferry.sink.lake.TableType;
 import java.time.Duration;
@@ -49,9 +52,11 @@ final class Compactor implements AutoCloseable {
         || table.type() == TableType.COPY_ON_WRITE;
   }
 
-  /** Whether the last plan has been carried out, and left work for another. */
-  boolean wantsAnotherPlan() {
-    return unfinished && queue.size() == 0;
+  /** Whether the last plan has been carried out and left work for another, which is now owed. */
+  boolean takeUnfinished() {
+    boolean result = unfinished && queue.size() == 0;
+    unfinished &= !result;
+    return result;
   }
 
   /** Whether overdue rows were erased since this was last asked. */
@@ -73,13 +78,11 @@ final class Compactor implements AutoCloseable {
     List<LiveFile> files =
         live.all().stream()
             .filter(file -> !queue.holds(file))
-            .filter(
-                file ->
-                    overdue(file)
-                        || (merge && !Objects.equals(file.data().dataSequenceNumber(), newest)))
+            .filter(file -> overdue(file, current.io()) || (merge && !Objects.equals(file.data().dataSequenceNumber(), newest)))
             .sorted(Comparator.comparingInt(LiveFile::number))
             .toList();
     files.forEach(file -> file.loadDeleted(current.io()));
+    Predicate<LiveFile> overdue = file -> overdue(file, current.io());
     Draft draft = table.draft(current);
     CompactionPlan plan = new CompactionPlan(table.limits());
     if (merge) {
@@ -89,18 +92,15 @@ final class Compactor implements AutoCloseable {
           files,
           arrangement,
           new Overlaps(current, arrangement.order()),
-          this::overdue,
+          overdue,
           file -> full.contains(file.location()));
     } else {
       plan.erase(files);
     }
     int room = Math.max(0, MOST_QUEUED - queue.size());
-    unfinished =
-        (unfinished && (queue.size() > 0 || !merge && compacts()))
-            || plan.leadsOn()
-            || plan.groups().size() > room;
+    unfinished |= plan.leadsOn() || plan.groups().size() > room;
     plan.groups().stream()
-        .sorted(Comparator.comparing(group -> group.stream().noneMatch(this::overdue)))
+        .sorted(Comparator.comparing(group -> group.stream().noneMatch(overdue)))
         .limit(room)
         .forEach(group -> queue.add(new FileRewrite(table, draft, group)));
   }
@@ -110,10 +110,14 @@ final class Compactor implements AutoCloseable {
   }
 
   /** The other half of the time is for noticing it, the queue and the rewrite. */
-  private boolean overdue(LiveFile file) {
+  private boolean overdue(LiveFile file, FileIO io) {
     OptionalLong since = DeleteAge.since(file);
-    return since.isPresent()
-        && context.now() - since.getAsLong() >= context.settings().eraseWithinMs() / 2;
+    if (since.isEmpty() || context.now() - since.getAsLong() < context.settings().eraseWithinMs() / 2) {
+      return false;
+    }
+    // Another engine's delete file may apply to a file without naming any of its rows.
+    file.loadDeleted(io);
+    return !file.deleted().isEmpty();
   }
 
   /** Runs or starts what is queued. */
@@ -178,14 +182,14 @@ final class Compactor implements AutoCloseable {
       return;
     }
     if (landing.publish(commit, draft, live)) {
-      accepted.forEach(this::landed);
+      accepted.forEach(rewrite -> landed(rewrite, current.io()));
     } else {
       unfinished = true;
     }
   }
 
-  private void landed(FileRewrite rewrite) {
-    erased |= rewrite.sources().stream().anyMatch(this::overdue);
+  private void landed(FileRewrite rewrite, FileIO io) {
+    erased |= rewrite.sources().stream().anyMatch(file -> overdue(file, io));
     List<DataFile> written = rewrite.written();
     for (int i = 0; i + 1 < written.size(); i++) {
       if (Partition.of(written.get(i)).equals(Partition.of(written.get(i + 1)))) {
@@ -194,10 +198,9 @@ final class Compactor implements AutoCloseable {
     }
   }
 
+  /** It would most likely fail again at once, so it waits for the next regular look. */
   private void failed(Throwable cause) {
-    if (cause instanceof Error error) {
-      throw error;
-    }
+    unfinished = false;
     LOG.warn("Cannot compact lake table {}; trying again later", table.name(), cause);
   }
 

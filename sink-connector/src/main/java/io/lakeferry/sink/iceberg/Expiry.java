@@ -1,5 +1,9 @@
 package io.lakeferry.sink.iceberg;
 
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 import io.lakeferry.sink.lake.LakeName;
 import java.time.Duration;
 import java.util.HashMap;
@@ -8,6 +12,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -34,18 +39,22 @@ final class Expiry {
     TableMetadata base = table.current();
     long now = context.now();
     long cutoff = now + 1 - context.settings().retentionMs();
+    int keep = versionsToKeep(base, cutoff);
+    long expirable = expirable(base, keep, cutoff);
+    boolean overdue = now - lastRunAt >= context.paceMs(LONGEST_DELAY);
+    if (expirable == 0 || (expirable < keep / 10 && !overdue)) {
+      return;
+    }
+    lastRunAt = now;
     StagedTable staged = new StagedTable(table.real(), base);
     staged
         .asTable(name)
         .expireSnapshots()
-        .retainLast(versionsToKeep(base, cutoff))
+        .retainLast(keep)
         .expireOlderThan(cutoff)
         .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
         .commit();
-    int kept = staged.current().snapshots().size();
-    int expiring = base.snapshots().size() - kept;
-    boolean overdue = now - lastRunAt >= context.paceMs(LONGEST_DELAY);
-    if (expiring == 0 || (expiring < kept / 10 && !overdue)) {
+    if (staged.current().snapshots().size() == base.snapshots().size()) {
       return;
     }
     try {
@@ -55,7 +64,18 @@ final class Expiry {
     }
     // A REST catalog applies the removal to whatever it has by then, so ask what came of it.
     commit.load().ifPresent(after -> deleteFiles(base, after));
-    lastRunAt = now;
+  }
+
+  /** At most this many. Iceberg has the last word, but logs each time that it is asked. */
+  private static long expirable(TableMetadata table, int keep, long cutoff) {
+    Set<Long> kept = new HashSet<>();
+    for (SnapshotRef ref : table.refs().values()) {
+      List<Long> line = SnapshotUtil.ancestorIds(table.snapshot(ref.snapshotId()), table::snapshot);
+      kept.addAll(line.subList(0, Math.min(line.size(), ref.isBranch() ? keep : 1)));
+    }
+    return table.snapshots().stream()
+        .filter(snapshot -> snapshot.timestampMillis() < cutoff && !kept.contains(snapshot.snapshotId()))
+        .count();
   }
 
   /**

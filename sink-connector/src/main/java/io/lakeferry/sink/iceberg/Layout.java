@@ -108,7 +108,7 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
       if (type.isEmpty() || field.initialDefaultLiteral() != null) {
         throw Refusals.needsReload(
             table,
-            "someone added column %s, whose type or default value copy_on_write cannot carry over"
+            "someone added column %s, whose type or default value a rewrite cannot carry over"
                 .formatted(field.name()));
       }
       columns.add(new FileColumn(field, type.get()));

@@ -52,7 +52,7 @@ final class TableUpkeep implements AutoCloseable {
     countCommits(found);
     boolean idle = now - found.currentSnapshot().timestampMillis() >= context.quietMs();
     boolean landed = compactor.commitFinished(commit);
-    boolean again = compactor.wantsAnotherPlan();
+    boolean again = compactor.takeUnfinished();
     boolean merge =
         compactor.compacts()
             && (again

@@ -185,7 +185,7 @@ class CleaningTest {
             .mapToObj(
                 id ->
                     TestRows.cells(
-                        id, "r", id < 20 && !partitionBy.isEmpty() || id == 0 ? SECRET : "n"))
+                        id, "r", id < (partitionBy.isEmpty() ? 1 : 20) ? SECRET : "n"))
             .toArray(Object[][]::new));
     table.delete(0, 30);
     if (!partitionBy.isEmpty()) {

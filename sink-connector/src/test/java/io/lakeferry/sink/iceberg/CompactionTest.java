@@ -1,5 +1,10 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.TestChanges;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.sink.lake.LakeFixture;
@@ -126,6 +131,46 @@ class CompactionTest {
     table.delete(10, 11, 12, 0);
     assertThat(lake.tasks()).hasSize(2);
     assertThat(new TableFiles(lake).unreferenced()).isEmpty();
+    table.assertRows();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, orc", "3, avro", "3, parquet"})
+  void aRewriteOutlivesANewColumnAndAWiderPartitionColumn(int formatVersion, String format) {
+    LakeTable table =
+        open(formatVersion, "partition.by=n", "loader.file.format=" + format, "compaction.delta.commits=3").writer();
+    Column id = TestRows.required("id", LakeType.LONG);
+    TableSchema narrow = TestRows.keyed(id, TestRows.optional("n", LakeType.INT));
+    TableSchema wide =
+        TestRows.keyed(id, TestRows.optional("n", LakeType.LONG), TestRows.optional("more", LakeType.STRING));
+    lake.load(table, narrow, List.of(TestRows.cells(0L, 7), TestRows.cells(1L, 7)));
+    lake.merge(table, new TestChanges(narrow).insert(2L, 7));
+    lake.merge(table, new TestChanges(narrow).insert(3L, 8));
+    table.upkeep(table.read());
+    background.runAll();
+    lake.merge(table, new TestChanges(wide).upsert(0L, 7L, "new"));
+
+    table.upkeep(table.read());
+
+    assertThat(compactions()).isOne();
+    assertThat(lake.rows())
+        .containsExactlyInAnyOrder(
+            TestRows.row(0L, 7L, "new"), TestRows.row(1L, 7L, null), TestRows.row(2L, 7L, null), TestRows.row(3L, 8L, null));
+  }
+
+  @Test
+  void aRewriteThatFailsLeavesNothingAndIsTriedAgain() throws IOException {
+    TendedTable table = withRewritePending(2);
+    Path source = lake.storedFiles().get(1);
+    Path hidden = Files.move(source, folder.resolve("hidden"));
+    background.runAll();
+    Files.move(hidden, source);
+    table.tend();
+    assertThat(compactions()).isZero();
+    assertThat(new TableFiles(lake).unreferenced()).isEmpty();
+
+    settle(table);
+    assertThat(lake.tasks()).hasSize(1);
     table.assertRows();
   }
 
