@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import io.lakeferry.it.LakeKind;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -16,54 +15,67 @@ class UpkeepBenchmark {
   private static final int WINDOW = 20;
   private static final double MB = 1 << 20;
 
+  /** The two tables are measured in turns, so that both meet the same JVM and the same load. */
   @Test
-  void aThousandCommitsOfMixedChanges() {
-    print(
-        "| Commits | Data files | Stored files | Metadata, KB | Commit with upkeep, ms | Scan, ms |");
-    // The first table only warms the JVM up, which would flatter the later figures.
-    for (List<Integer> stops : List.of(List.of(200), List.of(100, 1000))) {
-      try (SeamTable table =
-          new SeamTable(LakeKind.ICEBERG_MERGE_ON_READ, 50_000, Map.of("retention.ms", "0"))) {
-        int commits = 0;
-        for (int stop : stops) {
-          for (; commits < stop - WINDOW; commits++) {
-            commit(table);
-          }
-          measure(table, stop);
-          commits = stop;
-        }
+  void aHundredAndAThousandCommitsOfMixedChanges() {
+    try (SeamTable old = after(1000);
+        SeamTable young = after(100)) {
+      Averages early = new Averages();
+      Averages late = new Averages();
+      for (int i = 0; i < WINDOW; i++) {
+        early.measure(young);
+        late.measure(old);
       }
+      print(
+          "| Commits | Data files | Stored files | Metadata, KB | Commit with upkeep, ms | Scan, ms |");
+      early.printAs(100);
+      late.printAs(1000);
     }
+  }
+
+  private static SeamTable after(int commits) {
+    SeamTable table =
+        new SeamTable(LakeKind.ICEBERG_MERGE_ON_READ, 50_000, Map.of("retention.ms", "0"));
+    for (int i = 0; i < commits; i++) {
+      commit(table);
+    }
+    return table;
   }
 
   private static double commit(SeamTable table) {
     return table.change(5, 20, 5) + table.upkeep();
   }
 
-  /** Averages over the next commits, which span two rounds of upkeep. */
-  private static void measure(SeamTable table, int stop) {
-    double seconds = 0;
-    double scanSeconds = 0;
-    double dataFiles = 0;
-    double storedFiles = 0;
-    double metadataBytes = 0;
-    for (int i = 0; i < WINDOW; i++) {
-      seconds += commit(table);
+  /** Over a window of commits that spans two rounds of upkeep. */
+  private static final class Averages {
+    private double commitSeconds;
+    private double scanSeconds;
+    private double dataFiles;
+    private double storedFiles;
+    private double metadataBytes;
+
+    void measure(SeamTable table) {
+      commitSeconds += commit(table);
       scanSeconds += table.scan();
-      dataFiles += total(table, "total-data-files");
+      dataFiles += (double) total(table, "total-data-files");
       for (Map.Entry<Path, Long> file : table.files().entrySet()) {
         storedFiles++;
-        metadataBytes += file.getKey().getParent().endsWith("metadata") ? file.getValue() : 0;
+        if (file.getKey().getParent().endsWith("metadata")) {
+          metadataBytes += file.getValue().doubleValue();
+        }
       }
     }
-    print(
-        "| %d | %.1f | %.1f | %.0f | %.0f | %.0f |",
-        stop,
-        dataFiles / WINDOW,
-        storedFiles / WINDOW,
-        metadataBytes / WINDOW / 1024,
-        seconds / WINDOW * 1000,
-        scanSeconds / WINDOW * 1000);
+
+    void printAs(int commits) {
+      print(
+          "| %d | %.1f | %.1f | %.0f | %.0f | %.0f |",
+          commits,
+          dataFiles / WINDOW,
+          storedFiles / WINDOW,
+          metadataBytes / WINDOW / 1024,
+          commitSeconds / WINDOW * 1000,
+          scanSeconds / WINDOW * 1000);
+    }
   }
 
   @Test
