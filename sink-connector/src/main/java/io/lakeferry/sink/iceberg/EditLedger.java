@@ -21,7 +21,7 @@ final class EditLedger {
   /** The stamp of the last commit of rows. */
   static final String WRITER = "lakeferry.writer";
 
-  /** The stamp of the last upkeep. It ends only upkeep, so that a zombie's cancels no load. */
+  /** The stamp of the last upkeep. Of others it ends only upkeep, so a zombie's cancels no load. */
   static final String REWRITER = "lakeferry.rewriter";
 
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -57,7 +57,10 @@ final class EditLedger {
     Optional<Stamp> upkeep = Stamp.in(table, REWRITER);
     return edit ->
         rows.filter(stamp -> stamp.ends(edit)).isPresent()
-            || (edit.rewrite() && upkeep.filter(stamp -> stamp.ends(edit)).isPresent());
+            || upkeep
+                .filter(stamp -> edit.rewrite() || edit.writer().equals(stamp.writer))
+                .filter(stamp -> stamp.ends(edit))
+                .isPresent();
   }
 
   /** Changes when edits of other writers may have ended. */

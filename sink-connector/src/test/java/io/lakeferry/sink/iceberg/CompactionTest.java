@@ -222,8 +222,9 @@ class CompactionTest {
 
     table.assertRows();
     assertThat(compactions()).isOne();
-    lake.pass(Duration.ofHours(1));
     settle(table);
+    lake.pass(Duration.ofHours(1));
+    table.tend();
     assertThat(new TableFiles(lake).unreferenced()).isEmpty();
     assertThat(lake.tasks()).hasSize(1);
     table.assertRows();
