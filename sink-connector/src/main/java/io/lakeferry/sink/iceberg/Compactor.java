@@ -1,8 +1,5 @@
 package io.lakeferry.sink.iceberg;
 
-import java.util.function.Predicate;
-import org.apache.iceberg.io.FileIO;
-
 import io.lakeferry.sink.UpkeepSettings;
 import io.lakeferry.sink.lake.TableType;
 import java.time.Duration;
@@ -13,7 +10,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.io.FileIO;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -78,7 +77,10 @@ final class Compactor implements AutoCloseable {
     List<LiveFile> files =
         live.all().stream()
             .filter(file -> !queue.holds(file))
-            .filter(file -> overdue(file, current.io()) || (merge && !Objects.equals(file.data().dataSequenceNumber(), newest)))
+            .filter(
+                file ->
+                    overdue(file, current.io())
+                        || (merge && !Objects.equals(file.data().dataSequenceNumber(), newest)))
             .sorted(Comparator.comparingInt(LiveFile::number))
             .toList();
     files.forEach(file -> file.loadDeleted(current.io()));
@@ -112,7 +114,8 @@ final class Compactor implements AutoCloseable {
   /** The other half of the time is for noticing it, the queue and the rewrite. */
   private boolean overdue(LiveFile file, FileIO io) {
     OptionalLong since = DeleteAge.since(file);
-    if (since.isEmpty() || context.now() - since.getAsLong() < context.settings().eraseWithinMs() / 2) {
+    if (since.isEmpty()
+        || context.now() - since.getAsLong() < context.settings().eraseWithinMs() / 2) {
       return false;
     }
     // Another engine's delete file may apply to a file without naming any of its rows.

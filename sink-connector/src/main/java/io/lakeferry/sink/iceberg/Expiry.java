@@ -1,14 +1,13 @@
 package io.lakeferry.sink.iceberg;
 
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-
 import io.lakeferry.sink.lake.LakeName;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
@@ -74,7 +73,9 @@ final class Expiry {
       kept.addAll(line.subList(0, Math.min(line.size(), ref.isBranch() ? keep : 1)));
     }
     return table.snapshots().stream()
-        .filter(snapshot -> snapshot.timestampMillis() < cutoff && !kept.contains(snapshot.snapshotId()))
+        .filter(
+            snapshot ->
+                snapshot.timestampMillis() < cutoff && !kept.contains(snapshot.snapshotId()))
         .count();
   }
 

@@ -183,9 +183,7 @@ class CleaningTest {
     table.upsert(
         LongStream.range(0, 60)
             .mapToObj(
-                id ->
-                    TestRows.cells(
-                        id, "r", id < (partitionBy.isEmpty() ? 1 : 20) ? SECRET : "n"))
+                id -> TestRows.cells(id, "r", id < (partitionBy.isEmpty() ? 1 : 20) ? SECRET : "n"))
             .toArray(Object[][]::new));
     table.delete(0, 30);
     if (!partitionBy.isEmpty()) {

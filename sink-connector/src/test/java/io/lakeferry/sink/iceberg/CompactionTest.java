@@ -1,15 +1,14 @@
 package io.lakeferry.sink.iceberg;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.sink.lake.TestChanges;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.lakeferry.sink.lake.LakeFixture;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.lake.TestChanges;
 import io.lakeferry.sink.lake.TestRows;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -138,11 +137,17 @@ class CompactionTest {
   @CsvSource({"2, orc", "3, avro", "3, parquet"})
   void aRewriteOutlivesANewColumnAndAWiderPartitionColumn(int formatVersion, String format) {
     LakeTable table =
-        open(formatVersion, "partition.by=n", "loader.file.format=" + format, "compaction.delta.commits=3").writer();
+        open(
+                formatVersion,
+                "partition.by=n",
+                "loader.file.format=" + format,
+                "compaction.delta.commits=3")
+            .writer();
     Column id = TestRows.required("id", LakeType.LONG);
     TableSchema narrow = TestRows.keyed(id, TestRows.optional("n", LakeType.INT));
     TableSchema wide =
-        TestRows.keyed(id, TestRows.optional("n", LakeType.LONG), TestRows.optional("more", LakeType.STRING));
+        TestRows.keyed(
+            id, TestRows.optional("n", LakeType.LONG), TestRows.optional("more", LakeType.STRING));
     lake.load(table, narrow, List.of(TestRows.cells(0L, 7), TestRows.cells(1L, 7)));
     lake.merge(table, new TestChanges(narrow).insert(2L, 7));
     lake.merge(table, new TestChanges(narrow).insert(3L, 8));
@@ -155,7 +160,10 @@ class CompactionTest {
     assertThat(compactions()).isOne();
     assertThat(lake.rows())
         .containsExactlyInAnyOrder(
-            TestRows.row(0L, 7L, "new"), TestRows.row(1L, 7L, null), TestRows.row(2L, 7L, null), TestRows.row(3L, 8L, null));
+            TestRows.row(0L, 7L, "new"),
+            TestRows.row(1L, 7L, null),
+            TestRows.row(2L, 7L, null),
+            TestRows.row(3L, 8L, null));
   }
 
   @Test
