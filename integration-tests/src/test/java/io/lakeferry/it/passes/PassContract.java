@@ -162,11 +162,13 @@ abstract class PassContract {
     Message.LoadBegin refreshed = rig.set("full.refresh", "b").start().pass().begin();
     assertThat(refreshed.purpose().refreshed()).isEqualTo(refreshed.position());
 
+    assertThat(rig.set("type.hints", "at:string").start().pass().ids()).hasSize(3);
+
     Pass repeated = rig.set("sync.interval.ms", 5000).start().pass();
     assertThat(repeated.ids()).hasSize(3);
     assertThat(repeated.begin().purpose().refreshed()).isEqualTo(refreshed.position());
     assertThat(repeated.begin().purpose().beganAt() - refreshed.purpose().beganAt())
-        .isBetween(5000L, 9000L);
+        .isBetween(5000L, 12_000L);
   }
 
   @Test

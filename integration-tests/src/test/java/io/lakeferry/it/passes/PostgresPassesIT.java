@@ -1,5 +1,7 @@
 package io.lakeferry.it.passes;
 
+import org.awaitility.Awaitility;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -58,6 +60,28 @@ class PostgresPassesIT extends SqlPassContract {
         "ALTER TABLE t ALTER note TYPE text",
         "INSERT INTO t SELECT i, NULL, repeat('x', 250000) FROM generate_series(1, 9) i");
     assertThat(rig.set("yield.limit", 2).start().pass().ids()).isEqualTo(range(1, 4));
+  }
+
+  @Test
+  void anIndexFindsTheIncrement() {
+    events.put("t", 1, 20_000, id -> (int) id, "old");
+    rig.start().pass();
+    events.put("t", 20_001, 20_030, id -> id == 20_030 ? null : (int) id, "new");
+    events.execute("ANALYZE t");
+    long before = rowsRead();
+
+    assertThat(rig.set("chunk.size.rows", 10).start().pass().ids()).hasSize(31);
+    assertThat(rig.pass().ids()).hasSize(2);
+    assertThat(rowsRead() - before).isBetween(33L, 500L);
+  }
+
+  /** A session reports what it has read when it ends. */
+  private long rowsRead() {
+    rig.close();
+    TestDatabase database = (TestDatabase) events.database();
+    String sessions = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'lakeferry p'";
+    Awaitility.await().until(() -> database.queryLong(sessions) == 0);
+    return database.queryLong("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables");
   }
 
   @Test

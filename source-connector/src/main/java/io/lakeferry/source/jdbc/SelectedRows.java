@@ -13,6 +13,9 @@ import java.util.stream.Stream;
 
 /** The SQL for the rows of a {@link Selection}. Each database says how it compares its cursor. */
 public abstract class SelectedRows {
+  /** Measuring the table would cost far more than reading so few rows. */
+  public static final long FEW = 100;
+
   private final Selection selection;
   private final String from;
 

@@ -79,7 +79,7 @@ public final class MongoCatalog implements TableCatalog {
     if (!entry.getString("type").getValue().equals("collection")) {
       return new TableStatus.Refused(
           id,
-          "Cannot mirror %s: it is a time series collection, which has no change stream. Add it to %s."
+          "Cannot mirror %s: it is a time series collection, which has no change stream and no index on _id. Add it to %s."
               .formatted(id, MongoDbSettings.EXCLUDE));
     }
     Optional<Problem> problem = settings.problemWith(id);

@@ -1,5 +1,7 @@
 package io.lakeferry.source.pass;
 
+import java.util.List;
+
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
@@ -39,7 +41,14 @@ public record PassRules(SourceSettings settings, TableId table) {
         selection.cursor(),
         selection.mostRows(),
         settings.passes().mostPages(table),
-        hidesCursor());
+        hidesCursor(),
+        settings.passes().mode() == SyncMode.SNAPSHOT ? shaping() : null);
+  }
+
+  /** A snapshot that is taken once does not look at its table's shape again, so these must show. */
+  private List<Object> shaping() {
+    return List.of(
+        settings.primaryKey(table), settings.typeHints(table), settings.columns().nesting(table));
   }
 
   String interval() {

@@ -1,5 +1,7 @@
 package io.lakeferry.source.mysql.load;
 
+import io.lakeferry.source.jdbc.SelectedRows;
+
 import static java.util.stream.Collectors.joining;
 
 import io.lakeferry.common.chunk.ChunkPlan;
@@ -49,10 +51,8 @@ record Planner(SourceSettings settings, Connection connection, LiveTable table) 
   ChunkPlan planIncrement(List<String> key, Selection selection) throws SQLException {
     CursorRows selected = new CursorRows(table, selection);
     long rows = selected.count(connection);
-    if (rows <= 1) {
-      return ChunkPlan.whole(ChunkRules.WHOLE);
-    }
-    TableSize size = TableSize.measure(connection, table);
+    TableSize size =
+        rows <= SelectedRows.FEW ? new TableSize(rows, 0) : TableSize.measure(connection, table);
     int count = settings.chunkSizing(table.id()).chunkCount(rows, size.rows(), size.bytes());
     return walk(comparable(selected.splitColumns(key)), selected.range(), rows, count);
   }

@@ -1,5 +1,7 @@
 package io.lakeferry.source.postgres.load;
 
+import io.lakeferry.source.jdbc.SelectedRows;
+
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
@@ -54,10 +56,10 @@ record Planner(SourceSettings settings) {
     table.requireShape(shape);
     CursorRows selected = new CursorRows(table, selection);
     long rows = selected.count(connection);
-    if (rows <= 1) {
-      return ChunkPlan.whole(ChunkRules.WHOLE);
-    }
-    TableSize size = TableSize.measure(connection, table.tree());
+    TableSize size =
+        rows <= SelectedRows.FEW
+            ? new TableSize(List.of(), 0, 0, rows)
+            : TableSize.measure(connection, table.tree());
     int count = settings.chunkSizing(id).chunkCount(rows, size.rows(), size.bytes());
     List<Attribute> columns =
         selected.splitColumns(shape.key()).stream().map(table::column).toList();
