@@ -13,6 +13,7 @@ import java.util.Set;
 final class OpenLoad implements AutoCloseable {
   private final Load load;
   private final boolean rebuilds;
+  private final long begunBy;
   private final Bookmark begin;
 
   private final Copy copy;
@@ -28,6 +29,7 @@ final class OpenLoad implements AutoCloseable {
     Message.LoadBegin message = load.begin();
     this.load = load;
     this.rebuilds = rebuilds;
+    this.begunBy = arrival.page().run();
     this.begin = arrival.bookmark();
     this.newestRun = arrival.page().run();
 
@@ -94,6 +96,10 @@ final class OpenLoad implements AutoCloseable {
 
   boolean rebuilds() {
     return rebuilds;
+  }
+
+  boolean isPassOf(long run) {
+    return begunBy == run && load.begin().lineage().isOfPasses();
   }
 
   boolean isIncrement() {

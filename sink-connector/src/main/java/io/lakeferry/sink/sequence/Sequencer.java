@@ -147,7 +147,10 @@ public final class Sequencer implements AutoCloseable {
     if (fit == Copy.Fit.FOLLOWS) {
       troubles.checkpointFitted(arrival.page().run());
     }
-    requireEnded(checkpoint.lineage().load(), arrival, OpenLoad::ended);
+    // An increment that is lost shows as a gap.
+    if (!checkpoint.lineage().isIncrement()) {
+      requireEnded(checkpoint.lineage().load(), arrival, OpenLoad::ended);
+    }
   }
 
   private void offerLong(Arrival arrival, Message.Changes changes, Unit unit) {
@@ -233,8 +236,23 @@ public final class Sequencer implements AutoCloseable {
     if (refusal.isPresent()) {
       troubles.raise(new Trouble(refusal.get(), latest, id + 1, Trouble.NO_POSITION));
     } else {
+      dropFailedPasses(arrival.page().run(), id);
       loads.put(id, new OpenLoad(spool, arrival, load, load.rebuilds(built)));
     }
+  }
+
+  /**
+   * A pass that fails at every try would fill the spool. The run's last try is kept, as a restart
+   * from an older offset can take it up again.
+   */
+  private void dropFailedPasses(long run, long next) {
+    long last =
+        loads.headMap(next).values().stream()
+            .filter(load -> load.isPassOf(run))
+            .mapToLong(load -> load.load().id())
+            .max()
+            .orElse(0);
+    abandonIf(load -> load.isPassOf(run) && load.load().id() < last);
   }
 
   private Optional<String> refusal(Load load) {

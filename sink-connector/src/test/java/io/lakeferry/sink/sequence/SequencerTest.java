@@ -14,6 +14,7 @@ import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.page.Part;
 import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.Purpose;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.sink.lake.Bookmark;
@@ -196,6 +197,33 @@ class SequencerTest {
     run++;
     send(ORIGIN, new Message.Checkpoint(FIRST, 105, 90, null));
     assertThat(sequencer.standingTrouble()).isEmpty();
+  }
+
+  @Test
+  void passesThatNeverEndDoNotPileUp() {
+    Purpose snapshot = new Purpose(SyncMode.SNAPSHOT, 0, 0, null, false);
+    for (long id = 21; id <= 25; id++) {
+      send(ORIGIN, new Message.LoadBegin(new Lineage(0, id, id), id, id, SCHEMA, snapshot));
+    }
+    assertThat(written).filteredOn("abandon"::equals).hasSize(3);
+    assertThat(sequencer.oldestNeeded().orElseThrow().offset()).isEqualTo(3);
+  }
+
+  @Test
+  void aCheckpointShowsWhetherTheLastIncrementArrived() {
+    Lineage increment = new Lineage(0, 20, 21);
+    load(ORIGIN, new Lineage(0, 20, 20), 19);
+    send(
+        ORIGIN,
+        new Message.LoadBegin(
+            increment, 21, 20, SCHEMA, new Purpose(SyncMode.CURSOR, 0, 0, "id", true)));
+    send(ORIGIN, new Message.LoadEnd(increment, 21, 20, 0));
+    send(ORIGIN, new Message.Checkpoint(increment, 21, 21, null));
+    assertThat(written).containsExactly("chunk", "publish []", "publish []");
+    assertThat(sequencer.standingTrouble()).isEmpty();
+
+    send(ORIGIN, new Message.Checkpoint(new Lineage(0, 20, 22), 22, 22, null));
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("missing");
   }
 
   @Test
