@@ -236,7 +236,10 @@ public record SinkSettings(Settings settings) {
 
   /** Also the most appenders, and the most merges, that a task has open at once. */
   public int loadWorkers() {
-    return settings.string(LOAD_PARALLELISM).equals("sequential")
+    // A profile's strategy must not overrule the user's own number.
+    boolean ownNumber =
+        settings.raw(LOAD_WORKERS).isPresent() && settings.raw(LOAD_PARALLELISM).isEmpty();
+    return settings.string(LOAD_PARALLELISM).equals("sequential") && !ownNumber
         ? 1
         : settings.integer(LOAD_WORKERS);
   }

@@ -1,10 +1,9 @@
 package io.lakeferry.source;
 
-import io.lakeferry.source.column.ColumnSettings;
-
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.pass.PassSettings;
 import java.util.ArrayList;

@@ -111,7 +111,7 @@ final class Forecast {
     List<String> names = schema.columns().stream().map(Column::name).toList();
     return (open ? Optional.<String>empty() : shape.missingFrom(names))
         .or(() -> shape.unsuitedIn(schema.columns()))
-        .map(cause -> Shape.refusal(table.toString(), cause).getMessage());
+        .map(cause -> String.valueOf(Shape.refusal(table.toString(), cause).getMessage()));
   }
 
   List<String> warnings() {

@@ -63,15 +63,15 @@ final class PartitionCount {
     }
 
     double unseen(long unreadRows) {
-      double atThisRate = (double) newLate / Math.max(1, lateRows) * unreadRows;
+
       if (changes * LONG_RUN < rows && changes < CHANGES_PER_VALUE * counts.size()) {
         // Like the day of insertion: new values keep coming as they did.
-        return atThisRate;
+        return (double) newLate / Math.max(1, lateRows) * unreadRows;
       }
       // Scattered values: Chao's estimate, from those that were seen once and twice.
       double once = Collections.frequency(counts.values(), 1);
       double twice = Collections.frequency(counts.values(), 2);
-      return Math.min(unreadRows, once * Math.max(0, once - 1) / (2 * (twice + 1)));
+      return Math.min((double) unreadRows, once * Math.max(0, once - 1) / (2 * (twice + 1)));
     }
   }
 }

@@ -1,7 +1,9 @@
 package io.lakeferry.cli.plan;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.sun.management.OperatingSystemMXBean;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.config.PipelineConfig;
@@ -44,6 +46,10 @@ public final class PlanCommand implements Callable<Integer> {
   private static final int INVALID = CommandLine.ExitCode.USAGE;
   private static final int UNREACHABLE = 3;
   private static final long LEAST_MEMORY = 512L << 20;
+
+  /** Escapes keep a table's name whole under any locale. */
+  private static final ObjectWriter JSON =
+      new ObjectMapper().writerWithDefaultPrettyPrinter().with(JsonWriteFeature.ESCAPE_NON_ASCII);
 
   @Spec @Nullable CommandSpec spec;
 
@@ -99,9 +105,7 @@ public final class PlanCommand implements Callable<Integer> {
       return UNREACHABLE;
     }
     if (json) {
-      command
-          .getOut()
-          .println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(plan));
+      command.getOut().println(JSON.writeValueAsString(plan));
     } else {
       new PlanText(command.getOut()).print(plan);
     }

@@ -1,7 +1,5 @@
 package io.lakeferry.cli.plan;
 
-import io.lakeferry.source.load.LoadOrder;
-
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
@@ -16,6 +14,7 @@ import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.load.LoadOrder;
 import io.lakeferry.source.offset.Offsets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

@@ -3,6 +3,10 @@ package io.lakeferry.cli.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.mongodb.MongoDbSourceConnector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +18,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SettingsReferenceTest {
   private static final String COMMAND =
@@ -81,6 +87,39 @@ class SettingsReferenceTest {
                     spec.passThrough().stream().map(prefix -> prefix + "x"),
                     spec.perTable().stream().map(setting -> "tables.s.t." + setting)))
         .flatMap(keys -> keys);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "faster, 100000, 8, 2, 300000, 8",
+    "balanced, 50000, 5, 1, 150000, 5",
+    "lower_resources, 25000, 1, 1, 500000, 1"
+  })
+  void aProfileReachesWhatBothConnectorsRunBy(
+      String profile, int pageRows, int readers, int normalizers, long fileRows, int writers) {
+    TableId table = new TableId("s", "t");
+    Map<String, String> sourceConfig =
+        Map.of(
+            "profile", profile,
+            "topic.prefix", "p",
+            "mongodb.connection.string", "mongodb://127.0.0.1",
+            "collection.include.list", ".*");
+    SourceSettings source =
+        new SourceSettings(reference.specs.get("MongoDB source").parse(sourceConfig));
+    SettingsSpec iceberg = reference.specs.get("Iceberg sink");
+    SinkSettings sink = new SinkSettings(iceberg.parse(Map.of("profile", profile)));
+    SinkSettings moreWorkers =
+        new SinkSettings(iceberg.parse(Map.of("profile", profile, "load.workers", "3")));
+    MongoDbSourceConnector connector = new MongoDbSourceConnector();
+    connector.start(sourceConfig);
+
+    assertThat(connector.taskConfigs(100)).hasSize(readers);
+    assertThat(source.pageSize(table)).isEqualTo(pageRows);
+    assertThat(source.columns().normalizeWorkers()).isEqualTo(normalizers);
+    assertThat(sink.fileMaxRows(table)).isEqualTo(fileRows);
+    assertThat(sink.loadWorkers()).isEqualTo(writers);
+    assertThat(moreWorkers.loadWorkers()).isEqualTo(3);
+    connector.stop();
   }
 
   @Test

@@ -31,7 +31,7 @@ final class KeyOwners {
     return OWNERS.stringPropertyNames().stream()
         .filter(known -> known.endsWith(".") ? key.startsWith(known) : key.equals(known))
         .max(Comparator.comparingInt(String::length))
-        .map(known -> List.of(OWNERS.getProperty(known).split(", ")))
+        .map(known -> List.of(OWNERS.getProperty(known).split(", ", -1)))
         .orElse(List.of());
   }
 }
