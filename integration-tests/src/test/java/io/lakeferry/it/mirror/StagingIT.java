@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -31,10 +32,11 @@ class StagingIT {
   private static final String SMALL =
       "CREATE TABLE %1$s (id int PRIMARY KEY); INSERT INTO %1$s SELECT generate_series(1, 100)";
 
-  /** Some 13 MB that do not compress, in a few rows, of which one is larger than a page. */
+  /** One chunk, for want of a key, of 13 MB that do not compress. One row is larger than a page. */
   private static final String LARGE =
       """
-      CREATE TABLE large (id int PRIMARY KEY, noise bytea);
+      CREATE TABLE large (id int, noise bytea);
+      ALTER TABLE large REPLICA IDENTITY FULL;
       INSERT INTO large SELECT id, (SELECT string_agg(sha512((id || '-' || n)::bytea), '')
         FROM generate_series(1, CASE id WHEN 30 THEN 40000 ELSE 4000 END) n)
       FROM generate_series(1, 40) id""";
@@ -43,7 +45,7 @@ class StagingIT {
   void aLoadGoesThroughAFolderAndDamageSetsItsTableAside(@TempDir Path folder) throws IOException {
     try (Pipeline pipeline = Pipeline.builder().lake(LakeKind.HUDI_MERGE_ON_READ).create()) {
       pipeline.execute(
-          LARGE, SMALL.formatted("lost"), SMALL.formatted("altered"), "CREATE TABLE none (id int)");
+          LARGE, SMALL.formatted("lost"), SMALL.formatted("altered"), "CREATE TABLE none (id int PRIMARY KEY)");
       pipeline.source("staging.bucket", "file://" + folder).source("page.size", 10);
       pipeline.startSource();
       List.of("large", "lost", "altered", "none").forEach(table -> awaitSent(pipeline, table));
@@ -51,7 +53,7 @@ class StagingIT {
       assertThat(references(pipeline, "large")).hasSize(2);
       assertThat(pipeline.topic("large").records())
           .allMatch(record -> record.value().length < 2000);
-      assertThat(Folders.list(folder.resolve(pipeline.prefix() + ".pages"))).hasSize(4);
+      assertThat(references(pipeline, "none")).isEmpty();
 
       Files.delete(folder.resolve(references(pipeline, "lost").get(0).object().path()));
       Path altered = folder.resolve(references(pipeline, "altered").get(0).object().path());
@@ -154,6 +156,7 @@ class StagingIT {
   private static List<Reference> references(Pipeline pipeline, String table) {
     return pipeline.topic(table).messages(Message.ChunkRows.class).stream()
         .map(Message.ChunkRows::staged)
+        .filter(Objects::nonNull)
         .toList();
   }
 

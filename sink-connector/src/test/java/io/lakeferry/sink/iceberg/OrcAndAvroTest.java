@@ -35,6 +35,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OrcAndAvroTest {
@@ -72,6 +73,29 @@ class OrcAndAvroTest {
         .allMatch(file -> FileFormat.fromFileName(file.location()) == file.format())
         .map(DataFile::format)
         .containsExactlyInAnyOrder(FileFormat.ORC, FileFormat.AVRO, FileFormat.PARQUET);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"orc, avro", "avro, orc"})
+  void compactionRewritesAPartitionedTableInTheFormatThatIsSet(String before, String after) {
+    TendedTable table =
+        new TendedTable(
+                lake,
+                FORMAT + "=" + before,
+                "partition.by=region",
+                "cluster.by=name",
+                "compaction.mode=off")
+            .load(30);
+    for (int commit = 0; commit < 5; commit++) {
+      table.change(9, 6, 3);
+    }
+    table.restart(FORMAT + "=" + after, "compaction.mode=inline", "compaction.delta.commits=1");
+    table.change(3, 3, 3);
+
+    table.assertRows();
+    assertThat(files()).hasSize(3).allMatch(file -> file.format() == FileFormat.fromString(after));
+    table.change(1, 9, 9);
+    table.assertRows();
   }
 
   @ParameterizedTest
