@@ -45,7 +45,10 @@ class StagingIT {
   void aLoadGoesThroughAFolderAndDamageSetsItsTableAside(@TempDir Path folder) throws IOException {
     try (Pipeline pipeline = Pipeline.builder().lake(LakeKind.HUDI_MERGE_ON_READ).create()) {
       pipeline.execute(
-          LARGE, SMALL.formatted("lost"), SMALL.formatted("altered"), "CREATE TABLE none (id int PRIMARY KEY)");
+          LARGE,
+          SMALL.formatted("lost"),
+          SMALL.formatted("altered"),
+          "CREATE TABLE none (id int PRIMARY KEY)");
       pipeline.source("staging.bucket", "file://" + folder).source("page.size", 10);
       pipeline.startSource();
       List.of("large", "lost", "altered", "none").forEach(table -> awaitSent(pipeline, table));
