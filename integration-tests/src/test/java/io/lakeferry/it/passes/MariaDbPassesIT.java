@@ -1,13 +1,12 @@
 package io.lakeferry.it.passes;
 
-import io.lakeferry.it.SqlDatabase;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.cli.servers.MySqlServer;
 import io.lakeferry.it.SharedMySql;
+import io.lakeferry.it.SqlDatabase;
 import org.junit.jupiter.api.AfterAll;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
 
 /** On a server without a binlog. */
 class MariaDbPassesIT extends MySqlPassesIT {
@@ -39,7 +38,8 @@ class MariaDbPassesIT extends MySqlPassesIT {
     assertThat(rig.pass().ids()).hasSize(2);
     assertThat(
             ((SqlDatabase) events.database())
-                .queryLong("SELECT sum(ROWS_READ) FROM information_schema.TABLE_STATISTICS WHERE TABLE_NAME = 't'"))
+                .queryLong(
+                    "SELECT sum(ROWS_READ) FROM information_schema.TABLE_STATISTICS WHERE TABLE_NAME = 't'"))
         .isBetween(33L, 500L);
   }
 }

@@ -1,7 +1,5 @@
 package io.lakeferry.it.passes;
 
-import org.awaitility.Awaitility;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +11,7 @@ import io.lakeferry.source.DatabaseKind;
 import io.lakeferry.source.postgres.PostgresDatabase;
 import io.lakeferry.source.postgres.PostgresSettings;
 import java.util.Map;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
@@ -79,7 +78,8 @@ class PostgresPassesIT extends SqlPassContract {
   private long rowsRead() {
     rig.close();
     TestDatabase database = (TestDatabase) events.database();
-    String sessions = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'lakeferry p'";
+    String sessions =
+        "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'lakeferry p'";
     Awaitility.await().until(() -> database.queryLong(sessions) == 0);
     return database.queryLong("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables");
   }

@@ -1,7 +1,5 @@
 package io.lakeferry.source.pass;
 
-import java.util.List;
-
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
@@ -17,6 +15,7 @@ import io.lakeferry.source.offset.TableOffset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

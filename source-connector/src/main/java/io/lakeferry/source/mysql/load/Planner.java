@@ -1,7 +1,5 @@
 package io.lakeferry.source.mysql.load;
 
-import io.lakeferry.source.jdbc.SelectedRows;
-
 import static java.util.stream.Collectors.joining;
 
 import io.lakeferry.common.chunk.ChunkPlan;
@@ -10,6 +8,7 @@ import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.jdbc.KeyWalk;
 import io.lakeferry.source.jdbc.Queries;
+import io.lakeferry.source.jdbc.SelectedRows;
 import io.lakeferry.source.jdbc.Span;
 import io.lakeferry.source.mysql.catalog.Field;
 import io.lakeferry.source.mysql.catalog.Index;

@@ -1,13 +1,12 @@
 package io.lakeferry.source.postgres.load;
 
-import io.lakeferry.source.jdbc.SelectedRows;
-
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.jdbc.ChunkRules;
+import io.lakeferry.source.jdbc.SelectedRows;
 import io.lakeferry.source.postgres.catalog.Attribute;
 import java.sql.Connection;
 import java.sql.SQLException;
