@@ -57,6 +57,7 @@ abstract class HudiMirror {
             + ODD
             + " (\"Line No\" int PRIMARY KEY, \"Line_No\" int, \"1st é\" int, _hoodie_record_key int, \"_hoodie_is_deleted\" boolean)",
         "INSERT INTO " + ODD + " VALUES (1, 2, 3, 4, true), (5, 6, 7, 8, false)");
+    createPartitionedTables();
     pipeline
         .source("table.include.list", "public\\..*,Sales Dept\\..*")
         .source("chunk.size.rows", 500)
@@ -64,6 +65,27 @@ abstract class HudiMirror {
         .sink("tables.public.items.compaction.mode", "async")
         .sink("tables.public.items.compaction.delta.commits", 2)
         .start();
+  }
+
+  private void createPartitionedTables() {
+    pipeline.execute(
+        "CREATE TABLE orders (id int PRIMARY KEY, status int, note text)",
+        "INSERT INTO orders SELECT i, nullif(i % 2, 0), 'n' || i FROM generate_series(1, 6) i",
+        "CREATE TABLE events (id int PRIMARY KEY, at timestamptz)",
+        "INSERT INTO events SELECT i, '1969-12-31Z'::timestamptz + i * interval '12 hours' FROM generate_series(0, 3) i",
+        "CREATE TABLE spread (id int PRIMARY KEY, region text, born date, ok boolean, seen timestamp)",
+        """
+        INSERT INTO spread VALUES (1, '', '0022-01-01', true, '2024-03-31 02:30'), (2, NULL, NULL, NULL, NULL),
+          (3, 'a/b=é %41', 'infinity', false, 'infinity'), (4, '__HIVE_DEFAULT_PARTITION__', '-infinity', true, '-infinity'),
+          (5, repeat('x', 999), '0044-03-15 BC', true, '1500-01-01'), (6, 'eu', '2024-02-29', true, '2024-02-29')""");
+    pipeline
+        .sink("tables.public.orders.partition.by", "status")
+        .sink("tables.public.orders.cluster.by", "note")
+        .sink("tables.public.events.partition.by", "day(at)")
+        .sink("tables.public.events.erase.within.ms", 0)
+        .sink(
+            "tables.public.spread.partition.by",
+            "region, born, ok, hour(seen), year(born), bucket(2, id)");
   }
 
   @AfterAll
@@ -126,6 +148,54 @@ abstract class HudiMirror {
         .query("SELECT id, n, _hoodie_commit_time FROM public.history ORDER BY id", options)
         .stream()
         .map(row -> row.get(0) + "=" + row.get(1))
+        .toList();
+  }
+
+  @Test
+  void partitionedRowsMoveAndQueriesPrune() {
+    change(
+        "orders",
+        "UPDATE orders SET status = 2 WHERE id = 1; UPDATE orders SET status = NULL WHERE id = 3; UPDATE orders SET note = 'x' WHERE id = 5");
+
+    assertThat(lake.query("SELECT id, _hoodie_partition_path FROM public.orders WHERE status > 1"))
+        .containsExactly(List.of("1", "status=2"));
+    assertThat(ids("orders", "status = 1")).containsExactly("5");
+    assertThat(ids("orders", "status IS NULL")).containsExactly("2", "3", "4", "6");
+    assertThat(lake.query("EXPLAIN SELECT id FROM public.orders WHERE status = 2").toString())
+        .containsPattern("PartitionFilters: \\[[^]]*status#\\d+ = 2");
+    change("orders", "TRUNCATE orders");
+    change("orders", "INSERT INTO orders VALUES (1, 1)");
+  }
+
+  @Test
+  void partitionedRowsAreDeletedByTheirKeyAlone() {
+    change("events", "DELETE FROM events WHERE id <> 0");
+    pipeline.await(
+        "the emptied partition's removal",
+        () -> lake.versions("events").size() == (kind.mergesOnRead() ? 4 : 3));
+    pipeline.awaitLakeEqualsSource("events");
+
+    assertThat(ids("events", "at_day = '1969-12-31'")).containsExactly("0");
+    assertThat(lake.query("SELECT count(*) FROM public.events", HudiTables.READ_OPTIMIZED))
+        .containsExactly(List.of("1"));
+  }
+
+  @Test
+  void partitionedValuesComeBackUnaltered() {
+    change("spread", "UPDATE spread SET seen = seen + interval '1 second'");
+
+    assertThat(ids("spread", "region = ''")).containsExactly("1");
+    assertThat(ids("spread", "region IS NULL AND region_part IS NULL")).containsExactly("2");
+    assertThat(ids("spread", "region_part = 'eu' AND born = DATE '2024-02-29' AND ok"))
+        .containsExactly("6");
+    assertThat(ids("spread", "born < DATE '1000-01-01'")).containsExactly("1", "4", "5");
+  }
+
+  private List<Object> ids(String table, String condition) {
+    return lake
+        .query("SELECT id FROM public.%s WHERE %s ORDER BY id".formatted(table, condition))
+        .stream()
+        .map(row -> row.get(0))
         .toList();
   }
 

@@ -40,7 +40,7 @@ record TableFolder(LakeName name, Path root, Path own) {
   /** Finishes or takes back an exchange of the table. Only the holder of the lock may call this. */
   void settleExchange() throws IOException {
     if (Files.exists(former(), LinkOption.NOFOLLOW_LINKS)) {
-      if (!Files.exists(root)) {
+      if (!Files.exists(properties())) {
         Files.move(former(), root, StandardCopyOption.ATOMIC_MOVE);
       }
       Disk.sync(Disk.parent(root));
