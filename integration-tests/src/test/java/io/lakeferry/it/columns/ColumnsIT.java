@@ -14,7 +14,6 @@ import io.lakeferry.source.column.mask.MaskKey;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -42,8 +41,7 @@ class ColumnsIT {
   void tables(SourceKind kind) throws IOException {
     SourceDatabase database = kind.newStore().database();
     String own = "tables." + database.schema() + ".";
-    try (Pipeline pipeline =
-            Pipeline.builder().database(database).create().patience(Duration.ofSeconds(70));
+    try (Pipeline pipeline = Pipeline.builder().database(database).create();
         Traces traces = new Traces(pipeline, work)) {
       pipeline.execute(
           "CREATE TABLE people (login varchar(40) PRIMARY KEY, email varchar(60), note text, pin varchar(20) DEFAULT 'PLANTED', pay decimal(8,2) NOT NULL, info json)",
@@ -52,6 +50,9 @@ class ColumnsIT {
           "INSERT INTO visits VALUES ('PLANTED-a', 'PLANTED-1', 1), ('PLANTED-b', 'PLANTED-2', 1)",
           "CREATE TABLE codes (code int NOT NULL, amount int, email varchar(60))",
           "INSERT INTO codes VALUES (1, 10, 'PLANTED@a.org')");
+      if (kind != SourceKind.MARIADB) {
+        traces.stage();
+      }
       if (kind == SourceKind.POSTGRES) {
         pipeline.execute(
             "ALTER TABLE visits REPLICA IDENTITY FULL",
@@ -133,13 +134,12 @@ class ColumnsIT {
   }
 
   @Test
-  void documents() {
+  void documents() throws IOException {
     MongoTestDatabase database = SharedMongo.newDatabase();
     MongoCollection<BsonDocument> people =
         database.mongo().getCollection("people", BsonDocument.class);
     people.insertMany(documents(0, PEOPLE));
-    try (Pipeline pipeline =
-            Pipeline.builder().database(database).create().patience(Duration.ofSeconds(70));
+    try (Pipeline pipeline = Pipeline.builder().database(database).create();
         Traces traces = new Traces(pipeline, work)) {
       pipeline
           .source(
@@ -153,6 +153,7 @@ class ColumnsIT {
           .source("normalize.workers", 2)
           .source("chunk.strategy", "bucket_auto")
           .source("chunk.size.rows", 100);
+      traces.stage();
       assertRefused(pipeline, "mask", "home.stret:stars");
       assertRefused(pipeline, "sql.exclude.columns", "_id");
       assertRefused(pipeline, "primary.key", "email");
@@ -234,7 +235,7 @@ class ColumnsIT {
     }
   }
 
-  /** How often each combination of values occurs. */
+  /** How often each combination of values occurs, without the spaces that MySQL puts into JSON. */
   private static Map<String, Integer> rows(Pipeline pipeline, String table, String columns) {
     Map<String, Integer> counts = new HashMap<>();
     if (pipeline.lake().exists("public", table)) {
@@ -245,7 +246,11 @@ class ColumnsIT {
               scan -> scan,
               row ->
                   counts.merge(
-                      Arrays.stream(columns.split(",", -1)).map(row::getField).toList().toString(),
+                      Arrays.stream(columns.split(",", -1))
+                          .map(row::getField)
+                          .toList()
+                          .toString()
+                          .replace("\": ", "\":"),
                       1,
                       Integer::sum));
     }

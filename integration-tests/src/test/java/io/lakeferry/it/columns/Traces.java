@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.common.staging.Bundle;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Topic;
 import java.io.File;
@@ -39,12 +40,14 @@ final class Traces implements AutoCloseable {
 
   private final Pipeline pipeline;
   private final Path work;
+  private final Path bucket;
   private final Map<String, String> levels = new HashMap<>();
 
   /** Has the pipeline leave as much as it can, in a form that can be searched. */
-  Traces(Pipeline pipeline, Path work) {
+  Traces(Pipeline pipeline, Path folder) {
     this.pipeline = pipeline;
-    this.work = work;
+    this.work = folder.resolve("work");
+    this.bucket = folder.resolve("bucket");
     pipeline
         .sink("work.dir", work)
         .sink("iceberg.tables.auto-create-props.write.parquet.compression-codec", "uncompressed");
@@ -68,6 +71,12 @@ final class Traces implements AutoCloseable {
     }
   }
 
+  /** Sends the loads through a folder. */
+  void stage() throws IOException {
+    String location = "file://" + Files.createDirectories(bucket);
+    pipeline.source("staging.bucket", location).sink("staging.bucket", location);
+  }
+
   private void setLevel(String logger, String level) {
     pipeline.connect().request("PUT", "/admin/loggers/" + logger, Map.of("level", level)).orThrow();
   }
@@ -77,11 +86,15 @@ final class Traces implements AutoCloseable {
     readTopics(traces);
     readFiles("lake ", pipeline.warehouse(), traces);
     readFiles("work ", work, traces);
+    readFiles("bucket ", bucket, traces);
     pipeline.cluster().workers().forEach(worker -> readFiles("log ", worker.logFile(), traces));
     assertThat(traces.keySet()).anyMatch(place -> place.matches("topic .*offset.*"));
     assertThat(holding(PUBLIC, traces))
         .anyMatch(place -> place.startsWith("page "))
         .anyMatch(place -> place.startsWith("lake "));
+    if (Files.exists(bucket)) {
+      assertThat(holding(PUBLIC, traces)).anyMatch(place -> place.startsWith("staged "));
+    }
     assertThat(holding(SECRET, traces)).isEmpty();
   }
 
@@ -117,18 +130,30 @@ final class Traces implements AutoCloseable {
           }
           traces.put("topic " + name + "@" + record.offset(), text.toString());
           if (name.contains(".pages.")) {
-            traces.put(
-                "page " + name + "@" + record.offset(), opened(Topic.pageBytes(record.value())));
+            readPage(name + "@" + record.offset(), Topic.pageBytes(record.value()), traces);
           }
         }
       }
     }
   }
 
-  private static String opened(byte[] page) {
-    return PageCodec.decode(page).message() instanceof Message.WithRows rows
-        ? text(rows.payload().expand())
-        : text(page);
+  private void readPage(String place, byte[] page, Map<String, String> traces) {
+    Message message = PageCodec.decode(page).message();
+    traces.put(
+        "page " + place,
+        text(page)
+            + (message instanceof Message.WithRows rows ? text(rows.payload().expand()) : ""));
+    if (message instanceof Message.ChunkRows rows && rows.staged() != null) {
+      try {
+        Bundle.read(
+            rows.staged(),
+            Files.readAllBytes(bucket.resolve(rows.staged().object().path())),
+            rows.payload().schema(),
+            payload -> traces.merge("staged " + place, text(payload.expand()), String::concat));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   private static void readFiles(String kind, Path root, Map<String, String> traces) {
