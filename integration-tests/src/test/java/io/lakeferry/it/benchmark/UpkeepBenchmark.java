@@ -35,7 +35,7 @@ class UpkeepBenchmark {
 
   private static SeamTable after(int commits) {
     SeamTable table =
-        new SeamTable(LakeKind.ICEBERG_MERGE_ON_READ, 50_000, Map.of("retention.ms", "0"));
+        new SeamTable(LakeKind.ICEBERG_MERGE_ON_READ, 10_000, Map.of("retention.ms", "0"));
     for (int i = 0; i < commits; i++) {
       commit(table);
     }
@@ -85,12 +85,13 @@ class UpkeepBenchmark {
         table.change(210_000, 100, 10);
         table.upkeep();
       }
+      // The table is idle from here on, so that no new small files count.
       await()
           .atMost(Duration.ofMinutes(10))
           .pollInterval(Duration.ofSeconds(1))
           .until(
               () -> {
-                commit(table);
+                table.upkeep();
                 return averageMb(table) >= 128;
               });
       table.scan();
