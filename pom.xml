@@ -41,6 +41,8 @@
     <iceberg.version>1.12.0</iceberg.version>
     <parquet.version>1.17.1</parquet.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- Server tests wait for much of their time, so two JVMs keep two cores busy. -->
+    <server.forks>2</server.forks>
     <!-- A JUnit tag expression. -->
     <server.tests>!soak</server.tests>
   </properties>
@@ -468,6 +470,9 @@
     <!-- Runs the benchmark in place of the tests. -->
     <profile>
       <id>benchmark</id>
+      <properties>
+        <server.forks>1</server.forks>
+      </properties>
       <build>
         <pluginManagement>
           <plugins>
@@ -494,6 +499,7 @@
       <id>soak</id>
       <properties>
         <server.tests>soak</server.tests>
+        <server.forks>1</server.forks>
       </properties>
     </profile>
   </profiles>

@@ -83,12 +83,13 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- One JVM runs every test, so that they share their servers. -->
-          <forkCount>1</forkCount>
+          <!-- The tests of one JVM share their servers. -->
+          <forkCount>${server.forks}</forkCount>
           <reuseForks>true</reuseForks>
           <argLine>-Xmx1g -Duser.timezone=America/St_Johns</argLine>
           <systemPropertyVariables>
             <lakeferry.home>${project.basedir}/..</lakeferry.home>
+            <lakeferry.fork>0${surefire.forkNumber}</lakeferry.fork>
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>
             <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>

@@ -8,7 +8,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Where the tests' programs and the servers' logs are. */
 public final class TestFiles {
   private static final Path MODULE = Archives.projectFolder().resolve("integration-tests");
-  private static final Path LOGS = MODULE.resolve("target/logs");
+  private static final Path LOGS =
+      MODULE.resolve("target/logs/" + System.getProperty("lakeferry.fork", "01"));
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   static {

@@ -25,21 +25,30 @@ final class Cache {
   }
 
   /** Fills the named folder unless an earlier call, in any process, has completed it. */
-  static synchronized Path install(String name, Consumer<Path> installer) {
-    Path target = Folders.create(folder()).resolve(name);
+  static Path install(String name, Consumer<Path> installer) {
+    Path target = folder().resolve(name);
     Path marker = target.resolve(".complete");
-    Path lock = folder().resolve(name + ".lock");
+    alone(
+        name,
+        () -> {
+          if (!Files.exists(marker)) {
+            Folders.delete(target);
+            installer.accept(target);
+            Programs.run("chmod", "a+rx", folder().toString());
+            Programs.run("chmod", "-R", "a+rX", target.toString());
+            Folders.write(marker, "");
+          }
+        });
+    return target;
+  }
+
+  /** Does the work while no other process does work of this name. */
+  static synchronized void alone(String name, Runnable work) {
+    Path lock = Folders.create(folder()).resolve(name + ".lock");
     try (FileChannel channel =
         FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       channel.lock();
-      if (!Files.exists(marker)) {
-        Folders.delete(target);
-        installer.accept(target);
-        Programs.run("chmod", "a+rx", folder().toString());
-        Programs.run("chmod", "-R", "a+rX", target.toString());
-        Folders.write(marker, "");
-      }
-      return target;
+      work.run();
     } catch (IOException e) {
       throw new ServerException(
           "Cannot write to " + folder() + ". Set LAKEFERRY_CACHE to another folder.", e);

@@ -40,7 +40,8 @@ public final class MavenJars {
       if (repository != null) {
         command.command().add("-Dmaven.repo.local=" + repository);
       }
-      Programs.run(command.directory(project.path().toFile()));
+      // Maven 3.8 does not guard its repository against a second download of the same file.
+      Cache.alone("maven", () -> Programs.run(command.directory(project.path().toFile())));
       String classPath = Folders.read(project.resolve("classpath"));
       // Another process must never read half a list.
       Path draft = Files.createTempFile(remembered.getParent(), "draft", "");

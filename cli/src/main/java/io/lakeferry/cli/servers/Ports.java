@@ -14,12 +14,17 @@ public final class Ports {
 
   private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
+  // JVMs that test side by side draw from different lanes, as a port is unbound during a restart.
+  private static final int LANES = 8;
+  private static final int LANE =
+      Integer.parseInt(System.getProperty("lakeferry.fork", "0")) % LANES;
+
   private Ports() {}
 
   /** A port below the ephemeral range, so no outgoing connection takes it during a restart. */
   public static int free() {
     for (int attempt = 0; attempt < 1000; attempt++) {
-      int port = ThreadLocalRandom.current().nextInt(12_000, 32_000);
+      int port = ThreadLocalRandom.current().nextInt(12_000, 32_000) / LANES * LANES + LANE;
       if (GIVEN.add(port) && canBind(port)) {
         return port;
       }
