@@ -39,6 +39,9 @@ public final class PageCodec {
   private static final int RETIRED = 6;
   private static final int STAGED_ROWS = 7;
 
+  private static final List<SyncMode> MODES =
+      List.of(SyncMode.CDC, SyncMode.SNAPSHOT, SyncMode.CURSOR);
+
   private PageCodec() {}
 
   public static byte[] encode(Page page) {
@@ -207,7 +210,7 @@ public final class PageCodec {
   }
 
   private static void writePurpose(Purpose purpose, CellWriter out) {
-    writeLongs(out, purpose.mode().ordinal(), purpose.beganAt(), purpose.refreshed());
+    writeLongs(out, MODES.indexOf(purpose.mode()), purpose.beganAt(), purpose.refreshed());
     String cursor = purpose.cursor();
     if (cursor == null) {
       out.writeNull();
@@ -220,11 +223,11 @@ public final class PageCodec {
 
   private static Purpose readPurpose(CellReader in) {
     int mode = in.readInt();
-    if (mode < 0 || mode >= SyncMode.values().length) {
+    if (mode < 0 || mode >= MODES.size()) {
       throw new MalformedDataException("its load is of no known mode");
     }
     return new Purpose(
-        SyncMode.values()[mode],
+        MODES.get(mode),
         in.readLong(),
         in.readLong(),
         in.readPresent() ? in.readString() : null,

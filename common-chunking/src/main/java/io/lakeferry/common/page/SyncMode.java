@@ -1,6 +1,6 @@
 package io.lakeferry.common.page;
 
-/** How a source keeps its tables up to date. Pages store the ordinal. */
+/** How a source keeps its tables up to date. */
 public enum SyncMode {
   /** A load, and then the database's log. */
   CDC,

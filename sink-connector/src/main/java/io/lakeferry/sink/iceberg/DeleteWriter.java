@@ -3,6 +3,7 @@ package io.lakeferry.sink.iceberg;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import io.lakeferry.sink.iceberg.parquet.ParquetRowWriter;
 import io.lakeferry.sink.iceberg.parquet.WriteOptions;
@@ -79,7 +80,7 @@ record DeleteWriter(EditFiles files, WriteOptions options) {
   private DeleteFile writePositions(PartitionSpec spec, LiveFile file) throws IOException {
     byte[] location = file.location().getBytes(StandardCharsets.UTF_8);
     CellWriter row = new CellWriter();
-    ParquetRowWriter.Written written;
+    RowFileWriter.Written written;
     try (ParquetRowWriter writer =
         new ParquetRowWriter(
             files.create(DeleteAge.suffix(files.deletesSince(file), "parquet")),

@@ -64,7 +64,7 @@ public interface NetChanges {
     }
 
     private static boolean sameCell(@Nullable Object old, @Nullable Object cell) {
-      return old instanceof List<?> some && cell instanceof List<?> others
+      return (old instanceof List<?> some && cell instanceof List<?> others)
           ? Arrays.deepEquals(some.toArray(), others.toArray())
           : Objects.deepEquals(old, cell);
     }

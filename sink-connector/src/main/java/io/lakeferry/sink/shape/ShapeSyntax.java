@@ -16,7 +16,7 @@ final class ShapeSyntax {
               + NAME
               + ")\\s*\\)|(?<plain>"
               + NAME
-              + "))\\s*(?:,(?=\\s*\\S)|\\z)");
+              + "))\\s*(?:,|\\z)");
   private static final String FORMS =
       "Write a list of column, year(column), month(column), day(column), hour(column) or bucket(16, column).";
   private static final String QUOTING =

@@ -19,7 +19,7 @@ class ShapeTest {
     Shape shape =
         Shape.parse(
             " day ,DAY( sold at ),bucket( 16 ,\"a,\"\"b\"\" (c)\"), hour(é.x), bucket(2, 7)",
-            "Line No, \" x\"");
+            "Line No, \" x\", ");
     assertThat(shape.partitionBy())
         .containsExactly(
             new PartitionBy(Transform.IDENTITY, 0, "day"),
@@ -42,7 +42,6 @@ class ShapeTest {
           partition.by | days(at)           | There is no transform days
           partition.by | day(at             | Cannot read 'day(at'
           partition.by | a,,b               | Cannot read ',b'
-          partition.by | a,                 | Cannot read
           partition.by | "a                 | double quotes
           partition.by | bucket(id)         | bucket(16, id)
           partition.by | bucket(id, 16)     | bucket(16, column)

@@ -70,7 +70,8 @@ public final class ColumnValidation {
         problems.add(e.problem());
       }
     }
-    matched.keySet().stream().filter(problem -> !matched.get(problem)).forEach(problems::add);
+    matched.values().removeIf(found -> found);
+    problems.addAll(matched.keySet());
     for (String key :
         settings.settings().overridesOutside(selected.stream().map(TableStatus::id).toList())) {
       if (OWN_LIST.matcher(key).matches()) {
