@@ -23,6 +23,7 @@ import io.lakeferry.sink.lake.TestChanges;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +80,19 @@ class IcebergLakeTest {
 
     assertThat(lake.table(other).read()).isInstanceOf(TableState.Mirrored.class);
     assertThat(lake.catalog.tableExists(IcebergFixture.ID)).isFalse();
+  }
+
+  @Test
+  void hadoopSettingsReachTheStorage() throws IOException {
+    Map<String, String> settings =
+        Map.of(
+            "iceberg.catalog.io-impl", "org.apache.iceberg.hadoop.HadoopFileIO",
+            "iceberg.hadoop.fs.file.impl.disable.cache", "true",
+            "iceberg.hadoop.fs.permissions.umask-mode", "077");
+    lake.load(lake.table(settings), PEOPLE, people(0, 1));
+
+    assertThat(Files.getPosixFilePermissions(lake.storedFiles().get(0)))
+        .isEqualTo(PosixFilePermissions.fromString("rw-------"));
   }
 
   @Test
