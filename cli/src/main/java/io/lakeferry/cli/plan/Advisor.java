@@ -1,5 +1,8 @@
 package io.lakeferry.cli.plan;
 
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.source.SourceSettings;
@@ -41,7 +44,9 @@ record Advisor(PipelineConfig config, Machine machine) {
             splittable,
             heap / sinkTasks / HEAP_PER_WRITER,
             MOST_THREADS);
-    return List.of(
+    // Validation refuses that setting in the modes that have no changes.
+    Predicate<Recommendation> suitsMode = advice -> source.passes().followsLog() || !advice.setting().equals(ColumnSettings.NORMALIZE_WORKERS);
+    return Stream.of(
         new Recommendation(
             "source",
             SourceSettings.EXTRACT_PARALLELISM,
@@ -85,7 +90,7 @@ record Advisor(PipelineConfig config, Machine machine) {
             "KAFKA_HEAP_OPTS",
             "-Xmx" + heap / MB + "m",
             "",
-            "half the memory, up to 16 GB; the spool and the key index use the page cache"));
+            "half the memory, up to 16 GB; the spool and the key index use the page cache")).filter(suitsMode).toList();
   }
 
   private static long least(long... limits) {

@@ -72,6 +72,15 @@ class AdviceTest {
     assertThat(advice(8, "16g", table(1, MB))).contains("source extract.parallelism=1");
   }
 
+  @Test
+  void noSettingIsRecommendedThatTheModeRefuses() throws IOException {
+    assertThat(advice(8, "16g", table(1, MB))).contains("source normalize.workers=2");
+    assertThat(new Advisor(config("sync.mode=snapshot"), new Machine(8, 1024 * MB)).recommend(List.of(table(1, MB))))
+        .extracting(Recommendation::setting)
+        .contains("extract.parallelism")
+        .doesNotContain("normalize.workers");
+  }
+
   private List<String> retention(BrokerLimits broker, String... lines) throws IOException {
     return new TopicRetention(config(lines).source().settings(), broker).warnings(table(1, MB));
   }
