@@ -1,5 +1,8 @@
 package io.lakeferry.source.column;
 
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.source.SourceSettings;
+
 import io.lakeferry.common.config.Choice;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
@@ -30,6 +33,9 @@ public record ColumnSettings(Settings settings) {
 
   static final String EXACT = "full_with_precision";
   static final String MINIMAL = "minimal";
+
+  private static final Set<LakeType.Kind> HAVE_FIELDS =
+      Set.of(LakeType.Kind.STRING, LakeType.Kind.LIST, LakeType.Kind.FIELDS);
 
   /** Adds these settings to a source's. */
   public static ConfigDef define(ConfigDef definition) {
@@ -134,11 +140,29 @@ public record ColumnSettings(Settings settings) {
     return new Projection(layout, new Treatments(this, table, shape).of(layout));
   }
 
-  /** Whether the column's values, or parts of them, have to stay out of offsets and messages. */
-  public boolean hides(TableId table, String column) {
+  /**
+   * Whether the values of a column or field of any type, or parts of them, have to stay out of
+   * offsets and messages.
+   */
+  public boolean hides(TableId table, String name) {
     Rules rules = rules(table);
-    String path = Rule.fold(column);
-    return rules.atOrAbove(path) != null || !rules.below(path).isEmpty();
+    String path = Rule.fold(name);
+    return rules.atOrAbove(path) != null
+        || !rules.below(path).isEmpty()
+        || (rules.at(Rules.REST_COLUMN) != null && liesInRest(table, name));
+  }
+
+  /** The same where the schema may show that the column has no fields for a rule to be about. */
+  public boolean hides(TableId table, String name, TableSchema schema) {
+    int place = schema.indexOf(name);
+    return place < 0 || HAVE_FIELDS.contains(schema.columns().get(place).type().kind())
+        ? hides(table, name)
+        : rules(table).atOrAbove(Rule.fold(name)) != null;
+  }
+
+  private boolean liesInRest(TableId table, String field) {
+    return !field.split("\\.", 2)[0].equals("_id")
+        && !new SourceSettings(settings).typeHints(table).containsKey(field.replace(".", Rule.STEP));
   }
 
   /** A table's own rules add to the others, since replacing those would uncover their columns. */

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** One table's masks and exclusions, found by paths in the form of {@link Rule#fold}. */
 final class Rules {
   private static final Pattern ARRAY_INDEX = Pattern.compile("__([0-9]+|\\*)(?=__|$)");
-  private static final String REST = "_rest" + Rule.STEP;
+  /** The column with all of a document's fields but its id and the hinted ones. */
+  static final String REST_COLUMN = "_rest";
+
+  private static final String REST = REST_COLUMN + Rule.STEP;
 
   private final List<Rule> all;
   private final Map<String, Rule> byPath = new TreeMap<>();

@@ -128,7 +128,7 @@ public final class ChunkScheduler {
     if (!load.cancelled()) {
       LoadOrder order = load.order();
       LOG.info("Loading {} in {} chunks by {}", order.table(), plan.size(), plan.strategy());
-      context.storePlan(order.table(), order.id(), plan);
+      context.storePlan(order.table(), order.shape().schema(), order.id(), plan);
       load.planned(plan);
     }
   }

@@ -100,7 +100,7 @@ public record ModeRules(SourceSettings source) {
       throw new Refusal(
           table,
           ColumnSettings.MASK_KEY,
-          "its cursor %s is masked or excluded, and has to be stored with the offsets. Set mask.key, which encrypts it there."
+          "its cursor %s is masked or excluded, or may hold a field that is, and has to be stored with the offsets. Set mask.key, which encrypts it there."
               .formatted(selection.cursor()));
     }
     IntervalBound start = selection.start();

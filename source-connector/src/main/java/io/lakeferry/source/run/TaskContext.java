@@ -1,5 +1,9 @@
 package io.lakeferry.source.run;
 
+import io.lakeferry.source.jdbc.ChunkRules;
+
+import io.lakeferry.common.model.TableSchema;
+
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Topics;
@@ -51,10 +55,10 @@ public record TaskContext(
    * Stores a load's plan, encrypted if its boundaries are hidden values. With no key to do that it
    * is not stored, so the leader reads all the chunks and a restart begins again.
    */
-  public void storePlan(TableId table, long load, ChunkPlan plan) {
+  public void storePlan(TableId table, TableSchema schema, long load, ChunkPlan plan) {
     ColumnSettings columns = settings.columns();
-    if (plan.boundaries().isEmpty()
-        || plan.columns().stream().noneMatch(column -> columns.hides(table, column))) {
+    if (plan.boundaries().isEmpty() || plan.strategy().equals(ChunkRules.CTID)
+        || plan.columns().stream().noneMatch(column -> columns.hides(table, column, schema))) {
       store(Offsets.ofPlan(table, load, plan));
       return;
     }

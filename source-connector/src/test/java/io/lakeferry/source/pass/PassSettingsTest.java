@@ -1,5 +1,8 @@
 package io.lakeferry.source.pass;
 
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.source.column.Samples;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -90,11 +93,32 @@ class PassSettingsTest {
     "sync.mode=snapshot;tables.s.t.incremental.key=at, no effect",
     "sync.mode=cursor;incremental.key=at;interval.start=6;interval.end=5.5, no value lies",
     "sync.mode=cursor;incremental.key=at;interval.start=6;interval.end=2024-01-01, no value lies",
-    "sync.mode=cursor;incremental.key=at;sql.exclude.columns=at, Set mask.key"
+    "sync.mode=cursor;incremental.key=at;sql.exclude.columns=at, Set mask.key",
+    "sync.mode=cursor;incremental.key=at;sql.exclude.columns=_rest, Set mask.key"
   })
   void aTableIsRefusedWithTheRemedy(String config, String remedy) {
     assertThatThrownBy(() -> new ModeRules(settings(config)).check(TABLE))
         .hasMessageContainingAll("s.t", remedy);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"at, true", "meta.at, true", "_id, false", "_id.at, false", "hinted.at, false"})
+  void aCursorAmongTheExcludedRestOfADocumentIsStoredEncrypted(String cursor, boolean encrypted) {
+    String config = "sync.mode=cursor;mask.key=k;sql.exclude.columns=_rest;type.hints=hinted__at:long";
+    PassRules rules = new PassRules(settings(config + ";incremental.key=" + cursor), TABLE);
+
+    assertThat(rules.seal("7").equals("7")).isNotEqualTo(encrypted);
+  }
+
+  @Test
+  void aRuleForAnyDepthHidesOnlyItsOwnColumnAndThoseThatCanHoldFields() {
+    SourceSettings settings = settings("sync.mode=cursor;incremental.key=at;sql.exclude.columns=*.cvv");
+    TableSchema schema = Samples.shape("id long", "at timestamp", "cvv int", "card json").schema();
+
+    assertThat(List.of("id", "at", "cvv", "card", "field"))
+        .filteredOn(name -> settings.columns().hides(TABLE, name, schema))
+        .containsExactly("cvv", "card", "field");
+    assertThat(new PassRules(settings, TABLE).cursorIn(schema)).isEqualTo("at");
   }
 
   @Test
