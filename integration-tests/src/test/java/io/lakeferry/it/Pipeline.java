@@ -280,6 +280,13 @@ public final class Pipeline implements AutoCloseable {
         .orElseThrow();
   }
 
+  /** Restarts the sink, which has failed, once the topic holds what will let it go on. */
+  public void restartSinkOnce(BooleanSupplier remedied) {
+    poll().alias("the remedy").until(remedied::getAsBoolean);
+    connect().restart(sinkName());
+    poll().alias("the sink runs").until(() -> connect().failure(sinkName()).isEmpty());
+  }
+
   private void await(Supplier<String> what, BooleanSupplier condition) {
     try {
       poll()

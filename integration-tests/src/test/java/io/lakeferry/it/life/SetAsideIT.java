@@ -1,11 +1,9 @@
 package io.lakeferry.it.life;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.lakeferry.common.page.Message;
 import io.lakeferry.it.Pipeline;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -149,10 +147,6 @@ class SetAsideIT {
   }
 
   private void restartSinkAfterLoad(int loads) {
-    await().atMost(Duration.ofMinutes(2)).until(() -> pipeline.loads("bad") == loads);
-    pipeline.connect().restart(pipeline.sinkName());
-    await()
-        .atMost(Duration.ofMinutes(2))
-        .until(() -> pipeline.connect().failure(pipeline.sinkName()).isEmpty());
+    pipeline.restartSinkOnce(() -> pipeline.loads("bad") == loads);
   }
 }

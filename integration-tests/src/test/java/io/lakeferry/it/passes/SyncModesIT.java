@@ -112,14 +112,11 @@ class SyncModesIT {
       pipeline.connect().resume(pipeline.sinkName());
       assertThat(pipeline.awaitFailure(pipeline.sinkName())).contains("full.refresh");
       pipeline.source("full.refresh", "after the loss").startSource();
-      pipeline.await(
-          "the reload",
+      pipeline.restartSinkOnce(
           () ->
               pipeline.topic("t").messages(Message.LoadEnd.class).stream()
                   .anyMatch(end -> !end.lineage().isIncrement()));
-      pipeline.connect().restart(pipeline.sinkName());
-      pipeline.await(
-          "the sink to run", () -> pipeline.connect().failure(pipeline.sinkName()).isEmpty());
+
       awaitRows(pipeline, events, "t", "1 log, 2 stopped, 3 lost");
 
       events.delete("t", 1);
