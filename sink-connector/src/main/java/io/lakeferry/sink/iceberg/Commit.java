@@ -5,7 +5,6 @@ import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,13 +13,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +87,9 @@ final class Commit {
       TableMetadata base = existing.map(TableOperations::current).orElse(null);
       StagedTable staged = existing.isPresent() ? onTopOf(existing.get()) : asNewTable();
       try {
+        if (draft.kind() == Draft.Kind.CREATE) {
+          checkFilesExist();
+        }
         addSnapshot(staged, deletes, next);
         swap(base, staged);
         return staged;
@@ -119,6 +120,15 @@ final class Commit {
       named.addAll(file.deleteFiles());
     }
     named.forEach(file -> Partition.widen(file.partition(), planned.spec(file.specId())));
+  }
+
+  /** Another table in this folder takes them for orphans, and its stamps are not to be seen here. */
+  private void checkFilesExist() {
+    for (DataFile file : draft.addedFiles()) {
+      if (!draft.start().io().newInputFile(file.location()).exists()) {
+        throw Refusals.conflict(name, "someone deleted its new file " + file.location());
+      }
+    }
   }
 
   private StagedTable asNewTable() {
@@ -221,27 +231,17 @@ final class Commit {
       staged.real().commit(base, staged.current());
     } catch (RuntimeException failure) {
       // Even a refusal can be the answer to a repeat, by a client or proxy, of a request that won.
-      boolean landed;
+      Landing landing;
       try {
-        long ours = staged.current().currentSnapshot().snapshotId();
-        landed = catalog.load(name).map(table -> table.current().snapshot(ours)).isPresent();
+        landing = Landing.after(failure, staged, catalog.load(name));
       } catch (RuntimeException lookFailed) {
         failure.addSuppressed(lookFailed);
         throw failure;
       }
-      if (!landed) {
-        mayHaveLanded = !isFinal(failure, staged.real());
+      if (landing != Landing.LANDED) {
+        mayHaveLanded = landing == Landing.UNKNOWN;
         throw failure;
       }
     }
-  }
-
-  /** Whether a failure rules out that the request is still on its way to the catalog. */
-  static boolean isFinal(RuntimeException failure, TableOperations table) {
-    boolean metadataNotWritten =
-        table instanceof BaseMetastoreTableOperations && failure instanceof UncheckedIOException;
-    return metadataNotWritten
-        || failure instanceof CleanableFailure
-        || failure instanceof AlreadyExistsException;
   }
 }

@@ -43,7 +43,9 @@ final class EditLedger {
         return Optional.empty();
       }
       String[] parts = text.split(",", -1);
-      return Optional.of(new Stamp(parts[0], Long.parseLong(parts[1]), Long.parseLong(parts[2])));
+      // One that was copied along with another table's properties would end every edit for good.
+      return Optional.of(new Stamp(parts[0], Long.parseLong(parts[1]), Long.parseLong(parts[2])))
+          .filter(stamp -> stamp.sequence <= table.lastSequenceNumber());
     }
 
     boolean ends(EditId edit) {

@@ -54,9 +54,9 @@ record UpkeepCommit(LakeName name, LakeCatalog catalog, EditLedger ledger, Table
         base.real().commit(base.current(), staged.current());
       } catch (RuntimeException failure) {
         // Even a refusal can be the answer to a repeat of a request that won.
-        long ours = made.currentSnapshot().snapshotId();
-        if (catalog.load(name).map(table -> table.current().snapshot(ours)).isEmpty()) {
-          mayHaveLanded = !Commit.isFinal(failure, base.real());
+        Landing landing = Landing.after(failure, staged, catalog.load(name));
+        if (landing != Landing.LANDED) {
+          mayHaveLanded = landing == Landing.UNKNOWN;
           if (failure instanceof CommitFailedException) {
             return Optional.empty();
           }

@@ -3,6 +3,7 @@ package io.lakeferry.sink.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeFixture;
 import io.lakeferry.sink.lake.LakeTable;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.AfterEach;
@@ -144,6 +146,52 @@ class CleaningTest {
       assertThatThrownBy(() -> lake.commit(zombie, load)).isInstanceOf(ConflictException.class);
     }
     table.assertRows();
+  }
+
+  @Test
+  void aFirstLoadThatLostItsFilesToADroppedTableDoesNotCommit() {
+    TendedTable table = open(2, NO_HISTORY);
+    LakeTable zombie = table.restart();
+    try (TableEdit load = beginLoad(zombie)) {
+      table.load(5);
+      lake.catalog.dropTable(IcebergFixture.ID, false);
+      assertThatThrownBy(() -> lake.commit(zombie, load))
+          .isInstanceOf(ConflictException.class)
+          .hasMessageContaining("someone deleted its new file");
+    }
+    assertThat(lake.catalog.tableExists(IcebergFixture.ID)).isFalse();
+  }
+
+  @Test
+  void aTableMadeWithAnotherTablesPropertiesCanBeReloaded() {
+    TendedTable table = open(2, NO_HISTORY).load(5);
+    table.insert(1);
+    Table original = lake.iceberg();
+    lake.catalog.dropTable(IcebergFixture.ID, false);
+    lake.catalog
+        .buildTable(IcebergFixture.ID, original.schema())
+        .withProperties(original.properties())
+        .create();
+    table.restart();
+    table.load(3).insert(1);
+    table.assertRows();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void upkeepGoesOnOnceAReloadHasDroppedThePartitionColumn(int formatVersion) {
+    TendedTable table = open(formatVersion, "partition.by=region").load(9);
+    table.delete(0);
+    table.restart("partition.by=", "retention.ms=0", "retention.commits=1", "erase.within.ms=0");
+    lake.load(
+        table.writer(),
+        TestRows.keyed(TestRows.required("id", LakeType.LONG)),
+        List.<Object[]>of(TestRows.cells(7L)));
+    table.tend();
+    assertThat(lake.iceberg().snapshots()).hasSize(1);
+    assertThat(lake.storedFiles()).hasSize(1);
+    assertThat(files.unreferenced()).isEmpty();
+    assertThat(lake.rows()).containsExactly(TestRows.row(7L));
   }
 
   @Test

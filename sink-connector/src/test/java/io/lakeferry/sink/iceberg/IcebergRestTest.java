@@ -76,6 +76,21 @@ class IcebergRestTest extends LakeWriterContract<IcebergFixture> {
   }
 
   @Test
+  void commitThatLandedKeepsItsFilesThoughItsSnapshotExpiresBeforeTheRefusalArrives() {
+    lake.load(table, PEOPLE, people(0, 1));
+    server.onNextCommit(
+        commit -> {
+          commit.get();
+          lake.iceberg().newFastAppend().commit();
+          new OtherEngine(lake).expire();
+          throw new CommitFailedException("repeat");
+        });
+    assertThatThrownBy(() -> lake.merge(table, new TestChanges(PEOPLE).upsert(1L, "kept")))
+        .isInstanceOf(CommitFailedException.class);
+    assertThat(lake.rows()).containsExactlyInAnyOrder(row(0L, "p0"), row(1L, "kept"));
+  }
+
+  @Test
   void commitWithUnknownOutcomeKeepsItsFilesAndMayLandLater() {
     lake.load(table, PEOPLE, people(0, 2));
     AtomicReference<Supplier<Object>> delayed = new AtomicReference<>();
