@@ -239,6 +239,26 @@ class HudiShapeTest {
   }
 
   @Test
+  void wideningThePartitionFieldOfAnEmptiedTableKeepsItsHistory() {
+    LakeTable table = lake.table(Map.of("partition.by", "n", "retention.commits", "9"));
+    lake.load(table, EVENTS, List.<Object[]>of(cells(1L, 1, null)));
+    List<Path> loaded = lake.storedFiles();
+    TableSchema wider =
+        TestRows.keyed(
+            required("id", LakeType.LONG),
+            optional("n", LakeType.LONG),
+            optional("at", LakeType.TIMESTAMPTZ));
+    try (TableEdit edit = table.change()) {
+      edit.truncate();
+      edit.merge(new TestChanges(wider).insert(2L, 1L << 40, null));
+      lake.commit(table, edit);
+    }
+    assertThat(lake.rows()).containsExactly(row(2L, 1L << 40, null));
+    assertThat(lake.storedFiles()).containsAll(loaded);
+    assertThat(lake.versions()).isEqualTo(2);
+  }
+
+  @Test
   void aWriterThatDiedWhileExchangingTheTableLosesNothing() throws IOException {
     lake.load(partitioned("name"), PEOPLE, people(0, 2));
     TableState state = lake.head().state();

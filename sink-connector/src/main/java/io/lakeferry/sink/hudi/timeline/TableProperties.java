@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.stream.IntStream;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.model.HoodieTimelineTimeZone;
 import org.apache.hudi.common.table.HoodieTableConfig;
@@ -148,8 +149,16 @@ final class TableProperties {
         .equals(String.join(",", wanted.partitionFields()));
   }
 
+  /** An int's folders also read as a long's, so that widening a field keeps the table's history. */
   boolean hasTypesOf(Arrangement wanted) {
-    return values.getProperty(PARTITION_TYPES, "").equals(wanted.partitionTypes());
+    String[] stored = values.getProperty(PARTITION_TYPES, "").split(",", -1);
+    String[] next = wanted.partitionTypes().split(",", -1);
+    return stored.length == next.length
+        && IntStream.range(0, next.length)
+            .allMatch(
+                i ->
+                    stored[i].equals(next[i])
+                        || (stored[i].equals("INT") && next[i].equals("LONG")));
   }
 
   /** Notes what a commit may change. */
