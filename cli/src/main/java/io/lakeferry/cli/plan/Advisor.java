@@ -1,14 +1,13 @@
 package io.lakeferry.cli.plan;
 
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.ColumnSettings;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Recommends settings for one worker that runs both connectors. */
 record Advisor(PipelineConfig config, Machine machine) {
@@ -45,52 +44,57 @@ record Advisor(PipelineConfig config, Machine machine) {
             heap / sinkTasks / HEAP_PER_WRITER,
             MOST_THREADS);
     // Validation refuses that setting in the modes that have no changes.
-    Predicate<Recommendation> suitsMode = advice -> source.passes().followsLog() || !advice.setting().equals(ColumnSettings.NORMALIZE_WORKERS);
+    Predicate<Recommendation> suitsMode =
+        advice ->
+            source.passes().followsLog()
+                || !advice.setting().equals(ColumnSettings.NORMALIZE_WORKERS);
     return Stream.of(
-        new Recommendation(
-            "source",
-            SourceSettings.EXTRACT_PARALLELISM,
-            Long.toString(readers),
-            Integer.toString(source.extractParallelism()),
-            "a reader for each CPU, as far as chunks and memory go"),
-        new Recommendation(
-            "source",
-            "tasks.max",
-            Long.toString((readers + READERS_PER_TASK - 1) / READERS_PER_TASK),
-            source.settings().raw("tasks.max").orElse("1").strip(),
-            "a producer for every " + READERS_PER_TASK + " readers"),
-        new Recommendation(
-            "source",
-            ColumnSettings.NORMALIZE_WORKERS,
-            machine.cpus() >= MANY_CPUS ? "2" : "1",
-            Integer.toString(source.columns().normalizeWorkers()),
-            "a second pays only for masked or flattened changes, and with CPUs to spare"),
-        new Recommendation(
-            "sink",
-            SinkSettings.LOAD_PARALLELISM,
-            writers > 1 ? "parallel" : "sequential",
-            sink.settings().string(SinkSettings.LOAD_PARALLELISM),
-            writers > 1
-                ? "all writers may work on one table"
-                : "one writer makes the fewest files"),
-        new Recommendation(
-            "sink",
-            SinkSettings.LOAD_WORKERS,
-            Long.toString(writers),
-            Integer.toString(sink.settings().integer(SinkSettings.LOAD_WORKERS)),
-            "a writer for each CPU, as far as chunks and memory go"),
-        new Recommendation(
-            "sink",
-            "tasks.max",
-            Long.toString(sinkTasks),
-            sink.settings().raw("tasks.max").orElse("1").strip(),
-            "one task writes a table, and each takes up to 40% of the heap"),
-        new Recommendation(
-            "worker",
-            "KAFKA_HEAP_OPTS",
-            "-Xmx" + heap / MB + "m",
-            "",
-            "half the memory, up to 16 GB; the spool and the key index use the page cache")).filter(suitsMode).toList();
+            new Recommendation(
+                "source",
+                SourceSettings.EXTRACT_PARALLELISM,
+                Long.toString(readers),
+                Integer.toString(source.extractParallelism()),
+                "a reader for each CPU, as far as chunks and memory go"),
+            new Recommendation(
+                "source",
+                "tasks.max",
+                Long.toString((readers + READERS_PER_TASK - 1) / READERS_PER_TASK),
+                source.settings().raw("tasks.max").orElse("1").strip(),
+                "a producer for every " + READERS_PER_TASK + " readers"),
+            new Recommendation(
+                "source",
+                ColumnSettings.NORMALIZE_WORKERS,
+                machine.cpus() >= MANY_CPUS ? "2" : "1",
+                Integer.toString(source.columns().normalizeWorkers()),
+                "a second pays only for masked or flattened changes, and with CPUs to spare"),
+            new Recommendation(
+                "sink",
+                SinkSettings.LOAD_PARALLELISM,
+                writers > 1 ? "parallel" : "sequential",
+                sink.settings().string(SinkSettings.LOAD_PARALLELISM),
+                writers > 1
+                    ? "all writers may work on one table"
+                    : "one writer makes the fewest files"),
+            new Recommendation(
+                "sink",
+                SinkSettings.LOAD_WORKERS,
+                Long.toString(writers),
+                Integer.toString(sink.settings().integer(SinkSettings.LOAD_WORKERS)),
+                "a writer for each CPU, as far as chunks and memory go"),
+            new Recommendation(
+                "sink",
+                "tasks.max",
+                Long.toString(sinkTasks),
+                sink.settings().raw("tasks.max").orElse("1").strip(),
+                "one task writes a table, and each takes up to 40% of the heap"),
+            new Recommendation(
+                "worker",
+                "KAFKA_HEAP_OPTS",
+                "-Xmx" + heap / MB + "m",
+                "",
+                "half the memory, up to 16 GB; the spool and the key index use the page cache"))
+        .filter(suitsMode)
+        .toList();
   }
 
   private static long least(long... limits) {

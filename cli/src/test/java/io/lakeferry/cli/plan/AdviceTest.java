@@ -75,7 +75,9 @@ class AdviceTest {
   @Test
   void noSettingIsRecommendedThatTheModeRefuses() throws IOException {
     assertThat(advice(8, "16g", table(1, MB))).contains("source normalize.workers=2");
-    assertThat(new Advisor(config("sync.mode=snapshot"), new Machine(8, 1024 * MB)).recommend(List.of(table(1, MB))))
+    assertThat(
+            new Advisor(config("sync.mode=snapshot"), new Machine(8, 1024 * MB))
+                .recommend(List.of(table(1, MB))))
         .extracting(Recommendation::setting)
         .contains("extract.parallelism")
         .doesNotContain("normalize.workers");

@@ -8,6 +8,13 @@ package io.lakeferry.common.page;
  * @param load the table's latest load, finished or not
  */
 public record Lineage(long epoch, long base, long load) {
+  /** An id's low bits count within a run of the source, and the others name that run. */
+  public static final int COUNT_BITS = 20;
+
+  public static boolean ofOneRun(long id, long other) {
+    return id >>> COUNT_BITS == other >>> COUNT_BITS;
+  }
+
   /** Whether it belongs to snapshot or cursor passes, whose positions are their load ids. */
   public boolean isOfPasses() {
     return epoch == 0;

@@ -122,7 +122,9 @@ final class Commit {
     named.forEach(file -> Partition.widen(file.partition(), planned.spec(file.specId())));
   }
 
-  /** Another table in this folder takes them for orphans, and its stamps are not to be seen here. */
+  /**
+   * Another table in this folder takes them for orphans, and its stamps are not to be seen here.
+   */
   private void checkFilesExist() {
     for (DataFile file : draft.addedFiles()) {
       if (!draft.start().io().newInputFile(file.location()).exists()) {

@@ -99,10 +99,20 @@ final class Copy implements AutoCloseable {
     return true;
   }
 
+  /**
+   * Whether it has the rows up to this pass's cursor. A zombie's pass that ended after its
+   * replacement's was dropped, although its position is before the last.
+   */
+  boolean hasPass(long position) {
+    return position <= (Lineage.ofOneRun(position, last) ? last : lastTransaction);
+  }
+
   /** Moves past an increment. */
   void pass(long position) {
+    if (!Lineage.ofOneRun(position, last)) {
+      lastTransaction = last;
+    }
     last = position;
-    lastTransaction = position;
   }
 
   private Fit fit(Lineage other, long prev) {

@@ -279,7 +279,7 @@ public final class Sequencer implements AutoCloseable {
     if (id > newestApplied() && !troubles.halted()) {
       if (visible == null || !visible.isContinuedBy(end.lineage())) {
         incrementMissed(complaints.noLoad(arrival.offset()), id);
-      } else if (end.prev() > visible.cursor().last()) {
+      } else if (!visible.hasPass(end.prev())) {
         incrementMissed(complaints.gap(arrival.offset()), id);
       } else if (increment == null || !increment.end(end)) {
         incrementMissed(complaints.incompleteLoad(arrival.offset()), id);

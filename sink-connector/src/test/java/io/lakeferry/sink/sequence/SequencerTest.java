@@ -251,6 +251,35 @@ class SequencerTest {
     assertThat(sequencer.standingTrouble().orElseThrow()).contains("sales.orders", "table.name");
   }
 
+  @Test
+  void aPassThatStartsFromAZombiesDroppedCursorFollowsAGap() {
+    long zombie = 1L << Lineage.COUNT_BITS;
+    long replacement = 2 * zombie;
+    long third = 3 * zombie;
+    Cursor loaded = new Cursor(new Lineage(0, zombie, zombie), zombie, zombie);
+    open(new TableState.Mirrored(new Progress(ORIGIN, TABLE, loaded, new Bookmark(0, 0))), false);
+    increment(zombie, zombie, zombie + 1);
+    increment(zombie, zombie, replacement);
+    increment(zombie, zombie + 1, zombie + 2);
+    open(new TableState.Mirrored(progress), false);
+
+    increment(zombie, zombie + 2, third);
+    assertThat(progress.cursor().last()).isEqualTo(replacement);
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("missing", "full.refresh");
+
+    increment(zombie, zombie + 1, third + 1);
+    assertThat(progress.cursor().last()).isEqualTo(third + 1);
+    assertThat(sequencer.standingTrouble()).isEmpty();
+  }
+
+  private void increment(long base, long prev, long id) {
+    Lineage lineage = new Lineage(0, base, id);
+    Purpose purpose = new Purpose(SyncMode.CURSOR, 0, 0, "id", true);
+    send(ORIGIN, new Message.LoadBegin(lineage, id, prev, SCHEMA, purpose));
+    chunk(ORIGIN, lineage);
+    send(ORIGIN, new Message.LoadEnd(lineage, id, prev, 1));
+  }
+
   private void open(TableState found, boolean takeover) {
     Ownership ownership =
         new Ownership(new LakeName(List.of("public"), "orders"), found, "shop", TABLE, takeover);

@@ -1,12 +1,11 @@
 package io.lakeferry.source.column;
 
-import io.lakeferry.common.model.LakeType;
-import io.lakeferry.source.SourceSettings;
-
 import io.lakeferry.common.config.Choice;
 import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.mask.Mask;
 import io.lakeferry.source.column.mask.MaskKey;
 import io.lakeferry.source.database.TableShape;
@@ -162,7 +161,9 @@ public record ColumnSettings(Settings settings) {
 
   private boolean liesInRest(TableId table, String field) {
     return !field.split("\\.", 2)[0].equals("_id")
-        && !new SourceSettings(settings).typeHints(table).containsKey(field.replace(".", Rule.STEP));
+        && !new SourceSettings(settings)
+            .typeHints(table)
+            .containsKey(field.replace(".", Rule.STEP));
   }
 
   /** A table's own rules add to the others, since replacing those would uncover their columns. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** One table's masks and exclusions, found by paths in the form of {@link Rule#fold}. */
 final class Rules {
   private static final Pattern ARRAY_INDEX = Pattern.compile("__([0-9]+|\\*)(?=__|$)");
+
   /** The column with all of a document's fields but its id and the hinted ones. */
   static final String REST_COLUMN = "_rest";
 

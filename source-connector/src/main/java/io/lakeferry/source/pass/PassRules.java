@@ -75,7 +75,11 @@ public record PassRules(SourceSettings settings, TableId table) {
    */
   @Nullable String cursorIn(TableSchema sent) {
     String cursor = settings.passes().mode() == SyncMode.CURSOR ? selection().cursor() : null;
-    return cursor != null && sent.indexOf(cursor) >= 0 && !settings.columns().hides(table, cursor, sent) ? cursor : null;
+    return cursor != null
+            && sent.indexOf(cursor) >= 0
+            && !settings.columns().hides(table, cursor, sent)
+        ? cursor
+        : null;
   }
 
   /** A cursor as the offsets hold it. */

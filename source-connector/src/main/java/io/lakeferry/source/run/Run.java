@@ -1,10 +1,11 @@
 package io.lakeferry.source.run;
 
+import io.lakeferry.common.page.Lineage;
 import java.time.InstantSource;
 
 /** One life of a task, and the ids that it hands out. */
 public final class Run {
-  private static final int ID_BITS = 20;
+
   private static final int TASK_BITS = 8;
 
   private final long id;
@@ -16,7 +17,7 @@ public final class Run {
   public Run(InstantSource clock, long storedRun, int task) {
     this.id = Math.max(clock.millis(), storedRun + 1);
     this.task = task;
-    this.lastId = id << ID_BITS;
+    this.lastId = id << Lineage.COUNT_BITS;
   }
 
   public long id() {

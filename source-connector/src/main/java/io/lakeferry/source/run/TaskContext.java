@@ -1,16 +1,14 @@
 package io.lakeferry.source.run;
 
-import io.lakeferry.source.jdbc.ChunkRules;
-
-import io.lakeferry.common.model.TableSchema;
-
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Topics;
 import io.lakeferry.common.staging.Bucket;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.jdbc.ChunkRules;
 import io.lakeferry.source.offset.Offset;
 import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.offset.TableOffset;
@@ -57,7 +55,8 @@ public record TaskContext(
    */
   public void storePlan(TableId table, TableSchema schema, long load, ChunkPlan plan) {
     ColumnSettings columns = settings.columns();
-    if (plan.boundaries().isEmpty() || plan.strategy().equals(ChunkRules.CTID)
+    if (plan.boundaries().isEmpty()
+        || plan.strategy().equals(ChunkRules.CTID)
         || plan.columns().stream().noneMatch(column -> columns.hides(table, column, schema))) {
       store(Offsets.ofPlan(table, load, plan));
       return;

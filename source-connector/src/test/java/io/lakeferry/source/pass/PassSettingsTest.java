@@ -1,8 +1,5 @@
 package io.lakeferry.source.pass;
 
-import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.source.column.Samples;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,7 +8,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.column.Samples;
 import io.lakeferry.source.database.IntervalBound;
 import io.lakeferry.source.database.Selection;
 import io.lakeferry.source.offset.PassOffset;
@@ -104,7 +103,8 @@ class PassSettingsTest {
   @ParameterizedTest
   @CsvSource({"at, true", "meta.at, true", "_id, false", "_id.at, false", "hinted.at, false"})
   void aCursorAmongTheExcludedRestOfADocumentIsStoredEncrypted(String cursor, boolean encrypted) {
-    String config = "sync.mode=cursor;mask.key=k;sql.exclude.columns=_rest;type.hints=hinted__at:long";
+    String config =
+        "sync.mode=cursor;mask.key=k;sql.exclude.columns=_rest;type.hints=hinted__at:long";
     PassRules rules = new PassRules(settings(config + ";incremental.key=" + cursor), TABLE);
 
     assertThat(rules.seal("7").equals("7")).isNotEqualTo(encrypted);
@@ -112,7 +112,8 @@ class PassSettingsTest {
 
   @Test
   void aRuleForAnyDepthHidesOnlyItsOwnColumnAndThoseThatCanHoldFields() {
-    SourceSettings settings = settings("sync.mode=cursor;incremental.key=at;sql.exclude.columns=*.cvv");
+    SourceSettings settings =
+        settings("sync.mode=cursor;incremental.key=at;sql.exclude.columns=*.cvv");
     TableSchema schema = Samples.shape("id long", "at timestamp", "cvv int", "card json").schema();
 
     assertThat(List.of("id", "at", "cvv", "card", "field"))

@@ -1,5 +1,7 @@
 package io.lakeferry.source.run;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.Samples;
@@ -8,8 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TaskContextTest {
   @ParameterizedTest
@@ -21,9 +21,11 @@ class TaskContextTest {
     "bucket_auto, field, false"
   })
   @SuppressWarnings("NullAway") // Storing a plan asks no database.
-  void withoutAKeyAPlanIsStoredUnlessItsBoundsMayHoldAHiddenValue(String strategy, String column, boolean stored) {
+  void withoutAKeyAPlanIsStoredUnlessItsBoundsMayHoldAHiddenValue(
+      String strategy, String column, boolean stored) {
     List<Outgoing> sent = new ArrayList<>();
-    SourceSettings settings = new SourceSettings(Samples.settings("sql.exclude.columns=*.cvv").settings());
+    SourceSettings settings =
+        new SourceSettings(Samples.settings("sql.exclude.columns=*.cvv").settings());
     TaskContext context = new TaskContext(settings, null, null, sent::add, InstantSource.system());
 
     context.storePlan(
