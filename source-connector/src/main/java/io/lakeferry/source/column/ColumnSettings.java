@@ -154,7 +154,7 @@ public record ColumnSettings(Settings settings) {
   /** The same where the schema may show that the column has no fields for a rule to be about. */
   public boolean hides(TableId table, String name, TableSchema schema) {
     int place = schema.indexOf(name);
-    return place < 0 || HAVE_FIELDS.contains(schema.columns().get(place).type().kind())
+    return (place < 0 || HAVE_FIELDS.contains(schema.columns().get(place).type().kind()))
         ? hides(table, name)
         : rules(table).atOrAbove(Rule.fold(name)) != null;
   }
