@@ -5,7 +5,7 @@ package io.lakeferry.common.page;
  *
  * @param epoch log positions compare only within one epoch
  * @param base the load since which every transaction was sent; an older copy cannot follow
- * @param load the table's latest load, finished or not
+ * @param load the table's latest load, finished or not; 0 while the source prepares the next
  */
 public record Lineage(long epoch, long base, long load) {
   /** An id's low bits count within a run of the source, and the others name that run. */

@@ -26,7 +26,7 @@ final class ChangePager {
   private final TableId table;
   private final int maxRows;
   private final LogOutput output;
-  private final Lineage lineage;
+  private Lineage lineage;
   private long prev;
   private @Nullable Finished finished;
   private @Nullable Open open;
@@ -41,6 +41,14 @@ final class ChangePager {
 
   Lineage lineage() {
     return lineage;
+  }
+
+  /**
+   * From here on the pages are for no load. They lack the rereads that one needs, and a zombie may
+   * yet end the load that this run has given up.
+   */
+  void leaveLoad() {
+    lineage = new Lineage(lineage.epoch(), lineage.base(), 0);
   }
 
   /** The position of the last committed transaction. */

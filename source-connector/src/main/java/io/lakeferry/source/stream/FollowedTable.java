@@ -366,6 +366,7 @@ final class FollowedTable {
   private void reload(String reason) {
     LOG.info("Table {} needs a load because {}", id, reason);
     leavePhase();
+    pager().leaveLoad();
     preparation = new Preparation(leader, id, asked ? Optional.empty() : Optional.of(reason));
   }
 
