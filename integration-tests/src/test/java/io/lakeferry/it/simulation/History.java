@@ -138,7 +138,7 @@ final class History implements InstantSource {
         now += Duration.ofMinutes(10).toMillis();
       }
       step();
-      if (losesRecords && sinkFailures.size() > reported) {
+      if (sinkFailures.size() > reported) {
         assertThat(sinkFailures.get(reported)).contains("public.t", "full.refresh");
         reported = Integer.MAX_VALUE;
         refresh();
@@ -151,7 +151,9 @@ final class History implements InstantSource {
             losesRecords, new LinkedHashSet<>(sinkFailures))
         .isTrue();
     if (!losesRecords) {
-      assertThat(sinkFailures).as("no record was lost, so no table may be set aside").isEmpty();
+      assertThat(sinkFailures)
+          .as("no record was lost, so only a zombie's offsets may set a table aside")
+          .allMatch(failure -> failure.contains("cancelled task's offsets"));
     }
   }
 

@@ -41,6 +41,12 @@ public record Complaints(String topic, TableId table) {
             + place(offset));
   }
 
+  String olderEpoch(long offset) {
+    return needsReload(
+        "the source has gone on from a cancelled task's offsets, which are older than the lake's load; see "
+            + place(offset));
+  }
+
   String noLoad(long offset) {
     return needsReload(
         "the changes at " + place(offset) + " follow a load that the topic no longer holds");

@@ -190,7 +190,15 @@ public final class Sequencer implements AutoCloseable {
       }
       return Copy.Fit.GAP;
     }
-    if (troubles.halted() || !visible.isContinuedBy(lineage)) {
+    if (troubles.halted()) {
+      return Copy.Fit.REPEAT;
+    }
+    if (!visible.isContinuedBy(lineage)) {
+      // A zombie may speak of an older epoch. A later run that does has taken up its offsets.
+      if (arrival.page().isFromRunAfter(visible.load())) {
+        troubles.raise(
+            new Trouble(complaints.olderEpoch(arrival.offset()), latest, visible.load() + 1, 0));
+      }
       return Copy.Fit.REPEAT;
     }
     Copy.Fit fit = offer.apply(visible);

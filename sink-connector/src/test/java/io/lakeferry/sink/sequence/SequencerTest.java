@@ -252,6 +252,22 @@ class SequencerTest {
   }
 
   @Test
+  void anOlderEpochIsIgnoredFromAZombieAndReportedFromALaterRun() {
+    long id = 2L << Lineage.COUNT_BITS;
+    load(ORIGIN, new Lineage(id, id, id), 5);
+    run = 1L << Page.TASK_BITS;
+    changes(FIRST, 90, 110);
+    assertThat(sequencer.standingTrouble()).isEmpty();
+
+    run = 3L << Page.TASK_BITS;
+    changes(FIRST, 110, 120);
+    assertThat(sequencer.standingTrouble().orElseThrow()).contains("cancelled", "full.refresh");
+
+    load(ORIGIN, new Lineage(1, 2 * id, 2 * id), 120);
+    assertThat(sequencer.standingTrouble()).isEmpty();
+  }
+
+  @Test
   void aPassThatStartsFromAZombiesDroppedCursorFollowsAGap() {
     long zombie = 1L << Lineage.COUNT_BITS;
     long replacement = 2 * zombie;

@@ -1,12 +1,11 @@
 package io.lakeferry.source.run;
 
 import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.page.Page;
 import java.time.InstantSource;
 
 /** One life of a task, and the ids that it hands out. */
 public final class Run {
-
-  private static final int TASK_BITS = 8;
 
   private final long id;
   private final int task;
@@ -33,7 +32,7 @@ public final class Run {
    * What its pages call it, which differs even among tasks that started in the same millisecond.
    */
   public long sender() {
-    return id << TASK_BITS | task;
+    return id << Page.TASK_BITS | task;
   }
 
   public long nextUnit() {
