@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Input that is far larger than the worker's heap. */
+@Tag("soak")
 class LimitsIT {
   private static final Duration PATIENCE = Duration.ofMinutes(15);
 
@@ -22,7 +23,6 @@ class LimitsIT {
 
   /** Here the spool, too, is larger than the heap. */
   @Test
-  @Tag("soak")
   void soDoesOneThatHardlyCompresses() {
     landsInOneCommit("(SELECT string_agg(md5(n || '/' || i), '') FROM generate_series(1, 128) i)");
   }
@@ -84,7 +84,6 @@ class LimitsIT {
   }
 
   @Test
-  @Tag("soak")
   void aRowOf256MebibytesArrivesByLoadAndByStreamAndALargerOneIsRefused() {
     String insert = "INSERT INTO t VALUES (%d, repeat(md5(random()::text), %d))";
     try (Cluster cluster = cluster("3g");

@@ -1,5 +1,7 @@
 package io.lakeferry.it.shape;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.it.Cluster;
@@ -119,6 +121,7 @@ abstract class ShapeContract {
 
   /** Every chunk has rows of partitions that the others have too. */
   @Test
+  @Tag("soak")
   void fiveThousandPartitionsLoadInASmallHeapWithOneFileEach() {
     try (Cluster cluster =
             Cluster.builder()
