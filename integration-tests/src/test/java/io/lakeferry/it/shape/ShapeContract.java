@@ -1,7 +1,5 @@
 package io.lakeferry.it.shape;
 
-import org.junit.jupiter.api.Tag;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.it.Cluster;
@@ -11,6 +9,7 @@ import io.lakeferry.it.Tables;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What {@code partition.by} and {@code cluster.by} promise in every lake format. */

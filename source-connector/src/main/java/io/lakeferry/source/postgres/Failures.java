@@ -60,7 +60,8 @@ public final class Failures {
     ServerErrorMessage server = e instanceof PSQLException p ? p.getServerErrorMessage() : null;
     String message = String.valueOf(server == null ? e.getMessage() : server.getMessage());
     // A data exception quotes its value, which may be the chunk bound of a masked column.
-    return state(e).startsWith("22")
+    // One about an invalid character quotes only the encoding.
+    return (state(e).startsWith("22") && !state(e).equals("22021"))
         ? message.replaceFirst("(?s)[\"«»].*[\"«»]", "(a value)")
         : message;
   }
