@@ -10,6 +10,9 @@ import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.cli.servers.TempFolder;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.SharedPostgres;
+import io.lakeferry.it.store.Entry;
+import io.lakeferry.it.store.SourceKind;
+import io.lakeferry.it.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -56,6 +59,12 @@ class ValidationIT {
             .properties()
             .forEach(entry -> settings.put(entry.getKey(), entry.getValue().asText()));
         // The examples' addresses give way to this test's servers.
+        if (example.endsWith("mysql-source.json") || example.endsWith("mongodb-source.json")) {
+          assertValidOn(
+              example.endsWith("mysql-source.json") ? SourceKind.MYSQL : SourceKind.MONGODB,
+              settings);
+          continue;
+        }
         Map<String, String> own =
             settings.containsKey("topic.prefix")
                 ? pipeline.sourceSettings()
@@ -72,6 +81,23 @@ class ValidationIT {
             });
         assertThat(pipeline.connect().validate(settings)).as("%s", example).isEmpty();
       }
+    }
+  }
+
+  private static void assertValidOn(SourceKind kind, Map<String, String> example) {
+    Store store = kind.newStore();
+    try (Pipeline other = Pipeline.builder().database(store.database()).create()) {
+      store.create("t", Entry.Key.ID);
+      other
+          .sourceSettings()
+          .forEach(
+              (name, value) -> {
+                if (name.matches(
+                    "name|(database|mongodb|schema\\.history)\\..*|.*\\.include\\.list")) {
+                  example.put(name, value);
+                }
+              });
+      assertThat(other.connect().validate(example)).as("the example for %s", kind).isEmpty();
     }
   }
 
