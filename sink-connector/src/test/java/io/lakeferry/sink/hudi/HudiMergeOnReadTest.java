@@ -4,6 +4,7 @@ import static io.lakeferry.sink.lake.TestRows.PEOPLE;
 import static io.lakeferry.sink.lake.TestRows.people;
 import static io.lakeferry.sink.lake.TestRows.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.lakeferry.sink.hudi.timeline.Slice;
@@ -20,6 +21,27 @@ class HudiMergeOnReadTest extends HudiContract {
   @Override
   String tableType() {
     return "merge_on_read";
+  }
+
+  @Test
+  void hadoopSettingsReachHudisCleaner() {
+    for (int version = 0; version < 3; version++) {
+      lake.load(table, PEOPLE, people(0, 3));
+    }
+    LakeTable cleaned =
+        lake.table(
+            Map.of(
+                "hudi.hadoop.io.file.buffer.size", "plenty",
+                "retention.commits", "1",
+                "retention.ms", "0"));
+
+    assertThatThrownBy(() -> cleaned.upkeep(cleaned.read()))
+        .hasMessageContaining("Could not load Hoodie properties");
+
+    int stored = lake.storedFiles().size();
+    LakeTable sound = lake.table(Map.of("retention.commits", "1", "retention.ms", "0"));
+    sound.upkeep(sound.read());
+    assertThat(lake.storedFiles()).hasSizeLessThan(stored);
   }
 
   @Test
