@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 
 /** What some of a table's rows say of the rest: their sizes, and the partitions they fall in. */
 final class Sample {
@@ -76,15 +75,7 @@ final class Sample {
     int end = in.readLength() + in.position();
     while (in.position() < end) {
       String name = prefix + in.readString().replace("\0", "__");
-      LakeType type =
-          switch (FieldKind.read(in)) {
-            case BOOLEAN -> LakeType.BOOLEAN;
-            case LONG -> LakeType.LONG;
-            case DOUBLE -> LakeType.DOUBLE;
-            case BINARY -> LakeType.BINARY;
-            case INSTANT -> LakeType.TIMESTAMPTZ;
-            case STRING, DECIMAL, OBJECT_ID, UUID, JSON -> LakeType.STRING;
-          };
+      LakeType type = FieldKind.read(in).lakeType();
       readValue(name, type, in, partition);
     }
   }

@@ -1,5 +1,7 @@
 package io.lakeferry.common.row;
 
+import io.lakeferry.common.model.LakeType;
+
 /** What a document's field holds. Pages store the position in this list, so it only grows. */
 public enum FieldKind {
   /** An Avro boolean. */
@@ -37,5 +39,17 @@ public enum FieldKind {
   @SuppressWarnings("EnumOrdinal") // The page fixture pins the order.
   public void write(CellWriter out) {
     out.writeInt(ordinal());
+  }
+
+  /** A field's value is encoded as a cell of this type is. */
+  public LakeType lakeType() {
+    return switch (this) {
+      case BOOLEAN -> LakeType.BOOLEAN;
+      case LONG -> LakeType.LONG;
+      case DOUBLE -> LakeType.DOUBLE;
+      case BINARY -> LakeType.BINARY;
+      case INSTANT -> LakeType.TIMESTAMPTZ;
+      case STRING, DECIMAL, OBJECT_ID, UUID, JSON -> LakeType.STRING;
+    };
   }
 }

@@ -26,7 +26,7 @@ import org.apache.kafka.connect.errors.ConnectException;
  */
 final class History implements InstantSource {
   private static final int CALM_STEPS = 60_000;
-  private static final SettingsSpec SOURCE =
+  static final SettingsSpec SOURCE =
       new SettingsSpec(
           SettingsSpec.Side.SOURCE,
           SourceSettings.definition(),

@@ -3,7 +3,6 @@ package io.lakeferry.it.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.work.WorkDir;
 import io.lakeferry.source.SourceSettings;
@@ -12,7 +11,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
@@ -26,15 +24,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The settings that say when something happens, on a simulated clock and without faults. */
 class TimingSettingsTest {
   private static final long MINUTE = 60_000;
-  private static final SettingsSpec SOURCE =
-      new SettingsSpec(
-          SettingsSpec.Side.SOURCE,
-          SourceSettings.definition(),
-          SourceSettings.PER_TABLE,
-          List.of());
-  private static final SettingsSpec SINK =
-      new SettingsSpec(
-          SettingsSpec.Side.SINK, SinkSettings.definition(), SinkSettings.PER_TABLE, List.of());
 
   private final Random random = new Random(1);
   private long now = 1_000_000;
@@ -63,11 +52,11 @@ class TimingSettingsTest {
 
   private void load() {
     workload.createTable();
-    SourceSettings settings = new SourceSettings(SOURCE.parse(sourceConfig));
+    SourceSettings settings = new SourceSettings(History.SOURCE.parse(sourceConfig));
     source = new SimSourceTask(random, kafka, database, clock, settings, new Share(0, 1, 1));
     sink =
         new SimSinkTask(
-            random, kafka, lake, clock, new SinkSettings(SINK.parse(sinkConfig)), workDir);
+            random, kafka, lake, clock, new SinkSettings(History.SINK.parse(sinkConfig)), workDir);
     timeUntil(() -> model.equalsSource(lake));
   }
 

@@ -31,7 +31,7 @@ final class FieldReader {
     pathEnd = in.position();
     kind = FieldKind.read(in);
     valueStart = in.position();
-    in.skipValue(SpreadColumn.typeOf(kind));
+    in.skipValue(kind.lakeType());
     return true;
   }
 

@@ -1,12 +1,10 @@
 package io.lakeferry.sink.document;
 
 import io.lakeferry.common.model.Column;
-import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.FieldKind;
 import java.util.List;
-import java.util.UUID;
 
 /**
  * The column of one field.
@@ -32,23 +30,11 @@ record SpreadColumn(String document, String path, FieldKind kind) {
   }
 
   Column column() {
-    return new Column(name(), typeOf(kind), true);
+    return new Column(name(), kind.lakeType(), true);
   }
 
   static List<String> names(String path) {
     return List.of(path.split(PATH_SEPARATOR, -1));
-  }
-
-  /** A field's value is encoded as a cell of this type is. */
-  static LakeType typeOf(FieldKind kind) {
-    return switch (kind) {
-      case BOOLEAN -> LakeType.BOOLEAN;
-      case LONG -> LakeType.LONG;
-      case DOUBLE -> LakeType.DOUBLE;
-      case BINARY -> LakeType.BINARY;
-      case INSTANT -> LakeType.TIMESTAMPTZ;
-      case STRING, DECIMAL, OBJECT_ID, UUID, JSON -> LakeType.STRING;
-    };
   }
 
   /** Whether the value is of this kind, or a number that stays the same number in it. */

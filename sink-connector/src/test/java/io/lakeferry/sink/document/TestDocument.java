@@ -32,7 +32,7 @@ final class TestDocument {
     out.writeString(path.replace('/', '\0'));
     kind.write(out);
     CellWriter cell = new CellWriter();
-    cell.writeCell(SpreadColumn.typeOf(kind), value);
+    cell.writeCell(kind.lakeType(), value);
     out.writeRaw(cell.buffer(), 1, cell.size() - 1);
     return this;
   }
