@@ -1,9 +1,12 @@
 package io.lakeferry.cli;
 
+import io.lakeferry.cli.config.BadConfigException;
+import io.lakeferry.cli.config.Connectors;
 import io.lakeferry.cli.demo.DemoCommand;
 import io.lakeferry.cli.plan.PlanCommand;
 import io.lakeferry.cli.servers.AtExit;
 import io.lakeferry.cli.servers.ServerException;
+import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -12,6 +15,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "lakeferry",
     description = "Mirrors databases into lake tables through Kafka Connect.",
+    versionProvider = Lakeferry.Version.class,
+    footer = "%nExit codes: 0 fine, 1 a finding, 2 bad usage or config, 3 could not do the job.",
     subcommands = {DemoCommand.class, PlanCommand.class})
 public final class Lakeferry {
   @Option(
@@ -21,23 +26,47 @@ public final class Lakeferry {
       description = "Show this help.")
   boolean help;
 
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
   public static void main(String[] arguments) {
-    CommandLine commandLine =
-        new CommandLine(new Lakeferry())
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
-    System.exit(commandLine.execute(arguments));
+    System.exit(commandLine().execute(arguments));
   }
 
-  private static int report(Exception failure) throws Exception {
+  /** The commands. An exception that leaves one becomes a message and an {@link ExitCode}. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Lakeferry())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
+  }
+
+  private static int report(Exception failure, CommandLine command) {
+    int status = failure instanceof BadConfigException ? ExitCode.USAGE : ExitCode.FAILURE;
     // After Ctrl-C, a failure is only the echo of the servers going away.
     if (AtExit.isExiting()) {
-      return 1;
+      return status;
     }
-    if (failure instanceof ServerException) {
-      System.err.println(failure.getMessage());
-      return 1;
+    boolean forUsers = failure instanceof BadConfigException || failure instanceof ServerException;
+    String message = forUsers ? String.valueOf(failure.getMessage()) : failure.toString();
+    if (forUsers) {
+      command.getErr().println(message);
+    } else {
+      failure.printStackTrace(command.getErr());
     }
-    throw failure;
+    if (command.getParseResult().hasMatchedOption(JsonOption.NAME)) {
+      command.getOut().println(JsonOption.line(Map.of("error", message)));
+    }
+    return status;
+  }
+
+  /** The version that the connectors report. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"Lakeferry " + Connectors.sources().get(0).version()};
+    }
   }
 }
