@@ -218,7 +218,6 @@ public final class PageCodec {
       out.writePresent();
       out.writeString(cursor);
     }
-    out.writeBoolean(purpose.increment());
   }
 
   private static Purpose readPurpose(CellReader in) {
@@ -227,11 +226,7 @@ public final class PageCodec {
       throw new MalformedDataException("its load is of no known mode");
     }
     return new Purpose(
-        MODES.get(mode),
-        in.readLong(),
-        in.readLong(),
-        in.readPresent() ? in.readString() : null,
-        in.readBoolean());
+        MODES.get(mode), in.readLong(), in.readLong(), in.readPresent() ? in.readString() : null);
   }
 
   private static void writeRows(Message.WithRows rows, CellWriter out) {

@@ -9,11 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param refreshed the id of the first load after the newest {@code full.refresh} token, or 0.
  *     Later loads repeat it, since the one that was asked for may never end.
  * @param cursor the cursor column, if there is one and it is sent
- * @param increment whether the load holds only the rows whose cursor has advanced
  */
-public record Purpose(
-    SyncMode mode, long beganAt, long refreshed, @Nullable String cursor, boolean increment) {
+public record Purpose(SyncMode mode, long beganAt, long refreshed, @Nullable String cursor) {
   public static Purpose cdc(long beganAt, long refreshed) {
-    return new Purpose(SyncMode.CDC, beganAt, refreshed, null, false);
+    return new Purpose(SyncMode.CDC, beganAt, refreshed, null);
   }
 }

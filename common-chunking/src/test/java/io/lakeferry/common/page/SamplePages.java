@@ -49,7 +49,7 @@ final class SamplePages {
     CHANGES.forEach(change -> new ChangeCodec(SCHEMA).write(change, changes));
     return Stream.of(
             new Message.LoadBegin(
-                lineage, 100, 90, SCHEMA, new Purpose(SyncMode.CURSOR, 1_700L, 2, "weight", true)),
+                lineage, 100, 90, SCHEMA, new Purpose(SyncMode.CURSOR, 1_700L, 2, "weight")),
             new Message.ChunkRows(3, 1, 2, new Part(256, 4, true), payload(1, rows), 41, 105),
             new Message.LoadEnd(lineage, 120, 110, 2),
             new Message.Changes(

@@ -42,7 +42,7 @@ final class PassRig implements AutoCloseable {
   /** A pass that has ended, with the first column of its rows. */
   record Pass(Message.LoadBegin begin, List<Page> chunkPages, List<Long> ids, int chunks) {
     boolean increment() {
-      return begin.purpose().increment();
+      return begin.lineage().isIncrement();
     }
   }
 

@@ -49,7 +49,7 @@ class PassSimulationTest {
         for (int i = 0; i < passes.size(); i++) {
           SimPasses.Pass pass = passes.get(i);
           apply(pass, strategy, built, expected);
-          built = pass.begin().purpose().increment() ? built : pass.id();
+          built = pass.begin().lineage().isIncrement() ? built : pass.id();
           assertThat(versions.get(i).rows())
               .as("pass %d of seed %d", pass.id(), seed)
               .<List<?>>extracting(
@@ -70,7 +70,7 @@ class PassSimulationTest {
     Purpose purpose = pass.begin().purpose();
     boolean byCursor = purpose.mode() == SyncMode.CURSOR;
     if (strategy == Strategy.REPLACE
-        || (!purpose.increment()
+        || (!pass.begin().lineage().isIncrement()
             && (purpose.refreshed() > built || (byCursor && strategy == Strategy.MERGE)))) {
       rows.clear();
     }

@@ -97,8 +97,7 @@ final class SimPasses {
     boolean increment = mode == SyncMode.CURSOR && stored != null;
     Lineage lineage = new Lineage(0, increment ? stored.begin.lineage().base() : id, id);
     long prev = increment ? stored.id() : id;
-    Purpose purpose =
-        new Purpose(mode, id, refreshed, mode == SyncMode.CURSOR ? "stamp" : null, increment);
+    Purpose purpose = new Purpose(mode, id, refreshed, mode == SyncMode.CURSOR ? "stamp" : null);
     List<List<Integer>> read =
         rows.values().stream()
             .filter(row -> !increment || row.get(1) == null || row.get(1) >= stored.cursor)
@@ -140,8 +139,8 @@ final class SimPasses {
       running.removeIf(
           other ->
               other.pass.id() < pass.id()
-                  && !other.pass.begin.purpose().increment()
-                  && pass.begin.purpose().increment());
+                  && !other.pass.begin.lineage().isIncrement()
+                  && pass.begin.lineage().isIncrement());
     }
   }
 }

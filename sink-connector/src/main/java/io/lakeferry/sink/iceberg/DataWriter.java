@@ -3,10 +3,10 @@ package io.lakeferry.sink.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.iceberg.format.RowFiles;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import io.lakeferry.sink.iceberg.format.WriteOptions;
 import io.lakeferry.sink.parquet.FileLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;

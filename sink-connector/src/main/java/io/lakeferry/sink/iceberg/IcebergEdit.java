@@ -7,7 +7,7 @@ import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.common.row.RowKey;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
 import io.lakeferry.sink.lake.NetChanges;

@@ -3,7 +3,7 @@ package io.lakeferry.sink.iceberg;
 import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.RowKey;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.format.FileColumn;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -3,9 +3,9 @@ package io.lakeferry.sink.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.iceberg.format.RowFileReader;
 import io.lakeferry.sink.iceberg.format.RowFiles;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import io.lakeferry.sink.index.KeyIndex;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.work.WorkDir;

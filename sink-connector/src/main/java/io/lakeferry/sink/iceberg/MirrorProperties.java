@@ -1,6 +1,6 @@
 package io.lakeferry.sink.iceberg;
 
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import io.lakeferry.sink.iceberg.format.WriteOptions;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;

@@ -2,8 +2,8 @@ package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
+import io.lakeferry.sink.iceberg.format.FileColumn;
+import io.lakeferry.sink.iceberg.format.WriteOptions;
 import io.lakeferry.sink.shape.RowPlacer;
 import io.lakeferry.sink.shape.Shape;
 import java.util.HashMap;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
-import io.lakeferry.sink.iceberg.parquet.IcebergTypes;
+import io.lakeferry.sink.iceberg.format.IcebergTypes;
 import io.lakeferry.sink.shape.PartitionBy;
 import io.lakeferry.sink.shape.Shape;
 import io.lakeferry.sink.shape.Transform;

@@ -3,7 +3,7 @@ package io.lakeferry.sink.iceberg;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.format.FileColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;

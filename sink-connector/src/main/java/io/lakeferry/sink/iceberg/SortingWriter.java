@@ -2,7 +2,7 @@ package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
+import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.shape.RowPlacer;
 import io.lakeferry.sink.shape.RowSorter;
 import java.util.List;

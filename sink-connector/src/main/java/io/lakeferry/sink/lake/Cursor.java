@@ -7,7 +7,12 @@ import io.lakeferry.common.page.Lineage;
  *
  * @param lineage that of the load which the copy began with
  * @param last the copy is the table as of this position
- * @param lastTransaction the position of the last transaction in it, at or before {@code last}.
- *     After increments, that of the last pass before the latest run of the source took over.
+ * @param lastTransaction the position of the last transaction in it, at or before {@code last}
+ * @param handedOver the last pass that it took before a later run of the source sent an increment,
+ *     or 0
  */
-public record Cursor(Lineage lineage, long last, long lastTransaction) {}
+public record Cursor(Lineage lineage, long last, long lastTransaction, long handedOver) {
+  public Cursor(Lineage lineage, long last, long lastTransaction) {
+    this(lineage, last, lastTransaction, 0);
+  }
+}

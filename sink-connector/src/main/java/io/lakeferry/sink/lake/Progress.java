@@ -44,6 +44,7 @@ public record Progress(
         .put("load", cursor.lineage().load())
         .put("last", cursor.last())
         .put("lastTransaction", cursor.lastTransaction())
+        .put("handedOver", cursor.handedOver())
         .put("offset", resume.offset())
         .put("checksum", resume.checksum())
         .put("strategy", strategy.toString())
@@ -72,7 +73,11 @@ public record Progress(
       return new Progress(
           json.required("origin").asText(),
           new TableId(json.required("schema").asText(), json.required("table").asText()),
-          new Cursor(lineage, number(json, "last"), number(json, "lastTransaction")),
+          new Cursor(
+              lineage,
+              number(json, "last"),
+              number(json, "lastTransaction"),
+              number(json, "handedOver")),
           new Bookmark(number(json, "offset"), (int) number(json, "checksum")),
           Strategy.parse(json.required("strategy").asText()),
           new Numbering(

@@ -14,6 +14,7 @@ final class Copy implements AutoCloseable {
   private final Lineage lineage;
   private long last;
   private long lastTransaction;
+  private long handedOver;
   private Backlog backlog;
 
   /** How a message from the log relates to a copy. */
@@ -31,11 +32,24 @@ final class Copy implements AutoCloseable {
     this.lineage = cursor.lineage();
     this.last = cursor.last();
     this.lastTransaction = cursor.lastTransaction();
+    this.handedOver = cursor.handedOver();
     this.backlog = new Backlog(spool, last);
   }
 
   Cursor cursor() {
-    return new Cursor(lineage, last, lastTransaction);
+    return new Cursor(lineage, last, lastTransaction, handedOver);
+  }
+
+  /** The id of the newest load or increment that it has. */
+  long newestApplied() {
+    return lineage.isOfPasses() ? last : load();
+  }
+
+  /** Whether the other has a transaction that comes after all of this one. */
+  boolean isBehind(Copy other) {
+    return !lineage.isOfPasses()
+        && other.lineage.epoch() == lineage.epoch()
+        && other.lastTransaction > last;
   }
 
   long load() {
@@ -104,13 +118,13 @@ final class Copy implements AutoCloseable {
    * replacement's was dropped, although its position is before the last.
    */
   boolean hasPass(long position) {
-    return position <= (Lineage.ofOneRun(position, last) ? last : lastTransaction);
+    return position <= (Lineage.ofOneRun(position, last) ? last : Math.max(handedOver, load()));
   }
 
   /** Moves past an increment. */
   void pass(long position) {
     if (!Lineage.ofOneRun(position, last)) {
-      lastTransaction = last;
+      handedOver = last;
     }
     last = position;
   }

@@ -26,9 +26,13 @@ public record Load(String origin, Message.LoadBegin begin, Strategy strategy) {
     return begin.purpose();
   }
 
+  boolean isIncrement() {
+    return begin.lineage().isIncrement();
+  }
+
   /** Whether it makes rows and schema anew, rather than building on a table with this progress. */
   public boolean rebuilds(@Nullable Progress table) {
-    if (purpose().increment()) {
+    if (isIncrement()) {
       return false;
     }
     return table == null

@@ -103,7 +103,7 @@ final class OpenLoad implements AutoCloseable {
   }
 
   boolean isIncrement() {
-    return load.purpose().increment();
+    return load.isIncrement();
   }
 
   Bookmark begin() {

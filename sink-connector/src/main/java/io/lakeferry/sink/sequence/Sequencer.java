@@ -4,19 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
-import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.lake.Bookmark;
-import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.sink.lake.Numbering;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.work.Spool;
 import java.util.Comparator;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -28,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sequencer implements AutoCloseable {
   private final Spool spool;
-  private final Ownership ownership;
+  private final Admission admission;
   private final Strategy strategy;
   private final Complaints complaints;
   private final Writes writes;
   private final OpenUnits transactions;
-  private final NavigableMap<Long, OpenLoad> loads = new TreeMap<>();
+  private final OpenLoads loads;
   private final Troubles troubles = new Troubles();
   private @Nullable Copy visible;
 
@@ -49,7 +45,8 @@ public final class Sequencer implements AutoCloseable {
       Spool spool, Ownership ownership, Strategy strategy, Complaints complaints, Writes writes) {
     this.strategy = strategy;
     this.spool = spool;
-    this.ownership = ownership;
+    this.admission = new Admission(ownership, complaints);
+    this.loads = new OpenLoads(writes);
     this.complaints = complaints;
     this.writes = writes;
     this.transactions = new OpenUnits(spool);
@@ -83,14 +80,10 @@ public final class Sequencer implements AutoCloseable {
     long run = arrival.page().run();
     if (message instanceof Message.FromLog fromLog) {
       troubles.heardFrom(run);
-      heard(run, fromLog.lineage().load());
+      loads.heard(run, fromLog.lineage().load());
     }
     if (message instanceof Message.ChunkRows rows) {
-      OpenLoad load = loads.get(rows.load());
-      if (load != null) {
-        load.add(arrival, rows)
-            .ifPresent(chunk -> writes.chunk(load.load(), load.rebuilds(), chunk));
-      }
+      loads.addRows(arrival, rows);
     } else if (message instanceof Message.Changes changes) {
       changes(arrival, changes);
     } else if (message instanceof Message.Checkpoint checkpoint) {
@@ -103,22 +96,13 @@ public final class Sequencer implements AutoCloseable {
       requireEnded(end.lineage().load(), arrival, load -> load.end(end));
     } else if (message instanceof Message.SetAside aside && aside.id() > newestApplied()) {
       troubles.raiseForSource(aside, arrival);
-      heard(run, aside.id());
+      loads.heard(run, aside.id());
     } else if (message instanceof Message.Retired retired && retired.id() > newestApplied()) {
-      abandonIf(load -> load.copy().load() < retired.id() && !load.ended());
+      loads.abandonIf(load -> load.copy().load() < retired.id() && !load.ended());
       troubles.retired(retired.id(), run);
     }
     publishIfDue();
     transactions.discardIf(unit -> !isWanted((Message.Changes) unit.first()));
-  }
-
-  private void heard(long run, long latestLoad) {
-    loads.forEach(
-        (id, load) -> {
-          if (load.heard(run, id == latestLoad)) {
-            writes.suspend(id);
-          }
-        });
   }
 
   private void changes(Arrival arrival, Message.Changes changes) {
@@ -185,7 +169,7 @@ public final class Sequencer implements AutoCloseable {
       Copy.Fit unused = offer.apply(load.copy());
     }
     if (visible == null || lineage.base() > visible.load()) {
-      if (loads.ceilingKey(lineage.base()) == null) {
+      if (!loads.anyFrom(lineage.base())) {
         troubles.raise(new Trouble(complaints.noLoad(arrival.offset()), latest, lineage.base(), 0));
       }
       return Copy.Fit.GAP;
@@ -231,50 +215,18 @@ public final class Sequencer implements AutoCloseable {
   /** It cancels no other load, as it may be a zombie's. */
   private void begin(Arrival arrival, Message.LoadBegin begin) {
     long id = begin.lineage().load();
-    if (begin.purpose().increment() != begin.lineage().isIncrement()) {
-      throw new MalformedDataException("its purpose contradicts its lineage");
-    }
-    if (id <= (begin.purpose().increment() ? newestApplied() : visibleLoad())
-        || loads.containsKey(id)) {
+    if (id <= (begin.lineage().isIncrement() ? newestApplied() : visibleLoad())
+        || loads.get(id) != null) {
       return;
     }
     newestLoad = Math.max(newestLoad, id);
     Load load = new Load(arrival.page().origin(), begin, strategy);
-    Optional<String> refusal = begin.purpose().increment() ? Optional.empty() : refusal(load);
+    Optional<String> refusal = admission.ofLoad(load, built);
     if (refusal.isPresent()) {
       troubles.raise(new Trouble(refusal.get(), latest, id + 1, Trouble.NO_POSITION));
     } else {
-      dropFailedPasses(arrival.page().run(), id);
-      loads.put(id, new OpenLoad(spool, arrival, load, load.rebuilds(built)));
+      loads.begin(new OpenLoad(spool, arrival, load, load.rebuilds(built)), arrival.page().run());
     }
-  }
-
-  /**
-   * A pass that fails at every try would fill the spool. The run's last try is kept, as a restart
-   * from an older offset can take it up again.
-   */
-  private void dropFailedPasses(long run, long next) {
-    long last =
-        loads.headMap(next).values().stream()
-            .filter(load -> load.isPassOf(run))
-            .mapToLong(load -> load.load().id())
-            .max()
-            .orElse(0);
-    abandonIf(load -> load.isPassOf(run) && load.load().id() < last);
-  }
-
-  private Optional<String> refusal(Load load) {
-    Optional<String> owner =
-        ownership.obstacle(load.id(), load.origin(), built == null ? null : built.origin());
-    if (owner.isPresent()) {
-      return Optional.of(complaints.notOurs(ownership.lakeTable(), owner.get()));
-    }
-    if (strategy == Strategy.REPLACE && load.purpose().mode() != SyncMode.SNAPSHOT) {
-      return Optional.of(complaints.cannotReplace(load.purpose().mode()));
-    }
-    return built != null && built.strategy() != strategy && !load.rebuilds(built)
-        ? Optional.of(complaints.otherStrategy(built.strategy(), strategy))
-        : Optional.empty();
   }
 
   /**
@@ -285,26 +237,19 @@ public final class Sequencer implements AutoCloseable {
     long id = end.lineage().load();
     OpenLoad increment = loads.get(id);
     if (id > newestApplied() && !troubles.halted()) {
-      if (visible == null || !visible.isContinuedBy(end.lineage())) {
-        incrementMissed(complaints.noLoad(arrival.offset()), id);
-      } else if (!visible.hasPass(end.prev())) {
-        incrementMissed(complaints.gap(arrival.offset()), id);
-      } else if (increment == null || !increment.end(end)) {
-        incrementMissed(complaints.incompleteLoad(arrival.offset()), id);
+      Optional<String> refusal = admission.ofIncrement(increment, end, visible, arrival.offset());
+      if (refusal.isPresent()) {
+        troubles.raise(
+            new Trouble(refusal.get(), oldestNeeded().orElse(latest), visibleLoad() + 1, id));
       } else {
-        loads.remove(id);
-        abandonIf(earlier -> earlier.isIncrement() && earlier.load().id() < id);
-        visible.pass(id);
+        loads.supersede(requireNonNull(increment));
+        requireNonNull(visible).pass(id);
         troubles.transactionApplied(id);
         writes.publish(increment.handOver(false), progress());
         increment.close();
       }
     }
-    abandonIf(load -> load.load().id() == id);
-  }
-
-  private void incrementMissed(String message, long id) {
-    troubles.raise(new Trouble(message, oldestNeeded().orElse(latest), visibleLoad() + 1, id));
+    loads.abandonIf(load -> load.load().id() == id);
   }
 
   /** The source is done with this load, so it is either whole or lost. */
@@ -319,19 +264,9 @@ public final class Sequencer implements AutoCloseable {
    * A load waits until it has caught up with the visible table, which a zombie may have advanced.
    */
   private void publishIfDue() {
-    loads.descendingMap().values().stream()
-        .filter(load -> load.ended() && !isBehindVisible(load.copy().cursor()))
-        .findFirst()
+    loads
+        .newestEnded(load -> visible == null || troubles.halted() || !load.copy().isBehind(visible))
         .ifPresent(this::publish);
-  }
-
-  private boolean isBehindVisible(Cursor loaded) {
-    if (visible == null || troubles.halted() || loaded.lineage().isOfPasses()) {
-      return false;
-    }
-    Cursor shown = visible.cursor();
-    return shown.lineage().epoch() == loaded.lineage().epoch()
-        && shown.lastTransaction() > loaded.last();
   }
 
   private void publish(OpenLoad load) {
@@ -340,8 +275,7 @@ public final class Sequencer implements AutoCloseable {
       // The table's rows stay, so it needs the transactions that the load does not bring.
       cutBatch();
     }
-    loads.remove(id);
-    abandonIf(earlier -> earlier.copy().load() < id);
+    loads.supersede(load);
     transactions.discardIf(
         unit ->
             ((Message.Changes) unit.first()).lineage().base()
@@ -390,15 +324,14 @@ public final class Sequencer implements AutoCloseable {
 
   /** The oldest page that waits for others, if any does. */
   public Optional<Bookmark> oldestNeeded() {
-    return Stream.of(
-            transactions.starts(), loads.values().stream().map(OpenLoad::begin), troubles.since())
+    return Stream.of(transactions.starts(), loads.beginnings(), troubles.since())
         .flatMap(Function.identity())
         .min(Comparator.comparingLong(Bookmark::offset));
   }
 
   /** Takes a record that is no page. It may have been anything, so only a later load clears it. */
   public void corrupt(long offset, String fault) {
-    abandonIf(load -> true);
+    loads.abandonIf(load -> true);
     troubles.raise(
         new Trouble(
             complaints.corrupt(offset, fault), latest, newestLoad + 1, Trouble.NO_POSITION));
@@ -408,48 +341,33 @@ public final class Sequencer implements AutoCloseable {
   public void loadFailed(long id, String message) {
     if (id >= visibleLoad()) {
       Bookmark since = oldestNeeded().orElse(latest);
-      abandonIf(load -> load.copy().load() == id);
+      loads.abandonIf(load -> load.copy().load() == id);
       troubles.raise(new Trouble(message, since, id + 1, Trouble.NO_POSITION));
     }
   }
 
   /** Why the table cannot go on, unless a load that will clear it has begun. */
   public Optional<String> standingTrouble() {
-    return troubles.standing(
-        loads.values().stream()
-            .filter(load -> !load.dormant() && !load.isIncrement())
-            .mapToLong(load -> load.copy().load())
-            .max()
-            .orElse(0));
+    return troubles.standing(loads.newestLiveWholeLoad());
   }
 
   /** Whether a load is under way that will make the table anew. */
   public boolean isRebuilding() {
-    return loads.values().stream().anyMatch(load -> load.rebuilds() && !load.dormant());
+    return loads.anyRebuilding();
   }
 
   /** The id of the newest load or increment that the table has. */
   private long newestApplied() {
-    return visible != null && visible.cursor().lineage().isOfPasses()
-        ? visible.cursor().last()
-        : visibleLoad();
+    return visible == null ? 0 : visible.newestApplied();
   }
 
   private long visibleLoad() {
     return visible == null ? 0 : visible.load();
   }
 
-  private void abandonIf(Predicate<OpenLoad> useless) {
-    for (OpenLoad load : loads.values().stream().filter(useless).toList()) {
-      loads.remove(load.copy().load());
-      load.close();
-      writes.abandon(load.copy().load());
-    }
-  }
-
   @Override
   public void close() {
-    abandonIf(load -> true);
+    loads.abandonIf(load -> true);
     transactions.close();
     if (visible != null) {
       visible.close();

@@ -6,7 +6,7 @@ import io.lakeferry.common.Threads;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.iceberg.catalog.LakeFileIO;
-import io.lakeferry.sink.iceberg.parquet.IcebergTypes;
+import io.lakeferry.sink.iceberg.format.IcebergTypes;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeFixture;
 import io.lakeferry.sink.work.WorkDir;

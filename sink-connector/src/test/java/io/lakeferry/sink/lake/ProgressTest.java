@@ -20,7 +20,7 @@ class ProgressTest {
       new Progress(
           "shop 7/shop",
           new TableId("public", "orders"),
-          new Cursor(new Lineage(1, 2, 3), 1885000000000000001L, 90),
+          new Cursor(new Lineage(1, 2, 3), 1885000000000000001L, 90, 80),
           new Bookmark(41, -7),
           Strategy.APPEND,
           new Numbering(4, 5, 6));

@@ -21,14 +21,14 @@ public final class TestPages {
 
   public static List<Message> snapshot(
       long id, long refreshed, TableSchema schema, List<Object[]> rows) {
-    Purpose purpose = new Purpose(SyncMode.SNAPSHOT, id, refreshed, null, false);
+    Purpose purpose = new Purpose(SyncMode.SNAPSHOT, id, refreshed, null);
     return load(new Message.LoadBegin(new Lineage(0, id, id), id, id, schema, purpose), rows, 0);
   }
 
   /** It is an increment of load 1 unless it starts from itself. */
   public static List<Message> cursor(
       long id, long prev, String cursor, TableSchema schema, List<Object[]> rows) {
-    Purpose purpose = new Purpose(SyncMode.CURSOR, id, 0, cursor, prev < id);
+    Purpose purpose = new Purpose(SyncMode.CURSOR, id, 0, cursor);
     Lineage lineage = new Lineage(0, prev < id ? 1 : id, id);
     return load(new Message.LoadBegin(lineage, id, prev, schema, purpose), rows, 0);
   }

@@ -201,7 +201,7 @@ class SequencerTest {
 
   @Test
   void passesThatNeverEndDoNotPileUp() {
-    Purpose snapshot = new Purpose(SyncMode.SNAPSHOT, 0, 0, null, false);
+    Purpose snapshot = new Purpose(SyncMode.SNAPSHOT, 0, 0, null);
     for (long id = 21; id <= 25; id++) {
       send(ORIGIN, new Message.LoadBegin(new Lineage(0, id, id), id, id, SCHEMA, snapshot));
     }
@@ -215,8 +215,7 @@ class SequencerTest {
     load(ORIGIN, new Lineage(0, 20, 20), 19);
     send(
         ORIGIN,
-        new Message.LoadBegin(
-            increment, 21, 20, SCHEMA, new Purpose(SyncMode.CURSOR, 0, 0, "id", true)));
+        new Message.LoadBegin(increment, 21, 20, SCHEMA, new Purpose(SyncMode.CURSOR, 0, 0, "id")));
     send(ORIGIN, new Message.LoadEnd(increment, 21, 20, 0));
     send(ORIGIN, new Message.Checkpoint(increment, 21, 21, null));
     assertThat(written).containsExactly("chunk", "publish []", "publish []");
@@ -290,7 +289,7 @@ class SequencerTest {
 
   private void increment(long base, long prev, long id) {
     Lineage lineage = new Lineage(0, base, id);
-    Purpose purpose = new Purpose(SyncMode.CURSOR, 0, 0, "id", true);
+    Purpose purpose = new Purpose(SyncMode.CURSOR, 0, 0, "id");
     send(ORIGIN, new Message.LoadBegin(lineage, id, prev, SCHEMA, purpose));
     chunk(ORIGIN, lineage);
     send(ORIGIN, new Message.LoadEnd(lineage, id, prev, 1));

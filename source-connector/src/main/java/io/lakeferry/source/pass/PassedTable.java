@@ -223,7 +223,7 @@ final class PassedTable {
     setAsideReason = null;
     SyncMode mode = leader.context().settings().passes().mode();
     TableSchema schema = baselines.projection().schema();
-    Purpose purpose = new Purpose(mode, leader.now(), refreshed, rules.cursorIn(schema), increment);
+    Purpose purpose = new Purpose(mode, leader.now(), refreshed, rules.cursorIn(schema));
     send(new Message.LoadBegin(lineage(), load, prev, schema, purpose));
     // Its chunks take another way to the topic, and must not overtake it.
     leader.output().release();

@@ -2,8 +2,6 @@ package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import io.lakeferry.sink.parquet.CellFileWriter;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,7 +1,5 @@
 package io.lakeferry.sink.iceberg.format;
 
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.IcebergTypes;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;

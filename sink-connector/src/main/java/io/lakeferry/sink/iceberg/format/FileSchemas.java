@@ -1,7 +1,5 @@
 package io.lakeferry.sink.iceberg.format;
 
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.IcebergTypes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

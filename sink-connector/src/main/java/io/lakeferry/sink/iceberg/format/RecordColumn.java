@@ -4,8 +4,6 @@ import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.Unchanged;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import io.lakeferry.sink.lake.CellRefusals;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

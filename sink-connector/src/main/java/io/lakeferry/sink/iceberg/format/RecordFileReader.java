@@ -3,7 +3,6 @@ package io.lakeferry.sink.iceberg.format;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;

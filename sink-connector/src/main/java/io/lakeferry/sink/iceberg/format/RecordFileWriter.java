@@ -2,8 +2,6 @@ package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.MalformedDataException;
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.Schema;

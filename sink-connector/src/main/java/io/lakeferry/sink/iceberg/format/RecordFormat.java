@@ -1,6 +1,5 @@
 package io.lakeferry.sink.iceberg.format;
 
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.iceberg.Schema;

@@ -1,9 +1,5 @@
 package io.lakeferry.sink.iceberg.format;
 
-import io.lakeferry.sink.iceberg.parquet.FileColumn;
-import io.lakeferry.sink.iceberg.parquet.ParquetRowReader;
-import io.lakeferry.sink.iceberg.parquet.ParquetRowWriter;
-import io.lakeferry.sink.iceberg.parquet.WriteOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;

@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.iceberg.format;
 
 import java.io.IOException;
 import org.apache.iceberg.io.InputFile;

@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.sink.parquet.FileOptions;
 import java.util.List;

@@ -1,6 +1,5 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.iceberg.format;
 
-import io.lakeferry.sink.iceberg.format.RowFileReader;
 import io.lakeferry.sink.parquet.CellFileReader;
 import java.io.IOException;
 import java.util.List;

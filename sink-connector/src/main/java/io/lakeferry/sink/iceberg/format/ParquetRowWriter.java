@@ -1,10 +1,7 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.CellReader;
-import io.lakeferry.sink.iceberg.format.FileMetrics;
-import io.lakeferry.sink.iceberg.format.FileSchemas;
-import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.parquet.CellFileWriter;
 import io.lakeferry.sink.parquet.ColumnStatistics;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.lakeferry.sink.iceberg.parquet;
+package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.model.LakeType;
 import org.apache.iceberg.types.Types.NestedField;

@@ -1,5 +1,0 @@
-/** Moves encoded cells into and out of Parquet files. */
-@NullMarked
-package io.lakeferry.sink.iceberg.parquet;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,100 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.common.page.Message;
+import io.lakeferry.sink.lake.Bookmark;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table's loads that have begun, by id. It tells the writer of their chunks and their fate. */
+final class OpenLoads {
+  private final NavigableMap<Long, OpenLoad> loads = new TreeMap<>();
+  private final Writes writes;
+
+  OpenLoads(Writes writes) {
+    this.writes = writes;
+  }
+
+  @Nullable OpenLoad get(long id) {
+    return loads.get(id);
+  }
+
+  /**
+   * A pass that fails at every try would fill the spool, so the run's earlier tries go. Its last is
+   * kept, as a restart from an older offset can take it up again.
+   */
+  void begin(OpenLoad next, long run) {
+    long id = next.load().id();
+    long lastTry =
+        loads.headMap(id).values().stream()
+            .filter(load -> load.isPassOf(run))
+            .mapToLong(load -> load.load().id())
+            .max()
+            .orElse(0);
+    abandonIf(load -> load.isPassOf(run) && load.load().id() < lastTry);
+    loads.put(id, next);
+  }
+
+  void addRows(Arrival arrival, Message.ChunkRows rows) {
+    OpenLoad load = loads.get(rows.load());
+    if (load != null) {
+      load.add(arrival, rows).ifPresent(chunk -> writes.chunk(load.load(), load.rebuilds(), chunk));
+    }
+  }
+
+  /** Hears which load a run of the source is at work on. */
+  void heard(long run, long latestLoad) {
+    loads.forEach(
+        (id, load) -> {
+          if (load.heard(run, id == latestLoad)) {
+            writes.suspend(id);
+          }
+        });
+  }
+
+  /** Takes out one that is to be published, and abandons the earlier ones that it outdates. */
+  void supersede(OpenLoad published) {
+    long id = published.load().id();
+    loads.remove(id);
+    abandonIf(load -> load.load().id() < id && (load.isIncrement() || !published.isIncrement()));
+  }
+
+  void abandonIf(Predicate<OpenLoad> useless) {
+    for (OpenLoad load : loads.values().stream().filter(useless).toList()) {
+      loads.remove(load.load().id());
+      load.close();
+      writes.abandon(load.load().id());
+    }
+  }
+
+  Optional<OpenLoad> newestEnded(Predicate<OpenLoad> wanted) {
+    return loads.descendingMap().values().stream()
+        .filter(OpenLoad::ended)
+        .filter(wanted)
+        .findFirst();
+  }
+
+  boolean anyFrom(long id) {
+    return loads.ceilingKey(id) != null;
+  }
+
+  boolean anyRebuilding() {
+    return loads.values().stream().anyMatch(load -> load.rebuilds() && !load.dormant());
+  }
+
+  /** Its id, or 0. */
+  long newestLiveWholeLoad() {
+    return loads.values().stream()
+        .filter(load -> !load.dormant() && !load.isIncrement())
+        .mapToLong(load -> load.load().id())
+        .max()
+        .orElse(0);
+  }
+
+  Stream<Bookmark> beginnings() {
+    return loads.values().stream().map(OpenLoad::begin);
+  }
+}
