@@ -14,9 +14,9 @@ import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.ConnectWorker;
 import io.lakeferry.cli.servers.KafkaBroker;
-import io.lakeferry.cli.servers.KafkaRelease;
 import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.cli.servers.TempFolder;
+import io.lakeferry.it.StockCluster;
 import io.lakeferry.it.TestFiles;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -40,8 +40,6 @@ class LoadBenchmark {
   private static final boolean SCHEMAS = !Boolean.getBoolean("benchmark.schemaless");
 
   /** The peer calls classes that Kafka 4.4 has moved. */
-  private static final KafkaRelease RELEASE = new KafkaRelease("4.3.2");
-
   static List<StockSource> sources() {
     return Stream.of(
             System.getProperty("benchmark.source", "postgres,mysql,mongodb").split(",", -1))
@@ -59,7 +57,7 @@ class LoadBenchmark {
       StockPipeline.install(peer, plugins.path());
       try (ConnectWorker worker =
           ConnectWorker.builder(broker, plugins.path())
-              .release(RELEASE)
+              .release(StockCluster.RELEASE)
               .heap("1g")
               .schemas(SCHEMAS)
               // Once idle, the peer's sink hands over its files only this often (default: 60 s).

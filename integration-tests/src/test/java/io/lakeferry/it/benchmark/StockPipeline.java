@@ -2,9 +2,7 @@ package io.lakeferry.it.benchmark;
 
 import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.KafkaBroker;
-import io.lakeferry.cli.servers.MavenJars;
-import java.io.IOException;
-import java.nio.file.Files;
+import io.lakeferry.it.StockCluster;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,16 +13,9 @@ final class StockPipeline {
 
   private StockPipeline() {}
 
-  static void install(StockSource peer, Path pluginPath) throws IOException {
-    // Our archive has Debezium's classes too. Of equal versions, Connect takes the last folder's.
-    copy(pluginPath.resolve("stock-debezium"), peer.artifact);
-    copy(
-        pluginPath.resolve("iceberg-kafka-connect"),
-        "org.apache.iceberg:iceberg-kafka-connect:1.12.0",
-        "org.apache.iceberg:iceberg-parquet:1.12.0",
-        "org.apache.iceberg:iceberg-orc:1.12.0",
-        "org.apache.hadoop:hadoop-client-api:3.4.1",
-        "org.apache.hadoop:hadoop-client-runtime:3.4.1");
+  static void install(StockSource peer, Path pluginPath) {
+    StockCluster.installDebezium(pluginPath, peer.artifact);
+    StockCluster.installIcebergSink(pluginPath);
   }
 
   static Map<String, String> source(
@@ -63,12 +54,5 @@ final class StockPipeline {
     settings.put("consumer.override.metadata.max.age.ms", "1000");
     catalog.forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
     return settings;
-  }
-
-  private static void copy(Path plugin, String... artifacts) throws IOException {
-    Files.createDirectories(plugin);
-    for (Path jar : MavenJars.resolve(artifacts)) {
-      Files.copy(jar, plugin.resolve(jar.getFileName()));
-    }
   }
 }

@@ -1,6 +1,7 @@
 package io.lakeferry.it.benchmark;
 
 import io.lakeferry.cli.demo.Source;
+import io.lakeferry.it.StockCluster;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
@@ -14,14 +15,14 @@ import java.util.Map;
 enum StockSource {
   POSTGRES(
       Source.POSTGRES,
-      "io.debezium:debezium-connector-postgres:3.7.1.Final",
+      StockCluster.POSTGRES,
       "io.debezium.connector.postgresql.PostgresConnector",
       "io.debezium.transforms.ExtractNewRecordState",
       Map.of("plugin.name", "pgoutput", "snapshot.fetch.size", "20000")),
   /** It has no fetch size, since its default is the driver's fastest mode: one stream of rows. */
   MYSQL(
       Source.MYSQL,
-      "io.debezium:debezium-connector-mysql:3.7.1.Final",
+      StockCluster.MYSQL,
       "io.debezium.connector.mysql.MySqlConnector",
       "io.debezium.transforms.ExtractNewRecordState",
       Map.of(
@@ -30,7 +31,7 @@ enum StockSource {
           "include.schema.changes", "false")),
   MONGODB(
       Source.MONGODB,
-      "io.debezium:debezium-connector-mongodb:3.6.1.Final",
+      StockCluster.MONGODB,
       "io.debezium.connector.mongodb.MongoDbConnector",
       "io.debezium.connector.mongodb.transforms.ExtractNewDocumentState",
       Map.of("snapshot.fetch.size", "20000"));
