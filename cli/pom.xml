@@ -49,7 +49,7 @@
     </dependency>
     <dependency>
       <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers</artifactId>
+      <artifactId>testcontainers-kafka</artifactId>
       <version>2.0.5</version>
     </dependency>
     <dependency>

@@ -61,6 +61,25 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- Strimzi's model of its v1 resources. That of Strimzi 1.2 needs Java 21. -->
+    <dependency>
+      <groupId>io.strimzi</groupId>
+      <artifactId>api</artifactId>
+      <version>0.51.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+      <version>7.8.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

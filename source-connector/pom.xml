@@ -112,11 +112,14 @@
             <phase>package</phase>
             <goals>
               <goal>copy-dependencies</goal>
+              <goal>build-classpath</goal>
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
               <excludeGroupIds>org.apache.kafka,org.slf4j</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <!-- Where each jar came from, for the list of licences. -->
+              <outputFile>${project.build.directory}/lib.classpath</outputFile>
               <silent>true</silent>
             </configuration>
           </execution>

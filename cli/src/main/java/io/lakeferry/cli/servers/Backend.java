@@ -2,7 +2,7 @@ package io.lakeferry.cli.servers;
 
 import java.util.function.BooleanSupplier;
 
-/** What runs a database server: a local process or a container. */
+/** What runs a server: a local process or a container. */
 interface Backend extends AutoCloseable {
   /** Starts the server on the data that it had before, and waits until it is ready. */
   void start(BooleanSupplier ready);

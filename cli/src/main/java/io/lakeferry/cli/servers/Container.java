@@ -12,7 +12,7 @@ import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.utility.DockerImageName;
 
-/** A database server in a container: the last resort, where no programs can be had. */
+/** A server in a container: where that is chosen, or where no programs can be had. */
 final class Container implements Backend {
   private static final Duration LIMIT = Duration.ofMinutes(3);
 
@@ -24,12 +24,17 @@ final class Container implements Backend {
   record Image(String name, int port, String stopSignal, String crashSignal) {}
 
   Container(Image image, int port, Map<String, String> environment, List<String> command) {
+    this(image, port, new GenericContainer<>(DockerImageName.parse(image.name())));
+    container.withEnv(environment).withCommand(command.toArray(String[]::new));
+  }
+
+  Container(Image image, int port, GenericContainer<?> container) {
     this.image = image;
-    container = new GenericContainer<>(DockerImageName.parse(image.name()));
+    this.container = container;
     container
-        .withEnv(environment)
-        .withCommand(command.toArray(String[]::new))
         .withExposedPorts(image.port())
+        // Docker's 64 MB are too few for PostgreSQL's parallel queries.
+        .withSharedMemorySize(512L << 20)
         // A fixed port, because Docker would choose another at each restart.
         .withCreateContainerCmdModifier(
             create ->
@@ -38,6 +43,34 @@ final class Container implements Backend {
                         PortBinding.parse(Ports.HOST + ":" + port + ":" + image.port())))
         .withStartupTimeout(LIMIT);
     removal = container::stop;
+  }
+
+  /** Whether {@code -Dlakeferry.servers=docker} puts containers before local programs. */
+  static boolean isChosen() {
+    return isChosen(System.getProperty("lakeferry.servers", "auto"), Container::dockerAnswers);
+  }
+
+  static boolean isChosen(String choice, BooleanSupplier dockerAnswers) {
+    if (choice.equals("auto")) {
+      return false;
+    }
+    if (!choice.equals("docker")) {
+      throw new ServerException("lakeferry.servers is '" + choice + "'. Use auto or docker.");
+    }
+    if (!dockerAnswers.getAsBoolean()) {
+      throw new ServerException(
+          "-Dlakeferry.servers=docker needs a Docker engine on this machine, and none answers."
+              + " Start Docker, or leave the option out to use local programs.");
+    }
+    return true;
+  }
+
+  boolean isRunning() {
+    return container.isRunning();
+  }
+
+  String log() {
+    return container.getContainerId() == null ? "" : container.getLogs();
   }
 
   static boolean dockerAnswers() {
@@ -68,8 +101,7 @@ final class Container implements Backend {
 
   private void await(String what, BooleanSupplier done) {
     if (!Polling.until(LIMIT, done)) {
-      throw new ServerException(
-          image.name() + " did not " + what + ". Its log:\n" + container.getLogs());
+      throw new ServerException(image.name() + " did not " + what + ". Its log:\n" + log());
     }
   }
 

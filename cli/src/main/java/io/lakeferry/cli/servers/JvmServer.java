@@ -29,7 +29,7 @@ public abstract class JvmServer implements AutoCloseable {
     return log;
   }
 
-  public final boolean isAlive() {
+  public boolean isAlive() {
     return process != null && process.isAlive();
   }
 
@@ -38,12 +38,12 @@ public abstract class JvmServer implements AutoCloseable {
   }
 
   /** Shuts down cleanly. */
-  public final void stop() {
+  public void stop() {
     requireNonNull(process).stop();
   }
 
   /** Ends the process with SIGKILL. */
-  public final void kill() {
+  public void kill() {
     if (process != null) {
       process.kill();
     }
@@ -65,7 +65,7 @@ public abstract class JvmServer implements AutoCloseable {
   }
 
   @Override
-  public final void close() {
+  public void close() {
     kill();
     home.close();
   }

@@ -8,17 +8,20 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
 
 /** A single KRaft broker in a JVM of its own, on a free loopback port. */
-public final class KafkaBroker extends JvmServer {
+public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
   private static final String ARTIFACT = "kafka_2.13";
 
-  private final int port = Ports.free();
+  final int port = Ports.free();
   private final Path config = home.resolve("server.properties");
 
-  private KafkaBroker(Path log) {
+  KafkaBroker(Path log) {
     super("kafka", log);
   }
 
   public static KafkaBroker start(Path log, Map<String, String> extraProperties) {
+    if (Container.isChosen()) {
+      return ContainerBroker.started(log, extraProperties);
+    }
     KafkaBroker broker = new KafkaBroker(log);
     try {
       broker.format(extraProperties);

@@ -22,7 +22,7 @@ public final class MongoMember {
     List<String> arguments = new ArrayList<>(options);
     arguments.addAll(List.of("--port", Integer.toString(port), "--wiredTigerCacheSizeGB", "1"));
     Search search = new Search();
-    Optional<Path> program = find(search);
+    Optional<Path> program = Container.isChosen() ? Optional.empty() : find(search);
     if (program.isPresent()) {
       backend = local(program.get(), arguments);
     } else if (Container.dockerAnswers()) {
@@ -71,10 +71,25 @@ public final class MongoMember {
     return new LocalServer("MongoDB", home, new ProcessBuilder(command));
   }
 
-  /** Without authentication, as the first user can be made only from inside the container. */
+  /** The image makes the first user, which can be done only from inside the container. */
   private Backend inContainer(List<String> arguments) {
+    String script =
+        "printf %s \"$KEY\" > /etc/key && chown mongodb /etc/key && chmod 600 /etc/key"
+            + " && exec docker-entrypoint.sh mongod --keyFile /etc/key \"$@\"";
+    List<String> command = new ArrayList<>(List.of("bash", "-c", script, "mongod"));
+    command.addAll(arguments);
     return new Container(
-        new Container.Image("mongo:8.0", port, "SIGTERM", "SIGKILL"), port, Map.of(), arguments);
+        new Container.Image("mongo:8.0", port, "SIGTERM", "SIGKILL"),
+        port,
+        Map.of(
+            "KEY", KEY,
+            "MONGO_INITDB_ROOT_USERNAME", MongoServer.USER,
+            "MONGO_INITDB_ROOT_PASSWORD", MongoServer.PASSWORD),
+        command);
+  }
+
+  boolean startsWithAUser() {
+    return backend instanceof Container;
   }
 
   public String address() {

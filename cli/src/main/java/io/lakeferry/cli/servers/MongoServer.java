@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** A throw-away MongoDB replica set on free loopback ports, which asks for a login. */
 public final class MongoServer implements DatabaseServer {
   private static final String SET = "rs";
-  private static final String USER = "admin";
-  private static final String PASSWORD = UUID.randomUUID().toString();
+  static final String USER = "admin";
+  static final String PASSWORD = UUID.randomUUID().toString();
   private static final Duration LIMIT = Duration.ofMinutes(2);
 
   private final List<MongoMember> members = new ArrayList<>();
@@ -94,12 +94,18 @@ public final class MongoServer implements DatabaseServer {
 
   private void initialise() {
     members.forEach(MongoMember::start);
+    boolean hasUser = members.get(0).startsWithAUser();
+    String login = hasUser ? USER + ":" + PASSWORD + "@" : "";
     try (MongoClient first =
-        MongoClients.create("mongodb://" + members.get(0).address() + "/?directConnection=true")) {
+        MongoClients.create(
+            "mongodb://" + login + members.get(0).address() + "/?directConnection=true")) {
       if (!standalone) {
         first.getDatabase("admin").runCommand(new Document("replSetInitiate", replicaSet()));
       }
       awaitPrimary(first);
+      if (hasUser) {
+        return;
+      }
       first
           .getDatabase("admin")
           .runCommand(

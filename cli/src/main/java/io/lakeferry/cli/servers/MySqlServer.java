@@ -166,7 +166,8 @@ public final class MySqlServer implements DatabaseServer {
       settings.forEach(
           (name, value) -> options.add("--" + name + (value.isEmpty() ? "" : "=" + value)));
       Search search = new Search();
-      Optional<MySqlPrograms> programs = MySqlPrograms.find(flavor, search);
+      Optional<MySqlPrograms> programs =
+          Container.isChosen() ? Optional.empty() : MySqlPrograms.find(flavor, search);
       if (programs.isPresent()) {
         return new MySqlServer(flavor, local(programs.get(), options), port, USER);
       }

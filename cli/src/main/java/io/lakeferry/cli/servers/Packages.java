@@ -8,11 +8,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Fetches programs into the cache. Nothing is installed, so this needs no root. */
-final class Packages {
+public final class Packages {
   private Packages() {}
 
   /** The folder with the package's programs, or empty without micromamba. */
-  static Optional<Path> fromCondaForge(String name, String version) {
+  public static Optional<Path> fromCondaForge(String name, String version) {
     if (Programs.find("micromamba").isEmpty()) {
       return Optional.empty();
     }

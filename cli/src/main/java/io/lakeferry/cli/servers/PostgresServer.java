@@ -233,6 +233,9 @@ public final class PostgresServer implements DatabaseServer {
     }
 
     private PostgresServer create(int listenPort) {
+      if (data == null && Container.isChosen()) {
+        return inContainer(listenPort);
+      }
       PostgresFinder finder = new PostgresFinder();
       Optional<PostgresPrograms> programs = finder.find(Math.max(minMajor, preferredMajor));
       if (programs.isEmpty() && preferredMajor > minMajor) {
@@ -247,6 +250,10 @@ public final class PostgresServer implements DatabaseServer {
       if (data != null || !Container.dockerAnswers()) {
         throw finder.notFound(minMajor);
       }
+      return inContainer(listenPort);
+    }
+
+    private PostgresServer inContainer(int listenPort) {
       int major = Math.max(minMajor, PostgresFinder.FETCHED_MAJOR);
       List<String> command = new ArrayList<>(List.of("postgres"));
       settings.forEach((name, value) -> command.addAll(List.of("-c", name + "=" + value)));

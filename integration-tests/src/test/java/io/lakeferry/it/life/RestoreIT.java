@@ -6,6 +6,7 @@ import io.lakeferry.cli.servers.DatabaseServer;
 import io.lakeferry.cli.servers.Folders;
 import io.lakeferry.cli.servers.Programs;
 import io.lakeferry.cli.servers.TempFolder;
+import io.lakeferry.it.NeedsLocalServers;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.store.Entry;
 import io.lakeferry.it.store.SourceKind;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code SlotIT} has the same case for PostgreSQL. */
+@NeedsLocalServers
 class RestoreIT {
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "MONGODB"})

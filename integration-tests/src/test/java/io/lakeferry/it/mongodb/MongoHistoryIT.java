@@ -8,6 +8,7 @@ import com.mongodb.client.MongoCollection;
 import io.lakeferry.cli.servers.Folders;
 import io.lakeferry.cli.servers.MongoServer;
 import io.lakeferry.cli.servers.Programs;
+import io.lakeferry.it.NeedsLocalServers;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
@@ -40,6 +41,7 @@ class MongoHistoryIT {
   }
 
   @Test
+  @NeedsLocalServers
   void aRestartIsNoGapButARestoreIs(@TempDir Path backup) {
     try (MongoServer server = MongoServer.builder().start();
         MongoRig least = new MongoRig(server).asLeastPrivileged();
@@ -117,6 +119,7 @@ class MongoHistoryIT {
 
   @Test
   @Tag("soak")
+  @NeedsLocalServers
   void aStepDownEndsTheStreamAndTheNextPrimaryGoesOnFromItsPosition() {
     try (MongoServer server = MongoServer.builder().members(3).start();
         MongoRig rig = new MongoRig(server)) {

@@ -7,6 +7,7 @@ import io.lakeferry.cli.servers.MySqlServer;
 import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.it.Cluster;
 import io.lakeferry.it.MySqlTestDatabase;
+import io.lakeferry.it.NeedsLocalServers;
 import io.lakeferry.it.SharedMySql;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.mysql.MySqlDatabase;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class BinlogServersIT {
   @ParameterizedTest
   @EnumSource
+  @NeedsLocalServers
   void aReplicaContinuesOnceItHasEverything(Flavor flavor) {
     try (MySqlServer primary = SharedMySql.likeShared(flavor).start();
         MySqlServer replica = SharedMySql.likeShared(flavor).start()) {
