@@ -13,7 +13,7 @@ public final class BadConfigException extends RuntimeException {
     this(file + ": " + causeAndRemedy);
   }
 
-  BadConfigException(String message) {
+  public BadConfigException(String message) {
     super(message);
   }
 }

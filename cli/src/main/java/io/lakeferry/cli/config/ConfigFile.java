@@ -1,5 +1,8 @@
 package io.lakeferry.cli.config;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,6 +13,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -20,6 +24,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the connector configs in a file of properties or of Connect's JSON. */
@@ -27,7 +34,15 @@ record ConfigFile(Path file) {
   static final String CONNECTOR_CLASS = "connector.class";
 
   private static final String BYTE_ORDER_MARK = "\uFEFF";
-  private static final List<String> SIDES = List.of("source.", "sink.");
+
+  /** Properties would drop a backslash that begins no escape, and so alter a regular expression. */
+  private static final Pattern ESCAPE =
+      Pattern.compile("\\\\([\\\\tnrf:=#! \\n]|u\\p{XDigit}{4})?");
+
+  private static final Predicate<String> TELLING_KEY =
+      Pattern.compile(
+              "(source\\.|sink\\.)?(connector\\.class|(database|mongodb|iceberg|hudi)\\..+)")
+          .asMatchPredicate();
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
@@ -40,7 +55,7 @@ record ConfigFile(Path file) {
     if (configs.isEmpty()) {
       throw new BadConfigException(
           file,
-          "it has no connector.class. Give a connector's config as properties or as the JSON of Connect's REST API.");
+          "it has no settings. Write them as key=value, or give the JSON of Connect's REST API.");
     }
     return configs;
   }
@@ -48,7 +63,10 @@ record ConfigFile(Path file) {
   private String text() {
     String notUtf8 = "it is not UTF-8 text. Save it in that encoding.";
     try {
-      String text = Files.readString(file);
+      byte[] bytes = Files.readAllBytes(file);
+      // No UTF-8 text begins with either byte of UTF-16's byte order mark.
+      boolean wide = bytes.length > 0 && (bytes[0] & 0xFE) == 0xFE;
+      String text = (wide ? UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       if (text.indexOf('\0') >= 0) {
         throw new BadConfigException(file, notUtf8);
       }
@@ -81,10 +99,9 @@ record ConfigFile(Path file) {
     return configs;
   }
 
-  /** Any object with a connector's class is a config, wherever it stands. */
+  /** Any object with a connector's class or its own settings is a config, wherever it stands. */
   private void collect(JsonNode node, List<Map<String, String>> configs) {
-    if (node.properties().stream()
-        .noneMatch(field -> field.getKey().strip().equals(CONNECTOR_CLASS))) {
+    if (node.properties().stream().map(field -> field.getKey().strip()).noneMatch(TELLING_KEY)) {
       int before = configs.size();
       node.forEach(child -> collect(child, configs));
       if (configs.size() == before + 1 && node.path("name").isTextual()) {
@@ -115,28 +132,7 @@ record ConfigFile(Path file) {
             file, "line %d has no value. Write each setting as key=value.".formatted(i + 1));
       }
     }
-    if (all.containsKey(CONNECTOR_CLASS)) {
-      return List.of(all);
-    }
-    List<Map<String, String>> configs = new ArrayList<>();
-    for (String side : SIDES) {
-      if (all.containsKey(side + CONNECTOR_CLASS)) {
-        Map<String, String> config = new TreeMap<>();
-        for (String key : List.copyOf(all.keySet())) {
-          if (key.startsWith(side)) {
-            config.put(key.substring(side.length()), all.remove(key));
-          }
-        }
-        configs.add(config);
-      }
-    }
-    if (!configs.isEmpty() && !all.isEmpty()) {
-      throw new BadConfigException(
-          file,
-          "no connector takes %s. Begin each key with source. or sink., and give each a connector.class."
-              .formatted(String.join(", ", all.keySet())));
-    }
-    return configs;
+    return all.isEmpty() ? List.of() : List.of(all);
   }
 
   private Map<String, String> properties(String text) {
@@ -159,10 +155,14 @@ record ConfigFile(Path file) {
             return earlier;
           }
         };
+    // A space behind a line's last backslash would otherwise undo its continuation.
+    String trimmed = text.lines().map(String::strip).collect(Collectors.joining("\n"));
+    String escaped =
+        ESCAPE.matcher(trimmed).replaceAll(found -> found.group(1) == null ? "$0$0" : "$0");
     try {
-      parser.load(new StringReader(text));
-    } catch (IllegalArgumentException | IOException e) {
-      throw new BadConfigException(file, "it has a malformed escape. Write each backslash twice.");
+      parser.load(new StringReader(escaped));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     return all;
   }

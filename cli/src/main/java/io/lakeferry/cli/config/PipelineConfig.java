@@ -5,14 +5,11 @@ import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.sink.LakeFormat;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.source.DatabaseKind;
-import io.lakeferry.source.DatabaseSourceConnector;
 import io.lakeferry.source.SourceSettings;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 
 /**
@@ -33,54 +30,42 @@ public record PipelineConfig(Part<DatabaseKind> source, Optional<Part<LakeFormat
   }
 
   /**
-   * Reads files that between them hold one source and at most one sink.
+   * Reads files that between them hold one source and at most one sink. A short config gets the
+   * {@link LocalDefaults}, and a connector's own is taken as it is.
    *
    * @throws BadConfigException saying what is wrong, and in which file
    */
   public static PipelineConfig read(List<Path> files) {
-    List<Part<DatabaseKind>> sources = new ArrayList<>();
-    List<Part<LakeFormat>> sinks = new ArrayList<>();
-    for (Path file : files) {
-      for (Map<String, String> written : new ConfigFile(file).configs()) {
-        Map<String, String> config = Placeholders.resolve(file, written);
-        String name = config.getOrDefault(ConfigFile.CONNECTOR_CLASS, "").strip();
-        Optional<DatabaseKind> database =
-            Connectors.named(name, Connectors.sources()).map(DatabaseSourceConnector::kind);
-        if (database.isPresent()) {
-          sources.add(part(file, database.get(), database.get().spec(), config));
-        } else {
-          LakeFormat format =
-              Connectors.named(name, Connectors.sinks())
-                  .orElseThrow(() -> unknownClass(file, name))
-                  .format();
-          sinks.add(part(file, format, format.spec(), config));
-        }
-      }
+    Halves halves = new Halves(files);
+    if (halves.abridged()) {
+      LocalDefaults.addTo(halves, StateFolder.beside(files.get(0)));
     }
-    if (sources.size() != 1 || sinks.size() > 1) {
-      throw new BadConfigException(
-          "Give one source config and at most one sink config, not %d and %d."
-              .formatted(sources.size(), sinks.size()));
-    }
-    return new PipelineConfig(sources.get(0), sinks.stream().findFirst());
+    return of(halves);
   }
 
-  private static <K> Part<K> part(
-      Path file, K kind, SettingsSpec spec, Map<String, String> config) {
+  /** Like {@link #read}, but always with a sink and with the {@link LocalDefaults}. */
+  public static PipelineConfig local(List<Path> files, StateFolder state) {
+    Halves halves = new Halves(files);
+    LocalDefaults.addTo(halves, state);
+    return of(halves);
+  }
+
+  private static PipelineConfig of(Halves halves) {
+    DatabaseKind database = halves.database().kind();
+    Part<DatabaseKind> source = part(halves.source(), database, database.spec());
+    if (!halves.hasSink()) {
+      return new PipelineConfig(source, Optional.empty());
+    }
+    LakeFormat format = halves.format().format();
+    return new PipelineConfig(source, Optional.of(part(halves.sink(), format, format.spec())));
+  }
+
+  private static <K> Part<K> part(Halves.Half half, K kind, SettingsSpec spec) {
     try {
-      return new Part<>(kind, Map.copyOf(config), spec.parse(config));
+      return new Part<>(kind, Map.copyOf(half.config()), spec.parse(half.config()));
     } catch (ConfigException e) {
-      throw new BadConfigException(file, String.valueOf(e.getMessage()));
+      throw new BadConfigException(half.file(), String.valueOf(e.getMessage()));
     }
-  }
-
-  private static BadConfigException unknownClass(Path file, String name) {
-    List<String> known =
-        Stream.<Object>concat(Connectors.sources().stream(), Connectors.sinks().stream())
-            .map(connector -> connector.getClass().getName())
-            .toList();
-    return new BadConfigException(
-        file, "connector.class is '%s'. Use one of %s.".formatted(name, String.join(", ", known)));
   }
 
   public SourceSettings sourceSettings() {

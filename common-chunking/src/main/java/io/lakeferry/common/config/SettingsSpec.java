@@ -133,6 +133,11 @@ public record SettingsSpec(
     return problems;
   }
 
+  /** 0 for a key that this connector takes, and otherwise the edits that would make it one. */
+  public int distanceTo(String key) {
+    return keyOf(key).isPresent() ? 0 : UnknownKeys.distance(this, key);
+  }
+
   /** The definition that a key follows, whether it is for all tables or for one. */
   Optional<ConfigDef.ConfigKey> keyOf(String name) {
     Optional<String> setting =

@@ -30,7 +30,7 @@ final class UnknownKeys {
   private UnknownKeys() {}
 
   static Optional<Problem> check(SettingsSpec spec, String key, Map<String, String> config) {
-    if (ConnectKeys.contains(key) || spec.passThrough().stream().anyMatch(key::startsWith)) {
+    if (isPassedOn(spec, key)) {
       return Optional.empty();
     }
     List<String> readings = readings(key);
@@ -50,6 +50,25 @@ final class UnknownKeys {
       return Optional.empty();
     }
     return Optional.of(new Problem(key, message));
+  }
+
+  private static boolean isPassedOn(SettingsSpec spec, String key) {
+    return ConnectKeys.contains(key) || spec.passThrough().stream().anyMatch(key::startsWith);
+  }
+
+  static int distance(SettingsSpec spec, String key) {
+    if (isPassedOn(spec, key)) {
+      return 0;
+    }
+    int least = Integer.MAX_VALUE;
+    for (String setting : readings(key)) {
+      least = Math.min(least, editDistance(setting, nearest(spec.definition().names(), setting)));
+      for (String prefix : spec.passThrough()) {
+        String start = setting.substring(0, Math.min(setting.length(), prefix.length()));
+        least = Math.min(least, editDistance(start, prefix));
+      }
+    }
+    return least;
   }
 
   /** The settings that a key may be about, longest first, as a table's name can hold dots. */
