@@ -8,7 +8,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.lakeferry.cli.demo.HudiReader;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,12 +79,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void theCommandReadsHudiThroughOneClassAndNotThroughTheSink() {
+  void theCommandReadsHudiInOnePackageAndTakesNoRowsFromTheSink() {
     noClasses()
         .that()
         .resideInAPackage("io.lakeferry.cli..")
         .and()
-        .doNotBelongToAnyOf(HudiReader.class)
+        .resideOutsideOfPackage("io.lakeferry.cli.lake")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.hudi..")
@@ -95,7 +94,7 @@ class ArchitectureTest {
         .resideInAPackage("io.lakeferry.cli..")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("io.lakeferry.sink.hudi..")
+        .resideInAPackage("io.lakeferry.sink.parquet..")
         .check(CODE);
   }
 

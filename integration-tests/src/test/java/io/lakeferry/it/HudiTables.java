@@ -1,7 +1,7 @@
 package io.lakeferry.it;
 
 import io.lakeferry.cli.demo.ConnectorSettings;
-import io.lakeferry.cli.demo.HudiReader;
+import io.lakeferry.cli.lake.HudiReader;
 import io.lakeferry.cli.servers.Polling;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;

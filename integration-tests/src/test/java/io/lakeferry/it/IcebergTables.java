@@ -1,7 +1,7 @@
 package io.lakeferry.it;
 
 import io.lakeferry.cli.demo.ConnectorSettings;
-import io.lakeferry.cli.demo.LakeCatalog;
+import io.lakeferry.cli.lake.LakeCatalog;
 import io.lakeferry.common.Version;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
@@ -29,7 +29,7 @@ public final class IcebergTables implements Tables {
 
   private IcebergTables(Map<String, String> properties, Runnable removal) {
     this.properties = properties;
-    this.catalog = new LakeCatalog(properties);
+    this.catalog = new LakeCatalog(ConnectorSettings.CATALOG_NAME, properties);
     this.removal = removal;
   }
 

@@ -1,5 +1,6 @@
 package io.lakeferry.cli.demo;
 
+import io.lakeferry.cli.lake.HudiReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

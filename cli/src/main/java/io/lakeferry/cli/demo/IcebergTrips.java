@@ -1,5 +1,6 @@
 package io.lakeferry.cli.demo;
 
+import io.lakeferry.cli.lake.LakeCatalog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ public final class IcebergTrips implements TripsLake {
             HadoopCatalog.class.getName(),
             "warehouse",
             "file://" + warehouse.toAbsolutePath());
-    this.catalog = new LakeCatalog(properties);
+    this.catalog = new LakeCatalog(ConnectorSettings.CATALOG_NAME, properties);
     this.schema = schema;
   }
 

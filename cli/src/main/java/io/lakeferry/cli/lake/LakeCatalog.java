@@ -1,4 +1,4 @@
-package io.lakeferry.cli.demo;
+package io.lakeferry.cli.lake;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,10 +16,8 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 public final class LakeCatalog implements AutoCloseable {
   private final Catalog catalog;
 
-  public LakeCatalog(Map<String, String> properties) {
-    catalog =
-        CatalogUtil.buildIcebergCatalog(
-            ConnectorSettings.CATALOG_NAME, properties, new Configuration());
+  public LakeCatalog(String name, Map<String, String> properties) {
+    catalog = CatalogUtil.buildIcebergCatalog(name, properties, new Configuration());
   }
 
   public Catalog catalog() {

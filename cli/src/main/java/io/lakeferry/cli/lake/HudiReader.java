@@ -1,13 +1,17 @@
-package io.lakeferry.cli.demo;
+package io.lakeferry.cli.lake;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.util.ClassSecurityValidator;
@@ -31,16 +35,15 @@ import org.apache.hudi.common.table.timeline.TimelineUtils;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.ClosableIterator;
-import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+import org.apache.hudi.storage.HoodieStorage;
+import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A Hudi table as it was when it was opened, read by Hudi's own file group reader. It shares no
- * code with the sink.
- */
+/** A Hudi table as it was when it was opened, read by Hudi's own file group reader. */
 public final class HudiReader {
-  private static final HadoopStorageConfiguration STORAGE =
-      new HadoopStorageConfiguration(new Configuration(false));
+  private static final DateTimeFormatter INSTANT =
+      DateTimeFormatter.ofPattern("uuuuMMddHHmmssSSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   static {
     // Avro reads Hudi's timeline only into classes that it has been told to trust.
@@ -61,20 +64,40 @@ public final class HudiReader {
    */
   public record Commit(String instant, String completed, boolean compaction) {}
 
-  private HudiReader(Path folder) {
-    table =
-        HoodieTableMetaClient.builder()
-            .setConf(STORAGE)
-            .setBasePath("file:" + folder.toAbsolutePath())
-            .build();
+  private HudiReader(HoodieStorage storage, String location) {
+    table = HoodieTableMetaClient.builder().setStorage(storage).setBasePath(location).build();
     commits = table.getCommitsTimeline().filterCompletedInstants();
   }
 
   /** Empty unless the folder holds a table with a commit. */
   public static Optional<HudiReader> open(Path folder) {
-    return Files.exists(folder.resolve(".hoodie/hoodie.properties"))
-        ? Optional.of(new HudiReader(folder)).filter(reader -> !reader.commits.empty())
-        : Optional.empty();
+    String location = "file:" + folder.toAbsolutePath();
+    return open(new HoodieHadoopStorage(location, new Configuration(false)), location);
+  }
+
+  static Optional<HudiReader> open(HoodieStorage storage, String location) {
+    try {
+      return storage.exists(new StoragePath(location, ".hoodie/hoodie.properties"))
+          ? Optional.of(new HudiReader(storage, location)).filter(reader -> !reader.commits.empty())
+          : Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + location, e);
+    }
+  }
+
+  Instant latestTime() {
+    return INSTANT.parse(commits.lastInstant().get().getCompletionTime(), Instant::from);
+  }
+
+  /** A listing may also show the logs of later commits. */
+  List<String> committedFiles(FileSlice slice) {
+    return Stream.concat(
+            slice.getBaseFile().toJavaOptional().stream().map(base -> base.getPath()),
+            slice
+                .getLogFiles()
+                .filter(log -> commits.containsOrBeforeTimelineStarts(log.getDeltaCommitTime()))
+                .map(log -> log.getFileName()))
+        .toList();
   }
 
   /** The commits that are not archived, oldest first. */
@@ -128,6 +151,14 @@ public final class HudiReader {
 
   /** Hands over these columns of each row that the table had at an instant. */
   public void scan(String instant, List<String> columns, Consumer<List<@Nullable Object>> reader) {
+    scan(slices(instant), instant, columns, reader);
+  }
+
+  void scan(
+      List<FileSlice> slices,
+      String instant,
+      List<String> columns,
+      Consumer<List<@Nullable Object>> reader) {
     Schema stored = schema(instant);
     List<Schema.Field> fields =
         columns.stream()
@@ -136,7 +167,7 @@ public final class HudiReader {
             .toList();
     Schema wanted =
         Schema.createRecord(stored.getName(), null, stored.getNamespace(), false, fields);
-    for (FileSlice slice : slices(instant)) {
+    for (FileSlice slice : slices) {
       try (ClosableIterator<IndexedRecord> records =
           reader(slice, instant, stored, wanted).getClosableIterator()) {
         Schema seen = null;
@@ -169,7 +200,7 @@ public final class HudiReader {
     return HoodieFileGroupReader.<IndexedRecord>newBuilder()
         .withReaderContext(
             new HoodieAvroReaderContext(
-                STORAGE, table.getTableConfig(), Option.empty(), Option.empty()))
+                table.getStorageConf(), table.getTableConfig(), Option.empty(), Option.empty()))
         .withHoodieTableMetaClient(table)
         .withLatestCommitTime(instant)
         .withFileSlice(slice)
@@ -179,14 +210,14 @@ public final class HudiReader {
         .build();
   }
 
-  private List<FileSlice> slices(String instant) {
+  List<FileSlice> slices(String instant) {
+    HoodieLocalEngineContext engine = new HoodieLocalEngineContext(table.getStorageConf());
     try (HoodieTableFileSystemView view =
         HoodieTableFileSystemView.fileListingBasedFileSystemView(
-            new HoodieLocalEngineContext(STORAGE),
+            engine,
             table,
             table.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants())) {
-      return FSUtils.getAllPartitionPaths(new HoodieLocalEngineContext(STORAGE), table, false)
-          .stream()
+      return FSUtils.getAllPartitionPaths(engine, table, false).stream()
           .flatMap(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, instant))
           .toList();
     }

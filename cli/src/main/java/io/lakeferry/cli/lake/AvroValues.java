@@ -1,4 +1,4 @@
-package io.lakeferry.cli.demo;
+package io.lakeferry.cli.lake;
 
 import java.time.Instant;
 import java.time.ZoneOffset;

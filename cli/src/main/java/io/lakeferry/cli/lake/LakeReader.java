@@ -1,0 +1,24 @@
+package io.lakeferry.cli.lake;
+
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.HudiSettings;
+import io.lakeferry.sink.iceberg.IcebergSettings;
+import io.lakeferry.sink.lake.LakeName;
+import java.util.Optional;
+
+/** Looks at the lake that a sink writes to, and changes no table. */
+public interface LakeReader extends AutoCloseable {
+  /** Takes the settings of either sink. It connects when first needed. */
+  static LakeReader of(SinkSettings sink) {
+    return sink.settings().raw(HudiSettings.BASE_PATH).isPresent()
+        ? new HudiVersions(new HudiSettings(sink))
+        : new IcebergVersions(new IcebergSettings(sink.settings()));
+  }
+
+  /** The table as it is now; empty unless it is a mirror. */
+  Optional<LakeVersion> current(LakeName name, TableId source);
+
+  @Override
+  void close();
+}
