@@ -33,6 +33,11 @@ public final class Backoff {
     delayMs = 0;
   }
 
+  /** Whether the last attempt failed. */
+  public boolean failing() {
+    return delayMs != 0;
+  }
+
   public boolean mayTry() {
     return delayMs == 0 || clock.millis() >= nextAttemptAt;
   }

@@ -6,7 +6,7 @@ import io.lakeferry.common.staging.StagingCheck;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.work.WorkDir;
 import java.io.UncheckedIOException;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +82,13 @@ public abstract class LakeSinkConnector extends SinkConnector {
           "Kafka's default assignor gives every table to the same task. Set {}=org.apache.kafka.clients.consumer.CooperativeStickyAssignor.",
           ASSIGNOR);
     }
-    return Collections.nCopies(maxTasks, config);
+    List<Map<String, String>> configs = new ArrayList<>();
+    for (int task = 0; task < maxTasks; task++) {
+      Map<String, String> own = new HashMap<>(config);
+      own.put(LakeSinkTask.NUMBER, Integer.toString(task));
+      configs.add(own);
+    }
+    return configs;
   }
 
   @Override

@@ -3,9 +3,11 @@ package io.lakeferry.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.Version;
+import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.mirror.Delivery;
 import io.lakeferry.sink.mirror.Mirrors;
 import io.lakeferry.sink.mirror.Partitions;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +24,15 @@ public abstract class LakeSinkTask extends SinkTask {
   /** Timers and finished writes are seen only in {@link #put}, so idle polls have to be short. */
   private static final long POLL_MS = 50;
 
+  /** The connector's note to a task of its number, which Connect does not tell it. */
+  static final String NUMBER = "lakeferry.task";
+
   private final LakeFormat format;
+  private final SinkMetrics metrics = new SinkMetrics(InstantSource.system());
+
+  /** The offsets that Connect commits unless it is given others: the last sought or settled. */
+  private final Map<TopicPartition, Long> standing = new HashMap<>();
+
   private @Nullable SinkResources resources;
   private @Nullable Mirrors mirrors;
 
@@ -36,9 +46,12 @@ public abstract class LakeSinkTask extends SinkTask {
   }
 
   @Override
-  public void start(Map<String, String> config) {
+  public void start(Map<String, String> taskConfig) {
+    Map<String, String> config = new HashMap<>(taskConfig);
+    int number = Integer.parseInt(Objects.requireNonNullElse(config.remove(NUMBER), "0"));
     resources = new SinkResources(format, new SinkSettings(format.spec().parse(config)));
-    mirrors = new Mirrors(resources.context(new ConnectPartitions(context)));
+    mirrors =
+        new Mirrors(resources.context(new ConnectPartitions(context, standing), metrics, number));
     context.timeout(POLL_MS);
   }
 
@@ -51,6 +64,9 @@ public abstract class LakeSinkTask extends SinkTask {
   public void put(Collection<SinkRecord> records) {
     context.timeout(POLL_MS);
     requireNonNull(mirrors).put(records.stream().map(LakeSinkTask::toDelivery).toList());
+    if (metrics.takeNews()) {
+      context.requestCommit();
+    }
   }
 
   private static Delivery toDelivery(SinkRecord record) {
@@ -65,30 +81,42 @@ public abstract class LakeSinkTask extends SinkTask {
   public Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> delivered) {
     Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
+    Map<String, String> notes = metrics.notes();
     delivered.forEach(
-        (partition, current) ->
-            requireNonNull(mirrors)
-                .settledOffset(partition, current.offset())
-                .ifPresent(offset -> settled.put(partition, new OffsetAndMetadata(offset))));
+        (partition, current) -> {
+          requireNonNull(mirrors)
+              .settledOffset(partition, current.offset())
+              .ifPresent(offset -> standing.put(partition, offset));
+          Long offset = standing.get(partition);
+          if (offset != null && offset <= current.offset()) {
+            settled.put(
+                partition,
+                new OffsetAndMetadata(offset, notes.getOrDefault(partition.topic(), "")));
+          }
+        });
     return settled;
   }
 
   @Override
   public void close(Collection<TopicPartition> partitions) {
     requireNonNull(mirrors).revoke(partitions);
+    partitions.forEach(standing::remove);
   }
 
   @Override
   public void stop() {
+    metrics.close();
     if (resources != null && mirrors != null) {
       resources.closeAfter(mirrors.stop());
     }
   }
 
-  private record ConnectPartitions(SinkTaskContext context) implements Partitions {
+  private record ConnectPartitions(SinkTaskContext context, Map<TopicPartition, Long> standing)
+      implements Partitions {
     @Override
     public void seek(TopicPartition partition, long offset) {
       context.offset(partition, offset);
+      standing.put(partition, offset);
     }
 
     @Override

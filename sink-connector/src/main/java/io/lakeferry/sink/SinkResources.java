@@ -3,6 +3,7 @@ package io.lakeferry.sink;
 import io.lakeferry.common.Threads;
 import io.lakeferry.common.staging.Bucket;
 import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.mirror.Partitions;
 import io.lakeferry.sink.mirror.SinkContext;
 import io.lakeferry.sink.work.Spool;
@@ -40,7 +41,8 @@ final class SinkResources {
             settings.settings().raw("name").orElse("sink") + "-writer", settings.loadWorkers());
   }
 
-  SinkContext context(Partitions partitions) {
+  SinkContext context(Partitions partitions, SinkMetrics metrics, int task) {
+    metrics.publish(settings.settings().raw("name").orElse("sink"), task, workDir);
     Writers writers = Writers.of(threads, settings.loadWorkers());
     return new SinkContext(
         settings,
@@ -48,7 +50,8 @@ final class SinkResources {
         new Spool(workDir, SPOOL_MEMORY_BYTES, staging),
         writers,
         partitions,
-        InstantSource.system());
+        InstantSource.system(),
+        metrics);
   }
 
   /** A commit that is under way is never interrupted, so this may finish in the background. */

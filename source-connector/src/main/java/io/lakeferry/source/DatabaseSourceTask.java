@@ -6,6 +6,7 @@ import io.lakeferry.common.Version;
 import io.lakeferry.common.staging.Bucket;
 import io.lakeferry.source.database.Database;
 import io.lakeferry.source.load.Share;
+import io.lakeferry.source.metrics.SourceMetrics;
 import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Outbox;
 import io.lakeferry.source.run.TaskContext;
@@ -33,6 +34,7 @@ public abstract class DatabaseSourceTask extends SourceTask {
 
   private final DatabaseKind kind;
   private final Outbox outbox = new Outbox(STALL);
+  private final SourceMetrics metrics = new SourceMetrics(InstantSource.system());
   private Optional<Bucket> staging = Optional.empty();
   private @Nullable Deliveries deliveries;
   private @Nullable SourceThreads threads;
@@ -56,11 +58,13 @@ public abstract class DatabaseSourceTask extends SourceTask {
             Integer.parseInt(place[0]), Integer.parseInt(place[1]), settings.extractParallelism());
     Offsets offsets = new Offsets(context.offsetStorageReader()::offsets);
     Database database = kind.open().apply(settings.settings());
+    metrics.publish(config.getOrDefault("name", settings.topicPrefix()), share.task(), database);
     staging = settings.staging().open();
     deliveries = new Deliveries();
     threads =
         new SourceThreads(
-            new TaskContext(settings, database, offsets, outbox, InstantSource.system(), staging),
+            new TaskContext(
+                settings, database, offsets, outbox, InstantSource.system(), staging, metrics),
             share);
   }
 
@@ -79,6 +83,7 @@ public abstract class DatabaseSourceTask extends SourceTask {
 
   @Override
   public void stop() {
+    metrics.close();
     outbox.close();
     if (threads != null) {
       threads.close();

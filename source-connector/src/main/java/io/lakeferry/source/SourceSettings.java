@@ -8,6 +8,7 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.staging.StagingSettings;
 import io.lakeferry.source.column.ColumnSettings;
+import io.lakeferry.source.database.AlteredValues;
 import io.lakeferry.source.pass.PassSettings;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +21,16 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that every source has. Each database adds its own to {@link #definition}. */
-public record SourceSettings(Settings settings) {
+/**
+ * The settings that every source has. Each database adds its own to {@link #definition}.
+ *
+ * @param altered what the type rules have done under these settings
+ */
+public record SourceSettings(Settings settings, AlteredValues altered) {
+  public SourceSettings(Settings settings) {
+    this(settings, new AlteredValues());
+  }
+
   public static final String TOPIC_PREFIX = "topic.prefix";
   public static final String POLL_INTERVAL_MS = "poll.interval.ms";
   public static final String CATALOG_POLL_INTERVAL_MS = "catalog.poll.interval.ms";

@@ -6,7 +6,9 @@ import io.lakeferry.source.load.Share;
 import io.lakeferry.source.run.TaskContext;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Drives a task's work on threads of its own, so that Connect's poll never waits for the database.
  */
 final class SourceThreads implements AutoCloseable {
+  private static final long MEASURE_MS = 2000;
   private static final long PAUSE_NANOS = Duration.ofMillis(10).toNanos();
 
   /** Connect gives all the tasks that it stops five seconds together. */
@@ -34,6 +37,20 @@ final class SourceThreads implements AutoCloseable {
     this.control = Threads.pool(name + "-control", 1);
     this.readers = Threads.pool(name + "-reader", share.ownReaders());
     driver.execute(() -> drive(context, share));
+    if (share.leads() && context.settings().passes().followsLog()) {
+      measureLater(context);
+    }
+  }
+
+  /** Not the driver's job, which stands still while Kafka does: just when the log piles up. */
+  private void measureLater(TaskContext context) {
+    long delay = Math.max(MEASURE_MS, context.settings().heartbeatIntervalMs());
+    CompletableFuture.delayedExecutor(delay, TimeUnit.MILLISECONDS, control)
+        .execute(
+            () -> {
+              context.metrics().measure(database.log());
+              measureLater(context);
+            });
   }
 
   private void drive(TaskContext context, Share share) {

@@ -7,6 +7,7 @@ import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 
 /**
  * A lake table that also takes columns of type {@link LakeType#FIELDS}. The table beneath sees a
@@ -18,9 +19,14 @@ public final class DocumentTable implements LakeTable {
   private final Misfits misfits;
 
   public DocumentTable(LakeTable lake, TableId table) {
+    this(lake, table, count -> {});
+  }
+
+  /** The counter hears of the values that each commit has kept as leftovers. */
+  public DocumentTable(LakeTable lake, TableId table, LongConsumer counter) {
     this.lake = lake;
     this.table = table;
-    this.misfits = new Misfits(table);
+    this.misfits = new Misfits(table, counter);
   }
 
   @Override

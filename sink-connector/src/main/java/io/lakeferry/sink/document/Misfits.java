@@ -3,6 +3,7 @@ package io.lakeferry.sink.document;
 import io.lakeferry.common.model.TableId;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,7 +14,10 @@ final class Misfits {
   private final TableId table;
   private final Map<String, Long> totals = new TreeMap<>();
 
-  Misfits(TableId table) {
+  private final LongConsumer counter;
+
+  Misfits(TableId table, LongConsumer counter) {
+    this.counter = counter;
     this.table = table;
   }
 
@@ -29,6 +33,7 @@ final class Misfits {
                 count);
           }
           totals.merge(column, count, Long::sum);
+          counter.accept(count);
         });
   }
 

@@ -6,6 +6,7 @@ import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableFacts;
 import io.lakeferry.sink.lake.TableState;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,6 +20,7 @@ final class HudiTable implements LakeTable {
   private final Compactor compactor;
   private final EmptyGroups emptyGroups;
   private @Nullable FileGroups cached;
+  private volatile @Nullable TableFacts facts;
 
   HudiTable(TableContext context, Compactor compactor, EmptyGroups emptyGroups) {
     this.emptyGroups = emptyGroups;
@@ -28,7 +30,22 @@ final class HudiTable implements LakeTable {
 
   @Override
   public TableState read() {
-    return context.timeline().head().state();
+    return look().state();
+  }
+
+  private Head look() {
+    Head head = context.timeline().head();
+    long logs = head.slices().stream().mapToLong(slice -> slice.logFiles().size()).sum();
+    facts =
+        head.committedAt()
+            .map(at -> new TableFacts(head.slices().size(), logs, at.toEpochMilli()))
+            .orElse(null);
+    return head;
+  }
+
+  @Override
+  public Optional<TableFacts> facts() {
+    return Optional.ofNullable(facts);
   }
 
   @Override
@@ -71,7 +88,7 @@ final class HudiTable implements LakeTable {
 
   @Override
   public void upkeep(TableState expected) {
-    Head head = context.timeline().head();
+    Head head = look();
     if (head.state().equals(expected)) {
       emptyGroups.dropIfDue(head);
       compactor.startIfDue(head);

@@ -6,6 +6,7 @@ import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableFacts;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
 import io.lakeferry.sink.parquet.FileLimits;
@@ -44,6 +45,7 @@ final class IcebergTable implements LakeTable {
   private final TableUpkeep upkeep;
   private @Nullable LiveFiles cache;
   private boolean closed;
+  private volatile @Nullable TableFacts facts;
 
   IcebergTable(
       LakeName name,
@@ -72,10 +74,20 @@ final class IcebergTable implements LakeTable {
 
   @Override
   public TableState read() {
-    return catalog
-        .load(name)
+    Optional<TableOperations> found = catalog.load(name);
+    found.ifPresent(table -> saw(table.current()));
+    return found
         .map(table -> MirrorProperties.state(name, table))
         .orElseGet(TableState.Vacant::new);
+  }
+
+  void saw(TableMetadata metadata) {
+    facts = SnapshotFacts.of(metadata);
+  }
+
+  @Override
+  public Optional<TableFacts> facts() {
+    return Optional.ofNullable(facts);
   }
 
   @Override

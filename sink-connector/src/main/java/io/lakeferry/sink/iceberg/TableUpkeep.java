@@ -114,6 +114,7 @@ final class TableUpkeep implements AutoCloseable {
   }
 
   private void clean(UpkeepCommit commit, StagedTable current) {
+    table.saw(current.current());
     MirrorProperties.checkChangeable(table.name(), current.current());
     // Iceberg's way of saying that other tables refer to this one's files.
     if (current.current().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {

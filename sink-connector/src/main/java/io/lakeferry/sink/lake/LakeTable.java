@@ -1,6 +1,7 @@
 package io.lakeferry.sink.lake;
 
 import io.lakeferry.common.model.TableSchema;
+import java.util.Optional;
 
 /**
  * One lake table. At any time it has at most one edit from {@link #change}, beside any number from
@@ -27,6 +28,11 @@ public interface LakeTable extends AutoCloseable {
    * @param expected the state that this writer last committed or found; any other is left alone
    */
   void upkeep(TableState expected);
+
+  /** The version that the last {@link #read} or {@link #upkeep} saw. This contacts nothing. */
+  default Optional<TableFacts> facts() {
+    return Optional.empty();
+  }
 
   /** Frees the caches. Edits are closed first. */
   @Override

@@ -15,6 +15,8 @@ import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.metrics.SinkPhase;
+import io.lakeferry.sink.metrics.SinkTableMetrics;
 import io.lakeferry.sink.sequence.Ownership;
 import io.lakeferry.sink.shape.ShapeCheckedTable;
 import io.lakeferry.sink.work.WorkDirFullException;
@@ -35,10 +37,14 @@ import org.slf4j.LoggerFactory;
 final class Mirror {
   private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
 
+  private static final TableId NAMELESS = new TableId("", "");
+
   private final SinkContext context;
   private final TopicPartition partition;
   private final Backoff backoff;
   private final Alarm alarm;
+  private final SinkTableMetrics metrics;
+  private final PageWatch watch;
   private @Nullable Name name;
   private @Nullable CompletableFuture<Opened> opening;
   private @Nullable Pass pass;
@@ -59,6 +65,8 @@ final class Mirror {
     this.partition = partition;
     this.backoff = new Backoff(context.clock(), context.settings().retryTimeoutMs());
     this.alarm = new Alarm(context.clock(), context.settings().tableErrorGraceMs());
+    this.metrics = context.metrics().table(partition.topic());
+    this.watch = new PageWatch(metrics);
   }
 
   /** The partition has come to this task, for the first time or again. */
@@ -117,7 +125,37 @@ final class Mirror {
     if (paused && unreadable == null) {
       alarm.busy();
     }
-    return alarm.check(pass == null ? Optional.ofNullable(unreadable) : pass.standingTrouble());
+    Optional<String> trouble =
+        alarm.check(pass == null ? Optional.ofNullable(unreadable) : pass.standingTrouble());
+    showState(trouble.orElse(null));
+    return trouble;
+  }
+
+  private void showState(@Nullable String trouble) {
+    if (pass != null) {
+      watch.settle(pass.committed(), pass.settledOffset());
+    }
+    SinkPhase phase;
+    if (trouble != null) {
+      phase = SinkPhase.SET_ASIDE;
+    } else if (backoff.failing()) {
+      phase = SinkPhase.RETRYING;
+    } else if (pass == null) {
+      phase = SinkPhase.OPENING;
+    } else {
+      phase = watch.loading() ? SinkPhase.LOADING : SinkPhase.STREAMING;
+    }
+    metrics.standsAt(phase, trouble, watch.waitingSince());
+    if (trouble != null || (name != null && (!watch.retired() || watch.waitingSince() != null))) {
+      metrics.show(name == null ? NAMELESS : name.table);
+    } else {
+      metrics.hide();
+    }
+  }
+
+  /** The partition has left this task, perhaps only for a moment. */
+  void revoked() {
+    metrics.hide();
   }
 
   private Opened open(Name source) {
@@ -125,7 +163,10 @@ final class Mirror {
     LakeName lakeName = settings.lakeName(source.topicPrefix, source.table);
     LakeTable table =
         ShapeCheckedTable.around(
-            new DocumentTable(context.lake().table(lakeName, source.table), source.table),
+            new DocumentTable(
+                metrics.around(context.lake().table(lakeName, source.table)),
+                source.table,
+                metrics::altered),
             source.table,
             settings.shape(source.table));
     try {
@@ -153,11 +194,12 @@ final class Mirror {
       writeFailed = false;
       unreadable = null;
       stateAtStart = opened.ownership.found();
-      pass = new Pass(context, partition, opened.table, opened.ownership);
+      pass = new Pass(context, partition, opened.table, opened.ownership, watch, metrics);
     } catch (CompletionException e) {
       Throwable cause = requireNonNull(e.getCause());
       if (cause instanceof TableException) {
         unreadable = cause.getMessage();
+        metrics.failed();
         backoff.failed();
       } else {
         failed(cause);
@@ -167,6 +209,7 @@ final class Mirror {
 
   private void failed(Throwable cause) {
     TableId table = requireNonNull(name).table;
+    metrics.failed();
     if (cause instanceof Error || cause instanceof WorkDirFullException) {
       throw new ConnectException("Cannot write table " + table + ": " + cause, cause);
     }

@@ -83,6 +83,7 @@ public final class Mirrors {
     for (TopicPartition partition : partitions) {
       Mirror mirror = mirrors.remove(partition);
       if (mirror != null) {
+        mirror.revoked();
         revoked.put(partition, new Revoked(mirror, context.clock().millis()));
       }
     }

@@ -9,6 +9,7 @@ import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.metrics.SinkTableMetrics;
 import io.lakeferry.sink.sequence.Arrival;
 import io.lakeferry.sink.sequence.Complaints;
 import io.lakeferry.sink.sequence.Ownership;
@@ -35,6 +36,8 @@ final class Pass {
   private final TableWriter writer;
   private final Sequencer sequencer;
   private final SmallFileWatch smallFiles;
+  private final PageWatch watch;
+  private final SinkTableMetrics metrics;
   private final long commitIntervalMs;
   private final long batchMaxBytes;
   private final long upkeepIntervalMs;
@@ -49,7 +52,15 @@ final class Pass {
   private @Nullable TableState refusedAt;
   private @Nullable String refusedAgain;
 
-  Pass(SinkContext context, TopicPartition partition, LakeTable table, Ownership ownership) {
+  Pass(
+      SinkContext context,
+      TopicPartition partition,
+      LakeTable table,
+      Ownership ownership,
+      PageWatch watch,
+      SinkTableMetrics metrics) {
+    this.watch = watch;
+    this.metrics = metrics;
     this.context = context;
     this.partition = partition;
     this.complaints = new Complaints(partition.topic(), ownership.table());
@@ -103,6 +114,7 @@ final class Pass {
       }
       sequencer.accept(arrival);
       smallFiles.see(arrival.page().message());
+      watch.see(arrival.page().message(), record.offset());
     } catch (MalformedDataException e) {
       sequencer.corrupt(record.offset(), String.valueOf(e.getMessage()));
     }
@@ -120,6 +132,7 @@ final class Pass {
         partition.topic(),
         complaints.table());
     seek(0);
+    watch.rewind();
     rewound = true;
   }
 
@@ -153,6 +166,7 @@ final class Pass {
   }
 
   private void refused(long load, String message) {
+    metrics.failed();
     sequencer.loadFailed(load, message);
     if (!committed().equals(refusedAt)) {
       refusedAt = committed();

@@ -73,6 +73,10 @@ public final class WorkDir implements AutoCloseable {
         cause);
   }
 
+  public long usedBytes() {
+    return usedBytes.get();
+  }
+
   public long maxBytes() {
     return maxBytes;
   }

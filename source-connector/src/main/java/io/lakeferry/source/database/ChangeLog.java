@@ -47,4 +47,9 @@ public interface ChangeLog {
    * @throws GapException if the log no longer continues from there
    */
   ChangeStream open(LogPosition after);
+
+  /** What the database keeps for a reader at this position. It serves only the metrics. */
+  default LogRetention retention(LogPosition reader) {
+    return LogRetention.UNKNOWN;
+  }
 }

@@ -1,6 +1,7 @@
 package io.lakeferry.source.database;
 
 import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.model.TableId;
 import java.util.List;
 
 /**
@@ -19,6 +20,11 @@ public interface Database extends AutoCloseable {
 
   /** Outside {@code cdc} only its identity is asked for, which must take no special rights. */
   ChangeLog log();
+
+  /** How many of a table's values a type rule has altered so far. It contacts nothing. */
+  default long alteredValues(TableId table) {
+    return 0;
+  }
 
   /** What stands in the way of mirroring with these settings. It changes nothing. */
   List<Problem> validate();

@@ -30,6 +30,7 @@ final class ChunkAttempt {
   private final int chunk;
   private final long run;
   private final long unit;
+  private final long began;
   private final Runnable delivered;
   private final @Nullable Stager stager;
 
@@ -48,6 +49,7 @@ final class ChunkAttempt {
     this.chunk = chunk;
     this.run = run.sender();
     this.unit = run.nextUnit();
+    this.began = context.clock().millis();
     this.delivered = delivered;
     this.stager =
         context
@@ -66,7 +68,7 @@ final class ChunkAttempt {
     try {
       long cut = order.read(context.database(), plan, chunk, projection.writingTo(cutter));
       Payload rest = cutter.take();
-      rows += rest.count();
+      count(rest);
       context.outbox().send(record(new Part(unit, pages, true), rest, cut));
       return rows;
     } catch (PageLimitException reached) {
@@ -78,8 +80,13 @@ final class ChunkAttempt {
     }
   }
 
-  private void sendFull(Payload payload) {
+  private void count(Payload payload) {
     rows += payload.count();
+    load.metrics().loaded(payload.count());
+  }
+
+  private void sendFull(Payload payload) {
+    count(payload);
     // A payload with no row in it is the beginning of a large one, which has to be sent whole.
     if (order.endsWithin(pages + 1) && payload.count() > 0) {
       context.outbox().send(record(new Part(unit, pages, true), payload, 0));
@@ -109,6 +116,8 @@ final class ChunkAttempt {
     Offset offset =
         part.last()
             ? Offsets.ofChunk(table, order.id(), chunk, rows)
+                .with(Offsets.SINCE, began)
+                .with(Offsets.AT, context.clock().millis())
             : Offsets.ofUnfinishedChunk(table, chunk);
     return new Outgoing(
         context.topics().pages(table),

@@ -68,7 +68,11 @@ public final class ChunkScheduler {
 
   private ChunkedLoad add(LoadOrder order) {
     ChunkedLoad load =
-        new ChunkedLoad(order, share, new Retry(context, "load table " + order.table()));
+        new ChunkedLoad(
+            order,
+            share,
+            new Retry(context, "load table " + order.table()),
+            context.metrics().table(order.table()));
     loads.add(load);
     return load;
   }

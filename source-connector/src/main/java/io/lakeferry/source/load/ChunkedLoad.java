@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.metrics.SourceTableMetrics;
 import io.lakeferry.source.offset.ChunkId;
 import io.lakeferry.source.run.Retry;
 import java.util.ArrayDeque;
@@ -23,16 +24,19 @@ public final class ChunkedLoad {
   private final LoadOrder order;
   private final Share share;
   private final Retry retry;
+  private final SourceTableMetrics metrics;
   private final Deque<Integer> queue = new ArrayDeque<>();
   private final Set<Integer> unfinished = new TreeSet<>();
   private @Nullable ChunkPlan plan;
   private @Nullable RuntimeException failure;
   private volatile boolean cancelled;
 
-  ChunkedLoad(LoadOrder order, Share share, Retry retry) {
+  ChunkedLoad(LoadOrder order, Share share, Retry retry, SourceTableMetrics metrics) {
     this.order = order;
     this.share = share;
     this.retry = retry;
+    this.metrics = metrics;
+    metrics.loadBegan();
   }
 
   public LoadOrder order() {
@@ -78,6 +82,17 @@ public final class ChunkedLoad {
           .forEach(queue::add);
     }
     unfinished.addAll(queue);
+    showProgress();
+  }
+
+  SourceTableMetrics metrics() {
+    return metrics;
+  }
+
+  private void showProgress() {
+    if (!cancelled) {
+      metrics.loadIsAt(plan().size() - (long) unfinished.size(), plan().size());
+    }
   }
 
   int queued() {
@@ -101,6 +116,7 @@ public final class ChunkedLoad {
   void finished(Integer chunk) {
     unfinished.remove(chunk);
     queue.remove(chunk);
+    showProgress();
   }
 
   void failed(RuntimeException cause) {

@@ -55,6 +55,7 @@ public final class LoadWatcher {
   }
 
   private void follow(StreamOffset stream) {
+    context.metrics().keepOnly(stream.tables());
     List<TableOffset> loading =
         stream.tables().stream()
             .filter(table -> table.phase() == TableOffset.Phase.LOADING)

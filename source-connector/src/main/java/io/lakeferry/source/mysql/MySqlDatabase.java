@@ -2,6 +2,7 @@ package io.lakeferry.source.mysql;
 
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChunkSource;
 import io.lakeferry.source.database.Database;
@@ -46,6 +47,11 @@ public final class MySqlDatabase implements Database {
   @Override
   public ChangeLog log() {
     return log;
+  }
+
+  @Override
+  public long alteredValues(TableId table) {
+    return settings.source().altered().count(table);
   }
 
   @Override

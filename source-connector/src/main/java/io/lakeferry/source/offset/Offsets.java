@@ -27,6 +27,15 @@ public final class Offsets {
   /** The stream's offset lists every table, and has to fit into one Kafka record. */
   public static final int MAX_TABLES = 2000;
 
+  /** For monitoring only: when the stream's offset was made, or a chunk ended. */
+  public static final String AT = "at";
+
+  /** For monitoring only: when a chunk's query began. */
+  public static final String SINCE = "since";
+
+  /** For monitoring only: how many milliseconds the stream was behind the database. */
+  public static final String LAG = "lag";
+
   private static final long VERSION = 1;
   private static final int MAX_PLAN_CHARS = 200_000;
   private static final String TABLE_KEY = "table.";

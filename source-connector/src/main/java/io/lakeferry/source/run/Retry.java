@@ -2,6 +2,7 @@ package io.lakeferry.source.run;
 
 import io.lakeferry.common.Backoff;
 import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.metrics.SourceMetrics;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,10 +13,12 @@ public final class Retry {
 
   private final String action;
   private final Backoff backoff;
+  private final SourceMetrics metrics;
 
   /** The action completes "Cannot ...". */
   public Retry(TaskContext context, String action) {
     this.action = action;
+    this.metrics = context.metrics();
     this.backoff = new Backoff(context.clock(), context.settings().retryTimeoutMs());
   }
 
@@ -38,6 +41,7 @@ public final class Retry {
               .formatted(action, failure.getMessage()),
           failure);
     }
+    metrics.retried();
     LOG.warn(
         "Cannot {}; trying again in {} ms: {}", action, backoff.failed(), failure.getMessage());
   }

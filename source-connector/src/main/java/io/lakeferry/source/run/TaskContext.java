@@ -9,6 +9,7 @@ import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.database.Database;
 import io.lakeferry.source.jdbc.ChunkRules;
+import io.lakeferry.source.metrics.SourceMetrics;
 import io.lakeferry.source.offset.Offset;
 import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.offset.TableOffset;
@@ -27,15 +28,16 @@ public record TaskContext(
     Offsets offsets,
     Outlet outbox,
     InstantSource clock,
-    Optional<Bucket> staging) {
-  /** Without a staging bucket. */
+    Optional<Bucket> staging,
+    SourceMetrics metrics) {
+  /** Without a staging bucket, and with metrics that nobody sees. */
   public TaskContext(
       SourceSettings settings,
       Database database,
       Offsets offsets,
       Outlet outbox,
       InstantSource clock) {
-    this(settings, database, offsets, outbox, clock, Optional.empty());
+    this(settings, database, offsets, outbox, clock, Optional.empty(), new SourceMetrics(clock));
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(TaskContext.class);

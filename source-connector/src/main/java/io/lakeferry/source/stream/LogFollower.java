@@ -8,6 +8,7 @@ import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.load.ChunkScheduler;
+import io.lakeferry.source.metrics.LogLag;
 import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.run.Chore;
 import io.lakeferry.source.run.Interval;
@@ -89,8 +90,8 @@ public final class LogFollower implements AutoCloseable {
                 leader.control(),
                 "write a heartbeat",
                 settings.heartbeatIntervalMs(),
-                database.log()::mark,
-                mark -> {}));
+                () -> new LogLag.Mark(context.clock().millis(), database.log().mark()),
+                context.metrics().lag()::marked));
   }
 
   /** Does what is due. Returns false if it did nothing, not even wait for the log. */
@@ -163,6 +164,10 @@ public final class LogFollower implements AutoCloseable {
       inTransaction = true;
       tables.accept(change, encoded);
     } else if (event instanceof LogEvent.Committed committed) {
+      if (inTransaction) {
+        context.metrics().lag().readUpTo(committed.at() / 1000);
+      }
+      context.metrics().lag().reached(committed.position().order());
       inTransaction = false;
       tables.commit(committed.position().order(), committed.at());
       output.moveTo(committed.position());

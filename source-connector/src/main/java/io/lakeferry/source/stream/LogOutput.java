@@ -6,6 +6,7 @@ import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.offset.Offset;
+import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.offset.TableOffset;
 import io.lakeferry.source.run.Outgoing;
@@ -66,6 +67,9 @@ public final class LogOutput {
 
   /** Sends a page under the old offset. The newest is held back, as it may carry the next one. */
   public void send(TableId table, Message message) {
+    if (message instanceof Message.Changes changes) {
+      context.metrics().table(table).changed(changes.count());
+    }
     release();
     byte[] page = PageCodec.encode(new Page(origin(), table, run.sender(), message));
     held = new Outgoing(context.topics().pages(table), page, offset);
@@ -73,13 +77,19 @@ public final class LogOutput {
 
   /** Moves the offset. Every transaction up to the position must have been sent. */
   public void seal(List<TableOffset> tables, boolean evenIfIdle) {
+    context.metrics().standAt(position, tables);
     boolean idle =
         held == null && sealed != null && sealed.epoch() == epoch && sealed.tables().equals(tables);
     if (idle && !evenIfIdle) {
       return;
     }
     sealed = new StreamOffset(run.id(), database, epoch, position, tables);
-    offset = context.offsets().ofStream(sealed);
+    offset =
+        context
+            .offsets()
+            .ofStream(sealed)
+            .with(Offsets.AT, context.clock().millis())
+            .with(Offsets.LAG, context.metrics().lag().millis());
     if (held == null) {
       context.store(offset);
     } else {

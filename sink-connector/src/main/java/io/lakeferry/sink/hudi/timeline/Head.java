@@ -1,6 +1,7 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import io.lakeferry.sink.lake.TableState;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -11,10 +12,12 @@ import java.util.Set;
  * @param layout what the last commit stored as {@link Write#layout}; empty unless it is a mirror
  * @param compacting the file groups that a pending compaction will rewrite
  * @param deltaCommits how many there have been since the last compaction or replacement
+ * @param committedAt when the sink's last commit completed
  */
 public record Head(
     TableState state,
     Optional<String> layout,
     List<Slice> slices,
     Set<String> compacting,
-    int deltaCommits) {}
+    int deltaCommits,
+    Optional<Instant> committedAt) {}

@@ -55,6 +55,11 @@ record Snapshot(
 
   Head head() {
     return new Head(
-        state, stamp().map(Stamp::layout), groups.slices(), compacting(), actions.deltaCommits());
+        state,
+        stamp().map(Stamp::layout),
+        groups.slices(),
+        compacting(),
+        actions.deltaCommits(),
+        ours.map(commit -> InstantTimes.parse(commit.action().completion())));
   }
 }

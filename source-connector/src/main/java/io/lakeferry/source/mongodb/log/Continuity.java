@@ -59,6 +59,20 @@ record Continuity(ReplicaSet server) {
     }
   }
 
+  /** The time that the oplog spans. */
+  long windowMs() {
+    return 1000L * (secondsAtEnd(-1) - secondsAtEnd(1));
+  }
+
+  private long secondsAtEnd(int direction) {
+    Document find =
+        new Document("find", "oplog.rs")
+            .append("sort", new Document("$natural", direction))
+            .append("projection", new Document("ts", 1))
+            .append("limit", 1);
+    return Integer.toUnsignedLong(server.all("local", find).get(0).getTimestamp("ts").getTime());
+  }
+
   private List<RawBsonDocument> firstEntry(Document filter) {
     return server.all(
         "local",

@@ -6,6 +6,7 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.LogRetention;
 import io.lakeferry.source.mongodb.Cursor;
 import io.lakeferry.source.mongodb.Failures;
 import io.lakeferry.source.mongodb.MongoDbSettings;
@@ -137,6 +138,11 @@ public final class MongoLog implements ChangeLog {
   @Override
   public LogPosition establish() {
     return new LogPosition(mark(), Anchor.NONE.toString());
+  }
+
+  @Override
+  public LogRetention retention(LogPosition reader) {
+    return new LogRetention(null, null, new Continuity(server).windowMs());
   }
 
   /** The oplog covers every collection. */

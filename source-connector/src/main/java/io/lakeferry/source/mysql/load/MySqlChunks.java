@@ -23,22 +23,18 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads chunks. Each read checks the table's columns while its transaction keeps DDL off them. */
 public final class MySqlChunks implements ChunkSource, PassSource {
-  private record TableColumn(TableId table, String name) {}
 
   private final SourceSettings settings;
   private final Connections connections;
   private final Function<TableId, Set<String>> openWriters;
   private final SqlFunction<Connection, Long> order;
-  private final Map<TableColumn, ValueNotes> notes = new ConcurrentHashMap<>();
 
   /** The binlog tells the last two: what queries cannot see yet, and the order of its end. */
   public MySqlChunks(
@@ -151,10 +147,7 @@ public final class MySqlChunks implements ChunkSource, PassSource {
     List<CellCopier> copiers = new ArrayList<>();
     for (Column column : shape.schema().columns()) {
       Field field = table.field(column.name());
-      ValueNotes shared =
-          notes.computeIfAbsent(
-              new TableColumn(table.id(), column.name()),
-              of -> new ValueNotes(of.table(), of.name()));
+      ValueNotes shared = settings.altered().notes(table.id(), column.name());
       selected.add(CellCopier.select(field.type(), field.sql()));
       copiers.add(
           CellCopier.of(field.type(), column.type(), shape.key().contains(column.name()), shared));

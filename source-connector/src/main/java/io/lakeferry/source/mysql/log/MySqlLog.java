@@ -8,6 +8,7 @@ import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.LogRetention;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.jdbc.Queries;
@@ -149,6 +150,34 @@ public final class MySqlLog implements ChangeLog, AutoCloseable {
         cursor,
         tables,
         reached);
+  }
+
+  @Override
+  public LogRetention retention(LogPosition reader) {
+    Token token = Token.parse(reader.token());
+    Place needed = token.prepared() != null ? token.prepared() : token.place();
+    return connections.with(
+        connection -> {
+          long seconds =
+              Queries.one(
+                  connection, "SELECT @@global.binlog_expire_logs_seconds", row -> row.getLong(1));
+          return new LogRetention(
+              needed == null ? null : bytesAfter(connection, needed),
+              null,
+              seconds == 0 ? null : seconds * 1000);
+        });
+  }
+
+  private static @Nullable Long bytesAfter(Connection connection, Place place) throws SQLException {
+    List<Place> ends =
+        Queries.list(
+                connection, "SHOW BINARY LOGS", row -> new Place(row.getString(1), row.getLong(2)))
+            .stream()
+            .dropWhile(end -> !end.file().equals(place.file()))
+            .toList();
+    return ends.isEmpty()
+        ? null
+        : Math.max(0, ends.stream().mapToLong(Place::offset).sum() - place.offset());
   }
 
   private Head head() {

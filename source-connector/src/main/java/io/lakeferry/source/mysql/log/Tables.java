@@ -105,9 +105,7 @@ final class Tables {
     }
     RowDecoder decoder = decoders.get(table);
     if (decoder == null || !decoder.fits(definition, map)) {
-      decoder =
-          new RowDecoder(
-              table, definition, map, settings.source().typeHints(table), charsets, mariaDb);
+      decoder = new RowDecoder(table, definition, map, settings.source(), charsets, mariaDb);
       decoders.put(table, decoder);
     }
     mapped.put(map.number(), decoder);

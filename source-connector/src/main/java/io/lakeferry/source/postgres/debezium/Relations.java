@@ -16,13 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The selected tables that the log has described, by the OID with which changes name them. */
 final class Relations {
-  private record ColumnId(TableId table, String name) {}
 
   private final SourceSettings settings;
   private final Predicate<TableId> filter;
   private final PgTypes types;
   private final Map<Integer, Relation> selected = new HashMap<>();
-  private final Map<ColumnId, ValueNotes> notes = new HashMap<>();
 
   Relations(SourceSettings settings, Predicate<TableId> filter, PgTypes types) {
     this.settings = settings;
@@ -59,8 +57,7 @@ final class Relations {
       }
       layout.add(new Column(name, type.lakeType(), true));
       columnTypes.add(type);
-      columnNotes.add(
-          notes.computeIfAbsent(new ColumnId(table, name), id -> new ValueNotes(table, name)));
+      columnNotes.add(settings.altered().notes(table, name));
     }
     // The server describes a table anew after a mere ANALYZE.
     return new Relation(

@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,12 +36,10 @@ import org.jspecify.annotations.Nullable;
  * connection of its own, and again under the table's lock, when nothing can change any more.
  */
 public final class PostgresChunks implements ChunkSource, PassSource {
-  private record TableColumn(TableId table, String name) {}
 
   private final SourceSettings settings;
   private final Connections connections;
   private final PgTypes types;
-  private final Map<TableColumn, ValueNotes> notes = new ConcurrentHashMap<>();
 
   public PostgresChunks(SourceSettings settings, Connections connections, PgTypes types) {
     this.settings = settings;
@@ -205,9 +202,7 @@ public final class PostgresChunks implements ChunkSource, PassSource {
             "Column " + column.name() + " of table " + id + " no longer suits its hint.");
       }
       table.requireColumn(attribute, type.lakeType().equals(column.type()));
-      ValueNotes shared =
-          notes.computeIfAbsent(
-              new TableColumn(id, column.name()), of -> new ValueNotes(id, of.name()));
+      ValueNotes shared = settings.altered().notes(id, column.name());
       fields.add(new RowCopier.Field(attribute, type, shared));
     }
     return new RowCopier(table.tree().from(), fields);

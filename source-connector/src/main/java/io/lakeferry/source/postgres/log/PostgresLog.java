@@ -6,6 +6,7 @@ import io.lakeferry.source.database.ChangeLog;
 import io.lakeferry.source.database.ChangeStream;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.LogRetention;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.Connections;
@@ -200,6 +201,11 @@ public final class PostgresLog implements ChangeLog {
     // On a server with another history, some commit has to pass the stored position to show it.
     mark();
     return new ResumingStream(streamAfter(confirmed), after);
+  }
+
+  @Override
+  public LogRetention retention(LogPosition reader) {
+    return connections.with(connection -> Slot.retention(connection, settings.slotName()));
   }
 
   private ChangeStream streamAfter(long position) {

@@ -1,5 +1,6 @@
 package io.lakeferry.source.postgres.log;
 
+import io.lakeferry.source.database.LogRetention;
 import io.lakeferry.source.jdbc.Queries;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.Sql;
@@ -33,6 +34,16 @@ public record Slot(
         SELECT,
         row -> new Slot(name, row.getBoolean(1), row.getInt(2), row.getBoolean(3), row.getLong(4)),
         name);
+  }
+
+  static LogRetention retention(Connection connection, String name) throws SQLException {
+    return Queries.first(
+            connection,
+            "SELECT (pg_current_wal_lsn() - restart_lsn)::bigint, safe_wal_size FROM pg_replication_slots WHERE slot_name = ?::name",
+            row ->
+                new LogRetention(row.getObject(1, Long.class), row.getObject(2, Long.class), null),
+            name)
+        .orElse(LogRetention.UNKNOWN);
   }
 
   /** Waits for the transactions that are writing now, and returns the new slot's position. */

@@ -4,6 +4,7 @@ import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.ValueNotes;
 import io.lakeferry.source.mysql.log.ddl.ColumnDefinition;
@@ -34,7 +35,7 @@ public final class RowDecoder {
       TableId table,
       TableDefinition definition,
       TableMap map,
-      Map<String, LakeType> hints,
+      SourceSettings settings,
       Charsets charsets,
       boolean mariaDb) {
     this.table = table;
@@ -43,7 +44,7 @@ public final class RowDecoder {
     try {
       List<Storage> stored = map.columns();
       if (agrees(stored, mariaDb)) {
-        plan(stored, hints, charsets);
+        plan(stored, settings, charsets);
       } else {
         refusal = new LogEvent.Unreadable(table, DIFFERENT, true);
       }
@@ -80,13 +81,14 @@ public final class RowDecoder {
     return stored.size() >= columns.size();
   }
 
-  private void plan(List<Storage> stored, Map<String, LakeType> hints, Charsets charsets) {
+  private void plan(List<Storage> stored, SourceSettings settings, Charsets charsets) {
+    Map<String, LakeType> hints = settings.typeHints(table);
     Labels labels = new Labels(map, charsets);
     List<Column> columns = new ArrayList<>();
     for (ColumnDefinition column : definition.columns()) {
       ColumnType type = labels.exact(column.declared().type());
       LakeType lakeType = type.lakeType(hints.get(column.name()));
-      ValueNotes notes = new ValueNotes(table, column.name());
+      ValueNotes notes = settings.altered().notes(table, column.name());
       boolean key = definition.key().contains(column.name());
       readers.add(
           new Values(stored.get(columns.size()), type, lakeType, key, notes)

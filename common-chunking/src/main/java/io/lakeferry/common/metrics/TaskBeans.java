@@ -1,0 +1,125 @@
+package io.lakeferry.common.metrics;
+
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.Map;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerDelegate;
+import javax.management.MBeanServerNotification;
+import javax.management.Notification;
+import javax.management.NotificationListener;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One task's MBeans. A cancelled task can run on beside its replacement, under the same names. The
+ * replacement unregisters the old task's bean, upon which that task gives up all its beans for
+ * good. Only the MBean server is shared, since the two may come from different class loaders.
+ */
+public final class TaskBeans implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskBeans.class);
+
+  private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+  private final NotificationListener listener = (event, unused) -> heard(event);
+  private final Map<ObjectName, Readings> tables = new HashMap<>();
+  private String labels = "";
+  private @Nullable ObjectName task;
+
+  /** Until this is called nothing is registered, which suits a simulation. */
+  public void open(String connector, int number, Readings readings) {
+    synchronized (server) {
+      labels = ",connector=" + ObjectName.quote(connector) + ",task=" + number;
+      attempt(
+          () -> {
+            ObjectName name = name(readings, "");
+            register(name, readings);
+            server.addNotificationListener(MBeanServerDelegate.DELEGATE_NAME, listener, null, null);
+            task = name;
+          });
+    }
+  }
+
+  /** Registers a table's bean. The labels are names and values in turn. */
+  public void add(Readings readings, String... tableLabels) {
+    StringBuilder more = new StringBuilder();
+    for (int i = 0; i < tableLabels.length; i += 2) {
+      more.append(',')
+          .append(tableLabels[i])
+          .append('=')
+          .append(ObjectName.quote(tableLabels[i + 1]));
+    }
+    synchronized (server) {
+      if (task != null) {
+        attempt(
+            () -> {
+              ObjectName name = name(readings, more.toString());
+              register(name, readings);
+              tables.put(name, readings);
+            });
+      }
+    }
+  }
+
+  public void remove(Readings readings) {
+    synchronized (server) {
+      for (ObjectName name : tables.keySet()) {
+        if (readings.equals(tables.get(name))) {
+          tables.remove(name);
+          attempt(() -> server.unregisterMBean(name));
+          return;
+        }
+      }
+    }
+  }
+
+  private ObjectName name(Readings readings, String more) throws JMException {
+    return new ObjectName("io.lakeferry:type=" + readings.type() + labels + more);
+  }
+
+  private void register(ObjectName name, Readings readings) throws JMException {
+    if (server.isRegistered(name)) {
+      server.unregisterMBean(name);
+    }
+    server.registerMBean(readings, name);
+  }
+
+  private void heard(Notification event) {
+    if (event instanceof MBeanServerNotification change
+        && change.getType().equals(MBeanServerNotification.UNREGISTRATION_NOTIFICATION)
+        && change.getMBeanName().equals(task)) {
+      synchronized (server) {
+        task = null;
+        attempt(
+            () -> server.removeNotificationListener(MBeanServerDelegate.DELEGATE_NAME, listener));
+        tables.keySet().forEach(name -> attempt(() -> server.unregisterMBean(name)));
+        tables.clear();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    synchronized (server) {
+      ObjectName own = task;
+      if (own != null) {
+        attempt(() -> server.unregisterMBean(own));
+      }
+    }
+  }
+
+  /** Metrics are no reason to stop mirroring. */
+  private static void attempt(JmxCall call) {
+    try {
+      call.run();
+    } catch (JMException e) {
+      LOG.warn("Cannot update the metrics in JMX", e);
+    }
+  }
+
+  private interface JmxCall {
+    void run() throws JMException;
+  }
+}

@@ -1,0 +1,57 @@
+package io.lakeferry.sink.metrics;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a table stands, as the metadata of its consumer offset. There {@code lakeferry status} finds
+ * it without JMX or the lake's credentials. The sink never reads it. Times are in milliseconds.
+ *
+ * @param lakeferry the version of this format
+ * @param at when the note was made
+ * @param trouble why the table is set aside
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record OffsetNote(
+    int lakeferry,
+    long at,
+    String schema,
+    String table,
+    String phase,
+    @Nullable Long lag,
+    @Nullable Long committedAt,
+    @Nullable String trouble) {
+  static final int VERSION = 1;
+
+  /** A broker refuses an offset with more metadata, unless offset.metadata.max.bytes is raised. */
+  private static final int MAX_CHARS = 4096;
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  public String toJson() {
+    String json = JSON.valueToTree(this).toString();
+    if (json.length() <= MAX_CHARS) {
+      return json;
+    }
+    if (trouble == null || trouble.isEmpty()) {
+      return "";
+    }
+    String shorter = trouble.substring(0, trouble.length() / 2);
+    return new OffsetNote(lakeferry, at, schema, table, phase, lag, committedAt, shorter).toJson();
+  }
+
+  /** Empty for any other metadata. */
+  public static Optional<OffsetNote> fromJson(String metadata) {
+    try {
+      return Optional.ofNullable(JSON.readValue(metadata, OffsetNote.class))
+          .filter(note -> note.lakeferry == VERSION);
+    } catch (JsonProcessingException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package io.lakeferry.sink.metrics;
+
+import io.lakeferry.common.metrics.Metric;
+import io.lakeferry.common.metrics.Readings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.TableFacts;
+import java.time.InstantSource;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One table's metrics. The polling thread sets its state, and the writers count. */
+public final class SinkTableMetrics {
+  private final SinkMetrics task;
+  private final InstantSource clock;
+  private final String topic;
+  private final AtomicLong loadedRows = new AtomicLong();
+  private final AtomicLong changes = new AtomicLong();
+  private final AtomicLong commits = new AtomicLong();
+  private final AtomicLong failures = new AtomicLong();
+  private final AtomicLong upkeepFailures = new AtomicLong();
+  private final AtomicLong alteredValues = new AtomicLong();
+  private final Readings readings;
+  private @Nullable TableId shownAs;
+  private volatile SinkPhase phase = SinkPhase.OPENING;
+  private volatile @Nullable String trouble;
+  private volatile @Nullable Long waitingSince;
+  private volatile @Nullable Long chunks;
+  private volatile @Nullable Long chunksDone;
+  private volatile @Nullable Long dataFiles;
+  private volatile @Nullable Long deleteFiles;
+  private volatile @Nullable Long committedAt;
+
+  SinkTableMetrics(SinkMetrics task, InstantSource clock, String topic) {
+    this.task = task;
+    this.clock = clock;
+    this.topic = topic;
+    this.readings =
+        new Readings()
+            .with(Metric.SINK_TABLE_PHASE, () -> phase.toString())
+            .withMillis(Metric.SINK_TABLE_LAG_SECONDS, this::lag)
+            .with(Metric.SINK_TABLE_LOAD_CHUNKS, () -> chunks)
+            .with(Metric.SINK_TABLE_LOAD_CHUNKS_DONE, () -> chunksDone)
+            .with(Metric.SINK_TABLE_LOADED_ROWS_TOTAL, loadedRows::get)
+            .with(Metric.SINK_TABLE_CHANGES_TOTAL, changes::get)
+            .with(Metric.SINK_TABLE_COMMITS_TOTAL, commits::get)
+            .with(Metric.SINK_TABLE_FAILURES_TOTAL, failures::get)
+            .with(Metric.SINK_TABLE_UPKEEP_FAILURES_TOTAL, upkeepFailures::get)
+            .withMillis(Metric.SINK_TABLE_LAST_COMMIT_AGE_SECONDS, () -> age(committedAt))
+            .with(Metric.SINK_TABLE_DATA_FILES, () -> dataFiles)
+            .with(Metric.SINK_TABLE_DELETE_FILES, () -> deleteFiles)
+            .with(Metric.SINK_TABLE_ALTERED_VALUES_TOTAL, alteredValues::get);
+  }
+
+  /** Gives the table a bean, unless it has one under this name. */
+  public void show(TableId table) {
+    if (!table.equals(shownAs)) {
+      hide();
+      shownAs = table;
+      task.add(this, "topic", topic, "schema", table.schema(), "table", table.table());
+    }
+  }
+
+  public void hide() {
+    if (shownAs != null) {
+      shownAs = null;
+      task.remove(this);
+    }
+  }
+
+  /** The same table, with its commits and files counted here. */
+  public LakeTable around(LakeTable table) {
+    return new MeteredTable(table, this);
+  }
+
+  /**
+   * Sets the table's state.
+   *
+   * @param why it is set aside
+   * @param oldest when the oldest change was made that is not yet in the lake, if there is one
+   */
+  public void standsAt(SinkPhase now, @Nullable String why, @Nullable Long oldest) {
+    if (now != phase || (oldest == null && waitingSince != null)) {
+      task.heardNews();
+    }
+    waitingSince = oldest;
+    trouble = why;
+    phase = now;
+  }
+
+  public void loadIsAt(long done, long all) {
+    chunks = all;
+    chunksDone = done;
+  }
+
+  public void loaded(long rows) {
+    loadedRows.addAndGet(rows);
+  }
+
+  public void changed(long rows) {
+    changes.addAndGet(rows);
+  }
+
+  public void altered(long values) {
+    alteredValues.addAndGet(values);
+  }
+
+  public void failed() {
+    failures.incrementAndGet();
+  }
+
+  void upkeepFailed() {
+    upkeepFailures.incrementAndGet();
+  }
+
+  void committed() {
+    committedAt = clock.millis();
+    commits.incrementAndGet();
+    task.heardNews();
+  }
+
+  void saw(TableFacts facts) {
+    dataFiles = facts.dataFiles();
+    deleteFiles = facts.deleteFiles();
+    Long known = committedAt;
+    Long stored = facts.committedAt();
+    if (stored != null && (known == null || stored > known)) {
+      committedAt = stored;
+    }
+  }
+
+  /** A table that is not being read may have any number of changes waiting in its topic. */
+  private @Nullable Long lag() {
+    Long since = waitingSince;
+    if (since == null && (phase == SinkPhase.STREAMING || phase == SinkPhase.LOADING)) {
+      return 0L;
+    }
+    return age(since);
+  }
+
+  private @Nullable Long age(@Nullable Long time) {
+    return time == null ? null : Math.max(0, clock.millis() - time);
+  }
+
+  Readings readings() {
+    return readings;
+  }
+
+  String topic() {
+    return topic;
+  }
+
+  boolean isSetAside() {
+    return phase == SinkPhase.SET_ASIDE;
+  }
+
+  OffsetNote note() {
+    TableId table = Objects.requireNonNull(shownAs);
+    return new OffsetNote(
+        OffsetNote.VERSION,
+        clock.millis(),
+        table.schema(),
+        table.table(),
+        phase.toString(),
+        lag(),
+        committedAt,
+        trouble);
+  }
+}

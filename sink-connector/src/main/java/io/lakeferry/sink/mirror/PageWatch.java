@@ -1,0 +1,114 @@
+package io.lakeferry.sink.mirror;
+
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.metrics.SinkTableMetrics;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Works out a table's metrics from its pages. It outlives the passes, as a lag does. */
+final class PageWatch {
+  /** Beyond this many the newest entry takes in the rest, which can only overstate the lag. */
+  private static final int MAX_WAITING = 256;
+
+  private static final long GRAIN_MS = 1000;
+
+  private final SinkTableMetrics metrics;
+  private final Deque<Waiting> waiting = new ArrayDeque<>();
+  private final BitSet chunks = new BitSet();
+  private long load;
+  private long loadOffset = -1;
+  private long nextOffset;
+  private boolean retired;
+
+  /** Pages up to this offset and position, of which the oldest change was made at that time. */
+  private record Waiting(long offset, Lineage lineage, long position, long since) {}
+
+  PageWatch(SinkTableMetrics metrics) {
+    this.metrics = metrics;
+  }
+
+  void see(Message message, long offset) {
+    if (offset < nextOffset) {
+      return;
+    }
+    nextOffset = offset + 1;
+    if (message instanceof Message.ChunkRows rows) {
+      metrics.loaded(rows.count());
+      if (rows.load() == load) {
+        if (rows.part().last() && rows.chunk() >= 0 && rows.chunk() < rows.chunks()) {
+          chunks.set(rows.chunk());
+        }
+        metrics.loadIsAt(chunks.cardinality(), rows.chunks());
+      }
+      return;
+    }
+    retired = message instanceof Message.Retired;
+    if (message instanceof Message.LoadBegin begin && begin.lineage().load() > load) {
+      load = begin.lineage().load();
+      loadOffset = offset;
+      chunks.clear();
+      add(new Waiting(offset, begin.lineage(), begin.position(), begin.purpose().beganAt()));
+    } else if (message instanceof Message.Changes changes) {
+      metrics.changed(changes.count());
+      List<Message.Transaction> all = changes.transactions();
+      if (!all.isEmpty()) {
+        long newest = all.get(all.size() - 1).position();
+        add(new Waiting(offset, changes.lineage(), newest, all.get(0).committedAt() / 1000));
+      }
+    }
+  }
+
+  /** The topic is another than the one that was read so far. */
+  void rewind() {
+    nextOffset = 0;
+    loadOffset = -1;
+    waiting.clear();
+  }
+
+  private void add(Waiting next) {
+    Waiting last = waiting.peekLast();
+    if (last != null && (waiting.size() >= MAX_WAITING || next.since - last.since < GRAIN_MS)) {
+      waiting.removeLast();
+      waiting.add(new Waiting(next.offset, next.lineage, next.position, last.since));
+    } else {
+      waiting.add(next);
+    }
+  }
+
+  /** Forgets what the lake has, or does not need. */
+  void settle(TableState lake, OptionalLong settledOffset) {
+    long settled = settledOffset.orElse(0);
+    Cursor cursor = lake instanceof TableState.Mirrored mirror ? mirror.progress().cursor() : null;
+    while (!waiting.isEmpty()
+        && (waiting.element().offset < settled
+            || (cursor != null && has(cursor, waiting.element())))) {
+      waiting.remove();
+    }
+    if (loadOffset < settled || (cursor != null && cursor.lineage().load() >= load)) {
+      loadOffset = -1;
+    }
+  }
+
+  private static boolean has(Cursor lake, Waiting pages) {
+    return lake.lineage().epoch() == pages.lineage.epoch() && lake.last() >= pages.position;
+  }
+
+  boolean loading() {
+    return loadOffset >= 0;
+  }
+
+  boolean retired() {
+    return retired;
+  }
+
+  @Nullable Long waitingSince() {
+    return waiting.isEmpty() ? null : waiting.element().since;
+  }
+}

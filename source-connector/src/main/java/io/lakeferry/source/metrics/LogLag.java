@@ -1,0 +1,50 @@
+package io.lakeferry.source.metrics;
+
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time up to which the log has been read. A busy log tells it by its commits, and an idle one
+ * by the heartbeats' marks. One thread feeds it, and any may read it.
+ */
+public final class LogLag {
+  private final InstantSource clock;
+  private volatile long readUpTo = -1;
+  private @Nullable Mark awaited;
+  private long position;
+
+  /** Nothing that was committed by that time comes after that order. */
+  public record Mark(long at, long order) {}
+
+  LogLag(InstantSource clock) {
+    this.clock = clock;
+  }
+
+  /** The oldest mark is kept, or a reader that is always a little behind would reach none. */
+  public void marked(Mark mark) {
+    if (awaited == null || mark.order < awaited.order) {
+      awaited = mark;
+    }
+    reached(position);
+  }
+
+  public void reached(long order) {
+    position = order;
+    if (awaited != null && order >= awaited.order) {
+      readUpTo(awaited.at);
+      awaited = null;
+    }
+  }
+
+  public void readUpTo(long millis) {
+    if (millis > readUpTo) {
+      readUpTo = millis;
+    }
+  }
+
+  /** Null until a transaction or a mark has been read. */
+  public @Nullable Long millis() {
+    long time = readUpTo;
+    return time < 0 ? null : Math.max(0, clock.millis() - time);
+  }
+}
