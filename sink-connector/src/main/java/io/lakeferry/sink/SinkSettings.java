@@ -102,7 +102,7 @@ public record SinkSettings(Settings settings) {
             ConfigDef.Type.STRING,
             null,
             Importance.MEDIUM,
-            "The folder for the spool, the key index and rows that are being sorted. By default the JVM's temporary folder.")
+            "The folder for the spool, the key index and rows that are being sorted or uploaded. By default the JVM's temporary folder.")
         .define(
             WORK_DIR_MAX_MB,
             ConfigDef.Type.INT,

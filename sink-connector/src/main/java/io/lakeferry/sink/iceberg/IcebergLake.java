@@ -49,7 +49,7 @@ public final class IcebergLake implements Lake {
     this.config =
         new CatalogConfig(
             iceberg.catalogName(), iceberg.catalogProperties(), iceberg.hadoopProperties());
-    this.catalog = new LakeCatalog(config::open);
+    this.catalog = new LakeCatalog(() -> config.open(workDir));
     this.createProperties = iceberg.autoCreateProperties();
   }
 

@@ -47,16 +47,26 @@ public final class WorkDir implements AutoCloseable {
     if (usedBytes.addAndGet(bytes) > maxBytes) {
       usedBytes.addAndGet(-bytes);
       throw new WorkDirFullException(
-          ("The spool, the key index and the rows being sorted in %s need more than the %d MB of work.dir.max.mb. Raise it, then"
+          ("The spool, the key index, uploads and the rows being sorted in %s need more than the %d MB of work.dir.max.mb. Raise it, then"
                   + " restart the task. Nothing is lost.")
               .formatted(folder, maxBytes >> 20),
           null);
     }
   }
 
+  /** For a library that names and deletes its own files. */
+  public Path folder() {
+    return folder;
+  }
+
+  /** Gives back the bytes of files that are gone. */
+  public void release(long reservedBytes) {
+    usedBytes.addAndGet(-reservedBytes);
+  }
+
   /** Deletes a file, and gives back the bytes that were reserved for it. */
   public void delete(Path file, long reservedBytes) {
-    usedBytes.addAndGet(-reservedBytes);
+    release(reservedBytes);
     try {
       Files.deleteIfExists(file);
     } catch (IOException e) {

@@ -180,6 +180,7 @@ class IcebergLakeTest {
   @CsvSource({
     "catalog.type,''",
     "catalog.type,hive",
+    "catalog.s3.staging-dir,/tmp",
     "catalog.uri,''",
     "catalog.uri,jdbc:nothing://x?password=hunter2",
     "catalog.warehouse,''",

@@ -7,6 +7,7 @@ import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
+import io.lakeferry.sink.work.TableLock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AtomicMoveNotSupportedException;
@@ -148,6 +149,7 @@ public final class HudiTimeline implements Timeline {
     return attempt(
         verb,
         () -> {
+          Disk.createFolder(table.own());
           TableLock lock = TableLock.acquire(table.own(), lockPatience);
           try (lock) {
             table.settleExchange();

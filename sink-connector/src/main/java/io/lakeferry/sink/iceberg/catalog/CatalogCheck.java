@@ -1,5 +1,8 @@
 package io.lakeferry.sink.iceberg.catalog;
 
+import static org.apache.iceberg.aws.s3.S3FileIOProperties.ACCESS_KEY_ID;
+import static org.apache.iceberg.aws.s3.S3FileIOProperties.SECRET_ACCESS_KEY;
+
 import io.lakeferry.common.config.Problem;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,9 +21,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.aws.HttpClientProperties;
+import org.apache.iceberg.aws.glue.GlueCatalog;
+import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.util.LocationUtil;
+import software.amazon.awssdk.http.HttpStatusCode;
+import software.amazon.awssdk.services.glue.model.AccessDeniedException;
+import software.amazon.awssdk.services.s3.model.NoSuchBucketException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Finds what is wrong with a catalog's settings, without changing anything in it. */
 public final class CatalogCheck {
@@ -48,6 +60,8 @@ public final class CatalogCheck {
     if (check.problems.isEmpty()) {
       if (config.isJdbc()) {
         check.checkDatabase();
+      } else if (config.isGlue()) {
+        check.checkGlue();
       } else {
         check.checkService();
       }
@@ -58,7 +72,14 @@ public final class CatalogCheck {
   private void checkSettings() {
     boolean custom = !value(CatalogProperties.CATALOG_IMPL).isEmpty();
     String uri = value("uri");
-    if (custom && !value("type").isEmpty()) {
+    if (!value(S3FileIOProperties.STAGING_DIRECTORY).isEmpty()) {
+      report(S3FileIOProperties.STAGING_DIRECTORY, "Uploads wait in work.dir. Set that instead.");
+    } else if (value(ACCESS_KEY_ID).isEmpty() != value(SECRET_ACCESS_KEY).isEmpty()) {
+      report(
+          value(ACCESS_KEY_ID).isEmpty() ? ACCESS_KEY_ID : SECRET_ACCESS_KEY,
+          "Set both %s%s and %s%s, or neither for the worker's own AWS credentials."
+              .formatted(prefix, ACCESS_KEY_ID, prefix, SECRET_ACCESS_KEY));
+    } else if (custom && !value("type").isEmpty()) {
       report("type", "Set either %stype or %scatalog-impl, not both.".formatted(prefix, prefix));
     } else if (config.isJdbc()) {
       if (!uri.startsWith("jdbc:")) {
@@ -72,10 +93,20 @@ public final class CatalogCheck {
       if (!uri.matches("(?i)https?://.+")) {
         report("uri", "Set it to the catalog's address: https://host:port.");
       }
+    } else if (config.isHadoop()
+        && config.warehouse().matches("(?!file:|hdfs:|viewfs:)\\w+://.*")) {
+      report(
+          "warehouse",
+          ("A Hadoop catalog commits by renaming a file, which an object store cannot do atomically,"
+                  + " so commits could be lost. Set %stype to jdbc, rest or glue, or use a local folder.")
+              .formatted(prefix));
+    } else if (config.isHadoop() || config.isGlue()) {
+      checkWarehouse(config.warehouse());
     } else if (!custom) {
       report(
           "type",
-          "Set it to jdbc or rest, or name a catalog class in %scatalog-impl.".formatted(prefix));
+          "Set it to jdbc, rest, glue or hadoop, or name a catalog class in %scatalog-impl."
+              .formatted(prefix));
     }
   }
 
@@ -94,16 +125,55 @@ public final class CatalogCheck {
       }
     } else if (warehouse.startsWith("file:") || !warehouse.matches("[A-Za-z][\\w+.-]*://.+")) {
       report("warehouse", "Set it to the folder for the tables, as an absolute path or a URL.");
-    } else {
-      checkStorage(warehouse);
+    } else if (LakeFileIO.insteadOf(config.properties().get(CatalogProperties.FILE_IO_IMPL))
+        .equals(LakeFileIO.class.getName())) {
+      if (S3Stores.holds(warehouse)) {
+        checkBucket(warehouse);
+      } else {
+        checkStorage(warehouse);
+      }
+    }
+  }
+
+  /** Lists a folder that holds nothing, so the size of the warehouse does not matter. */
+  private void checkBucket(String warehouse) {
+    try (LakeFileIO io = new LakeFileIO()) {
+      io.initialize(impatient());
+      String folder = LocationUtil.stripTrailingSlash(warehouse) + "/.lakeferry-check/";
+      boolean unused = io.listPrefix(folder).iterator().hasNext();
+    } catch (NoSuchBucketException e) {
+      report("warehouse", "The store has no such bucket. Create it, or correct the name.");
+    } catch (RuntimeException | LinkageError e) {
+      if (e instanceof S3Exception refusal && refusal.statusCode() == HttpStatusCode.FORBIDDEN) {
+        report(
+            value(ACCESS_KEY_ID).isEmpty() ? "warehouse" : SECRET_ACCESS_KEY,
+            "S3 refused to list the warehouse (%s). Check the credentials, and that they have s3:ListBucket."
+                .formatted(reason(e)));
+      } else {
+        report(
+            "warehouse",
+            "Cannot reach the bucket (%s). Check %ss3.endpoint, s3.path-style-access, client.region and the credentials."
+                .formatted(reason(e), prefix));
+      }
+    }
+  }
+
+  private void checkGlue() {
+    try (GlueCatalog glue = (GlueCatalog) impatiently().open()) {
+      boolean unused = glue.namespaceExists(Namespace.of("default"));
+    } catch (AccessDeniedException ignored) {
+      // Glue has accepted the login, whose rights may be for other databases.
+    } catch (IOException | RuntimeException | LinkageError e) {
+      report(
+          "type",
+          ("Cannot use Glue (%s). Check %sclient.region and the worker's own AWS credentials; Glue"
+                  + " does not take the s3.* keys.")
+              .formatted(reason(e), prefix));
     }
   }
 
   /** Looks only for the classes, since a table's own credentials may be needed for more. */
   private void checkStorage(String warehouse) {
-    if (!value(CatalogProperties.FILE_IO_IMPL).isEmpty()) {
-      return;
-    }
     try (LakeFileIO io = new LakeFileIO()) {
       if (io.ioClass(warehouse) == org.apache.iceberg.hadoop.HadoopFileIO.class) {
         Configuration hadoop = new Configuration();
@@ -113,7 +183,7 @@ public final class CatalogCheck {
     } catch (IOException | RuntimeException | LinkageError e) {
       report(
           "warehouse",
-          "The plugin has no library for this storage (%s). Add it to the plugin's folder, or use a local path."
+          "The plugin has no library for this storage (%s). Add it to the plugin's folder, or use S3 or a local path."
               .formatted(reason(e)));
     }
   }
@@ -148,14 +218,23 @@ public final class CatalogCheck {
     }
   }
 
-  private void checkService() {
+  private Map<String, String> impatient() {
     Map<String, String> impatient = new HashMap<>(config.properties());
     impatient.put(CatalogConfig.CONNECT_TIMEOUT, "5000");
     impatient.put(CatalogConfig.SOCKET_TIMEOUT, "10000");
     impatient.put("rest.client.max-retries", "1");
+    impatient.put(HttpClientProperties.APACHE_SOCKET_TIMEOUT_MS, "10000");
+    impatient.put(S3FileIOProperties.S3_RETRY_NUM_RETRIES, "1");
+    return impatient;
+  }
+
+  private CatalogConfig impatiently() {
+    return new CatalogConfig(config.name(), impatient(), config.hadoop());
+  }
+
+  private void checkService() {
     try {
-      if (new CatalogConfig(config.name(), impatient, config.hadoop()).open()
-          instanceof Closeable opened) {
+      if (impatiently().open() instanceof Closeable opened) {
         opened.close();
       }
     } catch (NotAuthorizedException | ForbiddenException e) {

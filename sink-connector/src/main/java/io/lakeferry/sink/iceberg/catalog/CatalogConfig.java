@@ -1,13 +1,17 @@
 package io.lakeferry.sink.iceberg.catalog;
 
+import io.lakeferry.sink.work.WorkDir;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.aws.glue.GlueCatalog;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.jspecify.annotations.Nullable;
 
 /** Which catalog to use, and how to reach it. Its text form leaves the properties out. */
 public record CatalogConfig(
@@ -23,23 +27,51 @@ public record CatalogConfig(
     return is(CatalogUtil.ICEBERG_CATALOG_TYPE_REST, RESTCatalog.class);
   }
 
+  boolean isHadoop() {
+    return is(CatalogUtil.ICEBERG_CATALOG_TYPE_HADOOP, HadoopCatalog.class);
+  }
+
+  boolean isGlue() {
+    return is(CatalogUtil.ICEBERG_CATALOG_TYPE_GLUE, GlueCatalog.class);
+  }
+
   private boolean is(String type, Class<?> implementation) {
     return type.equalsIgnoreCase(properties.get(CatalogUtil.ICEBERG_CATALOG_TYPE))
         || implementation.getName().equals(properties.get(CatalogProperties.CATALOG_IMPL));
   }
 
-  /** Connects. */
+  /** Connects, in order to read. */
   public Catalog open() {
+    return open(null);
+  }
+
+  /** Connects. Uploads wait in the folder. */
+  public Catalog open(@Nullable WorkDir workDir) {
     Map<String, String> all = new HashMap<>(properties);
-    all.putIfAbsent(CatalogProperties.FILE_IO_IMPL, LakeFileIO.class.getName());
-    Configuration configuration = new Configuration();
-    configuration.setClassLoader(getClass().getClassLoader());
-    hadoop.forEach(configuration::set);
-    if (!isJdbc()) {
-      all.putIfAbsent(CONNECT_TIMEOUT, "10000");
-      all.putIfAbsent(SOCKET_TIMEOUT, "60000");
+    all.compute(CatalogProperties.FILE_IO_IMPL, (key, asked) -> LakeFileIO.insteadOf(asked));
+    LakeConfiguration configuration = new LakeConfiguration(hadoop, new S3Stores(workDir));
+    if (isJdbc()) {
+      return openJdbc(all, configuration);
+    }
+    all.putIfAbsent(CONNECT_TIMEOUT, "10000");
+    all.putIfAbsent(SOCKET_TIMEOUT, "60000");
+    if (isHadoop() && LocalFile.at(warehouse()).isPresent()) {
+      all.putIfAbsent(CatalogProperties.LOCK_IMPL, VersionLock.class.getName());
+    }
+    if (!isRest() && !isHadoop()) {
       return CatalogUtil.buildIcebergCatalog(name, all, configuration);
     }
+    Catalog catalog = isRest() ? new LakeRestCatalog(configuration) : new LakeHadoopCatalog();
+    CatalogUtil.configureHadoopConf(catalog, configuration);
+    catalog.initialize(name, all);
+    return catalog;
+  }
+
+  String warehouse() {
+    return properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
+  }
+
+  private Catalog openJdbc(Map<String, String> all, Configuration configuration) {
     CatalogConnections connections = new CatalogConnections(all);
     try {
       JdbcCatalog catalog = new LakeJdbcCatalog(connections);

@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg.catalog;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.sink.lake.LakeName;
 import java.io.Closeable;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
 
 /** A catalog that connects when first needed, and again after a failed attempt. Thread-safe. */
 public final class LakeCatalog implements AutoCloseable {
@@ -46,14 +48,27 @@ public final class LakeCatalog implements AutoCloseable {
 
   /** Has the catalog choose a new table's location and field ids, without creating it. */
   public BaseTransaction stage(LakeName name, Schema schema, Map<String, String> properties) {
-    Catalog.TableBuilder builder =
-        catalog().buildTable(identifier(name), schema).withProperties(properties);
+    Catalog.TableBuilder builder = builder(name, schema).withProperties(properties);
     try {
       return (BaseTransaction) builder.createTransaction();
-    } catch (NoSuchNamespaceException e) {
-      // Some REST catalogs choose a location only inside a namespace that exists.
+    } catch (NoSuchNamespaceException | EntityNotFoundException e) {
+      // Glue and some REST catalogs choose a location only inside a namespace that exists.
       createNamespace(name);
       return (BaseTransaction) builder.createTransaction();
+    }
+  }
+
+  private Catalog.TableBuilder builder(LakeName name, Schema schema) {
+    Catalog open = catalog();
+    try {
+      return open.buildTable(identifier(name), schema);
+    } catch (IllegalArgumentException e) {
+      throw new TableException(
+          ("The catalog does not accept the name of lake table %s. Glue takes one namespace and a"
+                  + " table of a-z, 0-9 and _, and a Hadoop catalog takes folder names without / or"
+                  + " :. Give the table another name with table.name.")
+              .formatted(name),
+          e);
     }
   }
 

@@ -3,35 +3,67 @@ package io.lakeferry.sink.iceberg.catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.ResolvingFileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The default {@code io-impl}. It writes local files itself, because Hadoop leaves a checksum file
- * beside each, runs {@code chmod} for each, and never syncs them. Other locations go to Iceberg.
+ * beside each, runs {@code chmod} for each, and never syncs them. S3 goes to the catalog's shared
+ * clients, and other locations go to Iceberg.
  */
 public final class LakeFileIO extends ResolvingFileIO {
   private static final long serialVersionUID = 1L;
+  private static final Set<String> REPLACED =
+      Set.of(S3FileIO.class.getName(), ResolvingFileIO.class.getName());
+
+  private transient S3Stores stores = new S3Stores(null);
+  private transient S3Stores.@Nullable Store s3;
 
   /** Iceberg calls this by reflection. */
   public LakeFileIO() {}
 
+  /** The class to use when a user or a catalog asks for this one, or for none. */
+  static String insteadOf(@Nullable String asked) {
+    return asked == null || REPLACED.contains(asked) ? LakeFileIO.class.getName() : asked;
+  }
+
+  @Override
+  public synchronized void setConf(Configuration conf) {
+    super.setConf(conf);
+    if (conf instanceof LakeConfiguration ours) {
+      stores = ours.stores();
+    }
+  }
+
   @Override
   public InputFile newInputFile(String location) {
+    if (S3Stores.holds(location)) {
+      return s3().io().newInputFile(location);
+    }
     Optional<LocalFile> local = LocalFile.at(location);
     return local.isPresent() ? local.get() : super.newInputFile(location);
   }
 
   @Override
   public InputFile newInputFile(String location, long length) {
+    if (S3Stores.holds(location)) {
+      return s3().io().newInputFile(location, length);
+    }
     Optional<LocalFile> local = LocalFile.at(location);
     return local.isPresent() ? local.get() : super.newInputFile(location, length);
   }
 
   @Override
   public OutputFile newOutputFile(String location) {
+    if (S3Stores.holds(location)) {
+      return s3().upload(location);
+    }
     Optional<LocalFile> local = LocalFile.at(location);
     return local.isPresent() ? local.get() : super.newOutputFile(location);
   }
@@ -39,21 +71,49 @@ public final class LakeFileIO extends ResolvingFileIO {
   /** A local prefix must be a folder. */
   @Override
   public Iterable<FileInfo> listPrefix(String prefix) {
+    if (S3Stores.holds(prefix)) {
+      return s3().io().listPrefix(prefix);
+    }
     Optional<LocalFile> local = LocalFile.at(prefix);
     return local.isPresent() ? local.get().filesBelow() : super.listPrefix(prefix);
   }
 
   @Override
   public void deleteFile(String location) {
-    LocalFile.at(location).ifPresentOrElse(LocalFile::delete, () -> super.deleteFile(location));
+    if (S3Stores.holds(location)) {
+      s3().io().deleteFile(location);
+    } else {
+      LocalFile.at(location).ifPresentOrElse(LocalFile::delete, () -> super.deleteFile(location));
+    }
   }
 
   @Override
   public void deleteFiles(Iterable<String> locations) {
-    List<String> remote = new ArrayList<>();
+    List<String> others = new ArrayList<>();
     for (String location : locations) {
-      LocalFile.at(location).ifPresentOrElse(LocalFile::delete, () -> remote.add(location));
+      // Many stores refuse the checksum that the SDK puts on a request to delete several objects.
+      if (S3Stores.holds(location) || LocalFile.at(location).isPresent()) {
+        deleteFile(location);
+      } else {
+        others.add(location);
+      }
     }
-    super.deleteFiles(remote);
+    super.deleteFiles(others);
+  }
+
+  private synchronized S3Stores.Store s3() {
+    if (s3 == null) {
+      s3 = stores.acquire(properties(), credentials());
+    }
+    return s3;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (s3 != null) {
+      s3.release();
+      s3 = null;
+    }
+    super.close();
   }
 }

@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi.timeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakeferry.sink.work.TableLock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

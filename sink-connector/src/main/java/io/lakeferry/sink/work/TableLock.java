@@ -1,9 +1,10 @@
-package io.lakeferry.sink.hudi.timeline;
+package io.lakeferry.sink.work;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps out every other thread and process that writes a table. It dies with its process. */
-final class TableLock implements AutoCloseable {
+public final class TableLock implements AutoCloseable {
   private static final long POLL_MS = 5;
 
   // Closing any channel to a file drops this process's lock on it, so one thread opens it at a
@@ -35,9 +36,8 @@ final class TableLock implements AutoCloseable {
    *
    * @throws IOException if someone still has it after that time
    */
-  static TableLock acquire(Path folder, Duration patience) throws IOException {
-    Disk.createFolder(folder);
-    Path file = folder.toRealPath().resolve("lock");
+  public static TableLock acquire(Path folder, Duration patience) throws IOException {
+    Path file = Files.createDirectories(folder).toRealPath().resolve("lock");
     long deadline = System.nanoTime() + patience.toNanos();
     while (!OPEN.add(file)) {
       pause(file, deadline);

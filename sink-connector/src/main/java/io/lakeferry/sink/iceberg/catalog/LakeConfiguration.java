@@ -1,0 +1,19 @@
+package io.lakeferry.sink.iceberg.catalog;
+
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+
+/** Hadoop's settings, which are the only object that every catalog hands on to its FileIOs. */
+final class LakeConfiguration extends Configuration {
+  private final S3Stores stores;
+
+  LakeConfiguration(Map<String, String> hadoop, S3Stores stores) {
+    this.stores = stores;
+    setClassLoader(LakeConfiguration.class.getClassLoader());
+    hadoop.forEach(this::set);
+  }
+
+  S3Stores stores() {
+    return stores;
+  }
+}

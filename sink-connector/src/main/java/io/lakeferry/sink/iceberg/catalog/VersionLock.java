@@ -1,0 +1,79 @@
+package io.lakeferry.sink.iceberg.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.sink.work.TableLock;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.LockManager;
+
+/**
+ * Makes the commits of a Hadoop catalog in a local folder exclusive. A local rename replaces its
+ * target, Iceberg's own lock holds within one JVM only, and a writer that stalled could take the
+ * number of a version that has been deleted since.
+ */
+public final class VersionLock implements LockManager {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Pattern VERSION = Pattern.compile("v(\\d{1,18})\\..*metadata\\.json.*");
+
+  private final Map<String, TableLock> held = new ConcurrentHashMap<>();
+
+  /** Iceberg calls this by reflection. */
+  public VersionLock() {}
+
+  @Override
+  public void initialize(Map<String, String> properties) {}
+
+  /**
+   * Iceberg names the new version's file, and as the owner the draft that it will rename to that.
+   */
+  @Override
+  public boolean acquire(String version, String draft) {
+    Path file = path(version);
+    Path folder = requireNonNull(file.getParent());
+    try {
+      held.put(draft, TableLock.acquire(folder, PATIENCE));
+      boolean newest;
+      try (Stream<Path> files = Files.list(folder)) {
+        newest = files.allMatch(other -> number(other) < number(file));
+      }
+      if (!newest) {
+        Files.deleteIfExists(path(draft));
+      }
+      return newest;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Iceberg calls this whatever came of {@link #acquire}. */
+  @Override
+  public boolean release(String version, String draft) {
+    try (TableLock lock = held.remove(draft)) {
+      DurableOutputStream.syncFolder(requireNonNull(path(version).getParent()));
+      return lock != null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Path path(String location) {
+    return LocalFile.at(location).orElseThrow().path();
+  }
+
+  private static long number(Path file) {
+    Matcher version = VERSION.matcher(String.valueOf(file.getFileName()));
+    return version.matches() ? Long.parseLong(version.group(1)) : 0;
+  }
+
+  @Override
+  public void close() {}
+}
