@@ -17,6 +17,8 @@ import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.UnavailableException;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /**
@@ -38,6 +40,9 @@ public final class Failures {
           246, 262, 279, 9001, 10_107, 11_600, 11_601, 11_602, 13_435, 13_436);
 
   private static final int NAMESPACE_NOT_FOUND = 26;
+
+  /** The driver tells why it found no server only in its text. */
+  private static final Pattern HANDSHAKE = Pattern.compile("SSLHandshakeException: ([^}]+)");
 
   private Failures() {}
 
@@ -68,6 +73,15 @@ public final class Failures {
   }
 
   public static RuntimeException translate(MongoException e) {
+    Matcher handshake = HANDSHAKE.matcher(String.valueOf(e.getMessage()));
+    if (e instanceof MongoTimeoutException && handshake.find()) {
+      return new UnavailableException(
+          "TLS to MongoDB failed (%s). Check %s, %s, and that the server's certificate names its host."
+              .formatted(
+                  handshake.group(1),
+                  MongoDbSettings.SSL_TRUSTSTORE,
+                  MongoDbSettings.SSL_KEYSTORE));
+    }
     if (passes(e)) {
       return new UnavailableException("MongoDB is away or busy: " + describe(e));
     }

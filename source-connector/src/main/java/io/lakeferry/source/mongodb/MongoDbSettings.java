@@ -10,9 +10,11 @@ import io.lakeferry.source.jdbc.Refusal;
 import io.lakeferry.source.mongodb.document.DocumentLayout;
 import io.lakeferry.source.pass.ModeRules;
 import io.lakeferry.source.pass.PassSettings;
+import io.lakeferry.source.tls.KeyStoreFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** The settings of the MongoDB source. */
 public final class MongoDbSettings {
   public static final String CONNECTION_STRING = "mongodb.connection.string";
+  public static final String SSL_KEYSTORE = "mongodb.ssl.keystore";
+  public static final String SSL_TRUSTSTORE = "mongodb.ssl.truststore";
   public static final String INCLUDE = "collection.include.list";
   public static final String EXCLUDE = "collection.exclude.list";
 
@@ -36,6 +40,11 @@ public final class MongoDbSettings {
   private static final Pattern INTERNAL_COLLECTION =
       Pattern.compile(
           "(?s)system\\..*|tmp\\.(agg_out|mr)\\..+|tmp[\\w-]{5}\\.(renameCollection|convertToCapped\\..+)");
+
+  /** Options of MongoDB's shell and of its other drivers. */
+  private static final Pattern IGNORED_OPTION =
+      Pattern.compile(
+          "(?i)[?&;](tls(?:CAFile|CertificateKeyFile(?:Password)?|AllowInvalidCertificates))=");
 
   private final Settings settings;
   private final SourceSettings source;
@@ -56,7 +65,31 @@ public final class MongoDbSettings {
             ConfigDef.NO_DEFAULT_VALUE,
             MongoDbSettings::checkConnectionString,
             Importance.HIGH,
-            "The replica set, with the user, the password and any TLS options, as a mongodb:// or mongodb+srv:// URI.");
+            "The replica set, with the user, the password and any TLS options, as a mongodb:// or mongodb+srv:// URI.")
+        .define(
+            SSL_KEYSTORE,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The key store file with the client's certificate and private key. It turns TLS on.")
+        .define(
+            SSL_KEYSTORE + ".password",
+            ConfigDef.Type.PASSWORD,
+            null,
+            Importance.LOW,
+            "The key store's password.")
+        .define(
+            SSL_TRUSTSTORE,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.LOW,
+            "The key store file with the certificates that vouch for the server. It turns TLS on.")
+        .define(
+            SSL_TRUSTSTORE + ".password",
+            ConfigDef.Type.PASSWORD,
+            null,
+            Importance.LOW,
+            "The trust store's password.");
   }
 
   private static void checkConnectionString(String name, @Nullable Object value) {
@@ -67,6 +100,12 @@ public final class MongoDbSettings {
       if (secret.value().matches("(?is).*[?&;]timeoutMS=.*")) {
         throw new ConfigException(
             name + " has timeoutMS, which would cut off long reads. Remove that option.");
+      }
+      Matcher ignored = IGNORED_OPTION.matcher(secret.value());
+      if (ignored.find()) {
+        throw new ConfigException(
+            "%s has %s, which MongoDB's Java driver ignores. Remove it, and give certificates in %s and %s."
+                .formatted(name, ignored.group(1), SSL_TRUSTSTORE, SSL_KEYSTORE));
       }
     }
   }
@@ -81,6 +120,14 @@ public final class MongoDbSettings {
 
   String connectionString() {
     return settings.password(CONNECTION_STRING).orElseThrow().strip();
+  }
+
+  KeyStoreFile keyStore() {
+    return new KeyStoreFile(settings, SSL_KEYSTORE);
+  }
+
+  KeyStoreFile trustStore() {
+    return new KeyStoreFile(settings, SSL_TRUSTSTORE);
   }
 
   boolean maySelectIn(String database) {

@@ -5,10 +5,13 @@ import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
+import com.mongodb.connection.SslSettings;
 import io.lakeferry.source.database.UnavailableException;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
@@ -101,9 +104,23 @@ public final class ReplicaSet implements AutoCloseable {
                   // At DEBUG the driver logs its commands and replies, which hold documents.
                   .applyToLoggerSettings(logger -> logger.maxDocumentLength(1))
                   .applyConnectionString(connectionString())
+                  .applyToSslSettings(this::useKeyStores)
                   .build());
     }
     return client;
+  }
+
+  private void useKeyStores(SslSettings.Builder tls) {
+    if (settings.keyStore().isGiven() || settings.trustStore().isGiven()) {
+      try {
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(settings.keyStore().keys(), settings.trustStore().trust(), null);
+        tls.enabled(true).context(context);
+      } catch (GeneralSecurityException e) {
+        throw new ConnectException(
+            "Cannot use the key stores of mongodb.ssl.*: " + e.getMessage(), e);
+      }
+    }
   }
 
   private ConnectionString connectionString() {

@@ -15,7 +15,9 @@ import org.apache.kafka.connect.errors.ConnectException;
 record Validation(
     MongoDbSettings settings, MongoCatalog catalog, MongoChunks chunks, MongoLog log) {
   List<Problem> problems() {
-    List<Problem> unused = new ModeRules(settings.source()).problems();
+    List<Problem> unused = new ArrayList<>(new ModeRules(settings.source()).problems());
+    settings.keyStore().problem().ifPresent(unused::add);
+    settings.trustStore().problem().ifPresent(unused::add);
     if (!unused.isEmpty()) {
       return unused;
     }

@@ -19,7 +19,7 @@ record LoginProblems(MySqlSettings settings) {
   private static final Set<Integer> BARRED = Set.of(1129, 1130, 1820, 1862, 3118, 4151);
 
   private static final Pattern ABOUT_TLS =
-      Pattern.compile("(?i)ssl|certificate|keystore|truststore|secure.transport");
+      Pattern.compile("(?i)ssl|certificat|keystore|truststore|secure.transport");
 
   Problem explain(SQLException e) {
     String said = Failures.message(e);

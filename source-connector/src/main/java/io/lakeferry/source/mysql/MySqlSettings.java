@@ -9,6 +9,7 @@ import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.TableFilter;
 import io.lakeferry.source.jdbc.ServerSettings;
 import io.lakeferry.source.pass.ModeRules;
+import io.lakeferry.source.tls.KeyStoreFile;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -137,29 +138,33 @@ public final class MySqlSettings extends ServerSettings {
     return problems;
   }
 
-  /** The key store settings that would have no effect. */
-  List<Problem> unusedStores() {
-    Map<String, String> stores = sslStores();
-    Map<String, String> needs = new TreeMap<>();
-    if (!sslMode().startsWith("verify_")) {
-      needs.put(SSL_TRUSTSTORE, SSL_MODE + " to verify_ca or verify_identity");
+  public KeyStoreFile keyStore() {
+    return new KeyStoreFile(settings, SSL_KEYSTORE);
+  }
+
+  public KeyStoreFile trustStore() {
+    return new KeyStoreFile(settings, SSL_TRUSTSTORE);
+  }
+
+  /** The key store settings that would have no effect, or whose files cannot be read. */
+  List<Problem> storeProblems() {
+    List<Problem> problems = new ArrayList<>();
+    if (keyStore().isGiven() && sslMode().equals("disabled")) {
+      problems.add(unused(SSL_KEYSTORE, "a mode that encrypts"));
+    } else {
+      keyStore().problem().ifPresent(problems::add);
     }
-    if (sslMode().equals("disabled")) {
-      needs.put(SSL_KEYSTORE, SSL_MODE + " to a mode that encrypts");
+    if (trustStore().isGiven() && !sslMode().startsWith("verify_")) {
+      problems.add(unused(SSL_TRUSTSTORE, "verify_ca or verify_identity"));
+    } else {
+      trustStore().problem().ifPresent(problems::add);
     }
-    if (!stores.containsKey(SSL_TRUSTSTORE)) {
-      needs.put(SSL_TRUSTSTORE_PASSWORD, SSL_TRUSTSTORE);
-    }
-    if (!stores.containsKey(SSL_KEYSTORE)) {
-      needs.put(SSL_KEYSTORE_PASSWORD, SSL_KEYSTORE);
-    }
-    return needs.keySet().stream()
-        .filter(stores::containsKey)
-        .map(
-            key ->
-                new Problem(
-                    key, "%s has no effect. Set %s, or remove it.".formatted(key, needs.get(key))))
-        .toList();
+    return problems;
+  }
+
+  private static Problem unused(String store, String mode) {
+    return new Problem(
+        store, "%s has no effect. Set %s to %s, or remove it.".formatted(store, SSL_MODE, mode));
   }
 
   /** A derived id lies above the small numbers that people give to servers. */

@@ -30,7 +30,7 @@ record Validation(
   private static final Logger LOG = LoggerFactory.getLogger(Validation.class);
 
   List<Problem> problems() {
-    List<Problem> unused = new ArrayList<>(settings.unusedStores());
+    List<Problem> unused = new ArrayList<>(settings.storeProblems());
     unused.addAll(settings.modeProblems());
     return unused.isEmpty() ? serverProblems() : unused;
   }

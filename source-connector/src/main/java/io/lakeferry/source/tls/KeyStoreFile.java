@@ -1,0 +1,90 @@
+package io.lakeferry.source.tls;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.common.config.Settings;
+import java.io.File;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.Optional;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A PKCS #12 or JKS file that a setting may name. Its password is that setting's {@code .password}.
+ */
+public final class KeyStoreFile {
+  private static final String PASSWORD = ".password";
+
+  private final String setting;
+  private final @Nullable String file;
+  private final @Nullable String password;
+
+  public KeyStoreFile(Settings settings, String setting) {
+    this.setting = setting;
+    file = settings.optionalString(setting).orElse(null);
+    password = settings.password(setting + PASSWORD).filter(text -> !text.isEmpty()).orElse(null);
+  }
+
+  public boolean isGiven() {
+    return file != null;
+  }
+
+  /** What keeps the file from being used. Drivers say little about that. */
+  public Optional<Problem> problem() {
+    if (file == null) {
+      return Optional.ofNullable(password)
+          .map(
+              unused ->
+                  new Problem(
+                      setting + PASSWORD,
+                      "%s has no effect. Set %s, or remove it."
+                          .formatted(setting + PASSWORD, setting)));
+    }
+    try {
+      load(file);
+      return Optional.empty();
+    } catch (ConnectException e) {
+      return Optional.of(new Problem(setting, String.valueOf(e.getMessage())));
+    }
+  }
+
+  /** The client's identity, which is none without a file. */
+  public KeyManager[] keys() throws GeneralSecurityException {
+    if (file == null) {
+      return new KeyManager[0];
+    }
+    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    keys.init(load(file), password == null ? new char[0] : password.toCharArray());
+    return keys.getKeyManagers();
+  }
+
+  /** The authorities in the file, or the JVM's without one. */
+  public TrustManager[] trust() throws GeneralSecurityException {
+    TrustManagerFactory trust =
+        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    trust.init(file == null ? null : load(file));
+    return trust.getTrustManagers();
+  }
+
+  private KeyStore load(String path) {
+    try {
+      KeyStore store =
+          KeyStore.getInstance(new File(path), password == null ? null : password.toCharArray());
+      if (store.size() == 0) {
+        // Without its password, a PKCS #12 file shows no certificates.
+        throw new IOException("it shows no entries");
+      }
+      return store;
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+      throw new ConnectException(
+          "Cannot read %s (%s). It must be a PKCS #12 or JKS file on every worker, which %s opens."
+              .formatted(setting, e.getMessage(), setting + PASSWORD),
+          e);
+    }
+  }
+}
