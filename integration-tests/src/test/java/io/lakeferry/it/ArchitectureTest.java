@@ -64,7 +64,6 @@ class ArchitectureTest {
     "io.lakeferry.source.mongodb..,  io.lakeferry.source.mongodb..",
     "org.apache.iceberg..,           io.lakeferry.sink.iceberg..",
     "io.lakeferry.sink.iceberg..,    io.lakeferry.sink.iceberg..",
-    "software.amazon..,              io.lakeferry.common.staging..",
     "org.apache.hudi..,              io.lakeferry.sink.hudi..",
     "io.lakeferry.sink.hudi..,       io.lakeferry.sink.hudi.."
   })
@@ -95,6 +94,21 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.lakeferry.sink.parquet..")
+        .check(CODE);
+  }
+
+  @Test
+  void theAwsSdkIsKnownOnlyWhereObjectsAreStored() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "io.lakeferry.common.staging..",
+            "io.lakeferry.sink.iceberg.catalog..",
+            "io.lakeferry.sink.hudi..",
+            "io.lakeferry.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("software.amazon..")
         .check(CODE);
   }
 

@@ -337,7 +337,7 @@ public final class Pipeline implements AutoCloseable {
   public static final class Builder {
     private Cluster cluster;
     private SourceDatabase database;
-    private RestCatalog rest;
+    private Map<String, String> catalog;
     private Path warehouse;
     private LakeKind kind = LakeKind.ICEBERG_MERGE_ON_READ;
 
@@ -367,7 +367,12 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public Builder restCatalog(RestCatalog own) {
-      rest = own;
+      return catalog(own.properties());
+    }
+
+    /** Iceberg's properties for a catalog of the test's own. */
+    public Builder catalog(Map<String, String> properties) {
+      catalog = properties;
       return this;
     }
 
@@ -379,7 +384,7 @@ public final class Pipeline implements AutoCloseable {
       if (kind.isHudi()) {
         return new HudiTables(files);
       }
-      return rest == null ? IcebergTables.jdbc(files) : IcebergTables.of(rest.properties());
+      return catalog == null ? IcebergTables.jdbc(files) : IcebergTables.of(catalog);
     }
   }
 }

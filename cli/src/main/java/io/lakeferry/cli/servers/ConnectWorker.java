@@ -20,12 +20,14 @@ public final class ConnectWorker extends JvmServer {
   private final ConnectClient client = new ConnectClient(URI.create("http://" + id()));
   private final KafkaRelease release;
   private final List<String> jvmOptions;
+  private final Map<String, String> environment;
   private final Path config = home.resolve("worker.properties");
 
   private ConnectWorker(Builder builder, Path log) {
     super("connect", log);
     this.release = builder.release;
     this.jvmOptions = List.copyOf(builder.jvmOptions);
+    this.environment = Map.copyOf(builder.environment);
     Map<String, String> properties = new HashMap<>(builder.properties);
     properties.put("listeners", "http://" + id());
     Jvm.writeProperties(config, properties);
@@ -46,16 +48,17 @@ public final class ConnectWorker extends JvmServer {
 
   @Override
   public void start() {
-    launch(
-        "The Connect worker",
-        release.command("connect-runtime", home.path(), jvmOptions, MAIN, config.toString()),
-        client::isHealthy);
+    ProcessBuilder command =
+        release.command("connect-runtime", home.path(), jvmOptions, MAIN, config.toString());
+    command.environment().putAll(environment);
+    launch("The Connect worker", command, client::isHealthy);
   }
 
   /** Describes a Connect cluster: all workers started from one builder join the same group. */
   public static final class Builder {
     private final Map<String, String> properties = new HashMap<>();
     private final List<String> jvmOptions = new ArrayList<>(List.of("-Xmx1g", "-XX:+UseG1GC"));
+    private final Map<String, String> environment = new HashMap<>();
     private KafkaRelease release = KafkaRelease.NEWEST;
 
     private Builder(KafkaBroker broker, Path pluginPath) {
@@ -93,6 +96,11 @@ public final class ConnectWorker extends JvmServer {
 
     public Builder jvmOption(String option) {
       jvmOptions.add(option);
+      return this;
+    }
+
+    public Builder environment(String name, String value) {
+      environment.put(name, value);
       return this;
     }
 
