@@ -50,6 +50,10 @@ public abstract class DatabaseSourceConnector extends SourceConnector {
             candidate,
             settings -> {
               SourceSettings source = new SourceSettings(settings);
+              List<Problem> format = source.envelopes().problems();
+              if (!format.isEmpty()) {
+                return format;
+              }
               List<Problem> staging = StagingCheck.ofSource(source.staging(), source.topicPrefix());
               if (!staging.isEmpty()) {
                 return staging;

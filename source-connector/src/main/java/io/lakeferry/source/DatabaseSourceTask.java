@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.lakeferry.common.Version;
 import io.lakeferry.common.staging.Bucket;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.envelope.Dialect;
+import io.lakeferry.source.envelope.Emitter;
 import io.lakeferry.source.load.Share;
 import io.lakeferry.source.metrics.SourceMetrics;
 import io.lakeferry.source.offset.Offsets;
@@ -29,17 +31,22 @@ public abstract class DatabaseSourceTask extends SourceTask {
   // Connect collects acknowledgements between polls, so a long wait would hold offsets back.
   private static final Duration WAIT = Duration.ofMillis(50);
 
+  private static final long IDLE_MS = 10;
+
   /** The longest that a chunk's query, with its snapshot and lock, waits for Kafka. */
   private static final Duration STALL = Duration.ofSeconds(30);
 
   private final DatabaseKind kind;
+  private final Dialect dialect;
   private final Outbox outbox = new Outbox(STALL);
   private final SourceMetrics metrics = new SourceMetrics(InstantSource.system());
   private Optional<Bucket> staging = Optional.empty();
   private @Nullable Deliveries deliveries;
+  private @Nullable Emitter envelopes;
   private @Nullable SourceThreads threads;
 
-  protected DatabaseSourceTask(DatabaseKind kind) {
+  protected DatabaseSourceTask(DatabaseKind kind, Dialect dialect) {
+    this.dialect = dialect;
     this.kind = kind;
   }
 
@@ -61,6 +68,9 @@ public abstract class DatabaseSourceTask extends SourceTask {
     metrics.publish(config.getOrDefault("name", settings.topicPrefix()), share.task(), database);
     staging = settings.staging().open();
     deliveries = new Deliveries();
+    if (settings.envelopes().enabled()) {
+      envelopes = new Emitter(settings, dialect, offsets, InstantSource.system());
+    }
     threads =
         new SourceThreads(
             new TaskContext(
@@ -71,12 +81,22 @@ public abstract class DatabaseSourceTask extends SourceTask {
   @Override
   public List<SourceRecord> poll() throws InterruptedException {
     requireNonNull(threads).checkAlive();
+    if (envelopes != null) {
+      List<SourceRecord> records = envelopes.poll(outbox::takeOne);
+      if (records.isEmpty()) {
+        Thread.sleep(IDLE_MS);
+      }
+      return requireNonNull(deliveries).watched(records);
+    }
     return outbox.take(WAIT).stream().map(requireNonNull(deliveries)::toRecord).toList();
   }
 
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
-    if (metadata != null && deliveries != null) {
+    if (envelopes != null) {
+      envelopes.acknowledged(record, metadata == null);
+    }
+    if ((metadata != null || envelopes != null) && deliveries != null) {
       deliveries.acknowledged(record);
     }
   }

@@ -5,6 +5,7 @@ import io.lakeferry.common.page.Envelope;
 import io.lakeferry.source.run.Outgoing;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.Executors;
@@ -31,6 +32,21 @@ final class Deliveries implements AutoCloseable {
   /** Connect hands this very object back when Kafka has acknowledged it. */
   private static final class NumberedRecord extends SourceRecord {
     private final long number;
+
+    NumberedRecord(SourceRecord same, long number) {
+      super(
+          same.sourcePartition(),
+          same.sourceOffset(),
+          same.topic(),
+          same.kafkaPartition(),
+          same.keySchema(),
+          same.key(),
+          same.valueSchema(),
+          same.value(),
+          same.timestamp(),
+          same.headers());
+      this.number = number;
+    }
 
     NumberedRecord(Outgoing record, Struct value, long number) {
       super(
@@ -59,6 +75,16 @@ final class Deliveries implements AutoCloseable {
         record,
         page == null ? Envelope.ofHeartbeat(now.toEpochMilli()) : Envelope.ofPage(page),
         sequence);
+  }
+
+  /** Of a batch of envelopes only the last is watched, as any that hangs holds it up. */
+  List<SourceRecord> watched(List<SourceRecord> batch) {
+    if (!batch.isEmpty()) {
+      SourceRecord last = batch.get(batch.size() - 1);
+      pending.put(++sequence, new Pending(last.topic(), () -> {}, Instant.now()));
+      batch.set(batch.size() - 1, new NumberedRecord(last, sequence));
+    }
+    return batch;
   }
 
   void acknowledged(SourceRecord record) {

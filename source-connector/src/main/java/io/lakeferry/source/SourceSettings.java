@@ -9,6 +9,7 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.staging.StagingSettings;
 import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.database.AlteredValues;
+import io.lakeferry.source.envelope.EnvelopeSettings;
 import io.lakeferry.source.pass.PassSettings;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +72,9 @@ public record SourceSettings(Settings settings, AlteredValues altered) {
   /** The shared settings, for a database with these chunk strategies besides {@code auto}. */
   public static ConfigDef definition(String... strategies) {
     return ColumnSettings.define(
-            PassSettings.define(StagingSettings.addToSource(SettingsSpec.baseDefinition())))
+            PassSettings.define(
+                EnvelopeSettings.define(
+                    StagingSettings.addToSource(SettingsSpec.baseDefinition()))))
         .define(
             TOPIC_PREFIX,
             ConfigDef.Type.STRING,
@@ -185,6 +188,10 @@ public record SourceSettings(Settings settings, AlteredValues altered) {
 
   public ColumnSettings columns() {
     return new ColumnSettings(settings);
+  }
+
+  public EnvelopeSettings envelopes() {
+    return new EnvelopeSettings(settings);
   }
 
   public StagingSettings staging() {

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The keys that belong to Kafka Connect itself, and the uses of them that would lose pages. */
 final class ConnectKeys {
@@ -47,6 +48,9 @@ final class ConnectKeys {
           "principal.service.",
           "confluent.");
 
+  private static final Pattern HARMLESS_TO_ENVELOPES =
+      Pattern.compile("transforms|topic\\.creation\\..+\\.cleanup\\.policy");
+
   private ConnectKeys() {}
 
   static boolean contains(String key) {
@@ -55,10 +59,13 @@ final class ConnectKeys {
 
   static List<Problem> problems(SettingsSpec.Side side, Map<String, String> config) {
     List<Problem> problems = new ArrayList<>();
+    boolean envelopes =
+        side == SettingsSpec.Side.SOURCE
+            && String.valueOf(config.get("record.format")).strip().equalsIgnoreCase("debezium");
     config.forEach(
         (key, text) -> {
           String value = text == null ? "" : text.strip().toLowerCase(Locale.ROOT);
-          if (!value.isEmpty()) {
+          if (!value.isEmpty() && !(envelopes && HARMLESS_TO_ENVELOPES.matcher(key).matches())) {
             harm(side, key, value)
                 .map(harm -> new Problem(key, key + "=" + text + " " + harm + ". Remove it."))
                 .ifPresent(problems::add);

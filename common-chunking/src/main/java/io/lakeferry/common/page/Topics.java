@@ -15,7 +15,18 @@ public record Topics(String prefix) {
   public String pages(TableId table) {
     String schema = legal(table.schema());
     String name = legal(table.table());
-    String topic = prefix + PAGES + schema + "." + name;
+    return distinct(prefix + PAGES + schema + "." + name, table, schema, name);
+  }
+
+  /** Debezium's name for the table's topic, with the same hash. The table's name may keep dots. */
+  public String envelopes(TableId table) {
+    String schema = legal(table.schema());
+    String name =
+        table.table().matches("[A-Za-z0-9._-]{1,64}") ? table.table() : legal(table.table());
+    return distinct(prefix + "." + schema + "." + name, table, schema, name);
+  }
+
+  private static String distinct(String topic, TableId table, String schema, String name) {
     if (schema.equals(table.schema()) && name.equals(table.table())) {
       return topic;
     }

@@ -9,10 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Masks and removes a document's fields, flattened or inside JSON text. It is thread-safe. */
 record FieldMasker(Rules rules) {
+  private static final Pattern INT64 = Pattern.compile("\\{\"\\$numberLong\":\"(-?[0-9]{1,18})\"}");
 
   /** Takes and gives a cell of type {@link LakeType#FIELDS}. */
   byte[] apply(byte[] document) {
@@ -74,6 +77,15 @@ record FieldMasker(Rules rules) {
   private static FlatField masked(Mask mask, FlatField field) {
     if (field.kind() == FieldKind.JSON) {
       String json = (String) field.content();
+      // Documents that are sent as envelopes keep these two as JSON.
+      if (json.equals("null")) {
+        return field;
+      }
+      Matcher wide = INT64.matcher(json);
+      if (wide.matches()) {
+        return masked(
+            mask, new FlatField(field.path(), FieldKind.LONG, Long.valueOf(wide.group(1))));
+      }
       Optional<JsonValue> array = JsonValue.parse(json).filter(JsonValue::isArray);
       if (array.isPresent()) {
         return new FlatField(

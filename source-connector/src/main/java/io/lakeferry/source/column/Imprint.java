@@ -7,6 +7,7 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.column.mask.Mask;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.envelope.EnvelopeSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -64,6 +65,9 @@ public record Imprint(String fingerprint, Map<String, List<String>> hidden) {
       if (!applied.isEmpty()) {
         recipes.add(column.name() + " " + Treatments.fingerprint(applied));
       }
+    }
+    if (new EnvelopeSettings(settings.settings()).enabled()) {
+      recipes.add("as envelopes");
     }
     return new Imprint(recipes.isEmpty() ? "" : digest(recipes), hidden);
   }

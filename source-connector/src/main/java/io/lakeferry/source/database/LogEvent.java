@@ -30,8 +30,19 @@ public sealed interface LogEvent {
       List<Column> layout,
       @Nullable Object @Nullable [] before,
       @Nullable Object @Nullable [] after,
-      long transaction)
-      implements OfTable {}
+      long transaction,
+      boolean update)
+      implements OfTable {
+    /** For a log in which every update has both rows. */
+    public RowChanged(
+        TableId table,
+        List<Column> layout,
+        @Nullable Object @Nullable [] before,
+        @Nullable Object @Nullable [] after,
+        long transaction) {
+      this(table, layout, before, after, transaction, before != null && after != null);
+    }
+  }
 
   /** The whole table was emptied. */
   record Truncated(TableId table) implements OfTable {}

@@ -2,8 +2,11 @@ package io.lakeferry.source.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.offset.ChunkId;
+import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.Interval;
 import io.lakeferry.source.run.Jobs;
 import io.lakeferry.source.run.Retry;
@@ -33,6 +36,7 @@ public final class ChunkScheduler {
   private final Share share;
   private final Jobs readers;
   private final Interval storePoll;
+  private final boolean envelopes;
   private final List<ChunkedLoad> loads = new ArrayList<>();
   private final Map<ChunkedLoad, Planner> unplanned = new LinkedHashMap<>();
   private int busy;
@@ -41,6 +45,7 @@ public final class ChunkScheduler {
     this.context = context;
     this.run = run;
     this.share = share;
+    this.envelopes = context.settings().envelopes().enabled();
     this.readers = new Jobs(readers);
     this.storePoll = new Interval(context.clock(), STORE_POLL_MS);
   }
@@ -55,7 +60,7 @@ public final class ChunkScheduler {
   /** Reads the chunks of a stored plan that are not stored as done. */
   public ChunkedLoad join(LoadOrder order, ChunkPlan plan) {
     ChunkedLoad load = add(order);
-    load.planned(plan);
+    load.planned(plan, true);
     readDoneChunks(Stream.of(load));
     LOG.info(
         "Task {} joins the load of {}, with {} of its {} chunks to read",
@@ -72,7 +77,8 @@ public final class ChunkScheduler {
             order,
             share,
             new Retry(context, "load table " + order.table()),
-            context.metrics().table(order.table()));
+            context.metrics().table(order.table()),
+            envelopes ? new Turn(context.clock()) : null);
     loads.add(load);
     return load;
   }
@@ -81,7 +87,12 @@ public final class ChunkScheduler {
     readers.collect();
     loads.removeIf(load -> load.cancelled() || load.done());
     unplanned.keySet().removeIf(ChunkedLoad::cancelled);
-    if (share.tasks() > 1 && storePoll.elapsed()) {
+    if (envelopes && !loads.isEmpty() && storePoll.elapsed()) {
+      context.offsets().stream()
+          .ifPresent(stored -> loads.forEach(load -> load.noteStored(stored)));
+      readDoneChunks(loads.stream());
+      storePoll.restart();
+    } else if (!envelopes && share.tasks() > 1 && storePoll.elapsed()) {
       // Other tasks cannot finish the only chunk of a small table, which is the leader's.
       readDoneChunks(loads.stream().filter(load -> load.queued() > 0 && load.plan().size() > 1));
       storePoll.restart();
@@ -95,10 +106,15 @@ public final class ChunkScheduler {
   private void readDoneChunks(Stream<ChunkedLoad> chosen) {
     Map<Long, ChunkedLoad> byId =
         chosen.collect(Collectors.toMap(load -> load.order().id(), load -> load));
-    for (ChunkId done :
-        context.offsets().done(byId.values().stream().flatMap(ChunkedLoad::unfinished).toList())) {
-      requireNonNull(byId.get(done.load())).finished(done.chunk());
-    }
+    context
+        .offsets()
+        .readEnded(
+            byId.values().stream().flatMap(ChunkedLoad::unfinished).toList(),
+            (ended, failure) -> {
+              ChunkedLoad load = requireNonNull(byId.get(ended.load()));
+              failure.ifPresent(load::chunkFailed);
+              load.finished(ended.chunk());
+            });
   }
 
   private boolean startNext() {
@@ -111,7 +127,7 @@ public final class ChunkScheduler {
     // The shortest queue first, so that a small table never waits for a large one.
     Optional<ChunkedLoad> next =
         loads.stream()
-            .filter(load -> load.queued() > 0 && load.retry().mayTry())
+            .filter(ChunkedLoad::mayRead)
             .min(Comparator.comparingInt(ChunkedLoad::queued));
     next.ifPresent(this::read);
     return next.isPresent();
@@ -132,8 +148,8 @@ public final class ChunkScheduler {
     if (!load.cancelled()) {
       LoadOrder order = load.order();
       LOG.info("Loading {} in {} chunks by {}", order.table(), plan.size(), plan.strategy());
-      context.storePlan(order.table(), order.shape().schema(), order.id(), plan);
-      load.planned(plan);
+      load.planned(
+          plan, context.storePlan(order.table(), order.shape().schema(), order.id(), plan));
     }
   }
 
@@ -143,9 +159,20 @@ public final class ChunkScheduler {
         new ChunkAttempt(context, run, load, chunk, () -> readers.post(() -> load.finished(chunk)));
     submit(
         load,
-        attempt::read,
+        envelopes ? () -> readOrStoreFailure(attempt, load.order(), chunk) : attempt::read,
         rows -> LOG.debug("Read {} rows in chunk {} of {}", rows, chunk, load.order().table()),
         () -> load.putBack(chunk));
+  }
+
+  /** No other task will read the chunk, so the leader learns of its fault from the store. */
+  private long readOrStoreFailure(ChunkAttempt attempt, LoadOrder order, int chunk) {
+    try {
+      return attempt.read();
+    } catch (TableException | ShapeChangedException e) {
+      LOG.warn("Chunk {} of {} cannot be read: {}", chunk, order.table(), e.getMessage());
+      context.store(Offsets.ofFailedChunk(new ChunkId(order.table(), order.id(), chunk), e));
+      return 0;
+    }
   }
 
   private <T> void submit(ChunkedLoad load, Supplier<T> query, Consumer<T> then, Runnable requeue) {

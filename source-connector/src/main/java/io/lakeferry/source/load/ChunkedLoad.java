@@ -7,6 +7,7 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.metrics.SourceTableMetrics;
 import io.lakeferry.source.offset.ChunkId;
+import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.run.Retry;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -25,13 +26,16 @@ public final class ChunkedLoad {
   private final Share share;
   private final Retry retry;
   private final SourceTableMetrics metrics;
+  private final @Nullable Turn turn;
   private final Deque<Integer> queue = new ArrayDeque<>();
   private final Set<Integer> unfinished = new TreeSet<>();
   private @Nullable ChunkPlan plan;
   private @Nullable RuntimeException failure;
   private volatile boolean cancelled;
 
-  ChunkedLoad(LoadOrder order, Share share, Retry retry, SourceTableMetrics metrics) {
+  ChunkedLoad(
+      LoadOrder order, Share share, Retry retry, SourceTableMetrics metrics, @Nullable Turn turn) {
+    this.turn = turn;
     this.order = order;
     this.share = share;
     this.retry = retry;
@@ -45,7 +49,27 @@ public final class ChunkedLoad {
 
   /** Whether Kafka has every chunk. */
   public boolean done() {
-    return plan != null && unfinished.isEmpty();
+    return plan != null && unfinished.isEmpty() && (turn == null || turn.over());
+  }
+
+  /** Whether some task may yet send rows of it that a change must not overtake. */
+  public boolean holdsLog() {
+    return turn != null && !cancelled && !done();
+  }
+
+  boolean mayRead() {
+    return !queue.isEmpty() && retry.mayTry() && (turn == null || turn.begun());
+  }
+
+  void noteStored(StreamOffset stored) {
+    if (turn != null && plan != null && stored.isLoading(order.id())) {
+      turn.loadStored();
+    }
+  }
+
+  /** A chunk has ended in a fault, which counts once the other chunks have ended too. */
+  void chunkFailed(RuntimeException cause) {
+    failure = cause;
   }
 
   public ChunkPlan plan() {
@@ -54,7 +78,7 @@ public final class ChunkedLoad {
 
   /** A {@link TableException} or a {@link ShapeChangedException}, if one ended the load. */
   public Optional<RuntimeException> failure() {
-    return Optional.ofNullable(failure);
+    return holdsLog() ? Optional.empty() : Optional.ofNullable(failure);
   }
 
   /** Stops its reads at their next page. */
@@ -70,26 +94,34 @@ public final class ChunkedLoad {
     return retry;
   }
 
-  /** The leader ends with the other tasks' chunks, from the back, so that it meets them once. */
-  void planned(ChunkPlan chunks) {
+  /**
+   * The leader ends with the other tasks' chunks, from the back, so that it meets them once. With
+   * envelopes it waits for those instead, if the others can know of them.
+   */
+  void planned(ChunkPlan chunks, boolean shared) {
     plan = chunks;
     List<Integer> all = IntStream.range(0, chunks.size()).boxed().toList();
     all.stream().filter(share::owns).forEach(queue::add);
-    if (share.leads()) {
+    if (share.leads() && turn != null && shared) {
+      unfinished.addAll(all);
+    } else if (share.leads()) {
       all.stream()
           .filter(chunk -> !share.owns(chunk))
           .sorted(Comparator.reverseOrder())
           .forEach(queue::add);
     }
     unfinished.addAll(queue);
-    showProgress();
+    noteProgress();
   }
 
   SourceTableMetrics metrics() {
     return metrics;
   }
 
-  private void showProgress() {
+  private void noteProgress() {
+    if (turn != null && unfinished.isEmpty()) {
+      turn.chunksStored();
+    }
     if (!cancelled) {
       metrics.loadIsAt(plan().size() - (long) unfinished.size(), plan().size());
     }
@@ -116,7 +148,7 @@ public final class ChunkedLoad {
   void finished(Integer chunk) {
     unfinished.remove(chunk);
     queue.remove(chunk);
-    showProgress();
+    noteProgress();
   }
 
   void failed(RuntimeException cause) {

@@ -54,6 +54,12 @@ public final class LoadWatcher {
     }
   }
 
+  /** The leader goes on to a new load, among whose envelopes the old one's must not land. */
+  private boolean isGivenUp(TableId table, Baseline baseline) {
+    return context.settings().envelopes().enabled()
+        && !baseline.answers(context.settings().refreshTokens(table));
+  }
+
   private void follow(StreamOffset stream) {
     context.metrics().keepOnly(stream.tables());
     List<TableOffset> loading =
@@ -81,7 +87,8 @@ public final class LoadWatcher {
       // A task that still runs on earlier settings would send what the new ones hide.
       if (plan != null
           && baseline != null
-          && baseline.suits(context.settings().columns(), table.id())) {
+          && baseline.suits(context.settings().columns(), table.id())
+          && !isGivenUp(table.id(), baseline)) {
         Optional<LoadOrder> order =
             stream.followsLog()
                 ? Optional.of(new LoadOrder(origin, table.id(), table.load(), baseline.shape()))

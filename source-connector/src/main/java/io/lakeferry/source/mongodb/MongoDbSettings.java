@@ -142,7 +142,10 @@ public final class MongoDbSettings {
 
   public DocumentLayout layout(TableId collection) {
     return new DocumentLayout(
-        collection, source.columns().nesting(collection), source.typeHints(collection));
+        collection,
+        source.columns().nesting(collection),
+        source.typeHints(collection),
+        source.envelopes().enabled());
   }
 
   /** Why the collection cannot be mirrored with these settings, if it cannot. */

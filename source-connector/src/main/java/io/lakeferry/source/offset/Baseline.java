@@ -6,6 +6,7 @@ import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.column.Imprint;
 import io.lakeferry.source.database.TableShape;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What a table looked like when it was last known to match what was sent. It has a partition of its
@@ -24,6 +25,12 @@ public record Baseline(
     List<Column> dropped,
     List<String> refreshTokens,
     Imprint imprint) {
+
+  /** Whether none of these values of full.refresh is a new one. */
+  public boolean answers(List<String> tokens) {
+    return IntStream.range(0, tokens.size())
+        .allMatch(i -> tokens.get(i).isEmpty() || tokens.get(i).equals(refreshTokens.get(i)));
+  }
 
   /** Whether these settings send what was sent. */
   public boolean suits(ColumnSettings settings, TableId table) {

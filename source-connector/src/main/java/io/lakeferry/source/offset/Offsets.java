@@ -2,11 +2,13 @@ package io.lakeferry.source.offset;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.source.column.OffsetCipher;
 import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.database.ShapeChangedException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -177,15 +179,38 @@ public final class Offsets {
   /** Those of the chunks that are stored as done. */
   public List<ChunkId> done(Collection<ChunkId> chunks) {
     List<ChunkId> done = new ArrayList<>();
+    readEnded(chunks, (id, failure) -> done.add(id));
+    return done;
+  }
+
+  /** For a chunk of envelopes that a {@link TableException} or a change of shape has ended. */
+  public static Offset ofFailedChunk(ChunkId id, RuntimeException cause) {
+    String kind = cause instanceof TableException ? "refused" : "changed";
+    return new Offset(
+        partition(id.table(), "chunk", id.chunk()),
+        Map.of("version", VERSION, "load", id.load(), kind, String.valueOf(cause.getMessage())));
+  }
+
+  private static Optional<RuntimeException> failure(Map<String, Object> chunk) {
+    if (chunk.get("refused") instanceof String reason) {
+      return Optional.of(new TableException(reason));
+    }
+    return chunk.get("changed") instanceof String reason
+        ? Optional.of(new ShapeChangedException(reason))
+        : Optional.empty();
+  }
+
+  /** Gives each of the chunks that is stored as ended, with the fault that ended it, if any. */
+  public void readEnded(
+      Collection<ChunkId> chunks, BiConsumer<ChunkId, Optional<RuntimeException>> ended) {
     readEach(
         chunks,
         id -> partition(id.table(), "chunk", id.chunk()),
         (id, value) -> {
           if (number(value, "load") == id.load()) {
-            done.add(id);
+            ended.accept(id, failure(value));
           }
         });
-    return done;
   }
 
   private static Map<String, Object> partition(TableId table, String kind, long index) {

@@ -18,6 +18,11 @@ public record StreamOffset(
     return new StreamOffset(run, database, NO_LOG, new LogPosition(0, ""), tables);
   }
 
+  public boolean isLoading(long load) {
+    return tables.stream()
+        .anyMatch(t -> t.load() == load && t.phase() == TableOffset.Phase.LOADING);
+  }
+
   public boolean followsLog() {
     return epoch != NO_LOG;
   }

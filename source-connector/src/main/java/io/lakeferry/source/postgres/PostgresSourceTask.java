@@ -1,10 +1,11 @@
 package io.lakeferry.source.postgres;
 
 import io.lakeferry.source.DatabaseSourceTask;
+import io.lakeferry.source.envelope.Dialect;
 
 /** The task of {@link PostgresSourceConnector}. */
 public final class PostgresSourceTask extends DatabaseSourceTask {
   public PostgresSourceTask() {
-    super(PostgresSourceConnector.KIND);
+    super(PostgresSourceConnector.KIND, Dialect.POSTGRESQL);
   }
 }

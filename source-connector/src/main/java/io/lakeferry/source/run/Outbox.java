@@ -8,6 +8,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Holds a task's records, in order and up to a number of bytes, until Connect polls for them. */
 public final class Outbox implements Outlet {
@@ -65,6 +66,15 @@ public final class Outbox implements Outlet {
     }
     room.release(bytes);
     return records;
+  }
+
+  /** The next record, if one is at hand. */
+  public @Nullable Outgoing takeOne() {
+    Outgoing next = queue.poll();
+    if (next != null) {
+      room.release(next.weight());
+    }
+    return next;
   }
 
   public void close() {

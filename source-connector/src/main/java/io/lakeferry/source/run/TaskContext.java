@@ -53,15 +53,16 @@ public record TaskContext(
 
   /**
    * Stores a load's plan, encrypted if its boundaries are hidden values. With no key to do that it
-   * is not stored, so the leader reads all the chunks and a restart begins again.
+   * is not stored and this returns false, so the leader reads all the chunks and a restart begins
+   * again.
    */
-  public void storePlan(TableId table, TableSchema schema, long load, ChunkPlan plan) {
+  public boolean storePlan(TableId table, TableSchema schema, long load, ChunkPlan plan) {
     ColumnSettings columns = settings.columns();
     if (plan.boundaries().isEmpty()
         || plan.strategy().equals(ChunkRules.CTID)
         || plan.columns().stream().noneMatch(column -> columns.hides(table, column, schema))) {
       store(Offsets.ofPlan(table, load, plan));
-      return;
+      return true;
     }
     columns
         .cipher()
@@ -71,6 +72,7 @@ public record TaskContext(
                 LOG.warn(
                     "Table {} is split on a masked or excluded column. Set mask.key, so that tasks can share its load and resume it.",
                     table));
+    return columns.cipher().isPresent();
   }
 
   /** The stored plans of these tables' current loads. */

@@ -40,7 +40,8 @@ final class ActiveLoad {
 
   /** It is resumed if an earlier run began it. */
   ActiveLoad(Leader leader, ChunkedLoad chunks, boolean resumed) {
-    this.resumed = resumed;
+    // Envelopes need only end at the right values, whichever run read them back.
+    this.resumed = resumed && !leader.output().sendsEnvelopes();
     this.leader = leader;
     this.chunks = chunks;
     this.table = chunks.order().table();

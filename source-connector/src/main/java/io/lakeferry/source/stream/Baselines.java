@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes and stores one table's baselines. */
@@ -53,8 +52,7 @@ public final class Baselines {
   public boolean refreshAsked() {
     List<String> tokens = context.settings().refreshTokens(table);
     List<String> answered = current().refreshTokens();
-    if (IntStream.range(0, tokens.size())
-        .anyMatch(i -> !tokens.get(i).isEmpty() && !tokens.get(i).equals(answered.get(i)))) {
+    if (!current().answers(tokens)) {
       return true;
     }
     if (!tokens.equals(answered)) {

@@ -22,6 +22,7 @@ import io.lakeferry.source.run.Interval;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +41,7 @@ final class FollowedTable {
   private @Nullable RowForm form;
   private @Nullable TableStatus lastSeen;
   private boolean schemaUnsent;
+  private long setAsideAt;
 
   // At most one of these three is set. With none, the table is streaming.
   private @Nullable Preparation preparation;
@@ -76,7 +78,8 @@ final class FollowedTable {
           stored.baseline() == 0 ? "it has had none" : "its shape is not in the stored offsets");
     } else if (!table.baselines.suitsSettings()) {
       table.asked = true;
-      table.interruptAndReload("its masks, exclusions, hints, reflection level or nesting changed");
+      table.interruptAndReload(
+          "its masks, exclusions, hints, reflection level, nesting or record format changed");
     } else if (table.baselines.refreshAsked()) {
       table.asked = true;
       table.reload("full.refresh has a new value");
@@ -178,7 +181,9 @@ final class FollowedTable {
       if (load != null) {
         change = load.complete(change, rowForm.codec(), row.transaction());
       }
-      return pager().add(rowForm.sentCodec(), rowForm.project(change));
+      return leader.output().sendsEnvelopes()
+          ? pager().add(rowForm.sentCodec(), rowForm.toEvent(change, row))
+          : pager().add(rowForm.sentCodec(), rowForm.project(change));
     }
     return pager()
         .add(
@@ -213,6 +218,10 @@ final class FollowedTable {
 
   /** Takes a reading of the catalog, which may be older than what the table has seen since. */
   void observe(TableStatus status) {
+    if (holdsLog()) {
+      // Other tasks would go on with a load that was given up. Its end looks at the catalog anyway.
+      return;
+    }
     boolean changed = !status.equals(lastSeen);
     lastSeen = status;
     if (setAsideReason != null && changed) {
@@ -283,11 +292,34 @@ final class FollowedTable {
     }
   }
 
+  boolean holdsLog() {
+    return load != null && load.chunks().holdsLog();
+  }
+
+  boolean isSoonPrepared() {
+    return preparation != null && preparation.isSoonReady();
+  }
+
+  /**
+   * Consumers of envelopes hear nothing of a table that is set aside, so the task has to say it.
+   */
+  private void failIfLongSetAside() {
+    if (setAsideReason != null
+        && leader.output().sendsEnvelopes()
+        && leader.context().clock().millis() - setAsideAt
+            >= leader.context().settings().envelopes().errorGraceMs()) {
+      throw new ConnectException(
+          "Table %s is set aside, and its topic gets no changes. %s Then restart the task."
+              .formatted(id, setAsideReason));
+    }
+  }
+
   /** Takes the next step of a load, if one is due. Called between transactions. */
-  void advance() {
+  void advance(boolean mayBeginLoad) {
+    failIfLongSetAside();
     try {
       if (preparation != null) {
-        preparation.advance().ifPresent(this::beginLoad);
+        preparation.advance().filter(table -> mayBeginLoad).ifPresent(this::beginLoad);
       } else if (load != null) {
         advance(load);
       } else if (setAsideReason != null && reminder.elapsed()) {
@@ -374,6 +406,7 @@ final class FollowedTable {
     LOG.error("Table {} is set aside while the others go on. {}", id, reason);
     leavePhase();
     setAsideReason = reason;
+    setAsideAt = leader.context().clock().millis();
     feed.setAside(reason);
     reminder.restart();
   }

@@ -83,7 +83,17 @@ final class FollowedTables {
   }
 
   void advance() {
-    tables.values().forEach(FollowedTable::advance);
+    // Loads of envelopes hold the log up, so those that are due begin together.
+    boolean mayBegin =
+        !leader.output().sendsEnvelopes()
+            || tables.values().stream().noneMatch(FollowedTable::isSoonPrepared);
+    tables.values().forEach(table -> table.advance(mayBegin));
+  }
+
+  /** Whether the log has to wait for a load. */
+  boolean holdLog() {
+    return leader.output().sendsEnvelopes()
+        && tables.values().stream().anyMatch(FollowedTable::holdsLog);
   }
 
   void flush() {

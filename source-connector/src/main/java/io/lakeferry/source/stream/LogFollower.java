@@ -70,7 +70,7 @@ public final class LogFollower implements AutoCloseable {
     this.normalizer =
         new Normalizer(
             settings.topicPrefix(),
-            settings.columns().normalizeWorkers(),
+            output.sendsEnvelopes() ? 1 : settings.columns().normalizeWorkers(),
             tables::form,
             this::take);
     this.retry = new Retry(context, "follow the database's log");
@@ -100,6 +100,10 @@ public final class LogFollower implements AutoCloseable {
       return false;
     }
     try {
+      if (tables.holdLog()) {
+        waitForLoads();
+        return false;
+      }
       ChangeStream open = stream != null ? stream : connect();
       read(open);
       normalizer.drain();
@@ -117,17 +121,37 @@ public final class LogFollower implements AutoCloseable {
     return true;
   }
 
+  /**
+   * Leaves the changes in the log while loads send envelopes, so that they follow every loaded row.
+   * Loads begin between transactions, and the offset stays there.
+   */
+  private void waitForLoads() {
+    readCatalogOnce();
+    if (stream != null) {
+      LOG.info("The changes of all tables wait in the log until the loads under way are in Kafka");
+    }
+    if (heartbeat.elapsed() || stream != null) {
+      tables.flush();
+      output.seal(tables.offsets(), true);
+    }
+    closeStream();
+  }
+
+  /** A table that is no longer selected has to leave the offset before the position moves. */
+  private void readCatalogOnce() {
+    if (!catalogRead) {
+      tables.observe(context.database().catalog().list());
+      catalogRead = true;
+    }
+  }
+
   private ChangeStream connect() {
     context.checkIdentity(Optional.of(output.database()));
     if (gap != null) {
       beginEpoch(gap);
       gap = null;
     }
-    if (!catalogRead) {
-      // A table that is no longer selected has to leave the offset before the position moves.
-      tables.observe(context.database().catalog().list());
-      catalogRead = true;
-    }
+    readCatalogOnce();
     stream = context.database().log().open(output.position());
     return stream;
   }

@@ -20,6 +20,7 @@ public final class LogOutput {
   private final TaskContext context;
   private final Run run;
   private final String database;
+  private final boolean envelopes;
   private long epoch;
   private LogPosition position;
   private @Nullable StreamOffset sealed;
@@ -29,6 +30,7 @@ public final class LogOutput {
   public LogOutput(TaskContext context, Run run, StreamOffset start, boolean stored) {
     this.context = context;
     this.run = run;
+    this.envelopes = context.settings().envelopes().enabled();
     this.database = start.database();
     this.epoch = start.epoch();
     this.position = start.position();
@@ -45,6 +47,10 @@ public final class LogOutput {
 
   public String origin() {
     return Page.originOf(context.settings().topicPrefix(), database);
+  }
+
+  boolean sendsEnvelopes() {
+    return envelopes;
   }
 
   long epoch() {
@@ -90,7 +96,9 @@ public final class LogOutput {
             .ofStream(sealed)
             .with(Offsets.AT, context.clock().millis())
             .with(Offsets.LAG, context.metrics().lag().millis());
-    if (held == null) {
+    // A page of envelopes becomes many records, of which none can carry the offset for all.
+    if (held == null || envelopes) {
+      release();
       context.store(offset);
     } else {
       held = new Outgoing(held.topic(), held.page(), offset);

@@ -20,6 +20,7 @@ final class Preparation {
   private final Retry retry;
   private final Optional<String> unaskedBecause;
   private boolean running;
+  private boolean hindered;
   private @Nullable Prepared prepared;
   private @Nullable TableException refusal;
 
@@ -50,6 +51,11 @@ final class Preparation {
       leader.control().submit(this::prepare, result -> prepared = result, this::failed);
     }
     return Optional.empty();
+  }
+
+  /** Whether it is not ready yet, and nothing has stood in its way. */
+  boolean isSoonReady() {
+    return !hindered && (prepared == null || leader.position() < prepared.mark);
   }
 
   private Prepared prepare() {
@@ -92,6 +98,7 @@ final class Preparation {
 
   private void failed(RuntimeException failure) {
     running = false;
+    hindered = true;
     if (failure instanceof TableException refused) {
       refusal = refused;
     } else {

@@ -9,6 +9,7 @@ import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.source.column.Projection;
 import io.lakeferry.source.database.LogEvent;
+import io.lakeferry.source.envelope.RowEvent;
 import io.lakeferry.source.offset.Baseline;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -101,6 +102,15 @@ final class RowForm {
 
   Change project(Change change) {
     return projection.apply(change);
+  }
+
+  /** The change as it is sent, encoded with what an envelope tells besides. */
+  byte[] toEvent(Change change, LogEvent.RowChanged event) {
+    @Nullable Object[] before = event.before();
+    if (before != null) {
+      before = ((Change.Insert) project(new Change.Insert(before))).row();
+    }
+    return new RowEvent(project(change), event.update(), before).encode(sentCodec);
   }
 
   boolean fits(LogEvent.RowChanged event) {

@@ -110,12 +110,13 @@ public final class DocumentConverter {
   }
 
   private void field(Elements in, int nameAt, int depth) {
-    if (in.type() == BsonType.NULL) {
+    boolean isNull = in.type() == BsonType.NULL;
+    if (isNull && !layout.exact()) {
       return;
     }
     int pathLength = putName(in, nameAt);
     for (int i = 0; i < hintedValues.length; i++) {
-      if (hintedValues[i] == null && hinted.get(i).isAt(path, pathLength)) {
+      if (!isNull && hintedValues[i] == null && hinted.get(i).isAt(path, pathLength)) {
         hintedValues[i] = hinted.get(i).read(in, json);
         return;
       }
@@ -158,7 +159,7 @@ public final class DocumentConverter {
   private void value(Elements in) {
     switch (in.type()) {
       case BOOLEAN -> as(FieldKind.BOOLEAN).writeBoolean(in.bool());
-      case INT32, INT64 -> as(FieldKind.LONG).writeLong(in.integer());
+      case INT32, INT64 -> integer(in);
       case DOUBLE -> as(FieldKind.DOUBLE).writeDouble(in.float64());
       case DECIMAL128 -> as(FieldKind.DECIMAL).writeString(in.decimalText());
       case OBJECT_ID -> as(FieldKind.OBJECT_ID).writeString(in.objectId());
@@ -166,6 +167,14 @@ public final class DocumentConverter {
       case DATE_TIME -> date(in);
       case BINARY -> binary(in);
       default -> asJson(in);
+    }
+  }
+
+  private void integer(Elements in) {
+    if (layout.exact() && in.type() == BsonType.INT64) {
+      asJson(in);
+    } else {
+      as(FieldKind.LONG).writeLong(in.integer());
     }
   }
 

@@ -17,8 +17,10 @@ import java.util.TreeMap;
  * A collection's columns: {@code _id}, the hinted fields, and one that holds all other fields.
  *
  * @param nesting the levels of nested documents that are flattened
+ * @param exact whether nulls and the width of integers are kept, to write the document again
  */
-public record DocumentLayout(TableId collection, int nesting, Map<String, LakeType> hints) {
+public record DocumentLayout(
+    TableId collection, int nesting, Map<String, LakeType> hints, boolean exact) {
   public static final String ID = "_id";
   public static final String REST = "_rest";
 
@@ -29,6 +31,11 @@ public record DocumentLayout(TableId collection, int nesting, Map<String, LakeTy
     Map<String, LakeType> sorted = new TreeMap<>(hints);
     sorted.remove(ID, LakeType.STRING);
     hints = Collections.unmodifiableMap(sorted);
+  }
+
+  /** For pages. */
+  public DocumentLayout(TableId collection, int nesting, Map<String, LakeType> hints) {
+    this(collection, nesting, hints, false);
   }
 
   /** The cause and the remedy, if a hint cannot be followed. */

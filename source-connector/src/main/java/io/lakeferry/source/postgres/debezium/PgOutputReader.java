@@ -39,7 +39,7 @@ final class PgOutputReader {
       case 'I', 'U', 'D' -> {
         Relation relation = relations.selected(message.getInt());
         if (relation != null) {
-          events.accept(readChange(relation, message));
+          events.accept(readChange(relation, message, kind == 'U'));
         }
       }
       case 'T' -> readTruncate(message, events);
@@ -74,7 +74,7 @@ final class PgOutputReader {
     }
   }
 
-  private LogEvent readChange(Relation relation, ByteBuffer message) {
+  private LogEvent readChange(Relation relation, ByteBuffer message, boolean update) {
     String unsuitable = relation.unsuitableHint();
     if (unsuitable != null) {
       return new LogEvent.Unreadable(relation.table(), unsuitable, false);
@@ -93,7 +93,8 @@ final class PgOutputReader {
     } catch (TableException e) {
       return new LogEvent.Unreadable(relation.table(), String.valueOf(e.getMessage()), false);
     }
-    return new LogEvent.RowChanged(relation.table(), relation.layout(), before, after, transaction);
+    return new LogEvent.RowChanged(
+        relation.table(), relation.layout(), before, after, transaction, update);
   }
 
   private static @Nullable Object[] readRow(

@@ -1,0 +1,12 @@
+package io.lakeferry.source.envelope;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where an event comes from.
+ *
+ * @param position of its transaction in the log; null for a loaded row, and until a large
+ *     transaction's end has been read
+ * @param micros when it was committed, or else when it was read
+ */
+record Origin(boolean loaded, @Nullable Long position, long micros) {}
