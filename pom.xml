@@ -44,7 +44,9 @@
     <!-- Server tests wait for much of their time, so two JVMs keep two cores busy. -->
     <server.forks>2</server.forks>
     <!-- A JUnit tag expression. -->
-    <server.tests>!soak</server.tests>
+    <test.tags>!soak</test.tags>
+    <!-- Tests are too short to repay the optimising compiler. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -394,7 +396,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <groups>${server.tests}</groups>
+            <groups>${test.tags}</groups>
           </configuration>
         </plugin>
         <plugin>
@@ -416,6 +418,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <groups>${test.tags}</groups>
+            <forkCount>2</forkCount>
+            <argLine>${test.jvm}</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
@@ -538,6 +543,7 @@
     <profile>
       <id>benchmark</id>
       <properties>
+        <test.jvm>-XX:+UseSerialGC</test.jvm>
         <server.forks>1</server.forks>
       </properties>
       <build>
@@ -561,11 +567,11 @@
         </pluginManagement>
       </build>
     </profile>
-    <!-- The long server tests, in place of the others. -->
+    <!-- The long tests, in place of the others. -->
     <profile>
       <id>soak</id>
       <properties>
-        <server.tests>soak</server.tests>
+        <test.tags>soak</test.tags>
         <server.forks>1</server.forks>
       </properties>
     </profile>

@@ -63,7 +63,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Shows that no page, however damaged, makes the decoder allocate much. -->
-          <argLine>-Xmx96m</argLine>
+          <argLine>${test.jvm} -Xmx96m</argLine>
         </configuration>
       </plugin>
     </plugins>

@@ -105,7 +105,7 @@
           <!-- The tests of one JVM share their servers. -->
           <forkCount>${server.forks}</forkCount>
           <reuseForks>true</reuseForks>
-          <argLine>-Xmx1g -Duser.timezone=America/St_Johns</argLine>
+          <argLine>${test.jvm} -Xmx1g -Duser.timezone=America/St_Johns</argLine>
           <systemPropertyVariables>
             <lakeferry.home>${project.basedir}/..</lakeferry.home>
             <lakeferry.fork>0${surefire.forkNumber}</lakeferry.fork>

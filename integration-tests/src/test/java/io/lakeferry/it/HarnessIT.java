@@ -7,6 +7,7 @@ import io.lakeferry.cli.servers.ConnectWorker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The harness must be able to tell a wrong lake from a right one, and to inject its faults. */
@@ -50,6 +51,7 @@ class HarnessIT {
   }
 
   @Test
+  @Tag("soak")
   void workersAndBrokerComeBackFromFaults() {
     try (Cluster cluster = Cluster.builder().workers(2).ownBroker(Map.of()).start()) {
       cluster.freeze(cluster.worker(0));

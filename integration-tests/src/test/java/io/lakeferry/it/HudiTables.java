@@ -3,6 +3,7 @@ package io.lakeferry.it;
 import io.lakeferry.cli.demo.ConnectorSettings;
 import io.lakeferry.cli.lake.HudiReader;
 import io.lakeferry.cli.servers.Polling;
+import io.lakeferry.common.Version;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import java.io.IOException;
@@ -68,8 +69,8 @@ public final class HudiTables implements Tables {
   }
 
   @Override
-  public boolean exists(String schema, String table) {
-    return find(schema, table).isPresent();
+  public Optional<String> head(String schema, String table) {
+    return find(schema, table).map(found -> found.commits().toString());
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -52,8 +53,9 @@ public final class IcebergTables implements Tables {
   }
 
   @Override
-  public boolean exists(String schema, String table) {
-    return find(schema, table).isPresent();
+  public Optional<String> head(String schema, String table) {
+    return find(schema, table)
+        .map(found -> ((HasTableOperations) found).operations().current().metadataFileLocation());
   }
 
   @Override

@@ -51,6 +51,10 @@ public final class Pipeline implements AutoCloseable {
   private final Map<String, String> sink;
   private Duration patience = Duration.ofSeconds(Long.getLong("lakeferry.patience.seconds", 180));
 
+  private Answer lastAnswer;
+
+  private record Answer(List<String> question, List<List<Object>> rows) {}
+
   private Pipeline(Builder builder) {
     cluster = builder.cluster == null ? Cluster.shared() : builder.cluster;
     database = builder.database == null ? SharedPostgres.newDatabase() : builder.database;
@@ -253,7 +257,8 @@ public final class Pipeline implements AutoCloseable {
 
   /** What sets the lake's table apart from the source's right now, if anything. */
   public Optional<String> difference(String schema, String table) {
-    if (!lake.exists(schema, table)) {
+    Optional<String> head = lake.head(schema, table);
+    if (head.isEmpty()) {
       return Optional.of("The lake has no such table.");
     }
     SourceRows expected =
@@ -261,7 +266,11 @@ public final class Pipeline implements AutoCloseable {
     String columns = expected.columns().stream().map(Spark::quote).collect(Collectors.joining(","));
     String sql = "SELECT %s FROM %s.%s".formatted(columns, Spark.quote(schema), Spark.quote(table));
     try {
-      return RowDifference.between(expected.rows(), lake.query(sql));
+      // Spark is the costliest server, so a wait asks it again only after a commit.
+      if (lastAnswer == null || !lastAnswer.question().equals(List.of(head.get(), sql))) {
+        lastAnswer = new Answer(List.of(head.get(), sql), lake.query(sql));
+      }
+      return RowDifference.between(expected.rows(), lastAnswer.rows());
     } catch (Spark.QueryException e) {
       return Optional.of("Spark cannot read it: " + e.getMessage());
     }

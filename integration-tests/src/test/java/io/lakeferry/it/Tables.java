@@ -18,7 +18,12 @@ public interface Tables extends AutoCloseable {
   /** The settings of a sink that writes here. */
   Map<String, String> sinkSettings(String prefix);
 
-  boolean exists(String schema, String table);
+  default boolean exists(String schema, String table) {
+    return head(schema, table).isPresent();
+  }
+
+  /** A name for the table's present state, which each commit changes; none without a table. */
+  Optional<String> head(String schema, String table);
 
   /** Runs Spark SQL, such as {@code SELECT * FROM public.orders}. */
   List<List<Object>> query(String sql);

@@ -8,27 +8,21 @@ import java.util.Locale;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every version of the lake must be a state that the bank had, whatever happens to the servers. */
 class FaultsIT {
-  // Sources and lakes meet only in pages, so these runs cover each of them; the soak takes any
-  // pair.
   @Test
-  void postgresIntoHudiMergeOnRead() {
-    eachKindOfFaultOnce(SourceKind.POSTGRES, LakeKind.HUDI_MERGE_ON_READ);
+  void postgresIntoIceberg() {
+    eachKindOfFaultOnce(SourceKind.POSTGRES, LakeKind.ICEBERG_MERGE_ON_READ);
   }
 
-  @Test
-  void mySqlIntoIceberg() {
-    eachKindOfFaultOnce(SourceKind.MYSQL, LakeKind.ICEBERG_MERGE_ON_READ);
-  }
-
-  @Test
-  void mongoDbIntoHudiCopyOnWrite() {
-    eachKindOfFaultOnce(SourceKind.MONGODB, LakeKind.HUDI_COPY_ON_WRITE);
-  }
-
-  private static void eachKindOfFaultOnce(SourceKind source, LakeKind kind) {
+  // Sources and lakes meet only in pages, so these pairs cover the rest of them.
+  @ParameterizedTest
+  @CsvSource({"MYSQL, HUDI_MERGE_ON_READ", "MONGODB, HUDI_COPY_ON_WRITE"})
+  @Tag("soak")
+  void eachKindOfFaultOnce(SourceKind source, LakeKind kind) {
     try (FaultRig rig = new FaultRig(source, kind)) {
       rig.duringLoad(Fault.KILL_SINK_WORKER);
       rig.duringLoad(Fault.KILL_SOURCE_WORKER);

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,7 +23,6 @@ import org.slf4j.LoggerFactory;
 
 /** A table that lives long. */
 @Tag("soak")
-@EnabledIfSystemProperty(named = "soak.hudi", matches = "true")
 class HudiScaleTest {
   private static final Logger LOG = LoggerFactory.getLogger(HudiScaleTest.class);
   private static final int KEYS = 300;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -13,13 +14,25 @@ class SteadyStateTest {
   /** Two rounds of upkeep, so that the figures do not depend on where in a round they are taken. */
   private static final int WINDOW = 20;
 
+  @TempDir private Path folder;
+
   @Test
-  void aThousandCommitsLeaveNoMoreThanTwiceWhatAHundredDo(@TempDir Path folder) {
+  void aHundredAndFortyCommitsLeaveNoMoreThanTwiceWhatFortyDo() {
+    assertSteady(40, 140);
+  }
+
+  @Test
+  @Tag("soak")
+  void aThousandCommitsLeaveNoMoreThanTwiceWhatAHundredDo() {
+    assertSteady(100, 1000);
+  }
+
+  private void assertSteady(int few, int many) {
     try (IcebergFixture lake = new IcebergFixture(folder, 2)) {
       HeldExecutor background = lake.holdCompactions();
       TendedTable table = new TendedTable(lake, "retention.ms=0").load(2000);
-      Map<String, Long> early = run(lake, table, background, 100);
-      Map<String, Long> late = run(lake, table, background, 900);
+      Map<String, Long> early = run(lake, table, background, few);
+      Map<String, Long> late = run(lake, table, background, many - few);
 
       early.forEach(
           (what, figure) -> assertThat(late.get(what)).as(what).isBetween(1L, 2 * figure));
