@@ -4,9 +4,9 @@ import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.config.Connectors;
 import io.lakeferry.cli.demo.DemoCommand;
 import io.lakeferry.cli.plan.PlanCommand;
+import io.lakeferry.cli.run.RunCommand;
 import io.lakeferry.cli.servers.AtExit;
 import io.lakeferry.cli.servers.ServerException;
-import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
     description = "Mirrors databases into lake tables through Kafka Connect.",
     versionProvider = Lakeferry.Version.class,
     footer = "%nExit codes: 0 fine, 1 a finding, 2 bad usage or config, 3 could not do the job.",
-    subcommands = {DemoCommand.class, PlanCommand.class})
+    subcommands = {DemoCommand.class, RunCommand.class, PlanCommand.class})
 public final class Lakeferry {
   @Option(
       names = {"-h", "--help"},
@@ -56,9 +56,7 @@ public final class Lakeferry {
     } else {
       failure.printStackTrace(command.getErr());
     }
-    if (command.getParseResult().hasMatchedOption(JsonOption.NAME)) {
-      command.getOut().println(JsonOption.line(Map.of("error", message)));
-    }
+    JsonOption.echoError(command, message);
     return status;
   }
 

@@ -28,7 +28,7 @@ public final class Connectors {
   }
 
   /** Like a worker, this takes the full name, the simple one, or that without "Connector". */
-  static <T> Optional<T> named(String name, List<T> connectors) {
+  public static <T> Optional<T> named(String name, List<T> connectors) {
     return connectors.stream()
         .filter(
             connector ->

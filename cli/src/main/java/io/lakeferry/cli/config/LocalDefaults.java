@@ -15,12 +15,28 @@ import java.util.Map;
 public final class LocalDefaults {
   public static final String HISTORY_SERVERS = "schema.history.internal.kafka.bootstrap.servers";
 
+  public static final Map<String, String> SOURCE_ON_ONE_BROKER =
+      Map.of(
+          "topic.creation.default.partitions", "1",
+          "topic.creation.default.replication.factor", "1");
+  public static final Map<String, String> SINK_ON_ONE_BROKER =
+      Map.of(
+          "consumer.override.metadata.max.age.ms",
+          "1000",
+          "consumer.override.partition.assignment.strategy",
+          "org.apache.kafka.clients.consumer.CooperativeStickyAssignor");
+
   private static final String CATALOG = "iceberg.catalog.";
 
   /** Only a running connector uses the history, and that is told its broker's real address. */
-  private static final String NO_BROKER = "127.0.0.1:0";
+  public static final String NO_BROKER = "127.0.0.1:0";
 
   private LocalDefaults() {}
+
+  /** The {@code topics.regex} of a source's tables. */
+  public static String pageTopics(String prefix) {
+    return prefix.replace(".", "\\.") + "\\.pages\\..*";
+  }
 
   static void addTo(Halves halves, StateFolder state) {
     Map<String, String> source = halves.source().config();
@@ -33,7 +49,7 @@ public final class LocalDefaults {
 
     Half sink = halves.sink();
     if (!sink.config().containsKey("topics")) {
-      sink.config().putIfAbsent("topics.regex", prefix.replace(".", "\\.") + "\\.pages\\..*");
+      sink.config().putIfAbsent("topics.regex", pageTopics(prefix));
     }
     sink.config().putIfAbsent(SinkSettings.COMMIT_INTERVAL_MS, "5000");
     for (String key : List.of("hudi.base.path", CATALOG + "warehouse", SinkSettings.WORK_DIR)) {

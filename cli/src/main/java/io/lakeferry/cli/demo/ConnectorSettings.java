@@ -1,5 +1,6 @@
 package io.lakeferry.cli.demo;
 
+import io.lakeferry.cli.config.LocalDefaults;
 import io.lakeferry.cli.servers.KafkaBroker;
 import io.lakeferry.cli.servers.MongoServer;
 import io.lakeferry.cli.servers.MySqlServer;
@@ -52,11 +53,9 @@ public final class ConnectorSettings {
   }
 
   private static Map<String, String> anySource(String connector, String prefix) {
-    Map<String, String> settings = new HashMap<>();
+    Map<String, String> settings = new HashMap<>(LocalDefaults.SOURCE_ON_ONE_BROKER);
     settings.put("connector.class", "io.lakeferry.source." + connector);
     settings.put("topic.prefix", prefix);
-    settings.put("topic.creation.default.partitions", "1");
-    settings.put("topic.creation.default.replication.factor", "1");
     return settings;
   }
 
@@ -75,12 +74,8 @@ public final class ConnectorSettings {
   }
 
   private static Map<String, String> anySink(String prefix) {
-    Map<String, String> settings = new HashMap<>();
-    settings.put("topics.regex", prefix + "\\.pages\\..*");
-    settings.put("consumer.override.metadata.max.age.ms", "1000");
-    settings.put(
-        "consumer.override.partition.assignment.strategy",
-        "org.apache.kafka.clients.consumer.CooperativeStickyAssignor");
+    Map<String, String> settings = new HashMap<>(LocalDefaults.SINK_ON_ONE_BROKER);
+    settings.put("topics.regex", LocalDefaults.pageTopics(prefix));
     return settings;
   }
 

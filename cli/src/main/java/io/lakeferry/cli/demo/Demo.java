@@ -40,8 +40,10 @@ final class Demo {
     this.out = out;
   }
 
-  /** Returns whether the lake came to equal the source. */
-  boolean run() throws SQLException {
+  /** What {@code --json} prints. */
+  record Outcome(boolean equal, long rows, double loadSeconds, String folder) {}
+
+  Outcome run() throws SQLException {
     out.printf(
         "Starting %s, a Kafka broker and a Connect worker. Logs: %s%n", source.title(), folder);
     try (TempFolder plugins = Archives.unzip();
@@ -52,8 +54,8 @@ final class Demo {
         TripsLake lake = openLake(database.schema())) {
       out.printf(Locale.ROOT, "Creating %,d taxi trips in %s.%n", rows, source.title());
       database.create(rows);
-      mirror(database, broker, worker.client(), lake);
-      return compare(database, lake);
+      double seconds = mirror(database, broker, worker.client(), lake);
+      return new Outcome(compare(database, lake), rows, seconds, folder.toString());
     }
   }
 
@@ -62,7 +64,8 @@ final class Demo {
     return format == Format.HUDI ? new HudiTrips(files, schema) : new IcebergTrips(files, schema);
   }
 
-  private void mirror(
+  /** Returns the seconds that the load took. */
+  private double mirror(
       TripsDatabase database, KafkaBroker broker, ConnectClient connect, TripsLake lake)
       throws SQLException {
     String typeName = type.name().toLowerCase(Locale.ROOT);
@@ -99,6 +102,7 @@ final class Demo {
       long lastId = traffic.finish();
       out.printf(Locale.ROOT, "Catching up with %,d transactions.%n", traffic.transactions());
       waitFor("Catching up", limit, connect, () -> lake.contains(database.key(lastId)));
+      return seconds;
     }
   }
 

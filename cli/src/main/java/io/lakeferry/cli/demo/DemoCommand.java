@@ -1,8 +1,10 @@
 package io.lakeferry.cli.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.cli.ExitCode;
+import io.lakeferry.cli.JsonOption;
+import io.lakeferry.cli.lake.LibraryOutput;
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.Folders;
 import io.lakeferry.sink.lake.TableType;
@@ -14,6 +16,7 @@ import java.sql.SQLException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -24,7 +27,14 @@ import picocli.CommandLine.Spec;
     name = "demo",
     description =
         "Starts a database, Kafka and Connect, mirrors a changing table into a lake, compares the"
-            + " two and stops everything. Exits with 0 only if they are equal.")
+            + " two and stops everything.",
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {
+      "0:The lake equals the source.",
+      "1:They differ.",
+      "2:The command line is not valid.",
+      "3:A server cannot be started, or a task has failed."
+    })
 public final class DemoCommand implements Callable<Integer> {
   @Spec @Nullable CommandSpec spec;
 
@@ -58,6 +68,8 @@ public final class DemoCommand implements Callable<Integer> {
       description = "Where each run leaves a folder with its lake and logs (default: target/demo).")
   Path output = Archives.projectFolder().resolve("target/demo");
 
+  @Mixin JsonOption json = new JsonOption();
+
   @Override
   public Integer call() throws IOException, SQLException {
     if (rows < 1) {
@@ -65,13 +77,13 @@ public final class DemoCommand implements Callable<Integer> {
           requireNonNull(spec).commandLine(), "--rows must be at least 1, not " + rows + ".");
     }
     Path folder = Files.createTempDirectory(Folders.create(output.toAbsolutePath()), "run-");
-    PrintStream out = System.out;
-    // Hudi's reader prints warnings about its own internals, which would break up the report.
-    try (PrintStream log = new PrintStream(folder.resolve("reader.log").toFile(), UTF_8)) {
-      System.setOut(log);
-      return new Demo(rows, source, format, tableType, folder, out).run() ? 0 : 1;
-    } finally {
-      System.setOut(out);
+    try (LibraryOutput diverted = new LibraryOutput(folder.resolve("reader.log"))) {
+      PrintStream story = json.wanted() ? System.err : diverted.original();
+      Demo.Outcome outcome = new Demo(rows, source, format, tableType, folder, story).run();
+      if (json.wanted()) {
+        diverted.original().println(JsonOption.line(outcome));
+      }
+      return outcome.equal() ? ExitCode.OK : ExitCode.FINDING;
     }
   }
 }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.sun.management.OperatingSystemMXBean;
+import io.lakeferry.cli.ExitCode;
+import io.lakeferry.cli.JsonOption;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.source.database.UnavailableException;
@@ -42,9 +44,6 @@ import picocli.CommandLine.Spec;
       "3:The database or the broker cannot be asked."
     })
 public final class PlanCommand implements Callable<Integer> {
-  private static final int PROBLEMS = 1;
-  private static final int INVALID = CommandLine.ExitCode.USAGE;
-  private static final int UNREACHABLE = 3;
   private static final long LEAST_MEMORY = 512L << 20;
 
   /** Escapes keep a table's name whole under any locale. */
@@ -57,8 +56,8 @@ public final class PlanCommand implements Callable<Integer> {
       arity = "1..2",
       paramLabel = "CONFIG",
       description =
-          "The source's config and, if you like, the sink's: in two files or one, as properties or"
-              + " as the JSON of Connect's REST API.")
+          "The short file of run, or the source's config and, if you like, the sink's: in two files or"
+              + " one, as properties or as the JSON of Connect's REST API.")
   List<Path> files = new ArrayList<>();
 
   @Option(
@@ -95,14 +94,14 @@ public final class PlanCommand implements Callable<Integer> {
     try {
       plan = plan(PipelineConfig.read(files));
     } catch (BadConfigException | ConfigException e) {
-      command.getErr().println(e.getMessage());
-      return INVALID;
+      return refuse(command, String.valueOf(e.getMessage()), ExitCode.USAGE);
     } catch (PatternSyntaxException e) {
-      command.getErr().println(e.getPattern() + " is no regular expression: " + e.getDescription());
-      return INVALID;
+      return refuse(
+          command,
+          e.getPattern() + " is no regular expression: " + e.getDescription(),
+          ExitCode.USAGE);
     } catch (UnavailableException | ConnectException e) {
-      command.getErr().println(e.getMessage());
-      return UNREACHABLE;
+      return refuse(command, String.valueOf(e.getMessage()), ExitCode.FAILURE);
     }
     if (json) {
       command.getOut().println(JSON.writeValueAsString(plan));
@@ -110,7 +109,13 @@ public final class PlanCommand implements Callable<Integer> {
       new PlanText(command.getOut()).print(plan);
     }
     command.getOut().flush();
-    return plan.problems().isEmpty() ? CommandLine.ExitCode.OK : PROBLEMS;
+    return plan.problems().isEmpty() ? ExitCode.OK : ExitCode.FINDING;
+  }
+
+  private static int refuse(CommandLine command, String message, int status) {
+    command.getErr().println(message);
+    JsonOption.echoError(command, message);
+    return status;
   }
 
   private Plan plan(PipelineConfig config) {

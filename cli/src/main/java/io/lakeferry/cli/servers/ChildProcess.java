@@ -111,7 +111,8 @@ public final class ChildProcess implements AutoCloseable {
 
   /** Sends SIGTERM and waits for the exit. */
   public void stop() {
-    process.destroy();
+    // Through the handle, which leaves its input open for a Tether.
+    process.toHandle().destroy();
     awaitExit(STOP_LIMIT);
     AtExit.cancel(ending);
   }

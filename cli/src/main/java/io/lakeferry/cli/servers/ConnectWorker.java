@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stock Kafka Connect worker in distributed mode, in a JVM of its own. It sees our code only
@@ -15,6 +16,11 @@ import java.util.UUID;
 public final class ConnectWorker extends JvmServer {
   private static final String MAIN = "org.apache.kafka.connect.cli.ConnectDistributed";
   private static final String JSON = "org.apache.kafka.connect.json.JsonConverter";
+  private static final Map<String, String> TUNING =
+      Map.of(
+          "plugin.discovery", "service_load",
+          "offset.storage.partitions", "1",
+          "status.storage.partitions", "1");
 
   private final int port = Ports.free();
   private final ConnectClient client = new ConnectClient(URI.create("http://" + id()));
@@ -31,6 +37,9 @@ public final class ConnectWorker extends JvmServer {
     Map<String, String> properties = new HashMap<>(builder.properties);
     properties.put("listeners", "http://" + id());
     Jvm.writeProperties(config, properties);
+    if (builder.scratch != null) {
+      tether(builder.scratch);
+    }
   }
 
   public static Builder builder(KafkaBroker broker, Path pluginPath) {
@@ -60,21 +69,32 @@ public final class ConnectWorker extends JvmServer {
     private final List<String> jvmOptions = new ArrayList<>(List.of("-Xmx1g", "-XX:+UseG1GC"));
     private final Map<String, String> environment = new HashMap<>();
     private KafkaRelease release = KafkaRelease.NEWEST;
+    private @Nullable List<Path> scratch;
 
     private Builder(KafkaBroker broker, Path pluginPath) {
       String group = "connect-" + UUID.randomUUID();
       properties.put("bootstrap.servers", broker.bootstrapServers());
       properties.put("group.id", group);
       properties.put("plugin.path", pluginPath.toAbsolutePath().toString());
-      properties.put("plugin.discovery", "service_load");
       properties.put("key.converter", JSON);
       properties.put("value.converter", JSON);
       for (String store : List.of("config", "offset", "status")) {
         properties.put(store + ".storage.topic", group + "-" + store);
         properties.put(store + ".storage.replication.factor", "1");
       }
-      properties.put("offset.storage.partitions", "1");
-      properties.put("status.storage.partitions", "1");
+      properties.putAll(TUNING);
+    }
+
+    /** Leaves only what a worker on a single broker cannot start without. */
+    public Builder withoutTuning() {
+      properties.keySet().removeAll(TUNING.keySet());
+      return this;
+    }
+
+    /** Puts the worker on a {@link Tether}, with these folders as its scratch. */
+    public Builder tethered(Path... folders) {
+      scratch = List.of(folders);
+      return this;
     }
 
     public Builder release(KafkaRelease chosen) {

@@ -33,7 +33,7 @@ public final class Jvm {
     return builder;
   }
 
-  static Path writeProperties(Path file, Map<String, String> values) {
+  public static Path writeProperties(Path file, Map<String, String> values) {
     Properties properties = new Properties();
     properties.putAll(values);
     try (OutputStream out = Files.newOutputStream(file)) {

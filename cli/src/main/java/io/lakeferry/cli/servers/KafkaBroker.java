@@ -1,5 +1,6 @@
 package io.lakeferry.cli.servers;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -23,12 +24,23 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
       return ContainerBroker.started(log, extraProperties);
     }
     KafkaBroker broker = new KafkaBroker(log);
+    return broker.started(broker.home.resolve("data"), extraProperties);
+  }
+
+  /** A broker on a {@link Tether}, whose data outlasts it and may be an earlier broker's. */
+  public static KafkaBroker resume(Path data, Path log, Map<String, String> extraProperties) {
+    KafkaBroker broker = new KafkaBroker(log);
+    broker.tether(List.of());
+    return broker.started(data, extraProperties);
+  }
+
+  private KafkaBroker started(Path data, Map<String, String> extraProperties) {
     try {
-      broker.format(extraProperties);
-      broker.start();
-      return broker;
+      format(data, extraProperties);
+      start();
+      return this;
     } catch (RuntimeException e) {
-      broker.close();
+      close();
       throw e;
     }
   }
@@ -52,7 +64,7 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
     return Admin.create(Map.of("bootstrap.servers", bootstrapServers()));
   }
 
-  private void format(Map<String, String> extraProperties) {
+  private void format(Path data, Map<String, String> extraProperties) {
     String controller = Ports.HOST + ":" + Ports.free();
     Map<String, String> properties = new HashMap<>();
     properties.put("process.roles", "broker,controller");
@@ -61,7 +73,7 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
     properties.put("controller.listener.names", "CONTROLLER");
     properties.put(
         "listeners", "PLAINTEXT://" + bootstrapServers() + ",CONTROLLER://" + controller);
-    properties.put("log.dirs", home.resolve("data").toString());
+    properties.put("log.dirs", data.toString());
     properties.put("offsets.topic.replication.factor", "1");
     properties.put("offsets.topic.num.partitions", "1");
     properties.put("transaction.state.log.replication.factor", "1");
@@ -71,6 +83,9 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
     properties.put("log.cleaner.dedupe.buffer.size", "8388608");
     properties.putAll(extraProperties);
     Jvm.writeProperties(config, properties);
+    if (Files.exists(data.resolve("meta.properties"))) {
+      return;
+    }
     Programs.run(
         KafkaRelease.NEWEST.command(
             ARTIFACT,

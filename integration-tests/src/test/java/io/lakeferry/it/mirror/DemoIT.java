@@ -3,11 +3,14 @@ package io.lakeferry.it.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ChildProcess;
 import io.lakeferry.cli.servers.Folders;
 import io.lakeferry.it.Spark;
 import io.lakeferry.it.TestFiles;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -26,40 +29,30 @@ class DemoIT {
 
   @TempDir Path output;
 
-  @ParameterizedTest
-  @CsvSource({
-    "'', PostgreSQL, Iceberg (merge_on_read)",
-    "--source=mariadb, MariaDB, Iceberg (merge_on_read)",
-    "--source=mongodb --format=hudi, MongoDB, Hudi (merge_on_read)",
-    "--source=mysql --format=hudi --table-type=copy_on_write, MySQL, Hudi (copy_on_write)"
-  })
-  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads(
-      String options, String source, String lake) {
-    try (ChildProcess demo = demo("5000", options.isEmpty() ? new String[0] : options.split(" "))) {
-      assertThat(demo.awaitExit(LIMIT)).as(demo::logTail).isZero();
-    }
+  @Test
+  void mirrorsComparesAndLeavesATableThatThePrintedQueryReads() throws IOException {
+    String printed = mirror("--json", "PostgreSQL", "Iceberg (merge_on_read)");
 
-    String printed = Folders.read(log);
-    assertThat(printed)
-        .contains(
-            "trips in " + source, lake, "100%", "rows a second", "The lake equals the source.");
-    String[] query = printed.lines().filter(line -> line.endsWith(";")).toArray(String[]::new);
-    // A session of its own, since each run creates the same view.
-    assertThat(Spark.run(Map.of("lakeferry.demo", source + lake), query))
-        .extracting(row -> row.get(0))
-        .contains("card", "cash");
+    String json = printed.lines().filter(line -> line.startsWith("{")).findFirst().orElseThrow();
+    JsonNode outcome = new ObjectMapper().readTree(json);
+    assertThat(outcome.path("equal").asBoolean()).isTrue();
+    assertThat(outcome.path("rows").asLong()).isEqualTo(5000);
+    assertThat(Path.of(outcome.path("folder").asText())).hasParent(output);
   }
 
   @Tag("soak")
   @ParameterizedTest
   @CsvSource({
     "--format=hudi, PostgreSQL, Hudi (merge_on_read)",
+    "--source=mariadb, MariaDB, Iceberg (merge_on_read)",
     "--source=mariadb --format=hudi, MariaDB, Hudi (merge_on_read)",
     "--source=mongodb, MongoDB, Iceberg (merge_on_read)",
-    "--source=mysql, MySQL, Iceberg (merge_on_read)"
+    "--source=mongodb --format=hudi, MongoDB, Hudi (merge_on_read)",
+    "--source=mysql, MySQL, Iceberg (merge_on_read)",
+    "--source=mysql --format=hudi --table-type=copy_on_write, MySQL, Hudi (copy_on_write)"
   })
-  void mirrorsEachSourceIntoTheOtherFormat(String options, String source, String lake) {
-    mirrorsComparesAndLeavesATableThatThePrintedQueryReads(options, source, lake);
+  void mirrorsEachSourceIntoEachFormat(String options, String source, String lake) {
+    mirror(options, source, lake);
   }
 
   @Test
@@ -84,6 +77,24 @@ class DemoIT {
       assertThat(demo.awaitExit(LIMIT)).isEqualTo(2);
       assertThat(demo.logTail()).contains("--rows must be at least 1");
     }
+  }
+
+  /** Returns what the demo has printed. */
+  private String mirror(String options, String source, String lake) {
+    try (ChildProcess demo = demo("5000", options.split(" "))) {
+      assertThat(demo.awaitExit(LIMIT)).as(demo::logTail).isZero();
+    }
+
+    String printed = Folders.read(log);
+    assertThat(printed)
+        .contains(
+            "trips in " + source, lake, "100%", "rows a second", "The lake equals the source.");
+    String[] query = printed.lines().filter(line -> line.endsWith(";")).toArray(String[]::new);
+    // A session of its own, since each run creates the same view.
+    assertThat(Spark.run(Map.of("lakeferry.demo", source + lake), query))
+        .extracting(row -> row.get(0))
+        .contains("card", "cash");
+    return printed;
   }
 
   private ChildProcess demo(String rows, String... options) {

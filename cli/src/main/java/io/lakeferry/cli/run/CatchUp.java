@@ -1,0 +1,73 @@
+package io.lakeferry.cli.run;
+
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Tells when the lake has all that the database had at the start of a run. Each table's goal is
+ * fixed once the source has sent that much, so that a busy table reaches it too.
+ */
+final class CatchUp {
+  private final long startedAt;
+  private final long mark;
+  private final boolean repeats;
+  private final Function<TableId, Optional<Cursor>> lake;
+  private final Map<TableId, TableOffset> goals = new HashMap<>();
+  private final Set<TableId> reached = new HashSet<>();
+
+  /**
+   * Begins to watch.
+   *
+   * @param startedAt a time before the source was started
+   * @param mark the log's end at that time, or 0 in the modes that read in passes
+   * @param repeats whether passes are repeated, so that an earlier run's last one is not enough
+   */
+  CatchUp(long startedAt, long mark, boolean repeats, Function<TableId, Optional<Cursor>> lake) {
+    this.startedAt = startedAt;
+    this.mark = mark;
+    this.repeats = repeats;
+    this.lake = lake;
+  }
+
+  boolean isReached(StreamOffset stored) {
+    // An earlier run's offset knows nothing of a new table, a reload or a gap.
+    if (stored.run() < startedAt || stored.position().order() < mark) {
+      return false;
+    }
+    for (TableOffset table : stored.tables()) {
+      if (isSent(stored, table)) {
+        goals.putIfAbsent(table.id(), table);
+      }
+      TableOffset goal = goals.get(table.id());
+      if (goal != null
+          && !reached.contains(table.id())
+          && lake.apply(table.id()).filter(cursor -> holds(cursor, goal)).isPresent()) {
+        reached.add(table.id());
+      }
+    }
+    return stored.tables().stream().map(TableOffset::id).allMatch(reached::contains);
+  }
+
+  private boolean isSent(StreamOffset stored, TableOffset table) {
+    if (stored.followsLog() || !repeats) {
+      return table.phase() == TableOffset.Phase.STREAMING;
+    }
+    return table.flowing() && table.prev() >>> Lineage.COUNT_BITS >= startedAt;
+  }
+
+  private static boolean holds(Cursor cursor, TableOffset goal) {
+    // After increments a table keeps the id of its whole load.
+    long wanted = goal.pass() == null ? goal.load() : goal.base();
+    long load = cursor.lineage().load();
+    return load > wanted || (load == wanted && cursor.last() >= goal.prev());
+  }
+}

@@ -1,0 +1,181 @@
+package io.lakeferry.cli.run;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.cli.config.StateFolder;
+import io.lakeferry.cli.lake.LakeReader;
+import io.lakeferry.cli.lake.LakeVersion;
+import io.lakeferry.cli.servers.AtExit;
+import io.lakeferry.cli.servers.ConnectClient;
+import io.lakeferry.cli.servers.Jvm;
+import io.lakeferry.cli.servers.ServerException;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.SyncMode;
+import io.lakeferry.common.page.Topics;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.UnavailableException;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.pass.PassSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** One run: it starts the servers and the connectors, and looks after them until the end. */
+final class LocalRun {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final TypeReference<Map<String, Object>> MAP = new TypeReference<>() {};
+  private static final Duration TICK = Duration.ofSeconds(1);
+  private static final int TICKS_BETWEEN_TIDYING = 5;
+
+  private final PipelineConfig config;
+  private final StateFolder state;
+  private final Report report;
+  private final boolean untilCaughtUp;
+  private final String prefix;
+
+  LocalRun(PipelineConfig config, StateFolder state, Report report, boolean untilCaughtUp) {
+    this.config = config;
+    this.state = state;
+    this.report = report;
+    this.untilCaughtUp = untilCaughtUp;
+    this.prefix = config.sourceSettings().topicPrefix();
+  }
+
+  void run(String heap) {
+    report.starting();
+    LocalCluster cluster = new LocalCluster(state, heap);
+    Runnable stop =
+        () -> {
+          report.stopping();
+          cluster.close();
+          report.stopped();
+        };
+    AtExit.register(stop);
+    try (LakeReader lake = LakeReader.of(config.sinkSettings())) {
+      supervise(cluster, lake);
+    } finally {
+      AtExit.cancel(stop);
+      stop.run();
+    }
+  }
+
+  private void supervise(LocalCluster cluster, LakeReader lake) {
+    WorkerConfigs configs =
+        new WorkerConfigs(
+            config,
+            cluster.broker().bootstrapServers(),
+            state.work(),
+            cluster.secretsFile(),
+            untilCaughtUp);
+    Jvm.writeProperties(cluster.secretsFile(), configs.secrets());
+    CatchUp catchUp = catchUp(lake);
+    Housekeeping housekeeping =
+        new Housekeeping(
+            state,
+            cluster.admin(),
+            new Topics(prefix),
+            requireNonNull(configs.sink().get("consumer.override.group.id")),
+            table -> progress(lake, table));
+    ConnectClient connect = cluster.worker().client();
+    String source = requireNonNull(configs.source().get("name"));
+    String sink = requireNonNull(configs.sink().get("name"));
+    connect.put(source, configs.source());
+    connect.put(sink, configs.sink());
+    report.started("http://" + cluster.worker().id(), configs.overruled());
+
+    boolean caughtUp = false;
+    for (long tick = 1; !AtExit.isExiting() && !(caughtUp && untilCaughtUp); tick++) {
+      LockSupport.parkNanos(TICK.toNanos());
+      cluster.checkAlive();
+      checkRunning(connect, source);
+      checkRunning(connect, sink);
+      Optional<StreamOffset> stored = stored(connect, source);
+      List<TableOffset> tables = stored.map(StreamOffset::tables).orElse(List.of());
+      report.progress(tables);
+      if (!caughtUp && stored.filter(catchUp::isReached).isPresent()) {
+        caughtUp = true;
+        report.caughtUp(!untilCaughtUp);
+      }
+      if (tick % TICKS_BETWEEN_TIDYING == 0) {
+        housekeeping.run(tables.stream().map(TableOffset::id).toList());
+      }
+    }
+  }
+
+  private CatchUp catchUp(LakeReader lake) {
+    PassSettings passes = config.sourceSettings().passes();
+    boolean repeats =
+        passes.mode() == SyncMode.CURSOR
+            || passes.settings().optionalNumber(PassSettings.SYNC_INTERVAL_MS).isPresent();
+    try (Database database = config.source().kind().open().apply(config.source().settings())) {
+      return new CatchUp(
+          System.currentTimeMillis(),
+          passes.followsLog() ? database.log().mark() : 0,
+          repeats,
+          table -> progress(lake, table).map(Progress::cursor));
+    } catch (UnavailableException | ConnectException e) {
+      throw new ServerException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** The sink rides out an outage of the lake, and fails with the cause if that lasts. */
+  private Optional<Progress> progress(LakeReader lake, TableId table) {
+    try {
+      return lake.current(config.sinkSettings().lakeName(prefix, table), table)
+          .map(LakeVersion::progress);
+    } catch (RuntimeException e) {
+      report.warnOnce(
+          "Cannot read table %s in the lake just now (%s). See the worker's log."
+              .formatted(table, e.getClass().getSimpleName()));
+      return Optional.empty();
+    }
+  }
+
+  private void checkRunning(ConnectClient connect, String connector) {
+    Optional<String> trace = connect.failure(connector);
+    if (trace.isPresent()) {
+      throw new ServerException(
+          "%s has failed: %s%nRun again once that is fixed. The details are in %s."
+              .formatted(connector, causes(trace.get()), state.logs().resolve("worker.log")));
+    }
+  }
+
+  /** A stack trace's messages, without its frames and without Connect's own wrapping. */
+  static String causes(String trace) {
+    return String.join(
+        "\n",
+        trace
+            .lines()
+            .filter(line -> !line.startsWith("\t") && !line.contains("Exiting WorkerSinkTask"))
+            .map(
+                line ->
+                    line.replaceFirst(
+                        "^(Caused by: )?((org\\.apache\\.kafka\\.connect|io\\.lakeferry)[\\w.$]+: )?",
+                        ""))
+            .distinct()
+            .toList());
+  }
+
+  private static Optional<StreamOffset> stored(ConnectClient connect, String source) {
+    Map<Map<String, Object>, Map<String, Object>> offsets = new HashMap<>();
+    for (JsonNode entry : connect.offsets(source)) {
+      if (entry.path("offset").isObject()) {
+        offsets.put(
+            JSON.convertValue(entry.path("partition"), MAP),
+            JSON.convertValue(entry.path("offset"), MAP));
+      }
+    }
+    return new Offsets(partitions -> offsets).stream();
+  }
+}

@@ -1,0 +1,110 @@
+package io.lakeferry.cli.run;
+
+import io.lakeferry.cli.config.LocalDefaults;
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.sink.LakeFormat;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.source.SourceSettings;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
+
+/**
+ * The two configs as the local worker gets them. Connect keeps configs in a topic, and so in the
+ * state folder, which is why they only refer to their secrets.
+ */
+final class WorkerConfigs {
+  /** What a config that was written for another cluster says about that cluster. */
+  private static final Pattern OF_ANOTHER_CLUSTER =
+      Pattern.compile(
+          "((key|value|header)\\.converter|(producer|consumer|admin)\\.override|topic\\.creation|topics"
+              + "|schema\\.history\\.internal|offsets\\.storage|exactly\\.once|transaction\\.boundary"
+              + "|config\\.providers|errors|confluent|principal|connector\\.plugin)(\\..+)?");
+
+  private final Path secretsFile;
+  private final Map<String, String> secrets = new HashMap<>();
+  private final Map<String, String> source;
+  private final Map<String, String> sink;
+  private final Set<String> overruled = new TreeSet<>();
+
+  WorkerConfigs(
+      PipelineConfig config, String broker, Path workDir, Path secretsFile, boolean ends) {
+    this.secretsFile = secretsFile;
+    String prefix = config.sourceSettings().topicPrefix();
+
+    Map<String, String> ofSource = new HashMap<>(LocalDefaults.SOURCE_ON_ONE_BROKER);
+    if (config.source().config().containsKey(LocalDefaults.HISTORY_SERVERS)) {
+      ofSource.put(LocalDefaults.HISTORY_SERVERS, broker);
+    }
+    source = adapt(config.source().config(), config.source().kind().spec(), ofSource);
+    source.put("name", prefix + "-source");
+    // An idle source shows how far it has read only with a heartbeat.
+    source.putIfAbsent(SourceSettings.HEARTBEAT_INTERVAL_MS, "2000");
+
+    Map<String, String> ofSink = new HashMap<>(LocalDefaults.SINK_ON_ONE_BROKER);
+    ofSink.put("topics.regex", LocalDefaults.pageTopics(prefix));
+    // A new group need not wait for a killed run's consumer. The progress is in the lake.
+    ofSink.put("consumer.override.group.id", prefix + "-" + UUID.randomUUID());
+    if (ends) {
+      // A table that is isolated would never catch up.
+      ofSink.put(SinkSettings.TABLE_ERROR_MODE, "fail");
+    }
+    PipelineConfig.Part<LakeFormat> lake = config.sink().orElseThrow();
+    sink = adapt(lake.config(), lake.kind().spec(), ofSink);
+    sink.put("name", prefix + "-sink");
+    sink.putIfAbsent(SinkSettings.WORK_DIR, workDir.toString());
+  }
+
+  private Map<String, String> adapt(
+      Map<String, String> given, SettingsSpec spec, Map<String, String> fixed) {
+    Map<String, String> adapted = new TreeMap<>(fixed);
+    given.forEach(
+        (key, value) -> {
+          if (!fixed.containsKey(key) && !OF_ANOTHER_CLUSTER.matcher(key).matches()) {
+            adapted.put(key, mayBeSecret(spec, key) ? refer(value) : value);
+          } else if (!value.equals(fixed.get(key)) && !value.equals(LocalDefaults.NO_BROKER)) {
+            overruled.add(key);
+          }
+        });
+    return adapted;
+  }
+
+  /** Only Lakeferry's own settings are known to be harmless. */
+  private static boolean mayBeSecret(SettingsSpec spec, String key) {
+    ConfigDef.ConfigKey defined = spec.definition().configKeys().get(key);
+    return defined != null
+        ? defined.type == ConfigDef.Type.PASSWORD
+        : !key.matches("connector\\.class|tasks\\.max|name|tables\\..+");
+  }
+
+  private String refer(String secret) {
+    String name = "secret" + secrets.size();
+    secrets.put(name, secret);
+    return "${file:%s:%s}".formatted(secretsFile, name);
+  }
+
+  Map<String, String> source() {
+    return source;
+  }
+
+  Map<String, String> sink() {
+    return sink;
+  }
+
+  /** What the secrets file has to hold. */
+  Map<String, String> secrets() {
+    return secrets;
+  }
+
+  /** The user's keys that do not apply here. */
+  Set<String> overruled() {
+    return overruled;
+  }
+}

@@ -1,0 +1,92 @@
+package io.lakeferry.cli.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.offset.PassOffset;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import io.lakeferry.source.offset.TableOffset.Phase;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class CatchUpTest {
+  private static final TableId TABLE = new TableId("public", "orders");
+  private static final long START = 1000;
+  private static final long MARK = 50;
+  private static final long EARLIER_LOAD = (START - 1) << Lineage.COUNT_BITS;
+  private static final long LOAD = START << Lineage.COUNT_BITS;
+
+  private final Map<TableId, Cursor> lake = new HashMap<>();
+
+  @Test
+  void neitherAnEarlierRunNorAPositionBeforeTheMarkCounts() {
+    CatchUp catchUp = catchUp(MARK, false);
+    commit(LOAD, 40);
+
+    assertThat(catchUp.isReached(logged(START - 1, MARK, Phase.STREAMING, 40))).isFalse();
+    assertThat(catchUp.isReached(logged(START, MARK - 1, Phase.STREAMING, 40))).isFalse();
+    assertThat(catchUp.isReached(logged(START, MARK, Phase.STREAMING, 40))).isTrue();
+  }
+
+  @Test
+  void aReloadIsWaitedFor() {
+    CatchUp catchUp = catchUp(MARK, false);
+    commit(EARLIER_LOAD, 60);
+
+    for (Phase phase : Phase.values()) {
+      assertThat(catchUp.isReached(logged(START, 60, phase, 40))).as("%s", phase).isFalse();
+    }
+    commit(LOAD, 60);
+    assertThat(catchUp.isReached(logged(START, 60, Phase.STREAMING, 40))).isTrue();
+  }
+
+  @Test
+  void aBusyTableCatchesUpAlthoughTheSourceStaysAhead() {
+    CatchUp catchUp = catchUp(MARK, false);
+    commit(LOAD, 59);
+    assertThat(catchUp.isReached(logged(START, 60, Phase.STREAMING, 60))).isFalse();
+
+    commit(LOAD, 60);
+
+    assertThat(catchUp.isReached(logged(START, 90, Phase.STREAMING, 90))).isTrue();
+  }
+
+  @Test
+  void anEarlierRunsPassIsEnoughOnlyIfPassesAreNotRepeated() {
+    commit(EARLIER_LOAD, EARLIER_LOAD);
+    assertThat(catchUp(0, false).isReached(passed(EARLIER_LOAD))).isTrue();
+
+    CatchUp repeating = catchUp(0, true);
+    assertThat(repeating.isReached(passed(EARLIER_LOAD))).isFalse();
+    assertThat(repeating.isReached(passed(LOAD))).isFalse();
+    commit(EARLIER_LOAD, LOAD);
+    assertThat(repeating.isReached(passed(LOAD))).isTrue();
+  }
+
+  private CatchUp catchUp(long mark, boolean repeats) {
+    return new CatchUp(START, mark, repeats, table -> Optional.ofNullable(lake.get(table)));
+  }
+
+  private void commit(long load, long last) {
+    lake.put(TABLE, new Cursor(new Lineage(1, load, load), last, last));
+  }
+
+  private static StreamOffset logged(long run, long position, Phase phase, long prev) {
+    TableOffset table = new TableOffset(TABLE, phase, true, false, LOAD, LOAD, prev, 1, 0);
+    return new StreamOffset(run, "db", 1, new LogPosition(position, ""), List.of(table));
+  }
+
+  private static StreamOffset passed(long pass) {
+    TableOffset table =
+        new TableOffset(
+            TABLE, Phase.STREAMING, true, false, EARLIER_LOAD, pass, pass, 1, 0, PassOffset.NONE);
+    return StreamOffset.withoutLog(START, "db", List.of(table));
+  }
+}

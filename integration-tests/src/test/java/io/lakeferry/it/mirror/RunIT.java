@@ -1,0 +1,193 @@
+package io.lakeferry.it.mirror;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.ExitCode;
+import io.lakeferry.cli.Lakeferry;
+import io.lakeferry.cli.servers.ChildProcess;
+import io.lakeferry.cli.servers.Folders;
+import io.lakeferry.cli.servers.Jvm;
+import io.lakeferry.it.Cluster;
+import io.lakeferry.it.IcebergTables;
+import io.lakeferry.it.SharedPostgres;
+import io.lakeferry.it.SourceDatabase;
+import io.lakeferry.it.Spark;
+import io.lakeferry.it.TestDatabase;
+import io.lakeferry.it.TestFiles;
+import io.lakeferry.it.store.Entry;
+import io.lakeferry.it.store.SourceKind;
+import io.lakeferry.it.store.Store;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** {@code ./lakeferry run}, in a JVM of its own, for a user who has followed the manual. */
+class RunIT {
+  private static final Duration LIMIT = Duration.ofMinutes(6);
+
+  @TempDir Path folder;
+
+  @Test
+  void aShortConfigMirrorsAndGoesOnAfterAKillWithoutASecondLoad() throws IOException {
+    Path state = folder.resolve("shop.lakeferry");
+    try (TestDatabase database = SharedPostgres.newDatabase()) {
+      database.execute(
+          "CREATE TABLE orders (id int PRIMARY KEY, note text)",
+          "CREATE TABLE customers (id int PRIMARY KEY)",
+          "INSERT INTO orders SELECT n, md5(n::text) FROM generate_series(1, 3000) n");
+      ManualUser user = new ManualUser(database);
+      Files.writeString(
+          folder.resolve("shop.properties"),
+          """
+          database.hostname = %s\r
+          database.port = %d\r
+          database.dbname = %s\r
+          database.user = %s\r
+          database.password = %s \r
+          publication.name = %s\r
+          table.include.list = public\\.\\w+\r
+          """
+              .formatted(
+                  database.host(),
+                  database.port(),
+                  database.name(),
+                  user.name(),
+                  user.password(),
+                  ManualUser.PUBLICATION));
+      assertThat(finish(ExitCode.USAGE)).contains("REPLICATION");
+      assertThat(state.resolve("kafka")).doesNotExist();
+      user.allowToFollowTheLog();
+
+      Path log = TestFiles.log("run");
+      try (ChildProcess first = run(log)) {
+        first.awaitReady("The run", () -> Folders.read(log).contains("The lake has caught up"));
+        assertThat(finish(ExitCode.FAILURE)).contains("Another run is using");
+        Path deleted = state.resolve("kafka/log-start-offset-checkpoint");
+        await().atMost(LIMIT).until(() -> Folders.read(deleted).contains(".pages.public.orders"));
+        List<ProcessHandle> servers =
+            ProcessHandle.of(first.pid()).orElseThrow().children().toList();
+        assertThat(servers).hasSize(2);
+
+        first.signal("KILL");
+
+        // An orphan stays listed until it is reaped, but without a command.
+        await().until(() -> servers.stream().allMatch(server -> server.info().command().isEmpty()));
+      }
+      try (IcebergTables lake =
+          IcebergTables.of(
+              Map.of(
+                  "type",
+                  "jdbc",
+                  "uri",
+                  "jdbc:sqlite:" + state.resolve("catalog.db"),
+                  "warehouse",
+                  state.resolve("lake").toString()))) {
+        long load = lake.progress("orders").orElseThrow().cursor().lineage().load();
+        database.execute(
+            "UPDATE orders SET note = 'changed' WHERE id % 10 = 0",
+            "DELETE FROM orders WHERE id % 7 = 0", "INSERT INTO orders VALUES (-1, 'new')");
+
+        String events = finish(ExitCode.OK, "--until-caught-up", "--json");
+
+        assertThat(lake.progress("orders").orElseThrow().cursor().lineage().load()).isEqualTo(load);
+        List<String> query = statements(events, "query");
+        query.add("SELECT id, note FROM iceberg.public.orders");
+        assertThat(Spark.run(Map.of("lakeferry.run", "1"), query.toArray(String[]::new)))
+            .containsExactlyInAnyOrderElementsOf(database.rows("public", "orders").rows());
+        database.execute(statements(events, "remove").toArray(String[]::new));
+      }
+      assertThat(
+              database.queryLong(
+                  "SELECT count(*) FROM pg_replication_slots WHERE database = current_database()"))
+          .isZero();
+      try (Stream<Path> files = Files.walk(state)) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          assertThat(Files.readString(file, ISO_8859_1).contains(user.password()))
+              .as("the password is in %s", file)
+              .isFalse();
+        }
+      }
+    }
+  }
+
+  @Tag("soak")
+  @ParameterizedTest
+  @CsvSource({
+    "MYSQL, hudi.base.path=lake, 3",
+    "MONGODB, '', 3",
+    "MARIADB, sync.mode=snapshot, 2",
+    "POSTGRES, sync.mode=cursor incremental.key=id sync.interval.ms=1000, 3"
+  })
+  void eachDatabaseAndModeCatchesUpAgainAndFindsANewTable(SourceKind kind, String more, int rows)
+      throws IOException {
+    Store store = kind.newStore();
+    try (SourceDatabase database = store.database()) {
+      store.create("orders", Entry.Key.ID);
+      store.commit(session -> session.insert("orders", Entry.range(1, 2, 10)));
+      Map<String, String> settings = database.sourceSettings("shop", Cluster.sharedBroker());
+      settings.keySet().removeIf(key -> !key.matches("(database|mongodb|table|collection)\\..+"));
+      Path config = Jvm.writeProperties(folder.resolve("shop.properties"), settings);
+      Files.writeString(config, more.replace(' ', '\n'), StandardOpenOption.APPEND);
+      finish(ExitCode.OK, "--until-caught-up");
+      store.commit(session -> session.insert("orders", new Entry(3, 10, 0)));
+      store.create("returns", Entry.Key.ID);
+
+      String events = finish(ExitCode.OK, "--until-caught-up", "--json");
+
+      assertThat(events).contains("\"tables\":2");
+      String[] query = statements(events, "query").toArray(String[]::new);
+      assertThat(Spark.run(Map.of("lakeferry.run", kind.name()), query)).hasSize(rows);
+    }
+  }
+
+  private static List<String> statements(String events, String field) throws IOException {
+    List<String> statements = new ArrayList<>();
+    for (String line : events.lines().filter(text -> text.startsWith("{")).toList()) {
+      for (JsonNode statement : new ObjectMapper().readTree(line).path(field)) {
+        statements.add(statement.asText());
+      }
+    }
+    return statements;
+  }
+
+  private String finish(int status, String... options) {
+    Path log = TestFiles.log("run");
+    try (ChildProcess run = run(log, options)) {
+      assertThat(run.awaitExit(LIMIT)).as(run::logTail).isEqualTo(status);
+    }
+    return Folders.read(log);
+  }
+
+  private ChildProcess run(Path log, String... options) {
+    List<String> jvm = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    jvm.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=error");
+    Stream.of("lakeferry.home", "lakeferry.fork", "maven.home", "maven.repo.local")
+        .filter(name -> System.getProperty(name) != null)
+        .forEach(name -> jvm.add("-D" + name + "=" + System.getProperty(name)));
+    List<Path> classPath =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .map(Path::of)
+            .toList();
+    String config = folder.resolve("shop.properties").toString();
+    ProcessBuilder command = Jvm.command(classPath, jvm, Lakeferry.class.getName(), "run", config);
+    command.command().addAll(List.of(options));
+    command.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+    return ChildProcess.start(command, log);
+  }
+}
