@@ -36,12 +36,14 @@ public final class Cluster implements AutoCloseable {
     broker = ownsBroker ? startBroker(builder.brokerProperties) : sharedBroker();
     template =
         ConnectWorker.builder(broker, plugins()).jvmOption("-Duser.timezone=Pacific/Chatham");
-    if (!builder.defaultSettings) {
+    // Tests are too short to repay the optimising compiler.
+    template.jvmOption("-XX:TieredStopAtLevel=1");
+    if (builder.defaultSettings) {
+      template.withoutTuning();
+    } else {
       template
           .property("offset.flush.interval.ms", "1000")
-          .property("scheduled.rebalance.max.delay.ms", "0")
-          // Tests are too short to repay the optimising compiler.
-          .jvmOption("-XX:TieredStopAtLevel=1");
+          .property("scheduled.rebalance.max.delay.ms", "0");
     }
     builder.customisation.accept(template);
     try {
@@ -174,7 +176,7 @@ public final class Cluster implements AutoCloseable {
       return this;
     }
 
-    /** Leaves Connect's own intervals, such as the offset flush every 60 seconds. */
+    /** Sets only what a worker requires. Offsets are then stored every 60 seconds. */
     public Builder defaultSettings() {
       defaultSettings = true;
       return this;
