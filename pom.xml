@@ -45,8 +45,9 @@
     <server.forks>2</server.forks>
     <!-- A JUnit tag expression. -->
     <test.tags>!soak</test.tags>
+    <test.tmp>${java.io.tmpdir}</test.tmp>
     <!-- Tests are too short to repay the optimising compiler. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "-Djava.io.tmpdir=${test.tmp}"</test.jvm>
   </properties>
 
   <dependencyManagement>
