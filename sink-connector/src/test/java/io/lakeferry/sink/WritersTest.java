@@ -13,11 +13,13 @@ import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TestRows;
+import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.mirror.TestPages;
 import io.lakeferry.sink.mirror.TestSink;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -64,8 +66,9 @@ class WritersTest {
     Lake lake = new GatedLake();
     SinkResources resources =
         new SinkResources(new LakeFormat(TestSink.SPEC, (any, dir) -> lake), settings);
-    try (TestSink sink = new TestSink(folder, () -> lake)) {
-      sink.start(settings, resources.context(sink).writers());
+    try (SinkMetrics metrics = new SinkMetrics(InstantSource.system());
+        TestSink sink = new TestSink(folder, () -> lake)) {
+      sink.start(settings, resources.context(sink, metrics, 0).writers());
       List<Message> load = TestPages.snapshot(1, 0, TestRows.PEOPLE, TestRows.people(0, 17));
       List<TableId> tables = List.of(new TableId("public", "a"), new TableId("public", "b"));
       // Opening a table takes a writer too, so both are open before any is held up.
