@@ -24,11 +24,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -40,6 +43,7 @@ final class IcebergFixture extends LakeFixture {
   final Path warehouse;
   final JdbcCatalog catalog = new JdbcCatalog();
   private final Map<String, String> settings = new HashMap<>();
+  private Catalog holder = catalog;
   private RestCatalogServer server;
   private HeldExecutor held;
   private volatile Duration clockAhead = Duration.ZERO;
@@ -70,6 +74,14 @@ final class IcebergFixture extends LakeFixture {
   /** For the writers opened from now on, unless they are given another format. */
   IcebergFixture format(String format) {
     settings.put("loader.file.format", format);
+    return this;
+  }
+
+  /** Writers opened from now on, and the readers, use a Hadoop catalog in the warehouse. */
+  IcebergFixture hadoopCatalog() {
+    holder = new HadoopCatalog(new Configuration(), "file://" + warehouse);
+    settings.put("iceberg.catalog.type", "hadoop");
+    settings.remove("iceberg.catalog.uri");
     return this;
   }
 
@@ -105,7 +117,7 @@ final class IcebergFixture extends LakeFixture {
   }
 
   Table iceberg() {
-    return catalog.loadTable(ID);
+    return holder.loadTable(ID);
   }
 
   List<Record> records() {
@@ -161,7 +173,7 @@ final class IcebergFixture extends LakeFixture {
 
   @Override
   public int versions() {
-    if (!catalog.tableExists(ID)) {
+    if (!holder.tableExists(ID)) {
       assertThat(catalog.listNamespaces()).isEmpty();
       return 0;
     }
