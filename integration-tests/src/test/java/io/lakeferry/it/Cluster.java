@@ -104,7 +104,7 @@ public final class Cluster implements AutoCloseable {
         .client();
   }
 
-  Optional<ConnectWorker> answeringWorker() {
+  public Optional<ConnectWorker> answeringWorker() {
     return workers.stream()
         .filter(worker -> worker.isAlive() && !frozen.contains(worker))
         .findAny();

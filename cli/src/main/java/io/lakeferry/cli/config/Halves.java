@@ -49,9 +49,14 @@ final class Halves {
   record Half(Path file, Map<String, String> config) {}
 
   Halves(List<Path> files) {
-    for (Path file : files) {
-      new ConfigFile(file).configs().forEach(each -> add(file, Placeholders.resolve(file, each)));
-    }
+    this(
+        files.stream()
+            .flatMap(
+                file -> new ConfigFile(file).configs().stream().map(each -> new Half(file, each))));
+  }
+
+  Halves(Stream<Half> written) {
+    written.forEach(half -> add(half.file(), Placeholders.resolve(half.file(), half.config())));
     if (sources.size() != 1 || sinks.size() > 1) {
       throw new BadConfigException(
           "Give one source config and at most one sink config, not %d and %d. A sink's settings belong on the sink."

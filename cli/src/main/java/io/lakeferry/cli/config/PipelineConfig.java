@@ -50,6 +50,14 @@ public record PipelineConfig(Part<DatabaseKind> source, Optional<Part<LakeFormat
     return of(halves);
   }
 
+  /** Takes the configs that a cluster has, by their connectors' names. */
+  public static PipelineConfig deployed(Map<String, Map<String, String>> configs) {
+    return of(
+        new Halves(
+            configs.entrySet().stream()
+                .map(named -> new Halves.Half(Path.of(named.getKey()), named.getValue()))));
+  }
+
   private static PipelineConfig of(Halves halves) {
     DatabaseKind database = halves.database().kind();
     Part<DatabaseKind> source = part(halves.source(), database, database.spec());

@@ -41,6 +41,11 @@ public interface ChangeLog {
    */
   long mark();
 
+  /** An order that no commit visible so far comes after, learnt without a transaction. */
+  default long end() {
+    return mark();
+  }
+
   /**
    * Follows the log from the first transaction after a position.
    *

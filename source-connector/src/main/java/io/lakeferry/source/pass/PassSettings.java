@@ -105,7 +105,7 @@ public record PassSettings(Settings settings) {
   }
 
   /** Empty if each table is read only once. */
-  OptionalLong intervalMs() {
+  public OptionalLong intervalMs() {
     OptionalLong given = settings.optionalNumber(SYNC_INTERVAL_MS);
     return given.isEmpty() && mode() == SyncMode.CURSOR
         ? OptionalLong.of(CURSOR_INTERVAL_MS)

@@ -187,6 +187,13 @@ public final class PostgresLog implements ChangeLog {
     }
   }
 
+  /** With synchronous_commit off, a commit is visible before it is written. */
+  @Override
+  public long end() {
+    String sql = "SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint";
+    return connections.with(connection -> Queries.one(connection, sql, row -> row.getLong(1)));
+  }
+
   @Override
   public long mark() {
     return connections.with(connection -> Queries.one(connection, MARK, row -> row.getLong(1)));

@@ -1,0 +1,97 @@
+package io.lakeferry.cli.verify;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.servers.ConnectClient;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Asks a Connect cluster for the source's stored offsets, and whether both connectors run. */
+record ConnectWitness(ConnectClient connect, String source, String sink) implements Witness {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final TypeReference<Map<String, Object>> FLAT = new TypeReference<>() {};
+
+  static Map<String, String> config(ConnectClient connect, String name) {
+    String path = URLEncoder.encode(name, StandardCharsets.UTF_8).replace("+", "%20");
+    Map<String, String> config = new TreeMap<>();
+    connect
+        .request("GET", "/connectors/" + path + "/config", null)
+        .orThrow()
+        .properties()
+        .forEach(setting -> config.put(setting.getKey(), setting.getValue().asText()));
+    return config;
+  }
+
+  @Override
+  public Standing standing(Progress progress, long position) {
+    // Asked first, since a source that is stopping still stores an offset.
+    boolean sourceRuns = runs(source);
+    boolean sinkRuns = runs(sink);
+    return stream()
+        .map(stream -> standing(stream, progress, position, sourceRuns, sinkRuns))
+        .orElse(sourceRuns ? Standing.BEHIND : Standing.STOPPED);
+  }
+
+  static Standing standing(
+      StreamOffset stream, Progress progress, long position, boolean sourceRuns, boolean sinkRuns) {
+    if (!stream.followsLog()) {
+      return sourceRuns && sinkRuns ? Standing.UNKNOWN : Standing.STOPPED;
+    }
+    Cursor cursor = progress.cursor();
+    boolean hasAllSent =
+        stream.epoch() == cursor.lineage().epoch()
+            && find(stream, progress.table())
+                .filter(table -> table.flowing() && table.base() <= cursor.lineage().load())
+                .filter(table -> table.prev() <= cursor.last())
+                .isPresent();
+    boolean sentAll = stream.position().order() >= position;
+    if (hasAllSent && sentAll) {
+      return Standing.PASSED;
+    }
+    return (sentAll || sourceRuns) && (hasAllSent || sinkRuns) ? Standing.BEHIND : Standing.STOPPED;
+  }
+
+  @Override
+  public Optional<String> objection(TableId table) {
+    return stream()
+        .flatMap(stream -> find(stream, table))
+        .filter(offset -> offset.phase() == TableOffset.Phase.SET_ASIDE)
+        .map(offset -> "The source has set it aside. See ./lakeferry status, or the worker's log.");
+  }
+
+  private static Optional<TableOffset> find(StreamOffset stream, TableId table) {
+    return stream.tables().stream().filter(offset -> offset.id().equals(table)).findFirst();
+  }
+
+  private Optional<StreamOffset> stream() {
+    Map<Map<String, Object>, Map<String, Object>> stored = new HashMap<>();
+    for (JsonNode entry : connect.offsets(source)) {
+      if (entry.path("offset").isObject()) {
+        stored.put(
+            JSON.convertValue(entry.path("partition"), FLAT),
+            JSON.convertValue(entry.path("offset"), FLAT));
+      }
+    }
+    return new Offsets(partitions -> stored).stream();
+  }
+
+  /** A connector that is between two workers will run again. */
+  private boolean runs(String connector) {
+    List<String> states = connect.status(connector).findValuesAsText("state");
+    return !states.isEmpty()
+        && Collections.disjoint(states, List.of("STOPPED", "PAUSED", "FAILED"));
+  }
+}

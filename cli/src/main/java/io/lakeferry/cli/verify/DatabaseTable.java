@@ -1,0 +1,114 @@
+package io.lakeferry.cli.verify;
+
+import io.lakeferry.cli.lake.LakeVersion;
+import io.lakeferry.common.chunk.ChunkPlan;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.sink.document.StoredSpread;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.column.Projection;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.Selection;
+import io.lakeferry.source.database.TableShape;
+import io.lakeferry.source.database.TableStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads through the connector's own chunks and projection. It reads as a pass does, since a load
+ * for the log takes a slot or a lock for a keyless table.
+ */
+final class DatabaseTable implements SourceTable {
+  private final Database database;
+  private final SourceSettings settings;
+  private final TableId id;
+  private final TableShape shape;
+  private final Projection projection;
+  private final ExecutorService readers;
+  private final ChunkPlan plan;
+  private final Narrator narrator;
+
+  /** Plans the chunks. The readers are shared by all tables, and so cap the queries. */
+  DatabaseTable(
+      Database database,
+      SourceSettings settings,
+      TableStatus.Usable table,
+      ExecutorService readers,
+      Narrator narrator) {
+    this.database = database;
+    this.settings = settings;
+    this.id = table.id();
+    this.shape = table.shape();
+    this.projection = settings.columns().projection(id, shape);
+    this.readers = readers;
+    this.narrator = narrator;
+    this.plan =
+        Futures.result(readers.submit(() -> database.chunks().plan(table.id(), table.shape())));
+  }
+
+  @Override
+  public TableSchema schema(LakeVersion version) {
+    return spread(version).schema();
+  }
+
+  private StoredSpread spread(LakeVersion version) {
+    return new StoredSpread(id, projection.schema(), version.note());
+  }
+
+  @Override
+  public boolean keysStayInChunks() {
+    return !shape.rowsMayEscapeChunks();
+  }
+
+  @Override
+  public void read(
+      LakeVersion version, IntPredicate chunks, IntFunction<Consumer<@Nullable Object[]>> rows) {
+    List<Future<?>> reads = new ArrayList<>();
+    IntStream.range(0, plan.size())
+        .filter(chunks)
+        .forEach(chunk -> reads.add(readers.submit(() -> read(version, chunk, rows.apply(chunk)))));
+    try {
+      for (int done = 0; done < reads.size(); done++) {
+        narrator.say(id, "reading chunk %d of %d of the source".formatted(done + 1, reads.size()));
+        Object unused = Futures.result(reads.get(done));
+      }
+    } finally {
+      reads.forEach(read -> read.cancel(false));
+    }
+  }
+
+  private void read(LakeVersion version, int chunk, Consumer<@Nullable Object[]> rows) {
+    StoredSpread spread = spread(version);
+    CellWriter cells = new CellWriter();
+    RowWriter decoder =
+        new RowWriter() {
+          @Override
+          public CellWriter cells() {
+            return cells;
+          }
+
+          @Override
+          public void endRow() {
+            rows.accept(spread.read(new CellReader(cells.buffer(), 0, cells.size())));
+            cells.clear();
+          }
+        };
+    database.passes().read(id, shape, Selection.ALL, plan, chunk, projection.writingTo(decoder));
+  }
+
+  /** No lake's progress says when a pass read its rows. */
+  @Override
+  public long position() {
+    return settings.passes().followsLog() ? database.log().end() : Long.MAX_VALUE;
+  }
+}

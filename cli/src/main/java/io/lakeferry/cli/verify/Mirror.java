@@ -1,0 +1,87 @@
+package io.lakeferry.cli.verify;
+
+import io.lakeferry.cli.lake.LakeVersion;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.Cursor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A table's mirror, with a number for each part that stays the same from version to version. */
+final class Mirror {
+  /** A Hudi reader may take a quarter of the heap, so the tables take turns. */
+  private static final Object ONE_READER = new Object();
+
+  private final Supplier<LakeVersion> current;
+  private final Consumer<String> narrator;
+  private final Map<String, Integer> numbers = new HashMap<>();
+
+  /** Takes a row in the source's columns, which is valid until this returns. */
+  @FunctionalInterface
+  interface Rows {
+    void accept(@Nullable Object[] row, int stamp, int place);
+  }
+
+  /** A version with its parts by their numbers. */
+  record Pinned(LakeVersion version, Map<Integer, LakeVersion.Part> parts) {
+    Cursor cursor() {
+      return version.progress().cursor();
+    }
+  }
+
+  Mirror(Supplier<LakeVersion> current, Consumer<String> narrator) {
+    this.current = current;
+    this.narrator = narrator;
+  }
+
+  Pinned pin() {
+    return pin(current.get());
+  }
+
+  /** The same object, unless there is a newer version. */
+  Pinned pinAfter(Pinned known) {
+    LakeVersion now = current.get();
+    return now.id().equals(known.version().id()) ? known : pin(now);
+  }
+
+  private Pinned pin(LakeVersion version) {
+    Map<Integer, LakeVersion.Part> parts = new TreeMap<>();
+    for (LakeVersion.Part part : version.parts()) {
+      parts.put(numbers.computeIfAbsent(part.name(), name -> numbers.size()), part);
+    }
+    return new Pinned(version, parts);
+  }
+
+  /** A column that the source has dropped is left out, and one that the lake lacks is NULL. */
+  void read(Pinned pinned, TableSchema schema, IntPredicate places, Rows rows) {
+    List<Column> stored =
+        pinned.version().columns().stream()
+            .filter(column -> schema.indexOf(column.name()) >= 0)
+            .toList();
+    int[] targets = stored.stream().mapToInt(column -> schema.indexOf(column.name())).toArray();
+    @Nullable Object[] row = new Object[schema.columns().size()];
+    List<Integer> chosen = pinned.parts().keySet().stream().filter(places::test).toList();
+    for (int done = 0; done < chosen.size(); done++) {
+      int place = chosen.get(done);
+      narrator.accept("reading part %d of %d of the lake".formatted(done + 1, chosen.size()));
+      synchronized (ONE_READER) {
+        Objects.requireNonNull(pinned.parts().get(place))
+            .read(
+                stored,
+                (values, stamp) -> {
+                  for (int i = 0; i < targets.length; i++) {
+                    row[targets[i]] = values[i];
+                  }
+                  rows.accept(row, stamp, place);
+                });
+      }
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.lakeferry.cli.verify;
+
+import io.lakeferry.common.model.TableId;
+import java.io.PrintWriter;
+import java.time.Duration;
+
+/** Says what is being done, in a line every few seconds. A short run says nothing. */
+final class Narrator {
+  private static final long GAP_NANOS = Duration.ofSeconds(3).toNanos();
+
+  private final PrintWriter out;
+  private long spokeAt = System.nanoTime();
+  private String last = "";
+
+  Narrator(PrintWriter out) {
+    this.out = out;
+  }
+
+  synchronized void say(TableId table, String doing) {
+    String line = table + ": " + doing;
+    if (System.nanoTime() - spokeAt >= GAP_NANOS && !line.equals(last)) {
+      spokeAt = System.nanoTime();
+      last = line;
+      out.println(line);
+      out.flush();
+    }
+  }
+}

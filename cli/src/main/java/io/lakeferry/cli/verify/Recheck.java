@@ -1,0 +1,178 @@
+package io.lakeferry.cli.verify;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Tells a batch's real differences from rows in flight. A round is a reading of the source between
+ * two versions of the lake, of which the second has passed that reading. A key is cleared as soon
+ * as any version agrees with the source.
+ */
+final class Recheck {
+  /** A key that flips between two states can look alike for a few rounds by chance. */
+  private static final int CONVINCING_STREAK = 4;
+
+  private static final int CHANGES_OF_A_HOT_KEY = 2;
+
+  private final Comparison comparison;
+  private final Sides sides;
+  private final Tally tally;
+  private final Map<Long, Suspect> suspects;
+  private final boolean keyed;
+  private Mirror.Pinned earlier;
+  private Mirror.Pinned latest;
+  private long position;
+  private long movedAt = System.nanoTime();
+  private int neededStreak = CONVINCING_STREAK;
+
+  /** The suspects are as the lake's first version had them, and the source at the position. */
+  Recheck(
+      Comparison comparison,
+      Tally tally,
+      Map<Long, Suspect> suspects,
+      Mirror.Pinned first,
+      long position) {
+    this.comparison = comparison;
+    this.sides = comparison.sides();
+    this.tally = tally;
+    this.suspects = suspects;
+    this.keyed = !sides.source().schema(first.version()).keyless();
+    this.earlier = first;
+    this.latest = first;
+    this.position = position;
+  }
+
+  /** Puts every suspect into the tally or clears it. Returns whether that took no waiting. */
+  boolean settleBy(long deadline) {
+    Mirror.Pinned first = latest;
+    boolean waited = false;
+    for (followLake(); !suspects.isEmpty(); followLake()) {
+      Witness.Standing standing =
+          latest.cursor().last() >= position
+              ? Witness.Standing.PASSED
+              : comparison.witness().standing(latest.version().progress(), position);
+      if (standing == Witness.Standing.PASSED) {
+        judge();
+      }
+      if (suspects.isEmpty()) {
+        break;
+      }
+      boolean quiet = System.nanoTime() - movedAt >= comparison.limits().quiet().toNanos();
+      boolean resting = quiet || standing == Witness.Standing.STOPPED;
+      if (System.nanoTime() - deadline >= 0) {
+        giveUp("The time ran out before the lake had caught up. Raise --timeout.");
+      } else if (standing == Witness.Standing.PASSED || (resting && moved())) {
+        // A burst of writes may have ended between the reading of a chunk and the position.
+        rereadSource();
+      } else if (standing == Witness.Standing.STOPPED) {
+        giveUp("The pipeline does not run, so changes may be waiting. Start it, or add --at-rest.");
+      } else if (standing == Witness.Standing.UNKNOWN && quiet) {
+        giveUp(
+            position == Long.MAX_VALUE
+                ? "The source may have changed since the last pass. Add --at-rest if it has not."
+                : "The lake table takes no commits, and cannot show that none is due. Add --connect URL to ask the pipeline, or --at-rest if it has caught up.");
+      } else {
+        comparison
+            .narrator()
+            .say(comparison.table(), "%,d keys wait for the lake".formatted(suspects.size()));
+        LockSupport.parkNanos(comparison.limits().pause().toNanos());
+      }
+      waited = true;
+    }
+    return !waited && latest.equals(first);
+  }
+
+  /** For a batch that would only delay a verdict that is known. */
+  void forgo() {
+    clearAgreeing();
+    if (!suspects.isEmpty()) {
+      tally.notRechecked(suspects.size(), "Too many keys differ to recheck them all.");
+    }
+  }
+
+  private boolean moved() {
+    return !latest.cursor().equals(earlier.cursor());
+  }
+
+  private void followLake() {
+    clearAgreeing();
+    Mirror.Pinned next = suspects.isEmpty() ? latest : sides.mirror().pinAfter(latest);
+    if (!next.equals(latest)) {
+      sides.followLake(latest, next, suspects);
+      movedAt = next.cursor().equals(latest.cursor()) ? movedAt : System.nanoTime();
+      latest = next;
+      clearAgreeing();
+    }
+  }
+
+  private void rereadSource() {
+    earlier = latest;
+    sides.rereadSource(latest, suspects);
+    position = sides.source().position();
+    movedAt = System.nanoTime();
+  }
+
+  private void clearAgreeing() {
+    for (Suspect suspect : List.copyOf(suspects.values())) {
+      if (suspect.agrees()) {
+        release(suspect);
+      } else if (comparison.keepsDeleted() && suspect.source.rows() == 0) {
+        tally.kept();
+        release(suspect);
+      }
+    }
+  }
+
+  /**
+   * A streak that ends shows that this table has keys that flip, so the others need longer ones.
+   */
+  private void release(Suspect suspect) {
+    endStreak(suspect);
+    suspects.remove(suspect.key);
+  }
+
+  private void endStreak(Suspect suspect) {
+    neededStreak = Math.max(neededStreak, suspect.streak + CONVINCING_STREAK);
+    suspect.streak = 0;
+  }
+
+  private void judge() {
+    boolean idle = !moved();
+    List<Suspect> different = new ArrayList<>();
+    for (Suspect suspect : List.copyOf(suspects.values())) {
+      if (idle || isProven(suspect)) {
+        different.add(suspect);
+        suspects.remove(suspect.key);
+      } else if (suspect.lake.hasRowsOf(suspect.earlier)) {
+        suspect.streak++;
+      } else if (++suspect.changes >= CHANGES_OF_A_HOT_KEY || suspect.source.rows() == 0) {
+        // To look once more for a key that no chunk had would take the whole table.
+        tally.changing();
+        release(suspect);
+      } else {
+        endStreak(suspect);
+      }
+    }
+    suspects.values().stream().filter(s -> s.streak >= neededStreak).forEach(different::add);
+    different.forEach(suspect -> suspects.remove(suspect.key));
+    tally.different(different, some -> sides.describe(latest, some));
+  }
+
+  /** The sink writes a key's row anew at each change, and never leaves two. */
+  private boolean isProven(Suspect suspect) {
+    Holding lake = suspect.lake;
+    boolean untouched =
+        lake.rows() > 0
+            && lake.hasRowsOf(suspect.earlier)
+            && lake.stamp() == suspect.earlier.stamp();
+    boolean twice = lake.rows() > 1 && suspect.earlier.rows() > 1 && suspect.source.rows() == 1;
+    return keyed && (untouched || twice);
+  }
+
+  private void giveUp(String why) {
+    tally.undecided(suspects.values(), why, some -> sides.describe(latest, some));
+    suspects.clear();
+  }
+}

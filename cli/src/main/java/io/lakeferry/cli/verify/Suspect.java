@@ -1,0 +1,35 @@
+package io.lakeferry.cli.verify;
+
+/** A key under which the source and the lake were seen to differ. */
+final class Suspect {
+  final long key;
+  Holding source = Holding.NOTHING;
+  Holding lake = Holding.NOTHING;
+
+  /** What the lake held before the source was last read. */
+  Holding earlier = Holding.NOTHING;
+
+  /** For how many rounds on end the lake has held the same. */
+  int streak;
+
+  /** In how many rounds it has not. */
+  int changes;
+
+  Suspect(long key) {
+    this.key = key;
+  }
+
+  boolean agrees() {
+    return source.hasRowsOf(lake);
+  }
+
+  Difference.Kind kind() {
+    if (source.rows() == 0) {
+      return Difference.Kind.EXTRA;
+    }
+    if (lake.rows() == source.rows()) {
+      return Difference.Kind.ALTERED;
+    }
+    return lake.rows() < source.rows() ? Difference.Kind.MISSING : Difference.Kind.DOUBLED;
+  }
+}

@@ -1,0 +1,65 @@
+package io.lakeferry.cli.verify;
+
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Narrows the buckets that differ down to their keys, a batch at a time. */
+final class Suspects {
+  private final Ledger source;
+  private final Ledger lake;
+  private final int batchKeys;
+  private int bucket;
+
+  Suspects(Ledger source, Ledger lake, int batchKeys) {
+    this.source = source;
+    this.lake = lake;
+    this.batchKeys = batchKeys;
+  }
+
+  /** Suspects by the hash of their key; none at the end. */
+  Map<Long, Suspect> nextBatch() {
+    Map<Long, Suspect> batch = new HashMap<>();
+    while (batch.size() < batchKeys && bucket < Ledger.FILES * Ledger.BUCKETS_PER_FILE) {
+      BitSet buckets = nextBuckets();
+      if (!buckets.isEmpty()) {
+        open(buckets).stream()
+            .filter(suspect -> !suspect.agrees())
+            .forEach(suspect -> batch.put(suspect.key, suspect));
+      }
+    }
+    return batch;
+  }
+
+  private BitSet nextBuckets() {
+    BitSet buckets = new BitSet();
+    long rows = 0;
+    do {
+      if (!source.agreesWith(lake, bucket)) {
+        buckets.set(bucket);
+        rows += source.rows(bucket) + lake.rows(bucket);
+      }
+      bucket++;
+    } while (bucket % Ledger.BUCKETS_PER_FILE != 0 && rows < batchKeys / 2);
+    return buckets;
+  }
+
+  private Collection<Suspect> open(BitSet buckets) {
+    Map<Long, Suspect> keys = new HashMap<>();
+    source.read(
+        buckets,
+        (key, row, stamp, place) -> {
+          Suspect suspect = keys.computeIfAbsent(key, Suspect::new);
+          suspect.source = suspect.source.plus(row, stamp, place);
+        });
+    lake.read(
+        buckets,
+        (key, row, stamp, place) -> {
+          Suspect suspect = keys.computeIfAbsent(key, Suspect::new);
+          suspect.lake = suspect.lake.plus(row, stamp, place);
+          suspect.earlier = suspect.lake;
+        });
+    return keys.values();
+  }
+}

@@ -1,0 +1,62 @@
+package io.lakeferry.cli.verify;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.lakeferry.common.model.TableId;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What came of one table.
+ *
+ * @param reason why it is neither equal nor different, or why only some keys were decided
+ * @param counts null unless it was compared
+ * @param differences the first few
+ * @param undecided the first few
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record TableResult(
+    String table,
+    Verdict verdict,
+    @Nullable String reason,
+    @Nullable Counts counts,
+    List<Difference> differences,
+    List<Difference> undecided) {
+
+  /** From the mildest to the gravest. */
+  enum Verdict {
+    SKIPPED,
+    EQUAL,
+    UNDECIDED,
+    FAILED,
+    DIFFERENT;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * The rows of the first reading, and keys by what became of them.
+   *
+   * @param changing differed, but were written again at every recheck
+   * @param kept were deleted at the source, which only the log would have told the lake
+   */
+  record Counts(
+      long sourceRows,
+      long lakeRows,
+      long altered,
+      long missing,
+      long extra,
+      long doubled,
+      long undecided,
+      long changing,
+      long kept) {}
+
+  static TableResult notCompared(TableId table, Verdict verdict, String reason) {
+    return new TableResult(table.toString(), verdict, reason, null, List.of(), List.of());
+  }
+}

@@ -1,0 +1,178 @@
+package io.lakeferry.cli.verify;
+
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.cli.lake.LakeReader;
+import io.lakeferry.cli.lake.LakeVersion;
+import io.lakeferry.cli.verify.TableResult.Verdict;
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.Threads;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
+import io.lakeferry.sink.work.WorkDir;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.Selection;
+import io.lakeferry.source.database.ShapeChangedException;
+import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+
+/** Finds out which of a pipeline's tables can be compared, and compares them. */
+final class Verifier implements AutoCloseable {
+  /** Tables spend most of their time waiting for the lake, which they can do side by side. */
+  static final int TABLES_AT_ONCE = 4;
+
+  private static final int ATTEMPTS = 3;
+
+  private final SourceSettings source;
+  private final SinkSettings sink;
+  private final Witness witness;
+  private final Limits limits;
+  private final Narrator narrator;
+  private final Database database;
+  private final LakeReader lake;
+  private final ExecutorService readers;
+  private final ExecutorService comparers = Threads.pool("verify", TABLES_AT_ONCE);
+
+  Verifier(PipelineConfig config, Witness witness, Limits limits, Narrator narrator) {
+    this.source = config.sourceSettings();
+    this.sink = config.sinkSettings();
+    this.witness = witness;
+    this.limits = limits;
+    this.narrator = narrator;
+    this.database = config.source().kind().open().apply(config.source().settings());
+    this.lake = LakeReader.of(sink);
+    this.readers = Threads.pool("verify-reader", source.extractParallelism());
+  }
+
+  /** Those that the source selects. */
+  List<TableStatus> tables() {
+    return database.catalog().list();
+  }
+
+  /** Hands over the results in the tables' order. */
+  void compare(List<TableStatus> tables, WorkDir folder, Consumer<TableResult> results) {
+    List<Future<TableResult>> running =
+        tables.stream().map(table -> comparers.submit(() -> attempt(table, folder))).toList();
+    running.forEach(result -> results.accept(Futures.result(result)));
+  }
+
+  /** A table may be altered meanwhile, and the lake may clean up the version that was pinned. */
+  private TableResult attempt(TableStatus listed, WorkDir folder) {
+    TableId id = listed.id();
+    for (int attempt = 1; ; attempt++) {
+      try {
+        Optional<TableStatus> table =
+            attempt == 1 ? Optional.of(listed) : database.catalog().describe(id);
+        return table
+            .map(status -> compare(status, folder))
+            .orElseGet(() -> TableResult.notCompared(id, Verdict.SKIPPED, "It was dropped."));
+      } catch (RuntimeException e) {
+        if (attempt == ATTEMPTS || e instanceof TableException) {
+          return TableResult.notCompared(id, Verdict.FAILED, explain(e));
+        }
+      }
+    }
+  }
+
+  private static String explain(RuntimeException failure) {
+    if (failure instanceof ShapeChangedException) {
+      return "It was altered each time that it was read.";
+    }
+    boolean forUsers = failure instanceof TableException || failure instanceof UnavailableException;
+    String cause = forUsers || failure.getCause() == null ? "" : " (" + failure.getCause() + ")";
+    return (forUsers ? failure.getMessage() : failure.toString()) + cause;
+  }
+
+  private TableResult compare(TableStatus status, WorkDir folder) {
+    TableId id = status.id();
+    Optional<String> unlike = whyNoMirror(id);
+    if (unlike.isPresent()) {
+      return TableResult.notCompared(id, Verdict.SKIPPED, unlike.get());
+    }
+    if (status instanceof TableStatus.Refused refused) {
+      return TableResult.notCompared(id, Verdict.UNDECIDED, "It is set aside. " + refused.reason());
+    }
+    TableStatus.Usable usable = (TableStatus.Usable) status;
+    LakeName name = sink.lakeName(source.topicPrefix(), id);
+    Optional<String> obstacle = witness.objection(id).or(() -> obstacle(usable, name));
+    if (obstacle.isPresent()) {
+      return TableResult.notCompared(id, Verdict.UNDECIDED, obstacle.get());
+    }
+    Mirror mirror =
+        new Mirror(
+            () ->
+                lake.current(name, id)
+                    .orElseThrow(
+                        () -> new IllegalStateException("Lake table " + name + " is gone.")),
+            doing -> narrator.say(id, doing));
+    boolean keepsDeleted =
+        !source.passes().followsLog()
+            && sink.strategy(id) == Strategy.MERGE
+            && !usable.shape().key().isEmpty();
+    Sides sides = new Sides(new DatabaseTable(database, source, usable, readers, narrator), mirror);
+    return new Comparison(id, sides, witness, keepsDeleted, limits, narrator).run(folder);
+  }
+
+  private Optional<String> whyNoMirror(TableId id) {
+    Selection selection = source.passes().selection(id);
+    if (sink.strategy(id) == Strategy.APPEND) {
+      return Optional.of("incremental.strategy=append keeps a history, and no copy of the table.");
+    }
+    if (selection.mostRows() > 0) {
+      return Optional.of("sql.limit or yield.limit leaves rows out.");
+    }
+    return selection.interval().isEmpty()
+        ? Optional.empty()
+        : Optional.of("interval.start or interval.end leaves rows out.");
+  }
+
+  private Optional<String> obstacle(TableStatus.Usable table, LakeName name) {
+    Optional<LakeVersion> version = lake.current(name, table.id());
+    if (version.isEmpty()) {
+      return Optional.of("It is not loaded yet: the lake has no mirror named " + name + ".");
+    }
+    Progress progress = version.get().progress();
+    String[] origin = progress.origin().split(" ", 2);
+    if (!progress.table().equals(table.id())
+        || !origin[0].equals(source.topicPrefix())
+        || origin.length < 2
+        || !database.log().continues(origin[1])) {
+      return Optional.of(
+          "Lake table %s is not made of this source's pages, but of %s from %s."
+              .formatted(name, progress.table(), progress.origin()));
+    }
+    boolean followsLog = source.passes().followsLog();
+    if (progress.strategy() != sink.strategy(table.id())
+        || progress.cursor().lineage().isOfPasses() == followsLog) {
+      return Optional.of("It was loaded with another sync.mode or incremental.strategy.");
+    }
+    if (followsLog && progress.cursor().last() > database.log().end()) {
+      return Optional.of(
+          "The lake is ahead of the database's log, as after a restore. A reload is due.");
+    }
+    List<String> columns = version.get().columns().stream().map(Column::name).toList();
+    return columns.containsAll(table.shape().key())
+        ? Optional.empty()
+        : Optional.of(
+            "The lake lacks a column of the key %s. A reload is due."
+                .formatted(table.shape().key()));
+  }
+
+  @Override
+  public void close() {
+    comparers.shutdownNow();
+    readers.shutdownNow();
+    try (lake) {
+      database.close();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** {@code ./lakeferry verify}: compares each source table with its mirror. */
+@NullMarked
+package io.lakeferry.cli.verify;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package io.lakeferry.cli.verify;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConnectWitnessTest {
+  /** The lake is at 50, of load 1 in epoch 1, and the source was read by 100. */
+  @ParameterizedTest
+  @CsvSource({
+    "1, 100, 1, 50, true, true, true, PASSED",
+    "1, 100, 1, 50, true, false, false, PASSED",
+    "1, 99, 1, 50, true, true, false, BEHIND",
+    "1, 99, 1, 50, true, false, true, STOPPED",
+    "1, 100, 1, 51, true, false, true, BEHIND",
+    "1, 100, 1, 51, true, true, false, STOPPED",
+    "1, 100, 2, 50, true, true, true, BEHIND",
+    "1, 100, 1, 50, false, true, true, BEHIND",
+    "2, 100, 1, 50, true, true, true, BEHIND",
+    "0, 100, 1, 50, true, true, true, UNKNOWN"
+  })
+  void vouchesOnlyForALakeThatHasAllThatWasSent(
+      long epoch,
+      long sent,
+      long base,
+      long prev,
+      boolean flowing,
+      boolean sourceRuns,
+      boolean sinkRuns,
+      Witness.Standing expected) {
+    TableOffset table =
+        new TableOffset(
+            FakePipeline.TABLE,
+            TableOffset.Phase.STREAMING,
+            flowing,
+            false,
+            base,
+            base,
+            prev,
+            1,
+            0);
+    StreamOffset stream =
+        new StreamOffset(1, "db", epoch, new LogPosition(sent, ""), List.of(table));
+
+    assertThat(
+            ConnectWitness.standing(stream, FakePipeline.progressAt(50), 100, sourceRuns, sinkRuns))
+        .isEqualTo(expected);
+  }
+}
