@@ -7,6 +7,7 @@ import io.lakeferry.cli.plan.PlanCommand;
 import io.lakeferry.cli.run.RunCommand;
 import io.lakeferry.cli.servers.AtExit;
 import io.lakeferry.cli.servers.ServerException;
+import io.lakeferry.cli.status.StatusCommand;
 import io.lakeferry.cli.verify.VerifyCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -18,7 +19,13 @@ import picocli.CommandLine.Option;
     description = "Mirrors databases into lake tables through Kafka Connect.",
     versionProvider = Lakeferry.Version.class,
     footer = "%nExit codes: 0 fine, 1 a finding, 2 bad usage or config, 3 could not do the job.",
-    subcommands = {DemoCommand.class, RunCommand.class, PlanCommand.class, VerifyCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      RunCommand.class,
+      PlanCommand.class,
+      StatusCommand.class,
+      VerifyCommand.class
+    })
 public final class Lakeferry {
   @Option(
       names = {"-h", "--help"},

@@ -1,0 +1,105 @@
+package io.lakeferry.cli.status;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.lakeferry.cli.config.Connectors;
+import io.lakeferry.sink.LakeFormat;
+import io.lakeferry.sink.LakeSinkConnector;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A connector as Connect lists it. Its config may hold secrets, so nothing prints that. */
+record Deployed(String name, Map<String, String> config, JsonNode status) {
+  private static final String CAUSED_BY = "Caused by: ";
+
+  static Deployed of(String name, JsonNode listed) {
+    Map<String, String> config = new HashMap<>();
+    for (Map.Entry<String, JsonNode> setting : listed.at("/info/config").properties()) {
+      if (!setting.getValue().isNull()) {
+        config.put(setting.getKey(), setting.getValue().asText());
+      }
+    }
+    return new Deployed(name, config, listed.path("status"));
+  }
+
+  String setting(String key) {
+    return config.getOrDefault(key, "").strip();
+  }
+
+  boolean isSource() {
+    return Connectors.named(setting("connector.class"), Connectors.sources()).isPresent();
+  }
+
+  Optional<LakeFormat> format() {
+    return Connectors.named(setting("connector.class"), Connectors.sinks())
+        .map(LakeSinkConnector::format);
+  }
+
+  /** For a sink: whether a topic is among those that it reads. */
+  Predicate<String> subscription() {
+    String regex = setting("topics.regex");
+    return regex.isEmpty()
+        ? List.of(setting("topics").split("\\s*,\\s*", -1))::contains
+        : Pattern.compile(regex).asMatchPredicate();
+  }
+
+  String consumerGroup() {
+    String chosen = setting("consumer.override.group.id");
+    return chosen.isEmpty() ? "connect-" + name : chosen;
+  }
+
+  boolean allRunning() {
+    return running() > 0 && running() == status.path("tasks").size();
+  }
+
+  private int running() {
+    return (int) status.path("tasks").valueStream().filter(task -> is(task, "RUNNING")).count();
+  }
+
+  Status.ConnectorStatus summary(@Nullable Double offsetsAgeSeconds) {
+    List<String> failures = new ArrayList<>();
+    if (is(status.path("connector"), "FAILED")) {
+      failures.add("The connector failed: " + reason(status.path("connector")));
+    }
+    for (JsonNode task : status.path("tasks")) {
+      if (is(task, "FAILED")) {
+        failures.add("Task " + task.path("id").asInt() + " failed: " + reason(task));
+      }
+    }
+    return new Status.ConnectorStatus(
+        name,
+        isSource() ? "source" : "sink",
+        status.at("/connector/state").asText("UNASSIGNED").toLowerCase(Locale.ROOT),
+        status.path("tasks").size(),
+        running(),
+        offsetsAgeSeconds,
+        failures);
+  }
+
+  private static boolean is(JsonNode part, String state) {
+    return part.path("state").asText().equals(state);
+  }
+
+  /** The outermost message of a trace, apart from the one in which Connect wraps a sink's. */
+  private static String reason(JsonNode failed) {
+    return failed
+        .path("trace")
+        .asText()
+        .lines()
+        .filter(line -> !line.startsWith("\t") && !line.contains("Exiting WorkerSinkTask"))
+        .map(line -> line.replaceFirst("^(" + CAUSED_BY + ")?([\\w.]+\\.ConnectException: )?", ""))
+        .findFirst()
+        .orElse("see the worker's log");
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,112 @@
+package io.lakeferry.cli.status;
+
+import io.lakeferry.cli.lake.LakeReader;
+import io.lakeferry.common.Threads;
+import io.lakeferry.sink.SinkSettings;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads each table's last commit from the lake that the sink's config names. The lake may be slow
+ * or out of this machine's reach, so that happens in the background.
+ */
+final class LakeView implements SinkView {
+  private static final long FIRST_WAIT_MS = 30_000;
+  private static final long REFRESH_MS = 5000;
+  private static final String SQLITE = "jdbc:sqlite:";
+  private static final Pattern PROVIDED = Pattern.compile("\\$\\{[^}]*:");
+
+  private final InstantSource clock;
+  private final ExecutorService readers = Threads.pool("status", 4);
+  private final Map<String, Reading> readings = new HashMap<>();
+
+  private record Result(Map<String, Seen> tables, @Nullable String obstacle) {
+    static Result none(String obstacle) {
+      return new Result(Map.of(), obstacle);
+    }
+  }
+
+  private record Reading(Result last, CompletableFuture<Result> next, long startedAt) {}
+
+  LakeView(InstantSource clock) {
+    this.clock = clock;
+  }
+
+  @Override
+  public Map<String, Seen> look(Deployed sink, List<Sent> sent, Consumer<String> notes) {
+    Reading reading = readings.get(sink.name());
+    Result slow = Result.none("it has not answered yet");
+    if (reading == null) {
+      reading = start(sink, sent, slow);
+      reading.next.copy().completeOnTimeout(slow, FIRST_WAIT_MS, TimeUnit.MILLISECONDS).join();
+    }
+    Result result = reading.next.getNow(reading.last);
+    if (reading.next.isDone()
+        && clock.millis() - reading.startedAt >= REFRESH_MS
+        && readings.containsKey(sink.name())) {
+      reading = start(sink, sent, result);
+    }
+    readings.put(sink.name(), reading);
+    if (result.obstacle != null) {
+      notes.accept("Cannot read the lake of %s: %s.".formatted(sink.name(), result.obstacle));
+    }
+    return result.tables;
+  }
+
+  private Reading start(Deployed sink, List<Sent> sent, Result last) {
+    CompletableFuture<Result> next =
+        CompletableFuture.supplyAsync(() -> read(sink, sent), readers)
+            // A message could quote the config, which holds secrets.
+            .exceptionally(
+                e ->
+                    Result.none(
+                        Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName()));
+    return new Reading(last, next, clock.millis());
+  }
+
+  private static Result read(Deployed sink, List<Sent> sent) {
+    for (Map.Entry<String, String> setting : sink.config().entrySet()) {
+      String value = setting.getValue().strip();
+      boolean ofLake =
+          setting.getKey().startsWith("iceberg.") || setting.getKey().startsWith("hudi.");
+      if (ofLake && PROVIDED.matcher(value).find()) {
+        return Result.none(setting.getKey() + " comes from a config provider on the worker");
+      }
+      // The driver would create the file.
+      if (value.startsWith(SQLITE)
+          && !Files.exists(
+              Path.of(value.substring(SQLITE.length()).replaceAll("^file:|\\?.*", "")))) {
+        return Result.none("its catalog is a file on another machine");
+      }
+    }
+    SinkSettings settings =
+        new SinkSettings(sink.format().orElseThrow().spec().parse(sink.config()));
+    Map<String, Seen> tables = new HashMap<>();
+    try (LakeReader lake = LakeReader.of(settings)) {
+      for (Sent table : sent) {
+        lake.current(settings.lakeName(table.topicPrefix(), table.table()), table.table())
+            .map(version -> version.committedAt().toEpochMilli())
+            .ifPresent(
+                at ->
+                    tables.put(table.topic(), new Seen(table.table(), null, null, null, at, null)));
+      }
+    }
+    return new Result(tables, null);
+  }
+
+  @Override
+  public void close() {
+    readers.shutdownNow();
+  }
+}

@@ -1,0 +1,41 @@
+package io.lakeferry.cli.status;
+
+import io.lakeferry.cli.config.BadConfigException;
+import io.lakeferry.cli.servers.ServerException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Redraws a status on a terminal. A cluster that stops answering leaves the last one in view. */
+final class LiveScreen {
+  private static final int MOST_TABLES = 30;
+  private static final String HOME = "\033[H";
+  private static final String CLEAR_LINE = "\033[K";
+  private static final String CLEAR_BELOW = "\033[J";
+
+  private final PrintWriter out;
+  private Status last;
+
+  LiveScreen(PrintWriter out, Status first) {
+    this.out = out;
+    this.last = first;
+    draw("");
+  }
+
+  void refresh(Supplier<Status> inquiry) {
+    try {
+      last = inquiry.get();
+      draw("");
+    } catch (ServerException | BadConfigException e) {
+      draw("Out of date. " + StatusText.harmless(String.valueOf(e.getMessage())));
+    }
+  }
+
+  private void draw(String warning) {
+    List<String> lines = new ArrayList<>(StatusText.lines(last, MOST_TABLES));
+    lines.add(warning);
+    out.print(HOME + String.join(CLEAR_LINE + "\n", lines) + CLEAR_BELOW);
+    out.flush();
+  }
+}

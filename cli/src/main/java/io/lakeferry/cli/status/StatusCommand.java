@@ -1,0 +1,162 @@
+package io.lakeferry.cli.status;
+
+import io.lakeferry.cli.ExitCode;
+import io.lakeferry.cli.JsonOption;
+import io.lakeferry.cli.config.BadConfigException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Reader;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code ./lakeferry status}. */
+@Command(
+    name = "status",
+    sortOptions = false,
+    description =
+        "Shows each table of a Connect cluster: its phase, its load's progress, its lag and its last"
+            + " commit. On a terminal it goes on until Ctrl-C. It changes nothing.",
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {
+      "0:No task has failed, and no table is known to be set aside.",
+      "1:A task has failed, or a table is set aside.",
+      "2:The command line is not valid.",
+      "3:Connect or the broker cannot be asked."
+    })
+public final class StatusCommand implements Callable<Integer> {
+  static final String PASSWORD = "LAKEFERRY_CONNECT_PASSWORD";
+  private static final long REFRESH_MS = 2000;
+
+  @Spec @Nullable CommandSpec spec;
+
+  @Parameters(paramLabel = "URL", description = "A worker's REST API, such as http://connect:8083.")
+  String url = "";
+
+  @Option(
+      names = "--connector",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Show only these connectors.")
+  List<String> connectors = new ArrayList<>();
+
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "For basic authentication, with the password in " + PASSWORD + ".")
+  @Nullable String user;
+
+  @Option(
+      names = "--bootstrap-server",
+      paramLabel = "HOST:PORT",
+      description =
+          "A broker, from which to read the sinks' own account of their tables. Without it, the last commits are read from the lakes that the sinks' configs name.")
+  @Nullable String broker;
+
+  @Option(
+      names = "--command-config",
+      paramLabel = "FILE",
+      description = "Kafka client properties for that broker.")
+  @Nullable Path clientFile;
+
+  @Option(names = "--no-lake", description = "Contact no lake.")
+  boolean noLake;
+
+  @Option(names = "--once", description = "Print once, even on a terminal.")
+  boolean once;
+
+  @Mixin JsonOption json = new JsonOption();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
+    RestApi connect = new RestApi(checkedUrl(), login());
+    try (SinkView view = view()) {
+      Inquiry inquiry = new Inquiry(connect, view, Set.copyOf(connectors), InstantSource.system());
+      Status status = inquiry.ask();
+      if (json.wanted()) {
+        out.println(JsonOption.line(status));
+      } else if (once || !Boolean.getBoolean("lakeferry.terminal")) {
+        StatusText.lines(status, Integer.MAX_VALUE).forEach(out::println);
+      } else {
+        LiveScreen screen = new LiveScreen(out, status);
+        while (!out.checkError()) {
+          Thread.sleep(REFRESH_MS);
+          screen.refresh(inquiry::ask);
+        }
+      }
+      out.flush();
+      return status.healthy() ? ExitCode.OK : ExitCode.FINDING;
+    }
+  }
+
+  /** The message leaves the URL out, as it may hold a password. */
+  private URI checkedUrl() {
+    if (url.matches("(?i)https?://[^@?#/\\s]+(/[^?#\\s]*)?")) {
+      try {
+        URI parsed = new URI(url);
+        if (parsed.getHost() != null && parsed.getPort() <= 0xFFFF) {
+          return parsed;
+        }
+      } catch (URISyntaxException e) {
+        throw badUrl();
+      }
+    }
+    throw badUrl();
+  }
+
+  private static BadConfigException badUrl() {
+    return new BadConfigException(
+        "Give the URL as http://HOST:PORT or https://HOST:PORT, with a path if need be. A login goes in --user.");
+  }
+
+  private @Nullable String login() {
+    if (user == null) {
+      return null;
+    }
+    String password = System.getenv(PASSWORD);
+    if (password == null) {
+      throw new BadConfigException(
+          "--user needs its password in the environment variable " + PASSWORD + ".");
+    }
+    return user + ":" + password;
+  }
+
+  private SinkView view() {
+    if (broker != null) {
+      return new BrokerView(broker, clientFile == null ? Map.of() : read(clientFile));
+    }
+    if (clientFile != null) {
+      throw new BadConfigException("--command-config needs --bootstrap-server.");
+    }
+    return noLake ? (sink, sent, notes) -> Map.of() : new LakeView(InstantSource.system());
+  }
+
+  private static Map<String, String> read(Path file) {
+    Properties properties = new Properties();
+    try (Reader reader = Files.newBufferedReader(file)) {
+      properties.load(reader);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new BadConfigException("Cannot read " + file + ": " + e);
+    }
+    return properties.stringPropertyNames().stream()
+        .collect(Collectors.toMap(name -> name, properties::getProperty));
+  }
+}

@@ -1,0 +1,155 @@
+package io.lakeferry.cli.status;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lays a status out for people. */
+final class StatusText {
+  private static final int BAR = 16;
+  private static final String UNKNOWN = "-";
+  private static final List<String> HEADINGS =
+      List.of("TABLE", "PHASE", "CHUNKS", "ROWS/S", "LEFT", "LAG", "LAST COMMIT");
+
+  private StatusText() {}
+
+  /** Beyond {@code mostTables} it leaves tables out, first those that need no attention. */
+  static List<String> lines(Status status, int mostTables) {
+    List<String> lines = new ArrayList<>();
+    status.connectors().forEach(connector -> describe(connector, lines));
+    Set<Status.TableStatus> shown =
+        status.tables().stream()
+            .sorted(Comparator.comparingInt(StatusText::calm))
+            .limit(mostTables)
+            .collect(Collectors.toSet());
+    Map<String, List<Status.TableStatus>> pipelines = new LinkedHashMap<>();
+    for (Status.TableStatus table : status.tables()) {
+      if (shown.contains(table)) {
+        pipelines.computeIfAbsent(pipeline(table), name -> new ArrayList<>()).add(table);
+      }
+    }
+    pipelines.forEach(
+        (name, tables) -> {
+          lines.addAll(List.of("", name));
+          tabulate(tables, lines);
+        });
+    if (shown.size() < status.tables().size()) {
+      lines.add(
+          "  and %d more, which --once shows".formatted(status.tables().size() - shown.size()));
+    }
+    if (!lines.isEmpty() && !status.notes().isEmpty()) {
+      lines.add("");
+    }
+    lines.addAll(status.notes());
+    return lines.stream().map(StatusText::harmless).toList();
+  }
+
+  /** Names and messages come from elsewhere, and must not steer the terminal. */
+  static String harmless(String text) {
+    return text.replaceAll("\\p{Cc}", "?");
+  }
+
+  private static int calm(Status.TableStatus table) {
+    return switch (table.phase()) {
+      case "set_aside", "retrying" -> 0;
+      case "loading", "writing" -> 1;
+      default -> 2;
+    };
+  }
+
+  private static void describe(Status.ConnectorStatus connector, List<String> lines) {
+    Double age = connector.offsetsAgeSeconds();
+    lines.add(
+        "%s %s: %s, %d of %d tasks running%s"
+            .formatted(
+                connector.type(),
+                connector.name(),
+                connector.state(),
+                connector.tasksRunning(),
+                connector.tasks(),
+                age == null ? "" : ", as of " + time(age) + " ago"));
+    connector.failures().forEach(failure -> lines.add("  " + failure));
+  }
+
+  private static String pipeline(Status.TableStatus table) {
+    return Stream.of(table.source(), table.sink())
+        .filter(Objects::nonNull)
+        .collect(Collectors.joining(" -> "));
+  }
+
+  private static void tabulate(List<Status.TableStatus> tables, List<String> lines) {
+    List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
+    tables.forEach(table -> rows.add(cells(table)));
+    int[] widths = new int[HEADINGS.size()];
+    for (List<String> row : rows) {
+      Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length()));
+    }
+    for (List<String> row : rows) {
+      StringBuilder line = new StringBuilder();
+      for (int i = 0; i < widths.length; i++) {
+        line.append("  ").append(row.get(i)).append(" ".repeat(widths[i] - row.get(i).length()));
+      }
+      lines.add(line.toString().stripTrailing());
+    }
+    for (Status.TableStatus table : tables) {
+      if (table.setAside()) {
+        lines.add(
+            "  %s.%s is set aside. %s"
+                .formatted(
+                    table.schema(),
+                    table.table(),
+                    Objects.requireNonNullElse(table.trouble(), "The worker's log says why.")));
+      }
+    }
+  }
+
+  private static List<String> cells(Status.TableStatus table) {
+    Status.Load load = table.load();
+    Long pace = load == null ? null : load.rowsPerSecond();
+    Double commit = table.lastCommitAgeSeconds();
+    return List.of(
+        table.schema() + "." + table.table(),
+        table.phase().replace('_', ' '),
+        load == null ? UNKNOWN : bar(load),
+        pace == null ? UNKNOWN : String.format(Locale.ROOT, "%,d", pace),
+        time(load == null ? null : load.secondsLeft()),
+        time(table.lagSeconds()),
+        commit == null ? UNKNOWN : time(commit) + " ago");
+  }
+
+  private static String bar(Status.Load load) {
+    int filled =
+        load.chunks() == 0 ? BAR : (int) Math.min(BAR, load.chunksDone() * BAR / load.chunks());
+    return "["
+        + "#".repeat(filled)
+        + " ".repeat(BAR - filled)
+        + "] "
+        + load.chunksDone()
+        + "/"
+        + load.chunks();
+  }
+
+  private static String time(@Nullable Number seconds) {
+    if (seconds == null) {
+      return UNKNOWN;
+    }
+    Duration time = Duration.ofSeconds(Math.round(seconds.doubleValue()));
+    if (time.toDays() > 0) {
+      return time.toDays() + "d " + time.toHoursPart() + "h";
+    }
+    if (time.toHours() > 0) {
+      return time.toHours() + "h " + time.toMinutesPart() + "m";
+    }
+    return (time.toMinutes() > 0 ? time.toMinutes() + "m " : "") + time.toSecondsPart() + "s";
+  }
+}

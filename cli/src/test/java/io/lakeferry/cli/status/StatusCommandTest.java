@@ -1,0 +1,289 @@
+package io.lakeferry.cli.status;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpServer;
+import io.lakeferry.cli.ExitCode;
+import io.lakeferry.cli.Lakeferry;
+import io.lakeferry.cli.config.Connectors;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.offset.Offset;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The command against a stand-in for Connect's REST API. */
+class StatusCommandTest {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final long NOW = 1_800_000_000_000L;
+  private static final TableId ORDERS = new TableId("public", "orders");
+  private static final TableId USERS = new TableId("public", "users");
+  private static final SinkView BLIND = (sink, sent, notes) -> Map.of();
+
+  private final Map<String, Object> connectors = new HashMap<>();
+  private final List<Map<String, Object>> offsets = new ArrayList<>();
+  private final StringWriter out = new StringWriter();
+  private final StringWriter err = new StringWriter();
+  private HttpServer server;
+  private volatile int code = 200;
+  private volatile String otherBody;
+  private volatile String authorization;
+
+  @BeforeEach
+  void serve() throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    server.createContext(
+        "/proxy/connectors",
+        exchange -> {
+          authorization = exchange.getRequestHeaders().getFirst("Authorization");
+          boolean ofOffsets = exchange.getRequestURI().getPath().endsWith("/shop db/offsets");
+          byte[] body =
+              otherBody != null
+                  ? otherBody.getBytes(UTF_8)
+                  : JSON.writeValueAsBytes(ofOffsets ? Map.of("offsets", offsets) : connectors);
+          exchange.sendResponseHeaders(code, body.length);
+          exchange.getResponseBody().write(body);
+          exchange.close();
+        });
+    server.start();
+    deploy(
+        "shop db",
+        "RUNNING",
+        Map.of(
+            "connector.class",
+            Connectors.sources().get(0).getClass().getName(),
+            "topic.prefix",
+            "shop"));
+    deploySink("RUNNING", Map.of());
+    deploy("other", "FAILED", Map.of("connector.class", "FileStreamSink"));
+  }
+
+  @AfterEach
+  void stop() {
+    server.stop(0);
+  }
+
+  @Test
+  void showsALoadsPaceFromItsLatestChunksAndAStreamsLag() {
+    stream(
+        5000, table(ORDERS, TableOffset.Phase.LOADING), table(USERS, TableOffset.Phase.STREAMING));
+    store(
+        new Offset(
+            Map.of("schema", "public", "table", "orders", "plan", 0),
+            Map.of("load", 7, "chunks", 12)));
+    chunk(0, 7, NOW - 3_600_000);
+    chunk(1, 7, NOW - 20_000);
+    chunk(2, 7, NOW - 10_000);
+    chunk(3, 6, NOW - 10_000);
+    store(Offsets.ofUnfinishedChunk(ORDERS, 4));
+
+    Status status =
+        ask(
+            (sink, sent, notes) ->
+                Map.of("shop.pages.public.users", seen(USERS, "streaming", NOW - 8000, null)));
+
+    assertThat(status.healthy()).isTrue();
+    assertThat(StatusText.lines(status, 9))
+        .startsWith(
+            "source shop db: running, 1 of 1 tasks running, as of 5s ago",
+            "sink lake: running, 1 of 1 tasks running",
+            "",
+            "shop db -> lake",
+            "  TABLE          PHASE      CHUNKS                   ROWS/S  LEFT    LAG  LAST COMMIT",
+            "  public.orders  loading    [####            ] 3/12  5,000   1m 30s  -    -",
+            "  public.users   streaming  -                        -       -       8s   1h 0m ago");
+  }
+
+  @Test
+  void aSourceThatStandsStillFallsBehind() {
+    stream(60_000, table(USERS, TableOffset.Phase.STREAMING));
+    assertThat(ask(BLIND).tables().get(0).lagSeconds()).isEqualTo(2);
+    offsets.clear();
+    stream(600_000, table(USERS, TableOffset.Phase.STREAMING));
+    assertThat(ask(BLIND).tables().get(0).lagSeconds()).isEqualTo(602);
+  }
+
+  @Test
+  void theSinksAccountAddsPhasesAndTables() {
+    stream(0, table(USERS, TableOffset.Phase.STREAMING));
+    Status status =
+        ask(
+            (sink, sent, notes) ->
+                Map.of(
+                    "shop.pages.public.users", seen(USERS, "loading", NOW, null),
+                    "shop.pages.public.orders", seen(ORDERS, "set_aside", null, "A gap.\033[2J"),
+                    "no.longer.read", seen(ORDERS, "streaming", null, null)));
+
+    assertThat(status.healthy()).isFalse();
+    assertThat(status.tables())
+        .extracting(Status.TableStatus::phase)
+        .containsExactly("set_aside", "writing");
+    assertThat(StatusText.lines(status, 1))
+        .contains("  public.orders is set aside. A gap.?[2J", "  and 1 more, which --once shows");
+  }
+
+  @Test
+  void aFailedTaskOrATableSetAsideIsAFinding() throws IOException {
+    assertThat(run(url(), "--no-lake")).isEqualTo(ExitCode.OK);
+    assertThat(out.toString())
+        .contains("no offsets of shop db yet")
+        .doesNotContain("other", "\033");
+
+    deploySink("FAILED", Map.of());
+    assertThat(run(url(), "--no-lake")).isEqualTo(ExitCode.FINDING);
+    assertThat(out.toString()).contains("  Task 0 failed: The disk is full.");
+    assertThat(run(url(), "--connector", "shop db")).isEqualTo(ExitCode.OK);
+
+    stream(0, table(USERS, TableOffset.Phase.SET_ASIDE));
+    assertThat(run(url(), "--connector", "shop db", "--json")).isEqualTo(ExitCode.FINDING);
+    assertThat(JSON.readTree(out.toString()).at("/tables/0/phase").asText()).isEqualTo("set_aside");
+  }
+
+  @Test
+  void aLakeThatOnlyTheWorkerCanOpenIsLeftAlone(@TempDir Path folder) {
+    Path catalog = folder.resolve("catalog.db");
+    deploySink("RUNNING", Map.of("iceberg.catalog.uri", "jdbc:sqlite:" + catalog));
+    assertThat(run(url())).isEqualTo(ExitCode.OK);
+    assertThat(out.toString())
+        .contains("Cannot read the lake of lake: its catalog is a file on another machine.");
+    assertThat(catalog).doesNotExist();
+
+    deploySink("RUNNING", Map.of("iceberg.catalog.uri", "${env:CATALOG}"));
+    assertThat(run(url())).isEqualTo(ExitCode.OK);
+    assertThat(out.toString()).contains("iceberg.catalog.uri comes from a config provider");
+  }
+
+  @Test
+  void badUsageIsExplained() {
+    assertThat(run()).isEqualTo(ExitCode.USAGE);
+    assertThat(run(url().replace("http://", ""))).isEqualTo(ExitCode.USAGE);
+    assertThat(run(url().replace("//", "//me:secret@"))).isEqualTo(ExitCode.USAGE);
+    assertThat(err.toString()).contains("--user").doesNotContain("secret");
+    assertThat(run(url(), "--command-config", "client.properties")).isEqualTo(ExitCode.USAGE);
+    assertThat(run(url(), "--connector", "other")).isEqualTo(ExitCode.USAGE);
+    assertThat(err.toString()).contains("It has [lake, shop db].");
+  }
+
+  @Test
+  void aServerThatIsNotAnAnsweringConnectIsAFailure() {
+    otherBody = "<html>";
+    assertThat(run(url(), "--json")).isEqualTo(ExitCode.FAILURE);
+    assertThat(out.toString()).contains("{\"error\":", "does not answer as Kafka Connect does");
+    code = 401;
+    assertThat(run(url())).isEqualTo(ExitCode.FAILURE);
+    assertThat(err.toString()).contains(StatusCommand.PASSWORD);
+  }
+
+  @Test
+  void sendsTheLogin() {
+    new RestApi(URI.create(url()), "me:pw").connectors();
+    assertThat(authorization).isEqualTo("Basic bWU6cHc=");
+  }
+
+  @Test
+  void theLiveScreenOutlastsAnOutage() {
+    LiveScreen screen = new LiveScreen(new PrintWriter(out), ask(BLIND));
+    code = 500;
+    screen.refresh(() -> ask(BLIND));
+    code = 200;
+    stream(0, table(USERS, TableOffset.Phase.WAITING));
+    screen.refresh(() -> ask(BLIND));
+
+    String[] frames = out.toString().split("\033\\[H", -1);
+    assertThat(frames).hasSize(4);
+    assertThat(frames[2]).contains("sink lake", "Out of date.", "answered 500");
+    assertThat(frames[3]).contains("public.users  waiting").doesNotContain("Out of date.");
+  }
+
+  private String url() {
+    return "http://127.0.0.1:" + server.getAddress().getPort() + "/proxy/";
+  }
+
+  private Status ask(SinkView view) {
+    InstantSource clock = InstantSource.fixed(Instant.ofEpochMilli(NOW));
+    return new Inquiry(new RestApi(URI.create(url()), null), view, Set.of(), clock).ask();
+  }
+
+  private int run(String... arguments) {
+    out.getBuffer().setLength(0);
+    err.getBuffer().setLength(0);
+    return Lakeferry.commandLine()
+        .setOut(new PrintWriter(out, true))
+        .setErr(new PrintWriter(err, true))
+        .execute(Stream.concat(Stream.of("status"), Stream.of(arguments)).toArray(String[]::new));
+  }
+
+  private void deploySink(String taskState, Map<String, String> more) {
+    Map<String, String> config = new HashMap<>(more);
+    config.put("connector.class", Connectors.sinks().get(0).getClass().getSimpleName());
+    config.put("topics.regex", "shop\\..*");
+    deploy("lake", taskState, config);
+  }
+
+  private void deploy(String name, String taskState, Map<String, String> config) {
+    String trace =
+        """
+        org.apache.kafka.connect.errors.ConnectException: Exiting WorkerSinkTask due to unrecoverable exception.
+        \tat somewhere
+        Caused by: org.apache.kafka.connect.errors.ConnectException: The disk is full.
+        """;
+    Map<String, Object> status =
+        Map.of(
+            "connector", Map.of("state", "RUNNING"),
+            "tasks", List.of(Map.of("id", 0, "state", taskState, "trace", trace)));
+    connectors.put(name, Map.of("info", Map.of("config", config), "status", status));
+  }
+
+  private static TableOffset table(TableId id, TableOffset.Phase phase) {
+    return new TableOffset(id, phase, true, false, 7, 7, 0, 1, 0);
+  }
+
+  private static SinkView.Seen seen(TableId id, String phase, Long waitingSince, String trouble) {
+    return new SinkView.Seen(id, phase, waitingSince, NOW, NOW - 3_600_000, trouble);
+  }
+
+  private void stream(long age, TableOffset... tables) {
+    StreamOffset stream = new StreamOffset(1, "db", 1, new LogPosition(1, ""), List.of(tables));
+    store(
+        new Offsets(asked -> Map.of())
+            .ofStream(stream)
+            .with(Offsets.AT, NOW - age)
+            .with(Offsets.LAG, 2000L));
+  }
+
+  private void chunk(int chunk, long load, long at) {
+    store(
+        Offsets.ofChunk(ORDERS, load, chunk, 50_000)
+            .with(Offsets.SINCE, at - 10_000)
+            .with(Offsets.AT, at));
+  }
+
+  private void store(Offset offset) {
+    Map<String, Object> entry = new HashMap<>();
+    entry.put("partition", offset.partition());
+    entry.put("offset", offset.value());
+    offsets.add(entry);
+  }
+}

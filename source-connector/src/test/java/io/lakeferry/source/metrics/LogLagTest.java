@@ -1,0 +1,29 @@
+package io.lakeferry.source.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import org.junit.jupiter.api.Test;
+
+class LogLagTest {
+  private final LogLag lag = new LogLag(InstantSource.fixed(Instant.ofEpochMilli(10_000)));
+
+  @Test
+  void aReaderThatIsAlwaysAMarkBehindStillMovesOn() {
+    lag.marked(new LogLag.Mark(1000, 10));
+    lag.marked(new LogLag.Mark(2000, 20));
+    assertThat(lag.millis()).isNull();
+
+    lag.reached(15);
+    assertThat(lag.millis()).isEqualTo(9000);
+  }
+
+  @Test
+  void anIdleLogIsReadUpToItsLatestMarkWhateverItsCommitsSay() {
+    lag.reached(10);
+    lag.marked(new LogLag.Mark(9000, 10));
+    lag.readUpTo(500);
+    assertThat(lag.millis()).isEqualTo(1000);
+  }
+}
