@@ -160,8 +160,8 @@
       </dependency>
       <dependency>
         <groupId>io.debezium</groupId>
-        <artifactId>debezium-connector-mysql</artifactId>
-        <version>${debezium.version}</version>
+        <artifactId>mysql-binlog-connector-java</artifactId>
+        <version>0.41.5</version>
       </dependency>
       <dependency>
         <groupId>org.roaringbitmap</groupId>

@@ -57,14 +57,10 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <!-- Only Debezium's binlog client: its MySQL connector would bring Oracle's GPL driver. -->
     <dependency>
       <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mysql</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mariadb</artifactId>
-      <version>${debezium.version}</version>
+      <artifactId>mysql-binlog-connector-java</artifactId>
     </dependency>
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
