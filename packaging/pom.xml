@@ -14,6 +14,11 @@
   <packaging>pom</packaging>
   <description>Confluent Hub archives.</description>
 
+  <properties>
+    <maven.build.timestamp.format>yyyy-MM-dd</maven.build.timestamp.format>
+    <release.date>${maven.build.timestamp}</release.date>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.lakeferry</groupId>
@@ -27,6 +32,56 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>licenses</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>src/build/ThirdParty.java</argument>
+                <argument>${settings.localRepository}</argument>
+                <argument>../source-connector/target/lib.classpath</argument>
+                <argument>target/third-party/sources</argument>
+                <argument>../sink-connector/target/lib.classpath</argument>
+                <argument>target/third-party/sinks</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- For the image in docker/. Later versions of the agent are not in the Maven repository. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>jmx-exporter</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.prometheus.jmx</groupId>
+                  <artifactId>jmx_prometheus_javaagent</artifactId>
+                  <version>1.0.1</version>
+                  <destFileName>jmx-exporter.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <configuration>

@@ -9,15 +9,31 @@
       <source>src/sources/manifest.json</source>
       <filtered>true</filtered>
     </file>
-    <file>
-      <source>../LICENSE</source>
-      <outputDirectory>doc</outputDirectory>
-    </file>
   </files>
   <fileSets>
     <fileSet>
       <directory>src/sources/etc</directory>
       <outputDirectory>etc</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>monitoring</directory>
+      <outputDirectory>etc/monitoring</outputDirectory>
+      <excludes>
+        <exclude>kustomization.yaml</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>doc</outputDirectory>
+      <includes>
+        <include>LICENSE</include>
+        <include>README.md</include>
+        <include>docs/**</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>target/third-party/sources</directory>
+      <outputDirectory>doc/licenses</outputDirectory>
     </fileSet>
     <!-- Gathered by the connector's own build: this module sees both connectors' jars as one. -->
     <fileSet>
