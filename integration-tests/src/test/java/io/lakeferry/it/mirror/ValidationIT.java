@@ -2,21 +2,10 @@ package io.lakeferry.it.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ConnectClient;
-import io.lakeferry.cli.servers.Folders;
 import io.lakeferry.cli.servers.PostgresServer;
-import io.lakeferry.cli.servers.TempFolder;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.SharedPostgres;
-import io.lakeferry.it.store.Entry;
-import io.lakeferry.it.store.SourceKind;
-import io.lakeferry.it.store.Store;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,64 +30,6 @@ class ValidationIT {
     assertThat(pipeline.connect().validate(pipeline.sourceSettings())).isEmpty();
     assertThat(pipeline.connect().validate(pipeline.sinkSettings())).isEmpty();
     assertThat(pipeline.database().queryLong("SELECT count(*) FROM pg_publication")).isZero();
-  }
-
-  @Test
-  void theArchivesExamplesUseOnlyValidSettings() throws IOException {
-    try (TempFolder plugins = Archives.unzip()) {
-      List<Path> examples =
-          Folders.list(plugins.path()).stream()
-              .flatMap(root -> Folders.list(root.resolve("etc")).stream())
-              .toList();
-      assertThat(examples).isNotEmpty();
-      for (Path example : examples) {
-        Map<String, String> settings = new HashMap<>();
-        new ObjectMapper()
-            .readTree(example.toFile())
-            .get("config")
-            .properties()
-            .forEach(entry -> settings.put(entry.getKey(), entry.getValue().asText()));
-        // The examples' addresses give way to this test's servers.
-        if (example.endsWith("mysql-source.json") || example.endsWith("mongodb-source.json")) {
-          assertValidOn(
-              example.endsWith("mysql-source.json") ? SourceKind.MYSQL : SourceKind.MONGODB,
-              settings);
-          continue;
-        }
-        Map<String, String> own =
-            settings.containsKey("topic.prefix")
-                ? pipeline.sourceSettings()
-                : pipeline.sinkSettings();
-        boolean hudi = settings.containsKey("hudi.base.path");
-        if (hudi) {
-          settings.put("hudi.base.path", pipeline.warehouse().toString());
-        }
-        own.forEach(
-            (name, value) -> {
-              if (name.matches(hudi ? "name" : "name|database\\..*|iceberg\\.catalog\\..*")) {
-                settings.put(name, value);
-              }
-            });
-        assertThat(pipeline.connect().validate(settings)).as("%s", example).isEmpty();
-      }
-    }
-  }
-
-  private static void assertValidOn(SourceKind kind, Map<String, String> example) {
-    Store store = kind.newStore();
-    try (Pipeline other = Pipeline.builder().database(store.database()).create()) {
-      store.create("t", Entry.Key.ID);
-      other
-          .sourceSettings()
-          .forEach(
-              (name, value) -> {
-                if (name.matches(
-                    "name|(database|mongodb|schema\\.history)\\..*|.*\\.include\\.list")) {
-                  example.put(name, value);
-                }
-              });
-      assertThat(other.connect().validate(example)).as("the example for %s", kind).isEmpty();
-    }
   }
 
   @Test

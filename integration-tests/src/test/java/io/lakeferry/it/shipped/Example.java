@@ -1,0 +1,122 @@
+package io.lakeferry.it.shipped;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.cli.config.StateFolder;
+import io.lakeferry.cli.servers.Folders;
+import io.lakeferry.it.SharedMongo;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A connector's config as the project shows it to users, and where. */
+record Example(String place, Map<String, String> config) {
+  static final String CLASS = "connector.class";
+
+  private static final String SHORT_CONFIG = "# pipeline.properties";
+  private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```(\\w+)\\n(.*?)^ *```");
+
+  /** As strict as Connect's REST API, and more so about a key that is given twice. */
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  /** Those in packaging/, docker/ and the manual. Short configs are spelt out in the folder. */
+  static List<Example> all(Path folder) {
+    List<Example> found = new ArrayList<>();
+    Stream.of("packaging", "docker")
+        .flatMap(root -> Checkout.below(Checkout.file(root)))
+        .forEach(
+            file -> {
+              String place = Checkout.ROOT.relativize(file).toString();
+              found.addAll(
+                  read(place, place.replaceFirst(".*\\.", ""), Folders.read(file), folder));
+            });
+    for (Path page : Checkout.manual()) {
+      String text = Folders.read(page);
+      for (Matcher block = BLOCK.matcher(text); block.find(); ) {
+        long line = text.substring(0, block.start(2)).lines().count();
+        String place = Checkout.ROOT.relativize(page) + ":" + line;
+        found.addAll(read(place, block.group(1), block.group(2), folder));
+      }
+    }
+    return found;
+  }
+
+  static List<Example> read(String place, String form, String text, Path folder) {
+    try {
+      return configs(form, text, folder).stream().map(each -> new Example(place, each)).toList();
+    } catch (IOException | RuntimeException e) {
+      throw new IllegalArgumentException(place + " cannot be read: " + e.getMessage(), e);
+    }
+  }
+
+  /** The manual also shows other projects' connectors. */
+  boolean isOurs() {
+    return !config.get(CLASS).matches("(io\\.debezium|org\\.apache)\\..*");
+  }
+
+  private static List<Map<String, String>> configs(String form, String text, Path folder)
+      throws IOException {
+    if (form.matches("ya?ml") && text.contains("KafkaConnector")) {
+      return Checkout.yamlDocuments(text).stream()
+          .filter(resource -> resource.path("kind").asText().equals("KafkaConnector"))
+          .map(Example::fromStrimzi)
+          .toList();
+    }
+    if (form.equals("json") && text.contains(CLASS)) {
+      JsonNode body = JSON.readTree(text);
+      Map<String, String> config = strings(body.has("config") ? body.get("config") : body);
+      config.putIfAbsent("name", body.path("name").asText("example"));
+      return List.of(config);
+    }
+    boolean isShort = text.stripLeading().startsWith(SHORT_CONFIG);
+    if (form.equals("properties") && (isShort || text.contains(CLASS))) {
+      Properties properties = new Properties();
+      properties.load(new StringReader(text));
+      if (isShort || !properties.getProperty(CLASS, "").contains(".")) {
+        return fromShortConfig(text, folder);
+      }
+      return List.of(strings(JSON.valueToTree(properties)));
+    }
+    return List.of();
+  }
+
+  private static Map<String, String> fromStrimzi(JsonNode resource) {
+    Map<String, String> config = strings(resource.at("/spec/config"));
+    config.put("name", resource.at("/metadata/name").asText());
+    config.put(CLASS, resource.at("/spec/class").asText());
+    config.put("tasks.max", resource.at("/spec/tasksMax").asText("1"));
+    return config;
+  }
+
+  private static List<Map<String, String>> fromShortConfig(String text, Path folder) {
+    // Merely parsing a mongodb+srv address would look its host up.
+    String filled =
+        OwnServers.withoutPlaceholders(text)
+            .replaceAll(
+                "(?<=mongodb\\.connection\\.string)[ =:].*",
+                "=" + SharedMongo.server().connectionString());
+    Path file = Folders.write(folder.resolve("pipeline.properties"), filled);
+    PipelineConfig pipeline = PipelineConfig.local(List.of(file), StateFolder.beside(file));
+    return List.of(pipeline.source().config(), pipeline.sink().orElseThrow().config());
+  }
+
+  private static Map<String, String> strings(JsonNode object) {
+    Map<String, String> config = new TreeMap<>();
+    object.properties().forEach(field -> config.put(field.getKey(), field.getValue().asText()));
+    return config;
+  }
+}
