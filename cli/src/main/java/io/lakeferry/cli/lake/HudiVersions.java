@@ -8,30 +8,45 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Part;
 import io.lakeferry.sink.hudi.HudiSettings;
-import io.lakeferry.sink.hudi.timeline.HudiTimeline;
+import io.lakeferry.sink.hudi.Stores;
+import io.lakeferry.sink.hudi.timeline.Store;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
 import org.jspecify.annotations.Nullable;
 
 /** The tables under the sink's base path, read by {@link HudiReader}. */
-record HudiVersions(HudiSettings settings) implements LakeReader {
+final class HudiVersions implements LakeReader {
   private static final String PROGRESS = "lakeferry.progress";
   private static final String LAYOUT = "lakeferry.layout";
   private static final ObjectMapper JSON = new ObjectMapper();
 
+  private final Stores stores;
+  private final Map<LakeName, Store> opened = new ConcurrentHashMap<>();
+
+  HudiVersions(HudiSettings settings) {
+    stores = Stores.forReading(settings);
+  }
+
   @Override
   public Optional<LakeVersion> current(LakeName name, TableId source) {
+    Store store = opened.computeIfAbsent(name, stores::open);
+    Configuration hadoop = new Configuration(false);
+    store.serve(hadoop);
+    String location = store.url(store.root());
     Optional<HudiReader> table =
-        HudiReader.open(
-            new HudiTimeline(settings, name, source).storage(), "file:" + settings.tablePath(name));
+        HudiReader.open(new HoodieHadoopStorage(location, hadoop), location);
     return table.flatMap(
         reader ->
             reader
@@ -48,7 +63,10 @@ record HudiVersions(HudiSettings settings) implements LakeReader {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    opened.values().forEach(Store::close);
+    stores.close();
+  }
 
   /** The source's columns, and the names that Hudi has for them. */
   @JsonIgnoreProperties(ignoreUnknown = true)

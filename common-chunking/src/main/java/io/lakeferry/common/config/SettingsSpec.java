@@ -145,6 +145,11 @@ public record SettingsSpec(
     return setting.map(definition.configKeys()::get);
   }
 
+  /** Whether a key gives this setting, to all tables or to one. */
+  public boolean sets(String key, String setting) {
+    return keyOf(key).filter(found -> found.name.equals(setting)).isPresent();
+  }
+
   Optional<String> perTableSetting(String name) {
     return perTable.stream()
         .filter(setting -> name.matches("(?s)tables\\..+\\..+\\." + Pattern.quote(setting)))

@@ -8,22 +8,15 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
-import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** A folder in S3, or in a store that speaks its protocol. */
 final class S3Bucket implements Bucket {
-  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(5);
   private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
 
   private final S3Client client;
@@ -34,24 +27,20 @@ final class S3Bucket implements Bucket {
   S3Bucket(String bucket, String root, StagingSettings settings) {
     this.bucket = bucket;
     this.root = root;
-    S3ClientBuilder builder =
-        S3Client.builder()
-            .httpClientBuilder(
-                UrlConnectionHttpClient.builder()
-                    .connectionTimeout(CONNECT_LIMIT)
-                    .socketTimeout(SILENCE_LIMIT))
-            .region(Region.of(settings.region()))
-            .forcePathStyle(settings.pathStyle())
-            // Many stores refuse the SDK's trailing checksums, and each reference has its own.
-            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-            .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false));
-    settings.endpoint().ifPresent(builder::endpointOverride);
-    settings
-        .accessKey()
-        .flatMap(id -> settings.secretKey().map(secret -> AwsBasicCredentials.create(id, secret)))
-        .ifPresent(keys -> builder.credentialsProvider(StaticCredentialsProvider.create(keys)));
-    this.client = builder.build();
+    this.client =
+        new S3Connection(
+                settings.endpoint(),
+                Optional.of(settings.region()),
+                settings.pathStyle(),
+                settings
+                    .accessKey()
+                    .flatMap(
+                        id ->
+                            settings
+                                .secretKey()
+                                .map(secret -> AwsBasicCredentials.create(id, secret))),
+                SILENCE_LIMIT)
+            .open();
   }
 
   @Override

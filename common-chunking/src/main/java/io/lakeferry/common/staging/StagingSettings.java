@@ -2,7 +2,6 @@ package io.lakeferry.common.staging;
 
 import io.lakeferry.common.config.Settings;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -99,17 +98,8 @@ public record StagingSettings(Settings settings) {
 
   private static void checkEndpoint(String name, @Nullable Object value) {
     String text = value == null ? "" : value.toString();
-    if (!text.isEmpty() && !isServer(text)) {
+    if (!text.isEmpty() && !S3Connection.isEndpoint(text)) {
       throw new ConfigException(name + " must be an http:// or https:// URL without a login.");
-    }
-  }
-
-  private static boolean isServer(String text) {
-    try {
-      URI url = new URI(text);
-      return text.matches("https?://.+") && url.getHost() != null && url.getUserInfo() == null;
-    } catch (URISyntaxException e) {
-      return false;
     }
   }
 

@@ -1,6 +1,7 @@
 package io.lakeferry.sink.hudi;
 
 import io.lakeferry.sink.hudi.timeline.StagedFile;
+import io.lakeferry.sink.hudi.timeline.Store;
 import io.lakeferry.sink.parquet.FileLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +16,7 @@ import java.util.Optional;
 record BaseFile(
     String partition,
     String fileId,
+    Store store,
     Path path,
     Optional<Change> follows,
     RowsWriter rows,
@@ -31,7 +33,7 @@ record BaseFile(
   StagedFile finish() {
     try {
       rows.finish();
-      Streams.sync(path);
+      store.finish(path);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + path, e);
     }

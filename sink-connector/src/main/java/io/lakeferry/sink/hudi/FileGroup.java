@@ -8,10 +8,11 @@ import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.index.KeyIndex;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class FileGroup {
   private final TableContext table;
   private final List<StoredPiece> pieces = new ArrayList<>();
+  private final Map<Path, Long> sizes = new HashMap<>();
   private Slice slice;
   private @Nullable Path ownLog;
   private boolean logRuledOut;
@@ -38,7 +40,7 @@ final class FileGroup {
 
   long bytes() {
     return Stream.concat(Stream.of(slice.baseFile()), slice.logFiles().stream())
-        .mapToLong(FileGroup::size)
+        .mapToLong(this::size)
         .sum();
   }
 
@@ -49,7 +51,8 @@ final class FileGroup {
   List<StoredPiece> pieces() {
     if (pieces.isEmpty()) {
       pieces.add(
-          new StoredPiece(this, new Streams.Range(slice.baseFile(), 0, size(slice.baseFile()))));
+          new StoredPiece(
+              this, new Streams.Range(table.store(), slice.baseFile(), 0, size(slice.baseFile()))));
       if (!slice.logFiles().isEmpty()) {
         applyLogs();
       }
@@ -164,9 +167,13 @@ final class FileGroup {
     return true;
   }
 
-  private static long size(Path file) {
+  private long size(Path file) {
+    return sizes.computeIfAbsent(file, this::storedSize);
+  }
+
+  private long storedSize(Path file) {
     try {
-      return Files.size(file);
+      return table.store().size(file);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + file, e);
     }

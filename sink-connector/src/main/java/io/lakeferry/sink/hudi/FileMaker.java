@@ -88,9 +88,10 @@ final class FileMaker {
       return new BaseFile(
           partition,
           fileId,
+          table.store(),
           path,
           follows,
-          rows(Streams.create(path), partition, name),
+          rows(table.store().create(path), partition, name),
           table.limits());
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot create " + path, e);
@@ -102,7 +103,7 @@ final class FileMaker {
         staging.resolve(
             FSUtils.makeLogFileName(
                 slice.fileId(), HoodieLogFile.DELTA_EXTENSION, instant, 1, WRITE_TOKEN));
-    return new LogFile(slice, path, table.logs().create(path), this, table.limits());
+    return new LogFile(slice, path, table.logs().create(path), this, table);
   }
 
   /** The partition and the file's name are what the rows say of where they are. */

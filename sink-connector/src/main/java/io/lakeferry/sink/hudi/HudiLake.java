@@ -5,6 +5,7 @@ import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.hudi.timeline.HudiTimeline;
+import io.lakeferry.sink.hudi.timeline.Store;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
@@ -21,9 +22,15 @@ public final class HudiLake implements Lake {
   private final SinkSettings settings;
   private final HudiSettings hudi;
   private final WorkDir workDir;
+  private final Stores stores;
   private final ExecutorService compactions = Threads.pool("compaction", 1);
 
   public HudiLake(SinkSettings settings, WorkDir workDir) {
+    this(settings, workDir, Stores.forWriting(new HudiSettings(settings), workDir));
+  }
+
+  HudiLake(SinkSettings settings, WorkDir workDir, Stores stores) {
+    this.stores = stores;
     this.settings = settings;
     this.hudi = new HudiSettings(settings);
     this.workDir = workDir;
@@ -31,7 +38,8 @@ public final class HudiLake implements Lake {
 
   @Override
   public LakeTable table(LakeName name, TableId source) {
-    HudiTimeline timeline = new HudiTimeline(hudi, name, source);
+    Store store = stores.open(name);
+    HudiTimeline timeline = new HudiTimeline(hudi, name, source, store);
     FileLimits limits = FileLimits.of(settings, source);
     FileOptions options =
         new FileOptions(
@@ -44,7 +52,8 @@ public final class HudiLake implements Lake {
             name,
             settings.tableType(source),
             timeline,
-            new LogFiles(timeline::storage),
+            store,
+            new LogFiles(store, timeline::storage),
             workDir,
             limits,
             options,
@@ -58,11 +67,12 @@ public final class HudiLake implements Lake {
 
   @Override
   public List<Problem> validate() {
-    return hudi.validate();
+    return stores.validate();
   }
 
   @Override
   public void close() {
     compactions.shutdown();
+    stores.close();
   }
 }

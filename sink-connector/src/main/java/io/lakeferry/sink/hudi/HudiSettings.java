@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.SettingsSpec;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.s3.S3Settings;
 import io.lakeferry.sink.lake.LakeName;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -10,7 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
@@ -33,14 +34,16 @@ public record HudiSettings(SinkSettings sink) {
           List.of(HADOOP_PREFIX, PROPERTIES_PREFIX));
 
   private static ConfigDef definition() {
-    return SinkSettings.definition()
-        .define(
-            BASE_PATH,
-            ConfigDef.Type.STRING,
-            ConfigDef.NO_DEFAULT_VALUE,
-            TablePaths::checkBase,
-            Importance.HIGH,
-            "The folder that holds the tables, as an absolute path or a file: URL.");
+    ConfigDef definition =
+        SinkSettings.definition()
+            .define(
+                BASE_PATH,
+                ConfigDef.Type.STRING,
+                ConfigDef.NO_DEFAULT_VALUE,
+                TablePaths::checkBase,
+                Importance.HIGH,
+                "The folder that holds the tables, as an absolute path, a file: URL, or s3a://bucket/folder (or s3://).");
+    return S3Settings.addTo(definition);
   }
 
   public Path basePath() {
@@ -52,8 +55,19 @@ public record HudiSettings(SinkSettings sink) {
     return TablePaths.of(basePath(), name);
   }
 
+  /** Empty if the tables are on a file system. */
+  public Optional<S3Settings> s3() {
+    Path base = basePath();
+    return base.isAbsolute()
+        ? Optional.empty()
+        : Optional.of(new S3Settings(sink.settings(), base));
+  }
+
+  /** Those for Hudi's own readers and writers. The sink's S3 client takes the others. */
   public Map<String, String> hadoopProperties() {
-    return sink.settings().withPrefix(HADOOP_PREFIX);
+    Map<String, String> properties = sink.settings().withPrefix(HADOOP_PREFIX);
+    properties.keySet().removeIf(key -> S3Settings.KEYS.contains(HADOOP_PREFIX + key));
+    return properties;
   }
 
   public Map<String, String> hudiProperties() {
@@ -80,7 +94,19 @@ public record HudiSettings(SinkSettings sink) {
         problems.add(
             new Problem(
                 HADOOP_PREFIX + key,
-                "Tables are on a file system that the sink writes to itself, so only Hadoop's io.* settings apply. Remove it."));
+                "The sink reaches its storage itself, so it has no use for this. Remove it. It accepts Hadoop's io.* settings and "
+                    + String.join(", ", S3Settings.KEYS)
+                    + "."));
+      }
+    }
+    s3().ifPresentOrElse(s3 -> problems.addAll(s3.validate()), () -> checkFolder(problems));
+    return problems;
+  }
+
+  private void checkFolder(List<Problem> problems) {
+    for (String key : S3Settings.KEYS) {
+      if (sink.settings().raw(key).filter(value -> !value.isBlank()).isPresent()) {
+        problems.add(new Problem(key, BASE_PATH + " is not in S3. Remove this, or change that."));
       }
     }
     Path existing = basePath();
@@ -94,7 +120,6 @@ public record HudiSettings(SinkSettings sink) {
               "%s is not a folder that the worker may write to. Grant access, or choose another path."
                   .formatted(existing)));
     }
-    return problems;
   }
 
   private void checkFileFormats(List<Problem> problems) {
@@ -102,7 +127,7 @@ public record HudiSettings(SinkSettings sink) {
         .withPrefix("")
         .forEach(
             (key, value) -> {
-              if (key.matches("(?s)(tables\\..+\\.)?" + Pattern.quote(SinkSettings.FILE_FORMAT))
+              if (SPEC.sets(key, SinkSettings.FILE_FORMAT)
                   && !value.strip().equalsIgnoreCase("parquet")) {
                 problems.add(
                     new Problem(

@@ -3,7 +3,6 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
-import io.lakeferry.sink.parquet.FileLimits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,7 +36,7 @@ final class LogFile implements AutoCloseable {
   private final Path path;
   private final HoodieLogFormat.Writer writer;
   private final FileMaker maker;
-  private final FileLimits limits;
+  private final TableContext table;
   private final List<Pair<DeleteRecord, Long>> deleted = new ArrayList<>();
   private final ByteArrayOutputStream content = new ByteArrayOutputStream();
   private @Nullable RowsWriter block;
@@ -45,12 +44,12 @@ final class LogFile implements AutoCloseable {
   private long deletes;
 
   LogFile(
-      Slice slice, Path path, HoodieLogFormat.Writer writer, FileMaker maker, FileLimits limits) {
+      Slice slice, Path path, HoodieLogFormat.Writer writer, FileMaker maker, TableContext table) {
     this.slice = slice;
     this.path = path;
     this.writer = writer;
     this.maker = maker;
-    this.limits = limits;
+    this.table = table;
   }
 
   void update(CellReader row) {
@@ -60,7 +59,7 @@ final class LogFile implements AutoCloseable {
       }
       block.add(row);
       updates++;
-      if (block.count() >= MOST_BLOCK_ROWS || block.bytes() >= limits.rowGroupBytes() / 2) {
+      if (block.count() >= MOST_BLOCK_ROWS || block.bytes() >= table.limits().rowGroupBytes() / 2) {
         endUpdates();
       }
     } catch (IOException e) {
@@ -81,7 +80,7 @@ final class LogFile implements AutoCloseable {
       endDeletes();
       endUpdates();
       writer.close();
-      Streams.sync(path);
+      table.store().finish(path);
     } catch (IOException e) {
       throw failed(e);
     }

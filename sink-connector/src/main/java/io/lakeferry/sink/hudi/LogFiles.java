@@ -1,5 +1,6 @@
 package io.lakeferry.sink.hudi;
 
+import io.lakeferry.sink.hudi.timeline.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 
 /** Opens log files through Hudi. */
-record LogFiles(Supplier<HoodieStorage> storage) {
+record LogFiles(Store store, Supplier<HoodieStorage> storage) {
   private static final int BUFFER_BYTES = 64 << 10;
 
   HoodieLogFormat.Writer create(Path file) {
@@ -50,7 +51,7 @@ record LogFiles(Supplier<HoodieStorage> storage) {
           var content = block.getBlockContentLocation().get();
           updates.accept(
               new Streams.Range(
-                  file, content.getContentPositionInLogFile(), content.getBlockSize()));
+                  store, file, content.getContentPositionInLogFile(), content.getBlockSize()));
         } else {
           return false;
         }
@@ -61,7 +62,7 @@ record LogFiles(Supplier<HoodieStorage> storage) {
     }
   }
 
-  private static HoodieLogFile logFile(Path file) {
-    return new HoodieLogFile(new StoragePath(file.toUri()));
+  private HoodieLogFile logFile(Path file) {
+    return new HoodieLogFile(new StoragePath(store.url(file)));
   }
 }

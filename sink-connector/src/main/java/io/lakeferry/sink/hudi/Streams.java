@@ -1,10 +1,11 @@
 package io.lakeferry.sink.hudi;
 
+import io.lakeferry.sink.hudi.timeline.Store;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -12,7 +13,7 @@ import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
-/** Presents local files, and the blocks within log files, to Parquet. */
+/** Presents stored files, and the blocks within log files, to Parquet. */
 final class Streams {
   private static final int BUFFER_BYTES = 64 << 10;
 
@@ -23,14 +24,8 @@ final class Streams {
         Files.newOutputStream(file, StandardOpenOption.CREATE_NEW), BUFFER_BYTES);
   }
 
-  static void sync(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-      channel.force(true);
-    }
-  }
-
   /** Some bytes of a file that are a Parquet file of their own. */
-  record Range(Path file, long start, long length) implements InputFile {
+  record Range(Store store, Path file, long start, long length) implements InputFile {
     @Override
     public long getLength() {
       return length;
@@ -38,7 +33,7 @@ final class Streams {
 
     @Override
     public SeekableInputStream newStream() throws IOException {
-      FileChannel channel = FileChannel.open(file);
+      SeekableByteChannel channel = store.open(file);
       return new DelegatingSeekableInputStream(Channels.newInputStream(channel.position(start))) {
         @Override
         public long getPos() throws IOException {

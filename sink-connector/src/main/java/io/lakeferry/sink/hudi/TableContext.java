@@ -2,6 +2,7 @@ package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
+import io.lakeferry.sink.hudi.timeline.Store;
 import io.lakeferry.sink.hudi.timeline.Timeline;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.TableType;
@@ -18,6 +19,7 @@ record TableContext(
     LakeName name,
     TableType type,
     Timeline timeline,
+    Store store,
     LogFiles logs,
     WorkDir workDir,
     FileLimits limits,

@@ -2,6 +2,7 @@ package io.lakeferry.sink.hudi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakeferry.sink.hudi.s3.S3Paths;
 import io.lakeferry.sink.lake.LakeName;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -24,9 +25,9 @@ final class TablePaths {
     }
     String problem = null;
     try {
-      if (!base(value.toString()).isAbsolute()) {
+      if (!base(value.toString()).isAbsolute() && S3Paths.parse(value.toString()).isEmpty()) {
         problem =
-            "give an absolute path or a file: URL. Other storage, such as S3 or HDFS, is not supported for Hudi.";
+            "give an absolute path, a file: URL or s3a://bucket/folder. Other storage, such as HDFS, is not supported for Hudi.";
       }
     } catch (InvalidPathException e) {
       problem = "this is not a path: " + e.getReason() + ".";
@@ -42,7 +43,8 @@ final class TablePaths {
     if (location.matches("(?s)file://(?!/|localhost/).*")) {
       throw new InvalidPathException("", "a file: URL names no host, as in file:///data/lake");
     }
-    return Path.of(location.replaceFirst("^file:(//(localhost)?)?", "")).normalize();
+    return S3Paths.parse(location)
+        .orElseGet(() -> Path.of(location.replaceFirst("^file:(//(localhost)?)?", "")).normalize());
   }
 
   static Path of(Path base, LakeName name) {

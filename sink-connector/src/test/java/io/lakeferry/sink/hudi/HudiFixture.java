@@ -6,8 +6,10 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.s3.S3Lake;
 import io.lakeferry.sink.hudi.timeline.Head;
 import io.lakeferry.sink.hudi.timeline.HudiTimeline;
+import io.lakeferry.sink.hudi.timeline.LocalStore;
 import io.lakeferry.sink.hudi.timeline.Timeline;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeFixture;
@@ -29,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
@@ -55,6 +58,8 @@ final class HudiFixture extends LakeFixture {
 
   private final Path base;
   private final Map<String, String> defaults;
+  private Optional<MemoryBucket> bucket = Optional.empty();
+  private MemoryBucket.Network network = MemoryBucket.SOUND;
 
   HudiFixture(Path folder, Map<String, String> defaults) {
     super(folder);
@@ -62,16 +67,37 @@ final class HudiFixture extends LakeFixture {
     this.defaults = defaults;
   }
 
-  private SinkSettings settings(Map<String, String> own) {
+  /**
+   * Writers use this bucket from now on. Readers go on using the folder, which shows its objects.
+   */
+  HudiFixture in(MemoryBucket objects) {
+    bucket = Optional.of(objects);
+    return this;
+  }
+
+  /** A writer that reaches the bucket through a network of its own. */
+  Lake lake(Map<String, String> settings, MemoryBucket.Network own) {
+    network = own;
+    Lake lake = lake(settings);
+    network = MemoryBucket.SOUND;
+    return lake;
+  }
+
+  private SinkSettings settings(Map<String, String> own, String location) {
     Map<String, String> all = new HashMap<>(defaults);
     all.putAll(own);
-    all.put(HudiSettings.BASE_PATH, base.toString());
+    all.put(HudiSettings.BASE_PATH, location);
     return new SinkSettings(HudiSettings.SPEC.parse(all));
   }
 
   @Override
   protected Lake openLake(Map<String, String> settings, WorkDir workDir) {
-    return new HudiLake(settings(settings), workDir);
+    if (bucket.isEmpty()) {
+      return new HudiLake(settings(settings, base.toString()), workDir);
+    }
+    HudiSettings hudi = new HudiSettings(settings(settings, "s3a://bucket/lake"));
+    S3Lake s3 = new S3Lake(bucket.get().client(network), hudi.basePath(), Optional.of(workDir));
+    return new HudiLake(hudi.sink(), workDir, new Stores(hudi, Optional.of(s3)));
   }
 
   /** As the sink does, it lets the table look after itself after each commit. */
@@ -95,7 +121,11 @@ final class HudiFixture extends LakeFixture {
 
   <T> T withTimeline(Function<Timeline, T> work) {
     try (Timeline timeline =
-        new HudiTimeline(new HudiSettings(settings(Map.of())), NAME, new TableId("public", "t"))) {
+        new HudiTimeline(
+            new HudiSettings(settings(Map.of(), base.toString())),
+            NAME,
+            new TableId("public", "t"),
+            new LocalStore(root()))) {
       return work.apply(timeline);
     }
   }

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.hudi.timeline.Store;
 import io.lakeferry.sink.lake.LakeName;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -32,11 +34,51 @@ class HudiSettingsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "lake", "s3a://key:secret@bucket/lake", "file://host/lake"})
+  @ValueSource(
+      strings = {
+        "",
+        "lake",
+        "s3a://key:secret@bucket/lake",
+        "s3://bucket/../lake",
+        "hdfs://host/lake",
+        "file://host/lake"
+      })
   void otherLocationsAreRefused(String location) {
     assertThatThrownBy(() -> parse(Map.of("hudi.base.path", location)))
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining("hudi.base.path")
+        .hasMessageNotContaining("secret");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "s3://bucket, s3a://bucket/shop/t",
+    "s3a://bucket/, s3a://bucket/shop/t",
+    "s3://my.bucket/a b/c/, s3a://my.bucket/a b/c/shop/t"
+  })
+  void basePathMayBeInS3(String location, String table) {
+    try (Stores stores = Stores.forReading(inS3(location, Map.of()));
+        Store store = stores.open(new LakeName(List.of("shop"), "t"))) {
+      assertThat(store.url(store.root())).isEqualTo(table);
+    }
+  }
+
+  private static HudiSettings inS3(String location, Map<String, String> more) {
+    Map<String, String> config = new HashMap<>(more);
+    config.put("hudi.base.path", location);
+    // Nothing here sends a request.
+    config.putIfAbsent("hudi.hadoop.fs.s3a.endpoint", "http://127.0.0.1:1");
+    return parse(config);
+  }
+
+  @Test
+  void halfALoginOrOneWithinTheEndpointIsRefused() {
+    assertThat(inS3("s3://bucket", Map.of("hudi.hadoop.fs.s3a.access.key", "id")).validate())
+        .extracting(Problem::setting)
+        .containsExactly("hudi.hadoop.fs.s3a.secret.key");
+    assertThatThrownBy(
+            () -> inS3("s3://bucket", Map.of("hudi.hadoop.fs.s3a.endpoint", "id:secret@127.0.0.1")))
+        .isInstanceOf(ConfigException.class)
         .hasMessageNotContaining("secret");
   }
 
@@ -58,6 +100,7 @@ class HudiSettingsTest {
     "hudi.properties.hoodie.keep.max.commits, 20",
     "loader.file.format, orc",
     "tables.shop.orders.loader.file.format, Avro",
+    "hudi.hadoop.fs.s3a.endpoint.region, eu-west-1",
     "hudi.hadoop.fs.file.impl, other"
   })
   void aSettingThatCannotApplyIsRefused(String key, String value) {

@@ -36,7 +36,7 @@ final class Actions {
   }
 
   static Actions of(TableFolder table) throws IOException {
-    return new Actions(Disk.names(table.timeline()));
+    return new Actions(table.store().names(table.timeline()));
   }
 
   private void add(Action action) {

@@ -22,7 +22,7 @@ final class Archive {
 
   /** That commit and what completed after it; nothing if the archive has none of the sink's. */
   static List<Outcome> sinceOurs(TableFolder table, HudiLibrary hudi) throws IOException {
-    if (Disk.names(table.timeline().resolve("history")).isEmpty()) {
+    if (table.store().names(table.timeline().resolve("history")).isEmpty()) {
       return List.of();
     }
     Archive archive = new Archive();

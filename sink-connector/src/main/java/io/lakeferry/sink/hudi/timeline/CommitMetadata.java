@@ -1,7 +1,6 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +20,8 @@ final class CommitMetadata {
         : WriteOperationType.UPSERT;
   }
 
-  static HoodieCommitMetadata of(Write write, Stamp stamp, FileGroups groups) throws IOException {
+  static HoodieCommitMetadata of(Write write, Stamp stamp, FileGroups groups, Store store)
+      throws IOException {
     HoodieCommitMetadata metadata = new HoodieCommitMetadata();
     if (write.replacesAll()) {
       HoodieReplaceCommitMetadata replace = new HoodieReplaceCommitMetadata();
@@ -31,7 +31,7 @@ final class CommitMetadata {
     metadata.setOperationType(operation(write));
     stamp.addTo(metadata);
     for (StagedFile file : write.files()) {
-      metadata.addWriteStat(file.partition(), stat(file, groups));
+      metadata.addWriteStat(file.partition(), stat(file, groups, store));
     }
     return metadata;
   }
@@ -45,18 +45,19 @@ final class CommitMetadata {
     return metadata;
   }
 
-  static HoodieCommitMetadata ofCompaction(List<StagedFile> files, String schema, FileGroups groups)
-      throws IOException {
+  static HoodieCommitMetadata ofCompaction(
+      List<StagedFile> files, String schema, FileGroups groups, Store store) throws IOException {
     HoodieCommitMetadata metadata = new HoodieCommitMetadata(true);
     metadata.setOperationType(WriteOperationType.COMPACT);
     metadata.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema);
     for (StagedFile file : files) {
-      metadata.addWriteStat(file.partition(), stat(file, groups));
+      metadata.addWriteStat(file.partition(), stat(file, groups, store));
     }
     return metadata;
   }
 
-  private static HoodieWriteStat stat(StagedFile file, FileGroups groups) throws IOException {
+  private static HoodieWriteStat stat(StagedFile file, FileGroups groups, Store store)
+      throws IOException {
     String name = file.path().getFileName().toString();
     Optional<Slice> current = groups.slice(file.fileId());
     Optional<String> baseFile = current.map(slice -> slice.baseFile().getFileName().toString());
@@ -71,7 +72,7 @@ final class CommitMetadata {
       stat = new HoodieWriteStat();
       baseFile.ifPresent(stat::setPrevBaseFile);
     }
-    long size = Files.size(file.path());
+    long size = store.size(file.path());
     stat.setPartitionPath(file.partition());
     stat.setFileId(file.fileId());
     stat.setPath(Path.of(file.partition()).resolve(name).toString());

@@ -4,8 +4,6 @@ import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +13,7 @@ import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts instants on the timeline. The caller holds the lock. */
+/** Puts instants on the timeline. The caller is within {@link Store#change}. */
 record Committer(
     TableFolder table,
     TableType type,
@@ -29,7 +27,7 @@ record Committer(
     Stamp stamp = Stamp.of(write, next);
     Snapshot now = reader.read();
     if (isCommitted(now, write, stamp)) {
-      Disk.sync(table.timeline());
+      table.store().sync(table.timeline());
       return;
     }
     new CommitConditions(table, now, write).checkOwnership(expected);
@@ -61,17 +59,24 @@ record Committer(
   }
 
   /** Whether an earlier try, whose outcome was unknown, went through. */
-  private static boolean isCommitted(Snapshot now, Write write, Stamp stamp) {
-    return now.ours().filter(ours -> ours.action().time().equals(write.instant())).isPresent()
-        && now.stamp().equals(Optional.of(stamp))
-        && write.files().stream().noneMatch(file -> Files.exists(file.path()));
+  private boolean isCommitted(Snapshot now, Write write, Stamp stamp) throws IOException {
+    if (now.ours().filter(ours -> ours.action().time().equals(write.instant())).isEmpty()
+        || !now.stamp().equals(Optional.of(stamp))) {
+      return false;
+    }
+    for (StagedFile file : write.files()) {
+      if (table.store().isFile(file.path())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** After a failure: whether the commit stands after all. If not, it is taken back. */
   private boolean settle(Action action, Exception failure) {
     try {
       if (Actions.of(table).write(action.time()).filter(Action::isCompleted).isPresent()) {
-        Disk.sync(table.timeline());
+        table.store().sync(table.timeline());
         return true;
       }
       new Rollback(table).undo(action);
@@ -92,20 +97,16 @@ record Committer(
 
   private void create(Write write, Stamp stamp, Snapshot now) throws IOException {
     TableFolder unborn = table.unborn();
-    try {
-      String name = table.root().getFileName().toString();
-      TableProperties.create(unborn, name, type, write, hudi);
-      publish(unborn, action(write), write, stamp, now.withoutFiles());
-      if (now.properties().isPresent()) {
-        LOG.info("{}: a table with other partitions takes its place, without its history", table);
-        Files.move(table.root(), table.former(), StandardCopyOption.ATOMIC_MOVE);
-      }
-      Files.move(unborn.root(), table.root(), StandardCopyOption.ATOMIC_MOVE);
-      Disk.sync(Disk.parent(table.root()));
-      Disk.sync(table.own());
-    } finally {
-      table.settleExchange();
+    if (now.properties().isPresent()) {
+      LOG.info("{}: a table with other partitions takes its place, without its history", table);
     }
+    Store.Work<TableFolder> build =
+        () -> {
+          TableProperties.create(unborn, table.root().getFileName().toString(), type, write, hudi);
+          publish(unborn, action(write), write, stamp, now.withoutFiles());
+          return unborn;
+        };
+    table.store().install(build, table.properties());
   }
 
   private Action action(Write write) {
@@ -115,7 +116,7 @@ record Committer(
 
   private void publish(TableFolder into, Action action, Write write, Stamp stamp, Snapshot now)
       throws IOException {
-    HoodieCommitMetadata metadata = CommitMetadata.of(write, stamp, now.groups());
+    HoodieCommitMetadata metadata = CommitMetadata.of(write, stamp, now.groups(), table.store());
     requestWrite(into, action, metadata);
     if (write.arrangement().partitionFields().isEmpty()) {
       into.markPartition("", action.time());
@@ -149,7 +150,7 @@ record Committer(
   }
 
   private static void request(TableFolder into, Action action, Object plan) throws IOException {
-    into.publish(into.timeline().resolve(action.requestedFile()), HudiLibrary.serialize(plan));
+    into.publishInstant(action.requestedFile(), HudiLibrary.serialize(plan));
   }
 
   private void complete(
@@ -161,10 +162,10 @@ record Committer(
       throws IOException {
     byte[] content = HudiLibrary.serialize(metadata);
     // It is empty, so the sync of its folder below is all that it needs.
-    Files.write(into.timeline().resolve(action.inflightFile()), new byte[0]);
+    into.store().touch(into.timeline().resolve(action.inflightFile()));
     into.moveIn(files, action.time());
     String completion = times.after(InstantTimes.later(action.time(), now.actions().latest()));
-    into.publish(into.timeline().resolve(action.completedFile(completion)), content);
+    into.publishInstant(action.completedFile(completion), content);
   }
 
   Optional<Compaction> planCompaction() throws IOException {
@@ -207,7 +208,8 @@ record Committer(
       return;
     }
     String schema = now.stamp().orElseThrow().schema();
-    HoodieCommitMetadata metadata = CommitMetadata.ofCompaction(files, schema, now.groups());
+    HoodieCommitMetadata metadata =
+        CommitMetadata.ofCompaction(files, schema, now.groups(), table.store());
     // An earlier try may have moved some of its files in.
     for (String partition : files.stream().map(StagedFile::partition).distinct().toList()) {
       new Rollback(table).deleteFilesOf(compaction.instant(), DataFile.in(table, partition));

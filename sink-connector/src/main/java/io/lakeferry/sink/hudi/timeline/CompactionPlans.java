@@ -1,7 +1,6 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,7 +40,7 @@ final class CompactionPlans {
   static Optional<Compaction> read(TableFolder table, Action pending) throws IOException {
     byte[] content;
     try {
-      content = Files.readAllBytes(table.timeline().resolve(pending.requestedFile()));
+      content = table.readInstant(pending.requestedFile());
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }

@@ -1,7 +1,6 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,23 +32,15 @@ record DataFile(
   /** Lists every partition. */
   static List<DataFile> in(TableFolder table) throws IOException {
     List<DataFile> files = new ArrayList<>();
-    collect(table, "", files);
+    for (Path file : table.store().filesUnder(table.root(), name -> name.contains("="))) {
+      String partition = table.root().relativize(Disk.parent(file)).toString();
+      parse(partition, file.getFileName().toString()).ifPresent(files::add);
+    }
     return files;
   }
 
-  private static void collect(TableFolder table, String folder, List<DataFile> files)
-      throws IOException {
-    for (String name : Disk.names(table.root().resolve(folder))) {
-      if (name.contains("=") && Files.isDirectory(table.root().resolve(folder).resolve(name))) {
-        collect(table, folder.isEmpty() ? name : folder + "/" + name, files);
-      } else {
-        parse(folder, name).ifPresent(files::add);
-      }
-    }
-  }
-
   static List<DataFile> in(TableFolder table, String partition) throws IOException {
-    return Disk.names(table.root().resolve(partition)).stream()
+    return table.store().names(table.root().resolve(partition)).stream()
         .flatMap(name -> parse(partition, name).stream())
         .toList();
   }

@@ -31,19 +31,15 @@ final class HudiLibrary {
 
   private final HoodieStorage storage;
 
-  HudiLibrary(Map<String, String> hadoopProperties) {
+  private final Store store;
+
+  HudiLibrary(Map<String, String> hadoopProperties, Store store) {
+    this.store = store;
     Configuration hadoop = new Configuration(false);
     hadoop.setClassLoader(HudiLibrary.class.getClassLoader());
     hadoopProperties.forEach(hadoop::set);
-    hadoop.set("fs.file.impl", SyncedFileSystem.class.getName());
-    // Hadoop's cache is keyed by scheme alone, and other connectors share it.
-    hadoop.setBoolean("fs.file.impl.disable.cache", true);
-    hadoop.setBoolean("fs.hoodie-file.impl.disable.cache", true);
-    storage = new HoodieHadoopStorage("file:///", hadoop);
-  }
-
-  static String location(Path path) {
-    return "file:" + path;
+    store.serve(hadoop);
+    storage = new HoodieHadoopStorage(store.url(store.root()), hadoop);
   }
 
   static byte[] serialize(Object metadata) throws IOException {
@@ -64,8 +60,8 @@ final class HudiLibrary {
   HoodieTableMetaClient open(Path table) {
     return HoodieTableMetaClient.builder()
         .setStorage(storage)
-        .setBasePath(location(table))
-        .setTimeGeneratorConfig(HoodieTimeGeneratorConfig.defaultConfig(location(table)))
+        .setBasePath(store.url(table))
+        .setTimeGeneratorConfig(HoodieTimeGeneratorConfig.defaultConfig(store.url(table)))
         .build();
   }
 }

@@ -7,42 +7,34 @@ import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
-import io.lakeferry.sink.work.TableLock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AtomicMoveNotSupportedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.storage.HoodieStorage;
 
-/** The timeline of a table on a local or mounted file system. */
+/** The timeline of a table in a store. */
 public final class HudiTimeline implements Timeline {
-  private static final Duration LOCK_PATIENCE = Duration.ofSeconds(30);
 
   private final TableFolder table;
   private final HudiLibrary hudi;
-  private final Duration lockPatience;
+  private final Store store;
   private final InstantTimes times = new InstantTimes();
   private final SnapshotReader reader;
-  private final Staging staging;
+
   private final Committer committer;
   private final Upkeep upkeep;
 
-  /** This touches no file. */
-  public HudiTimeline(HudiSettings settings, LakeName name, TableId source) {
-    this(settings, name, source, LOCK_PATIENCE);
-  }
-
-  HudiTimeline(HudiSettings settings, LakeName name, TableId source, Duration lockPatience) {
-    this.lockPatience = lockPatience;
+  /** This touches no file, and takes the store over. */
+  public HudiTimeline(HudiSettings settings, LakeName name, TableId source, Store store) {
+    this.store = store;
     TableType type = settings.sink().tableType(source);
-    table = TableFolder.at(name, settings.tablePath(name));
-    hudi = new HudiLibrary(settings.hadoopProperties());
+    table = TableFolder.in(store, name);
+    hudi = new HudiLibrary(settings.hadoopProperties(), store);
     reader = new SnapshotReader(table, type, settings.basePath(), hudi);
-    staging = new Staging(table);
+
     committer = new Committer(table, type, hudi, reader, times);
     upkeep = new Upkeep(table, settings, source, hudi, reader, times);
   }
@@ -54,9 +46,7 @@ public final class HudiTimeline implements Timeline {
 
   @Override
   public Head head() {
-    Head head = attempt("read", () -> reader.read().head());
-    // A table that is being exchanged, or whose writer died at that, only seems to be missing.
-    return Files.exists(table.former()) ? lockedGet("read", () -> reader.read().head()) : head;
+    return look("read", () -> reader.read().head());
   }
 
   @Override
@@ -65,29 +55,29 @@ public final class HudiTimeline implements Timeline {
         "written",
         () -> {
           // A first load that keeps dying never gets as far as tidying.
-          staging.sweep();
-          return staging.create();
+          store.sweep();
+          return store.newStagingFolder();
         });
   }
 
   @Override
   public void discard(Path stagingFolder) {
-    staging.discard(stagingFolder);
+    store.discard(stagingFolder);
   }
 
   @Override
   public String newInstant() {
-    return attempt("read", () -> times.after(actions().latest()));
+    return times.after(look("read", this::actions).latest());
   }
 
   @Override
   public boolean isFree(String instant) {
-    return attempt("read", () -> actions().isFree(instant));
+    return look("read", this::actions).isFree(instant);
   }
 
   private Actions actions() throws IOException {
     // What is no table is refused when it is read or committed to.
-    return Files.isDirectory(table.timeline()) ? Actions.of(table) : new Actions(List.of());
+    return store.isFilled(table.timeline()) ? Actions.of(table) : new Actions(List.of());
   }
 
   @Override
@@ -116,8 +106,8 @@ public final class HudiTimeline implements Timeline {
         attempt(
             "cleaned",
             () -> {
-              staging.sweep();
-              return upkeep.isDue(reader.read());
+              store.sweep();
+              return store.look(() -> upkeep.isDue(reader.read()));
             });
     if (due) {
       locked(
@@ -133,7 +123,7 @@ public final class HudiTimeline implements Timeline {
 
   @Override
   public void close() {
-    staging.discardAll();
+    store.close();
   }
 
   private void locked(String verb, Step step) {
@@ -145,22 +135,17 @@ public final class HudiTimeline implements Timeline {
         });
   }
 
-  private <T> T lockedGet(String verb, Query<T> query) {
-    return attempt(
-        verb,
-        () -> {
-          Disk.createFolder(table.own());
-          TableLock lock = TableLock.acquire(table.own(), lockPatience);
-          try (lock) {
-            table.settleExchange();
-            return query.get();
-          }
-        });
+  private <T> T lockedGet(String verb, Store.Work<T> work) {
+    return attempt(verb, () -> store.change(work, reader::forgetFiles));
   }
 
-  private <T> T attempt(String verb, Query<T> query) {
+  private <T> T look(String verb, Store.Work<T> work) {
+    return attempt(verb, () -> store.look(work));
+  }
+
+  private <T> T attempt(String verb, Store.Work<T> work) {
     try {
-      return query.get();
+      return work.run();
     } catch (AtomicMoveNotSupportedException e) {
       throw new TableException(
           "%s is not on the same file system as %s, where its files are prepared. Mount or link the folder above it instead."
@@ -173,9 +158,5 @@ public final class HudiTimeline implements Timeline {
 
   private interface Step {
     void run() throws IOException;
-  }
-
-  private interface Query<T> {
-    T get() throws IOException;
   }
 }

@@ -1,7 +1,6 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -75,9 +74,7 @@ final class Listing {
     }
     for (Action other : now.others().filter(a -> a.isCompleted() && !seen.contains(a)).toList()) {
       byte[] content =
-          other.kind().equals(Action.CLEAN)
-              ? Files.readAllBytes(table.timeline().resolve(other.file()))
-              : new byte[0];
+          other.kind().equals(Action.CLEAN) ? table.readInstant(other.file()) : new byte[0];
       if (content.length == 0) {
         return Optional.empty();
       }

@@ -2,7 +2,6 @@ package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Removes instants that never completed. No reader has seen their files, so they leave no rollback
- * instant behind; any such instant is someone else's. The caller holds the lock.
+ * instant behind; any such instant is someone else's. The caller is within {@link Store#change}.
  */
 record Rollback(TableFolder table) {
   /** Stored in a requested instant. Ours are pending only while their writer has the lock. */
@@ -42,9 +41,9 @@ record Rollback(TableFolder table) {
   private boolean isAbandoned(Action pending) throws IOException {
     try {
       Path requested = table.timeline().resolve(pending.requestedFile());
-      Instant since = Files.getLastModifiedTime(requested).toInstant();
+      Instant since = table.store().modified(requested);
       return since.plus(OTHERS_PRESUMED_DEAD).isBefore(Instant.now())
-          || new String(Files.readAllBytes(requested), StandardCharsets.ISO_8859_1).contains(OURS);
+          || new String(table.store().read(requested), StandardCharsets.ISO_8859_1).contains(OURS);
     } catch (NoSuchFileException e) {
       // Every writer makes that file first and removes it last.
       return true;
@@ -55,9 +54,9 @@ record Rollback(TableFolder table) {
   void undo(Action pending) throws IOException {
     LOG.info("{}: removing the unfinished {} {}", table, pending.kind(), pending.time());
     deleteFilesOf(pending.time(), DataFile.in(table));
-    Disk.delete(table.timeline().resolve(pending.inflightFile()));
-    Disk.delete(table.timeline().resolve(pending.requestedFile()));
-    Disk.sync(table.timeline());
+    table.deleteInstant(pending.inflightFile());
+    table.deleteInstant(pending.requestedFile());
+    table.store().sync(table.timeline());
   }
 
   void deleteFilesOf(String instant, List<DataFile> among) throws IOException {

@@ -5,7 +5,6 @@ import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -107,7 +106,7 @@ final class SnapshotReader {
   private Outcome outcome(Action commit) throws IOException {
     Outcome outcome = used.getOrDefault(commit, known.get(commit));
     if (outcome == null) {
-      byte[] content = Files.readAllBytes(table.timeline().resolve(commit.file()));
+      byte[] content = table.readInstant(commit.file());
       try {
         outcome = Outcome.of(commit, content);
       } catch (IOException | org.apache.avro.AvroRuntimeException e) {

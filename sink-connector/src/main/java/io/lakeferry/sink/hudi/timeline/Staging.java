@@ -27,8 +27,8 @@ final class Staging {
   private final Path root;
   private final Map<Path, FileChannel> claims = new ConcurrentHashMap<>();
 
-  Staging(TableFolder table) {
-    root = table.own().resolve("staging");
+  Staging(Path own) {
+    root = own.resolve("staging");
   }
 
   Path create() throws IOException {

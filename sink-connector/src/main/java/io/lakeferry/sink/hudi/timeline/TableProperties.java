@@ -2,11 +2,9 @@ package io.lakeferry.sink.hudi.timeline;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.sink.lake.TableType;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,15 +44,16 @@ final class TableProperties {
   static Optional<TableProperties> read(TableFolder table, TableType type, Path base)
       throws IOException {
     TableProperties properties = new TableProperties(table);
-    if (Files.exists(table.root()) && !Files.isDirectory(table.root())) {
-      throw properties.refusal("is a file, and no Hudi table", ELSEWHERE);
-    }
-    if (!Files.exists(table.root()) || isEmpty(table.root())) {
+    Store store = table.store();
+    if (!store.isFilled(table.root())) {
+      if (store.isFile(table.root())) {
+        throw properties.refusal("is a file, and no Hudi table", ELSEWHERE);
+      }
       for (Path above = Disk.parent(table.root());
           above != null && above.startsWith(base);
           above = above.getParent()) {
-        if (Files.isRegularFile(above)
-            || Files.exists(above.resolve(HoodieTableMetaClient.METAFOLDER_NAME))) {
+        if (store.isFile(above)
+            || store.isFilled(above.resolve(HoodieTableMetaClient.METAFOLDER_NAME))) {
           throw properties.refusal("would be inside " + above + ", a table or a file", ELSEWHERE);
         }
       }
@@ -69,18 +68,12 @@ final class TableProperties {
     return Optional.of(properties);
   }
 
-  private static boolean isEmpty(Path folder) throws IOException {
-    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
-      return !entries.iterator().hasNext();
-    }
-  }
-
   private boolean load(Path file) throws IOException {
-    if (Files.isRegularFile(table.meta())) {
+    if (table.store().isFile(table.meta())) {
       return false;
     }
-    try (InputStream in = Files.newInputStream(file)) {
-      values.load(in);
+    try {
+      values.load(new ByteArrayInputStream(table.store().read(file)));
       return !values.isEmpty();
     } catch (NoSuchFileException | IllegalArgumentException e) {
       return false;
@@ -170,7 +163,7 @@ final class TableProperties {
     }
     ByteArrayOutputStream content = new ByteArrayOutputStream();
     values.store(content, null);
-    table.publish(table.properties(), content.toByteArray());
+    table.store().publish(table.properties(), content.toByteArray());
   }
 
   private static void describe(Write write, Properties values) {
@@ -211,10 +204,6 @@ final class TableProperties {
       values.setProperty(HoodieTableConfig.URL_ENCODE_PARTITIONING.key(), "false");
     }
     HoodieTableMetaClient.createTableLayoutOnStorage(
-        hudi.storage().getConf(),
-        new StoragePath(HudiLibrary.location(table.root())),
-        values,
-        null,
-        true);
+        hudi.storage().getConf(), new StoragePath(table.url()), values, null, true);
   }
 }

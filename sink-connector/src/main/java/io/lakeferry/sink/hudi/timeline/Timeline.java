@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One table's timeline. Files are written in a staging folder and moved into the table only under
- * its lock, so a zombie's late file never becomes visible. Thread-safe. Failures are of the kinds
- * that {@link io.lakeferry.sink.lake.Lake} names.
+ * One table's timeline. Files are written in a staging folder and moved into the table only by the
+ * writer that wins it, so a zombie's late file never becomes visible. Thread-safe. Failures are of
+ * the kinds that {@link io.lakeferry.sink.lake.Lake} names.
  */
 public interface Timeline extends AutoCloseable {
   /**
@@ -19,7 +19,7 @@ public interface Timeline extends AutoCloseable {
    */
   Head head();
 
-  /** A new, empty folder on the table's file system that no reader looks at. */
+  /** A new, empty folder in the table's store that no reader looks at. */
   Path newStagingFolder();
 
   /** Deletes a staging folder with what is left in it. */

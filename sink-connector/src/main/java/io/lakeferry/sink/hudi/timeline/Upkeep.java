@@ -55,7 +55,7 @@ record Upkeep(
     return now.actions().others().anyMatch(a -> a.kind().equals(Action.CLEAN) && !a.isCompleted());
   }
 
-  /** The caller holds the lock. */
+  /** The caller is within {@link Store#change}. */
   void run(Snapshot now) throws IOException {
     sweep(now);
     Retention retention = Retention.of(settings, source, now.actions());
@@ -71,8 +71,8 @@ record Upkeep(
     List<DataFile> obsolete = obsolete(now, retention);
     // The archiver stops at a replacement until a clean has passed it, even an empty one.
     if (!obsolete.isEmpty() || retention.archiveDue()) {
-      table.publish(
-          table.timeline().resolve(Action.pending(time, Action.CLEAN).requestedFile()),
+      table.publishInstant(
+          Action.pending(time, Action.CLEAN).requestedFile(),
           HudiLibrary.serialize(plan(now, retention.earliest().orElseThrow(), obsolete)));
       open(config, engine).clean(engine, time);
       // Files that a power cut brought back would show once their replacement is archived.
@@ -98,7 +98,7 @@ record Upkeep(
 
   private void sweep(Snapshot now) throws IOException {
     for (String draft : now.actions().leftovers()) {
-      Disk.delete(table.timeline().resolve(draft));
+      table.deleteInstant(draft);
     }
     List<DataFile> strays = now.groups().strays();
     if (!strays.isEmpty()) {
@@ -115,7 +115,7 @@ record Upkeep(
     for (DataFile file : obsolete) {
       files
           .computeIfAbsent(file.partition(), any -> new ArrayList<>())
-          .add(new HoodieCleanFileInfo(HudiLibrary.location(file.path(table.root())), false));
+          .add(new HoodieCleanFileInfo(table.store().url(file.path(table.root())), false));
     }
     List<Action> commits = now.actions().commits();
     return HoodieCleanerPlan.newBuilder()
@@ -148,7 +148,7 @@ record Upkeep(
     values.setProperty("hoodie.compact.inline.max.delta.commits", "1");
     return HoodieWriteConfig.newBuilder()
         .withEngineType(EngineType.JAVA)
-        .withPath(HudiLibrary.location(table.root()))
+        .withPath(table.url())
         .forTable(table.root().getFileName().toString())
         .withProperties(values)
         .build();

@@ -16,9 +16,9 @@ class OtherProcessTest {
 
   /** Tries the lock, claims a staging folder, reports both, and waits for its input to end. */
   public static void main(String[] args) throws IOException {
-    TableFolder folder = TableFolder.at(TestTable.NAME, Path.of(args[0]));
+    TableFolder folder = TableFolder.in(new LocalStore(Path.of(args[0])), TestTable.NAME);
     try (TableLock lock = TableLock.acquire(folder.own(), Duration.ofMillis(100))) {
-      Staging staging = new Staging(folder);
+      Staging staging = new Staging(folder.own());
       System.out.println(staging.create());
       System.in.read();
       java.lang.ref.Reference.reachabilityFence(staging);

@@ -68,18 +68,14 @@ class RefusalTest {
 
   @Test
   void tableInsideAnotherIsRefused() throws Exception {
-    Files.createDirectories(base.resolve("shop/.hoodie"));
+    Files.createDirectories(base.resolve("shop/.hoodie/timeline"));
     assertThatThrownBy(table.timeline::head).hasMessageContaining("would be inside");
   }
 
   @Test
   void someoneElsesRowsAreForeignAndKeepTheirKey() throws Exception {
     TableProperties.create(
-        table.folder,
-        "orders",
-        TableType.MERGE_ON_READ,
-        table.write(true),
-        new HudiLibrary(Map.of()));
+        table.folder, "orders", TableType.MERGE_ON_READ, table.write(true), table.hudi);
     assertThat(table.timeline.head().state()).isEqualTo(new TableState.Vacant());
     table.other(Action.DELTA_COMMIT, WriteOperationType.INSERT);
     table.folder.moveIn(table.stage(table.actions().commits().get(0).time(), "a", "+logOnly"), "0");

@@ -38,7 +38,7 @@ final class TestTable implements AutoCloseable {
 
   final HudiTimeline timeline;
   final TableFolder folder;
-  private final HudiLibrary hudi = new HudiLibrary(Map.of());
+  final HudiLibrary hudi;
 
   TestTable(Path base, String... settings) {
     Map<String, String> config = new HashMap<>(Map.of("hudi.base.path", base.toString()));
@@ -46,8 +46,10 @@ final class TestTable implements AutoCloseable {
       config.put(setting.split("=")[0], setting.split("=")[1]);
     }
     HudiSettings parsed = new HudiSettings(new SinkSettings(HudiSettings.SPEC.parse(config)));
-    timeline = new HudiTimeline(parsed, NAME, SOURCE, Duration.ofMillis(300));
-    folder = TableFolder.at(NAME, parsed.tablePath(NAME));
+    Store store = new LocalStore(parsed.tablePath(NAME), Duration.ofMillis(300));
+    hudi = new HudiLibrary(Map.of(), store);
+    timeline = new HudiTimeline(parsed, NAME, SOURCE, store);
+    folder = TableFolder.in(store, NAME);
   }
 
   static Progress progress(long position) {

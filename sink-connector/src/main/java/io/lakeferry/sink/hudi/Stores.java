@@ -1,0 +1,47 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.common.config.Problem;
+import io.lakeferry.sink.hudi.s3.S3Lake;
+import io.lakeferry.sink.hudi.timeline.LocalStore;
+import io.lakeferry.sink.hudi.timeline.Store;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.work.WorkDir;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** The storage below {@code hudi.base.path}, of whichever kind. It connects when first needed. */
+public final class Stores implements AutoCloseable {
+  private final HudiSettings settings;
+  private final Optional<S3Lake> s3;
+
+  Stores(HudiSettings settings, Optional<S3Lake> s3) {
+    this.settings = settings;
+    this.s3 = s3;
+  }
+
+  static Stores forWriting(HudiSettings settings, WorkDir workDir) {
+    return new Stores(settings, settings.s3().map(s3 -> new S3Lake(s3, Optional.of(workDir))));
+  }
+
+  /** For Hudi's own readers, which take no lock and need no work folder. */
+  public static Stores forReading(HudiSettings settings) {
+    return new Stores(settings, settings.s3().map(s3 -> new S3Lake(s3, Optional.empty())));
+  }
+
+  /** The storage of one table, which the caller closes. */
+  public Store open(LakeName name) {
+    Path root = settings.tablePath(name);
+    return s3.map(bucket -> bucket.store(root)).orElseGet(() -> new LocalStore(root));
+  }
+
+  List<Problem> validate() {
+    List<Problem> problems = settings.validate();
+    return problems.isEmpty() ? s3.map(S3Lake::validate).orElse(problems) : problems;
+  }
+
+  @Override
+  public void close() {
+    s3.ifPresent(S3Lake::close);
+  }
+}

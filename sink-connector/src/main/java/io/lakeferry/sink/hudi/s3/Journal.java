@@ -1,0 +1,126 @@
+package io.lakeferry.sink.hudi.s3;
+
+import io.lakeferry.sink.hudi.timeline.Store;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * The one object on which a table's writers agree. A change counts once a conditional PUT has put
+ * its steps there, and whoever finds steps there takes them before doing anything else.
+ *
+ * <p>So a step may be repeated at any later time, by a writer that was frozen. That does no harm:
+ * all that enters the table is copied from a staged object which is deleted before the next step,
+ * and a delete names one version of its object.
+ */
+final class Journal {
+  private static final int MOST_ROUNDS = 20;
+
+  private final S3Lake lake;
+  private final ObjectStore objects;
+  private final Path path;
+  private final String key;
+  private final String prefix;
+
+  Journal(S3Lake lake, Path root) {
+    this.lake = lake;
+    this.objects = lake.objects();
+    this.path = Store.ownFolder(root).resolve("journal.json");
+    this.key = S3Paths.key(path);
+    this.prefix = S3Paths.prefix(Objects.requireNonNull(root.getParent()));
+  }
+
+  /** A path as steps name it. */
+  String relative(Path object) {
+    return S3Paths.key(object).substring(prefix.length());
+  }
+
+  /** Finishes what was decided, and returns the tag of a journal that has no steps left. */
+  Optional<String> settle() throws IOException {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      Optional<ObjectStore.Content> found = objects.get(key);
+      if (found.isEmpty()) {
+        return Optional.empty();
+      }
+      Decision decision = parse(found.get());
+      if (decision.steps().isEmpty()) {
+        return Optional.of(found.get().tag());
+      }
+      carryOut(decision, found.get().tag());
+    }
+    throw busy();
+  }
+
+  IOException busy() {
+    return new IOException("Another writer keeps changing " + S3Paths.url(path));
+  }
+
+  boolean isAt(Optional<String> tag) throws IOException {
+    return objects.get(key).map(ObjectStore.Content::tag).equals(tag);
+  }
+
+  /**
+   * Decides on steps and takes them, unless the journal has moved on. After an exception they may
+   * yet be taken. Otherwise they are over, one way or the other.
+   *
+   * @return false if they may not have been decided on
+   */
+  boolean decide(Optional<String> settled, List<Step> steps) throws IOException {
+    Decision ours = Decision.of(steps);
+    Optional<String> tag = objects.putIf(key, settled, ours.toJson());
+    if (tag.isEmpty()) {
+      // The client repeats a request whose answer was lost, and so may be refused for its own work.
+      ObjectStore.Content found =
+          objects
+              .get(key)
+              .filter(now -> !settled.equals(Optional.of(now.tag())))
+              .orElseThrow(this::busy);
+      if (!parse(found).id().equals(ours.id())) {
+        return false;
+      }
+      tag = Optional.of(found.tag());
+    }
+    carryOut(ours, tag.get());
+    return true;
+  }
+
+  private Decision parse(ObjectStore.Content content) {
+    return Decision.fromJson(S3Paths.url(path), content.bytes());
+  }
+
+  private void carryOut(Decision decision, String tag) throws IOException {
+    List<Step> steps = decision.steps();
+    int from = 0;
+    while (from < steps.size()) {
+      int to = from + 1;
+      while (to < steps.size() && steps.get(to).commutesWith(steps.get(from))) {
+        to++;
+      }
+      lake.forEach(steps.subList(from, to), step -> take(step, tag));
+      from = to;
+    }
+    // If this is refused, another writer has finished the same steps.
+    objects.putIf(key, Optional.of(tag), Decision.of(List.of()).toJson());
+  }
+
+  private void take(Step step, String tag) throws IOException {
+    String target = prefix + step.key();
+    switch (step.kind()) {
+      case MOVE -> move(prefix + step.with(), target, tag);
+      case DELETE -> objects.deleteIf(target, step.with());
+      case FOLDER -> objects.put(target + "/", new byte[0]);
+    }
+  }
+
+  private void move(String source, String target, String tag) throws IOException {
+    if (objects.copy(source, target)) {
+      objects.delete(source);
+    } else if (objects.head(target).isEmpty() && isAt(Optional.of(tag))) {
+      throw new IOException(
+          "%s needs %s, which is missing. If it was deleted, delete that journal and its table's folder, and give full.refresh a new value on the source."
+              .formatted(S3Paths.url(path), source));
+    }
+  }
+}

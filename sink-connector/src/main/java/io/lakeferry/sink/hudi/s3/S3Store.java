@@ -1,0 +1,331 @@
+package io.lakeferry.sink.hudi.s3;
+
+import io.lakeferry.sink.hudi.timeline.Store;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in S3. No writer holds a lock: each collects its changes aside, and they count only if
+ * the {@link Journal} is still as it was when the work began.
+ */
+final class S3Store implements Store {
+  private static final int MOST_TRIES = 5;
+  private static final Duration SWEEP_EVERY = Duration.ofMinutes(10);
+
+  private final S3Lake lake;
+  private final Path root;
+  private final Path unborn;
+  private final Journal journal;
+  private final StagingArea staging;
+  private final String id = UUID.randomUUID().toString();
+  private final Object turn = new Object();
+  private volatile @Nullable Changes changes;
+  private volatile Instant nextSweep = Instant.EPOCH;
+
+  S3Store(S3Lake lake, Path root) {
+    this.lake = lake;
+    this.root = root;
+    this.unborn = Store.unbornFolder(root);
+    this.journal = new Journal(lake, root);
+    this.staging = new StagingArea(lake, root);
+  }
+
+  @Override
+  public Path root() {
+    return root;
+  }
+
+  @Override
+  public String url(Path path) {
+    return S3Paths.url(path);
+  }
+
+  @Override
+  public void serve(Configuration hadoop) {
+    StoreFileSystem.register(id, this, hadoop);
+  }
+
+  View view() {
+    return new View(lake.objects(), unborn, Objects.requireNonNullElseGet(changes, Changes::new));
+  }
+
+  Path pathOf(String key) {
+    return S3Paths.of(S3Paths.bucket(root), key);
+  }
+
+  @Override
+  public List<String> names(Path folder) throws IOException {
+    return view().children(folder).stream()
+        .map(entry -> pathOf(entry.key()).getFileName().toString())
+        .toList();
+  }
+
+  @Override
+  public List<Path> filesUnder(Path folder, Predicate<String> enters) throws IOException {
+    return view().descendants(folder, Integer.MAX_VALUE).stream()
+        .map(entry -> pathOf(entry.key()))
+        .filter(
+            file ->
+                IntStream.range(folder.getNameCount(), file.getNameCount() - 1)
+                    .allMatch(level -> enters.test(file.getName(level).toString())))
+        .toList();
+  }
+
+  @Override
+  public boolean isFile(Path path) throws IOException {
+    return view().file(path).isPresent();
+  }
+
+  @Override
+  public boolean isFilled(Path path) throws IOException {
+    return !view().descendants(path, 1).isEmpty();
+  }
+
+  @Override
+  public long size(Path file) throws IOException {
+    return view().require(file).size();
+  }
+
+  @Override
+  public Instant modified(Path file) throws IOException {
+    return view().require(file).modified();
+  }
+
+  @Override
+  public byte[] read(Path file) throws IOException {
+    return view().read(file);
+  }
+
+  @Override
+  public SeekableByteChannel open(Path file) throws IOException {
+    return view().open(file);
+  }
+
+  @Override
+  public Path newStagingFolder() throws IOException {
+    lake.checkFencing();
+    return staging.newFolder();
+  }
+
+  /** Within {@link #change}, Hudi's cleaner and archiver also write the table's files this way. */
+  @Override
+  public OutputStream create(Path file) throws IOException {
+    if (staging.holds(file)) {
+      return staging.create(file);
+    }
+    Changes open = changes();
+    Upload content = new Upload(lake.workDir(), file);
+    open.set(file, new Changes.Written(content));
+    return content;
+  }
+
+  @Override
+  public void finish(Path staged) throws IOException {
+    staging.finish(staged);
+  }
+
+  @Override
+  public void discard(Path stagingFolder) {
+    staging.discard(stagingFolder);
+  }
+
+  /** It is a change like any other, so the owner cannot commit files that it has lost. */
+  @Override
+  public void sweep() throws IOException {
+    if (Instant.now().isAfter(nextSweep)) {
+      change(
+          () -> {
+            List<Path> abandoned = staging.abandoned();
+            lake.forEach(abandoned, this::delete);
+            return abandoned;
+          },
+          () -> {});
+      nextSweep = Instant.now().plus(SWEEP_EVERY);
+    }
+  }
+
+  @Override
+  public <T> T look(Work<T> work) throws IOException {
+    return change(work, () -> {});
+  }
+
+  @Override
+  public <T> T change(Work<T> work, Runnable undone) throws IOException {
+    synchronized (turn) {
+      for (int tries = 0; tries < MOST_TRIES; tries++) {
+        Optional<String> settled = journal.settle();
+        boolean stands = false;
+        try (Changes made = new Changes()) {
+          Optional<T> result = attempt(work, made, settled);
+          stands = result.isPresent() && commit(made, settled);
+          if (stands) {
+            return result.get();
+          }
+        } finally {
+          if (!stands) {
+            undone.run();
+          }
+        }
+      }
+      throw journal.busy();
+    }
+  }
+
+  /** Empty if it failed while another writer changed the table, which may be all that is wrong. */
+  private <T> Optional<T> attempt(Work<T> work, Changes made, Optional<String> settled)
+      throws IOException {
+    changes = made;
+    try {
+      return Optional.of(work.run());
+    } catch (IOException | RuntimeException e) {
+      if (journal.isAt(settled)) {
+        throw e;
+      }
+      return Optional.empty();
+    } finally {
+      changes = null;
+    }
+  }
+
+  private boolean commit(Changes made, Optional<String> settled) throws IOException {
+    List<Map.Entry<Path, Changes.Change>> all = made.all();
+    if (all.isEmpty()) {
+      return journal.isAt(settled);
+    }
+    Path drafts = newStagingFolder();
+    try {
+      List<Step> steps = new ArrayList<>();
+      List<Path> sources = new ArrayList<>();
+      Map<Path, Upload> unsent = new HashMap<>();
+      for (Map.Entry<Path, Changes.Change> entry : all) {
+        String key = journal.relative(entry.getKey());
+        if (entry.getValue() instanceof Changes.Written written) {
+          Path draft = drafts.resolve(String.valueOf(steps.size()));
+          unsent.put(draft, written.content());
+          sources.add(draft);
+          steps.add(new Step(Step.Kind.MOVE, key, journal.relative(draft)));
+        } else if (entry.getValue() instanceof Changes.Moved moved) {
+          sources.add(moved.source());
+          steps.add(new Step(Step.Kind.MOVE, key, journal.relative(moved.source())));
+        } else if (entry.getValue() instanceof Changes.Deleted deleted) {
+          steps.add(new Step(Step.Kind.DELETE, key, deleted.tag()));
+        } else {
+          steps.add(new Step(Step.Kind.FOLDER, key, ""));
+        }
+      }
+      lake.forEach(
+          List.copyOf(unsent.entrySet()), draft -> staging.send(draft.getKey(), draft.getValue()));
+      staging.handOver(sources);
+      boolean won = journal.decide(settled, steps);
+      if (!won) {
+        staging.takeBack(sources);
+      }
+      return won;
+    } finally {
+      staging.discard(drafts);
+    }
+  }
+
+  private Changes changes() throws IOException {
+    Changes open = changes;
+    if (open == null) {
+      throw new IOException(url(root) + " may be changed only through its journal");
+    }
+    return open;
+  }
+
+  @Override
+  public void publish(Path file, byte[] content) throws IOException {
+    try (OutputStream out = create(file)) {
+      out.write(content);
+    }
+  }
+
+  @Override
+  public void touch(Path file) throws IOException {
+    publish(file, new byte[0]);
+  }
+
+  @Override
+  public void move(Path source, Path target) throws IOException {
+    Optional<Changes.Change> unsent = changes().at(source);
+    if (staging.holds(source)) {
+      changes().set(target, new Changes.Moved(source, size(source)));
+    } else if (unsent.filter(Changes.Written.class::isInstance).isPresent()) {
+      delete(source);
+      changes().set(target, unsent.get());
+    } else {
+      throw new IOException(url(source) + " is published, and S3 cannot rename it");
+    }
+  }
+
+  @Override
+  public void delete(Path file) throws IOException {
+    Changes open = changes();
+    if (open.at(file).filter(Changes.Deleted.class::isInstance).isEmpty()) {
+      view()
+          .stored(file)
+          .ifPresentOrElse(
+              stored -> open.set(file, new Changes.Deleted(stored.tag())), () -> open.forget(file));
+    }
+  }
+
+  /** Only a new table needs it: any other folder comes with its first file. */
+  void createFolder(Path folder) throws IOException {
+    if (folder.startsWith(unborn)) {
+      changes().set(folder, new Changes.Folder());
+    }
+  }
+
+  /**
+   * The marker stays. Were a frozen writer to delete it late, it would hide the partition's rows.
+   */
+  @Override
+  public void prune(Path folder, String marker) {}
+
+  /** An object is durable once it is there. */
+  @Override
+  public void sync(Path folder) {}
+
+  /** Readers take a folder for a table by its properties, so those go first and come last. */
+  @Override
+  public void install(Work<?> build, Path properties) throws IOException {
+    build.run();
+    Changes open = changes();
+    List<ObjectStore.Entry> old =
+        lake.objects().descendants(S3Paths.prefix(root), Integer.MAX_VALUE);
+    List<Map.Entry<Path, Changes.Change>> built = open.all();
+    built.forEach(entry -> open.forget(entry.getKey()));
+    if (!old.isEmpty()) {
+      open.setFirst(properties, new Upload(lake.workDir(), properties));
+    }
+    old.forEach(entry -> open.set(pathOf(entry.key()), new Changes.Deleted(entry.tag())));
+    for (Map.Entry<Path, Changes.Change> entry : built) {
+      Path path = entry.getKey();
+      open.set(
+          path.startsWith(unborn) ? root.resolve(unborn.relativize(path)) : path, entry.getValue());
+    }
+    open.set(properties, open.at(properties).orElseThrow());
+  }
+
+  @Override
+  public void close() {
+    StoreFileSystem.unregister(id);
+    staging.discardAll();
+  }
+}

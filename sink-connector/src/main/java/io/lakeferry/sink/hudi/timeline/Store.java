@@ -1,0 +1,110 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * The storage of one table. Its paths mean something only to it, and a missing file is a {@link
+ * java.nio.file.NoSuchFileException}. Thread-safe.
+ */
+public interface Store extends AutoCloseable {
+  /** Work on the table. */
+  interface Work<T> {
+    T run() throws IOException;
+  }
+
+  /** The table's folder. */
+  Path root();
+
+  /** Holds unpublished files. It is beside the table, which can so appear whole. */
+  static Path ownFolder(Path root) {
+    return root.resolveSibling(".lakeferry").resolve(root.getFileName());
+  }
+
+  /** Where a table is put together before {@link #install}. */
+  static Path unbornFolder(Path root) {
+    return ownFolder(root).resolve("new-table");
+  }
+
+  /** The URL by which Hudi knows a path. */
+  String url(Path path);
+
+  /** Lets Hadoop, and so Hudi, reach those URLs through this store. */
+  void serve(Configuration hadoop);
+
+  /** The names in a folder; none if it is missing. */
+  List<String> names(Path folder) throws IOException;
+
+  /** The files in a folder, and in the folders below it that have the names asked for. */
+  List<Path> filesUnder(Path folder, Predicate<String> enters) throws IOException;
+
+  boolean isFile(Path path) throws IOException;
+
+  /** Whether it is a folder with something in it. */
+  boolean isFilled(Path path) throws IOException;
+
+  long size(Path file) throws IOException;
+
+  Instant modified(Path file) throws IOException;
+
+  byte[] read(Path file) throws IOException;
+
+  SeekableByteChannel open(Path file) throws IOException;
+
+  /** A new, empty folder that no reader looks at. */
+  Path newStagingFolder() throws IOException;
+
+  /** Begins a file in a staging folder. */
+  OutputStream create(Path staged) throws IOException;
+
+  /** Makes a staged file durable and readable, once all of it has been written. */
+  void finish(Path staged) throws IOException;
+
+  /** Deletes a staging folder with what no commit has taken from it. */
+  void discard(Path stagingFolder);
+
+  /** Deletes the staging folders of dead writers. */
+  void sweep() throws IOException;
+
+  /** Runs work that only reads. It may be run more than once. */
+  <T> T look(Work<T> work) throws IOException;
+
+  /**
+   * Runs work as if no other writer did meanwhile. Only such work may call the methods that follow,
+   * and readers see their effects in the order of the calls. It may be run more than once.
+   *
+   * @param undone called when changes that the work has seen were not made after all
+   */
+  <T> T change(Work<T> work, Runnable undone) throws IOException;
+
+  /** Makes a file appear whole or not at all. */
+  void publish(Path file, byte[] content) throws IOException;
+
+  /** Makes an empty file. */
+  void touch(Path file) throws IOException;
+
+  void move(Path staged, Path target) throws IOException;
+
+  void delete(Path file) throws IOException;
+
+  /**
+   * Removes a folder of the table, and those above it, while they hold only a file of this name.
+   */
+  void prune(Path folder, String marker) throws IOException;
+
+  /** Makes the changes to a folder's names outlast a power cut. */
+  void sync(Path folder) throws IOException;
+
+  /** Runs work that fills the {@link #unbornFolder}, and puts that in the table's place. */
+  void install(Work<?> build, Path properties) throws IOException;
+
+  /** Discards the staging folders. */
+  @Override
+  void close();
+}
