@@ -18,6 +18,10 @@ final class Preflight {
   private Preflight() {}
 
   static void check(PipelineConfig config) {
+    if (config.sourceSettings().envelopes().enabled()) {
+      throw new BadConfigException(
+          "record.format=debezium is for other consumers of a Kafka cluster, and run has none. Remove that setting.");
+    }
     String name = config.source().toString();
     DatabaseSourceConnector source = Connectors.named(name, Connectors.sources()).orElseThrow();
     String problems = problems(source.validate(config.source().config()));

@@ -68,6 +68,13 @@ class RunCommandTest {
   }
 
   @Test
+  void envelopesAreRefused() throws IOException {
+    assertThat(execute("run", write("record.format=debezium").toString()))
+        .isEqualTo(ExitCode.USAGE);
+    assertThat(err.toString()).contains("Remove that setting");
+  }
+
+  @Test
   void aHeapWithoutAUnitIsRefused() throws IOException {
     assertThat(execute("run", write("").toString(), "--heap", "2")).isEqualTo(ExitCode.USAGE);
     assertThat(err.toString()).contains("such as 512m");

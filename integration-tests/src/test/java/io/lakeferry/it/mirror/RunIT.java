@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.ExitCode;
-import io.lakeferry.cli.Lakeferry;
+import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ChildProcess;
 import io.lakeferry.cli.servers.Folders;
 import io.lakeferry.cli.servers.Jvm;
@@ -21,7 +21,6 @@ import io.lakeferry.it.TestFiles;
 import io.lakeferry.it.store.Entry;
 import io.lakeferry.it.store.SourceKind;
 import io.lakeferry.it.store.Store;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** {@code ./lakeferry run}, in a JVM of its own, for a user who has followed the manual. */
+/** {@code ./lakeferry run} for a user who has followed the manual. */
 class RunIT {
   private static final Duration LIMIT = Duration.ofMinutes(6);
 
@@ -175,17 +174,9 @@ class RunIT {
   }
 
   private ChildProcess run(Path log, String... options) {
-    List<String> jvm = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    jvm.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=error");
-    Stream.of("lakeferry.home", "lakeferry.fork", "maven.home", "maven.repo.local")
-        .filter(name -> System.getProperty(name) != null)
-        .forEach(name -> jvm.add("-D" + name + "=" + System.getProperty(name)));
-    List<Path> classPath =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-            .map(Path::of)
-            .toList();
-    String config = folder.resolve("shop.properties").toString();
-    ProcessBuilder command = Jvm.command(classPath, jvm, Lakeferry.class.getName(), "run", config);
+    String script = Archives.projectFolder().resolve("lakeferry").toString();
+    ProcessBuilder command =
+        new ProcessBuilder(script, "run", folder.resolve("shop.properties").toString());
     command.command().addAll(List.of(options));
     command.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
     return ChildProcess.start(command, log);
