@@ -29,7 +29,7 @@ record Directions(PipelineConfig config) {
     SinkSettings sink = config.sinkSettings();
     LakeName name = sink.lakeName(config.sourceSettings().topicPrefix(), table);
     if (isHudi()) {
-      String path = String.valueOf(new HudiSettings(sink).tablePath(name));
+      String path = location(new HudiSettings(sink), name);
       return List.of(
           "CREATE TEMPORARY VIEW mirror USING hudi OPTIONS (path '%s');"
               .formatted(path.replace("'", "\\'")),
@@ -63,6 +63,14 @@ record Directions(PipelineConfig config) {
     return List.of(
         "SELECT pg_drop_replication_slot('%s');".formatted(postgres.slotName()),
         "DROP PUBLICATION \"%s\";".formatted(postgres.publicationName().replace("\"", "\"\"")));
+  }
+
+  private static String location(HudiSettings hudi, LakeName name) {
+    if (hudi.s3().isEmpty()) {
+      return hudi.tablePath(name).toString();
+    }
+    String base = hudi.sink().settings().string(HudiSettings.BASE_PATH).replaceFirst("/+$", "");
+    return base + "/" + hudi.basePath().relativize(hudi.tablePath(name));
   }
 
   private boolean isHudi() {

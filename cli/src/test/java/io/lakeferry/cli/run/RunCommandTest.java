@@ -7,6 +7,7 @@ import io.lakeferry.cli.ExitCode;
 import io.lakeferry.cli.Lakeferry;
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.cli.config.StateFolder;
+import io.lakeferry.common.model.TableId;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -103,6 +104,15 @@ class RunCommandTest {
         .containsExactly(
             "producer.override.security.protocol",
             "schema.history.internal.kafka.bootstrap.servers");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/lake/mirror", "s3a://lake/mirror"})
+  void thePrintedQueryNamesAHudiTableInFull(String base) throws IOException {
+    PipelineConfig config = PipelineConfig.read(List.of(write("hudi.base.path=" + base + "/")));
+
+    assertThat(new Directions(config).query(new TableId("shop", "orders")).get(0))
+        .contains("'" + base + "/shop/orders'");
   }
 
   @Test
