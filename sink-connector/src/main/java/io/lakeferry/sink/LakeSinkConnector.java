@@ -96,7 +96,7 @@ public abstract class LakeSinkConnector extends SinkConnector {
       Map<String, String> connectorConfig, Map<TopicPartition, Long> offsets) {
     throw new ConnectException(
         "This sink keeps its progress in the lake tables, so changing its offsets would do nothing. To rebuild a"
-            + " table, give tables.<schema>.<table>.full.refresh a new value on the source.");
+            + " table, give tables.<schema>.<table>.full.refresh a new value on the source, or drop the lake table if its topic holds no pages.");
   }
 
   @Override

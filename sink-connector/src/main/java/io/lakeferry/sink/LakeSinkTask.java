@@ -3,6 +3,7 @@ package io.lakeferry.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.Version;
+import io.lakeferry.common.page.Topics;
 import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.mirror.Delivery;
 import io.lakeferry.sink.mirror.Mirrors;
@@ -10,10 +11,14 @@ import io.lakeferry.sink.mirror.Partitions;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.apache.kafka.connect.sink.SinkTaskContext;
@@ -63,7 +68,14 @@ public abstract class LakeSinkTask extends SinkTask {
   @Override
   public void put(Collection<SinkRecord> records) {
     context.timeout(POLL_MS);
-    requireNonNull(mirrors).put(records.stream().map(LakeSinkTask::toDelivery).toList());
+    Map<Boolean, List<SinkRecord>> byKind =
+        records.stream()
+            .collect(
+                Collectors.partitioningBy(record -> Topics.holdsPages(record.originalTopic())));
+    requireNonNull(mirrors)
+        .put(
+            byKind.getOrDefault(true, List.of()).stream().map(LakeSinkTask::toDelivery).toList(),
+            byKind.getOrDefault(false, List.of()));
     if (metrics.takeNews()) {
       context.requestCommit();
     }
@@ -117,6 +129,11 @@ public abstract class LakeSinkTask extends SinkTask {
     public void seek(TopicPartition partition, long offset) {
       context.offset(partition, offset);
       standing.put(partition, offset);
+    }
+
+    @Override
+    public Optional<ErrantRecordReporter> deadLetters() {
+      return Optional.ofNullable(context.errantRecordReporter());
     }
 
     @Override

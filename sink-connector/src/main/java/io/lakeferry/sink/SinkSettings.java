@@ -11,6 +11,7 @@ import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableType;
 import io.lakeferry.sink.shape.Shape;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -37,6 +38,8 @@ public record SinkSettings(Settings settings) {
   public static final String LOAD_WORKERS = "load.workers";
   public static final String LOAD_PARALLELISM = "load.parallelism.strategy";
   public static final String STRATEGY = "incremental.strategy";
+  public static final String PRIMARY_KEY = "primary.key";
+  public static final String PLACEHOLDER = "unavailable.value.placeholder";
 
   public static final Set<String> PER_TABLE =
       Stream.of(
@@ -48,7 +51,7 @@ public record SinkSettings(Settings settings) {
                   FILE_SIZE_ROWS,
                   FILE_SIZE_MB),
               Set.of(Shape.PARTITION_BY, Shape.CLUSTER_BY),
-              Set.of(STRATEGY),
+              Set.of(STRATEGY, PRIMARY_KEY),
               UpkeepSettings.PER_TABLE)
           .flatMap(Set::stream)
           .collect(Collectors.toUnmodifiableSet());
@@ -77,6 +80,19 @@ public record SinkSettings(Settings settings) {
             Choice.of("merge", "append", "replace"),
             Importance.HIGH,
             "merge keeps one row for each key. append adds every row and change, with _op, _position and _changed_at. replace, for sync.mode=snapshot only, swaps the rows at each pass. Changing it takes a full.refresh.")
+        .define(
+            PRIMARY_KEY,
+            ConfigDef.Type.LIST,
+            null,
+            Importance.MEDIUM,
+            "For records that are not pages: the columns that identify a row. By default the fields of the record's key. With neither, rows are only added.")
+        .define(
+            PLACEHOLDER,
+            ConfigDef.Type.STRING,
+            "__debezium_unavailable_value",
+            new ConfigDef.NonEmptyString(),
+            Importance.LOW,
+            "For Debezium's PostgreSQL records: the text that stands for an unchanged TOAST value.")
         .define(
             TABLE_TAKEOVER,
             ConfigDef.Type.BOOLEAN,
@@ -250,6 +266,27 @@ public record SinkSettings(Settings settings) {
 
   public Strategy strategy(TableId table) {
     return Strategy.parse(settings.forTable(table).string(STRATEGY));
+  }
+
+  /** Empty if the records' own keys count. */
+  public List<String> primaryKey(TableId table) {
+    return settings.forTable(table).list(PRIMARY_KEY).stream().distinct().toList();
+  }
+
+  public String placeholder() {
+    return settings.string(PLACEHOLDER);
+  }
+
+  /** Whether Connect keeps the records that a task reports, and lets the task go on. */
+  public boolean hasDeadLetterQueue() {
+    return settings
+            .raw("errors.tolerance")
+            .filter(word -> word.trim().equalsIgnoreCase("all"))
+            .isPresent()
+        && settings
+            .raw("errors.deadletterqueue.topic.name")
+            .filter(name -> !name.isBlank())
+            .isPresent();
   }
 
   public Shape shape(TableId table) {

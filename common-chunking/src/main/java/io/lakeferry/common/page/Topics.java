@@ -39,6 +39,12 @@ public record Topics(String prefix) {
     return prefix + HEARTBEAT;
   }
 
+  /** Whether the name is of the form that {@link #pages} gives, whatever the prefix. */
+  public static boolean holdsPages(String topic) {
+    int at = topic.indexOf(PAGES);
+    return at >= 0 && topic.indexOf('.', at + PAGES.length()) >= 0;
+  }
+
   public static boolean isHeartbeat(String topic) {
     return topic.endsWith(HEARTBEAT) && !topic.contains(PAGES);
   }

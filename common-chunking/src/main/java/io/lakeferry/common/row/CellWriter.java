@@ -108,7 +108,8 @@ public final class CellWriter {
     }
   }
 
-  private void writeValue(LakeType type, Object value) {
+  /** A value alone, without the mark that it is present. */
+  public void writeValue(LakeType type, Object value) {
     switch (type.kind()) {
       case BOOLEAN -> writeBoolean((Boolean) value);
       case INT, DATE -> writeInt((Integer) value);

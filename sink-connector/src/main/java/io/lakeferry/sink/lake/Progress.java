@@ -3,9 +3,11 @@ package io.lakeferry.sink.lake;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Lineage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a version of a lake table holds, stored in the commit that made it.
@@ -13,6 +15,7 @@ import io.lakeferry.common.page.Lineage;
  * @param resume the oldest page that is still needed
  * @param strategy the one that the table was built with
  * @param numbering of use only to {@link Strategy#APPEND}
+ * @param records present if the topic holds no pages. Then the cursor only counts changes.
  */
 public record Progress(
     String origin,
@@ -20,9 +23,21 @@ public record Progress(
     Cursor cursor,
     Bookmark resume,
     Strategy strategy,
-    Numbering numbering) {
+    Numbering numbering,
+    @Nullable TopicProgress records) {
   private static final int VERSION = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Of a table that is made of pages. */
+  public Progress(
+      String origin,
+      TableId table,
+      Cursor cursor,
+      Bookmark resume,
+      Strategy strategy,
+      Numbering numbering) {
+    this(origin, table, cursor, resume, strategy, numbering, null);
+  }
 
   /** Of a table with the default strategy. */
   public Progress(String origin, TableId table, Cursor cursor, Bookmark resume) {
@@ -30,28 +45,32 @@ public record Progress(
   }
 
   public Progress with(Numbering next) {
-    return new Progress(origin, table, cursor, resume, strategy, next);
+    return new Progress(origin, table, cursor, resume, strategy, next, records);
   }
 
   public String toJson() {
-    return JSON.createObjectNode()
-        .put("version", VERSION)
-        .put("origin", origin)
-        .put("schema", table.schema())
-        .put("table", table.table())
-        .put("epoch", cursor.lineage().epoch())
-        .put("base", cursor.lineage().base())
-        .put("load", cursor.lineage().load())
-        .put("last", cursor.last())
-        .put("lastTransaction", cursor.lastTransaction())
-        .put("handedOver", cursor.handedOver())
-        .put("offset", resume.offset())
-        .put("checksum", resume.checksum())
-        .put("strategy", strategy.toString())
-        .put("era", numbering.era())
-        .put("loadedAt", numbering.loadedAt())
-        .put("loaded", numbering.loaded())
-        .toString();
+    ObjectNode json =
+        JSON.createObjectNode()
+            .put("version", VERSION)
+            .put("origin", origin)
+            .put("schema", table.schema())
+            .put("table", table.table())
+            .put("epoch", cursor.lineage().epoch())
+            .put("base", cursor.lineage().base())
+            .put("load", cursor.lineage().load())
+            .put("last", cursor.last())
+            .put("lastTransaction", cursor.lastTransaction())
+            .put("handedOver", cursor.handedOver())
+            .put("offset", resume.offset())
+            .put("checksum", resume.checksum())
+            .put("strategy", strategy.toString())
+            .put("era", numbering.era())
+            .put("loadedAt", numbering.loadedAt())
+            .put("loaded", numbering.loaded());
+    if (records != null) {
+      records.writeTo(json.putObject("records"));
+    }
+    return json.toString();
   }
 
   /**
@@ -81,7 +100,8 @@ public record Progress(
           new Bookmark(number(json, "offset"), (int) number(json, "checksum")),
           Strategy.parse(json.required("strategy").asText()),
           new Numbering(
-              (int) number(json, "era"), number(json, "loadedAt"), number(json, "loaded")));
+              (int) number(json, "era"), number(json, "loadedAt"), number(json, "loaded")),
+          json.has("records") ? TopicProgress.read(json.get("records")) : null);
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw new TableException(
           "The progress stored in lake table %s is damaged. Drop that table, and give full.refresh a new value on the source."
@@ -90,7 +110,7 @@ public record Progress(
     }
   }
 
-  private static long number(JsonNode json, String field) {
+  static long number(JsonNode json, String field) {
     return Long.parseLong(json.required(field).asText());
   }
 }

@@ -10,32 +10,24 @@ import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.SinkSettings;
-import io.lakeferry.sink.document.DocumentTable;
-import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.metrics.SinkPhase;
 import io.lakeferry.sink.metrics.SinkTableMetrics;
 import io.lakeferry.sink.sequence.Ownership;
-import io.lakeferry.sink.shape.ShapeCheckedTable;
-import io.lakeferry.sink.work.WorkDirFullException;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One topic partition's table. It learns the table's name from any page, reads the lake's progress,
  * and makes a pass from there. Whatever fails in the lake, it backs off and starts a new pass.
  */
 final class Mirror {
-  private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
 
   private static final TableId NAMELESS = new TableId("", "");
 
@@ -99,7 +91,7 @@ final class Mirror {
     } catch (MalformedDataException e) {
       if (unreadable == null) {
         unreadable =
-            "The record at offset %d of topic %s is not a valid page: %s. Subscribe the sink only to the topics of a Lakeferry source."
+            "The record at offset %d of topic %s is not a valid page: %s. Only a Lakeferry source may write to a topic with .pages. in its name."
                 .formatted(record.offset(), partition.topic(), e.getMessage());
       }
     }
@@ -161,14 +153,7 @@ final class Mirror {
   private Opened open(Name source) {
     SinkSettings settings = context.settings();
     LakeName lakeName = settings.lakeName(source.topicPrefix, source.table);
-    LakeTable table =
-        ShapeCheckedTable.around(
-            new DocumentTable(
-                metrics.around(context.lake().table(lakeName, source.table)),
-                source.table,
-                metrics::altered),
-            source.table,
-            settings.shape(source.table));
+    LakeTable table = context.table(lakeName, source.table, metrics);
     try {
       return new Opened(
           table,
@@ -210,26 +195,7 @@ final class Mirror {
   private void failed(Throwable cause) {
     TableId table = requireNonNull(name).table;
     metrics.failed();
-    if (cause instanceof Error || cause instanceof WorkDirFullException) {
-      throw new ConnectException("Cannot write table " + table + ": " + cause, cause);
-    }
-    if (backoff.exhausted()) {
-      throw new ConnectException(
-          "Cannot write table %s, and retry.timeout.ms has passed: %s. Restart the task once that is fixed."
-              .formatted(table, cause),
-          cause);
-    }
-    long delay = backoff.failed();
-    if (cause instanceof ConflictException) {
-      LOG.info(
-          "Another writer changed table {}; going on from its progress in {} ms: {}",
-          table,
-          delay,
-          cause.getMessage());
-    } else {
-      LOG.warn(
-          "Cannot write table {}; going on from the lake's progress in {} ms", table, delay, cause);
-    }
+    Setbacks.backOff(backoff, table, cause);
     writeFailed |= pass != null;
     stopping = stop();
   }

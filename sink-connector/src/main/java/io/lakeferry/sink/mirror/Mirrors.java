@@ -2,6 +2,7 @@ package io.lakeferry.sink.mirror;
 
 import io.lakeferry.common.page.Envelope;
 import io.lakeferry.common.page.Topics;
+import io.lakeferry.sink.record.RecordMirrors;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
 
 /**
  * All that one sink task does, apart from Connect and from threads. The polling thread drives it.
@@ -21,6 +23,7 @@ public final class Mirrors {
   private static final long COMEBACK_MS = 30_000;
 
   private final SinkContext context;
+  private final RecordMirrors recordTopics;
   private final Map<TopicPartition, Mirror> mirrors = new LinkedHashMap<>();
   private final Set<String> fatal = new LinkedHashSet<>();
 
@@ -31,11 +34,14 @@ public final class Mirrors {
 
   public Mirrors(SinkContext context) {
     this.context = context;
+    this.recordTopics = new RecordMirrors(context);
   }
 
   public void open(Collection<TopicPartition> partitions) {
     for (TopicPartition partition : partitions) {
-      if (!Topics.isHeartbeat(partition.topic()) && !mirrors.containsKey(partition)) {
+      if (!Topics.holdsPages(partition.topic())) {
+        recordTopics.open(partition);
+      } else if (!mirrors.containsKey(partition)) {
         Revoked earlier = revoked.remove(partition);
         Mirror mirror = earlier != null ? earlier.mirror : new Mirror(context, partition);
         mirrors.put(partition, mirror);
@@ -44,14 +50,20 @@ public final class Mirrors {
     }
   }
 
+  /** Takes a poll that has only pages. */
+  public void put(List<Delivery> pages) {
+    put(pages, List.of());
+  }
+
   /**
-   * Takes one poll's records, which may be none, and does what is due.
+   * Takes one poll's pages and other records, which may be none, and does what is due.
    *
    * @throws ConnectException if a table is set aside under {@code table.error.mode=fail}, once the
    *     others are committed
    */
-  public void put(List<Delivery> records) {
-    for (Delivery record : records) {
+  public void put(List<Delivery> pages, List<SinkRecord> others) {
+    others.forEach(recordTopics::accept);
+    for (Delivery record : pages) {
       Mirror mirror = mirrors.get(record.partition());
       if (mirror != null && !Envelope.isHeartbeat(record.value())) {
         mirror.accept(record);
@@ -63,7 +75,10 @@ public final class Mirrors {
     for (Mirror mirror : mirrors.values()) {
       mirror.tick(draining).filter(trouble -> fails).ifPresent(fatal::add);
     }
-    if (draining && mirrors.values().stream().noneMatch(Mirror::committing)) {
+    recordTopics.tick(draining).stream().filter(trouble -> fails).forEach(fatal::add);
+    if (draining
+        && !recordTopics.committing()
+        && mirrors.values().stream().noneMatch(Mirror::committing)) {
       throw new ConnectException(String.join(" ", fatal) + " Then restart this task.");
     }
   }
@@ -71,7 +86,9 @@ public final class Mirrors {
   /** For lag monitoring only: the offset before which a partition needs nothing more. */
   public OptionalLong settledOffset(TopicPartition partition, long delivered) {
     Mirror mirror = mirrors.get(partition);
-    return mirror == null ? OptionalLong.of(delivered) : mirror.settledOffset();
+    return mirror == null
+        ? recordTopics.settledOffset(partition, delivered)
+        : mirror.settledOffset();
   }
 
   /**
@@ -81,6 +98,7 @@ public final class Mirrors {
    */
   public void revoke(Collection<TopicPartition> partitions) {
     for (TopicPartition partition : partitions) {
+      recordTopics.revoke(partition);
       Mirror mirror = mirrors.remove(partition);
       if (mirror != null) {
         mirror.revoked();
@@ -103,6 +121,6 @@ public final class Mirrors {
   public CompletableFuture<?> stop() {
     revoke(List.copyOf(mirrors.keySet()));
     stopRevokedBefore(Long.MAX_VALUE);
-    return cleanUps;
+    return CompletableFuture.allOf(cleanUps, recordTopics.stop());
   }
 }

@@ -1,6 +1,8 @@
 package io.lakeferry.sink.mirror;
 
+import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
 
 /** The consumer, as far as a task may steer it. Each call takes effect before the next poll. */
 public interface Partitions {
@@ -10,4 +12,9 @@ public interface Partitions {
   void pause(TopicPartition partition);
 
   void resume(TopicPartition partition);
+
+  /** Where bad records may be reported, if the connector has such a place. */
+  default Optional<ErrantRecordReporter> deadLetters() {
+    return Optional.empty();
+  }
 }

@@ -1,8 +1,14 @@
 package io.lakeferry.sink.mirror;
 
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.document.DocumentTable;
 import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.metrics.SinkMetrics;
+import io.lakeferry.sink.metrics.SinkTableMetrics;
+import io.lakeferry.sink.shape.ShapeCheckedTable;
 import io.lakeferry.sink.work.Spool;
 import io.lakeferry.sink.write.Writers;
 import java.time.InstantSource;
@@ -16,6 +22,14 @@ public record SinkContext(
     Partitions partitions,
     InstantSource clock,
     SinkMetrics metrics) {
+  /** A handle on a source table's lake table, which takes documents and counts its commits. */
+  public LakeTable table(LakeName name, TableId source, SinkTableMetrics counts) {
+    return ShapeCheckedTable.around(
+        new DocumentTable(counts.around(lake.table(name, source)), source, counts::altered),
+        source,
+        settings.shape(source));
+  }
+
   /** With metrics that nobody sees. */
   public SinkContext(
       SinkSettings settings,

@@ -70,11 +70,12 @@ public final class PageLog implements AutoCloseable {
 
   /** A page that refers to staged rows comes as the pages that would have held them. */
   public void forEach(Consumer<Page> reader) {
-    forEachStored(page -> spool.staged().expand(page, reader));
+    forEachStored(page -> spool.staged().expand(PageCodec.decode(page), reader));
   }
 
-  private void forEachStored(Consumer<Page> reader) {
-    head.forEach(page -> reader.accept(PageCodec.decode(page)));
+  /** Hands over the bytes as they were appended. */
+  public void forEachStored(Consumer<byte[]> reader) {
+    head.forEach(reader);
     if (tail == null) {
       return;
     }
@@ -83,7 +84,7 @@ public final class PageLog implements AutoCloseable {
       for (int i = 0; i < tailPages; i++) {
         byte[] page = new byte[in.readInt()];
         in.readFully(page);
-        reader.accept(PageCodec.decode(page));
+        reader.accept(page);
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read the spool file " + tail, e);

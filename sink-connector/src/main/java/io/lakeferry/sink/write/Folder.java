@@ -10,6 +10,8 @@ import io.lakeferry.sink.sequence.Backlog;
 import io.lakeferry.sink.sequence.Complaints;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Applies a backlog to an edit in rounds of bounded memory.
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * only if it outlasts them.
  */
 final class Folder implements Backlog.Reader {
+
+  private static final Logger LOG = LoggerFactory.getLogger(Folder.class);
 
   private final TableEdit edit;
   private final Complaints complaints;
@@ -65,6 +69,22 @@ final class Folder implements Backlog.Reader {
     bytes += Rounds.bytesOf(changeCodec.schema(), encodedBytes);
     if (bytes >= rounds.maxBytes()) {
       merge();
+    }
+  }
+
+  /** Gives up on the unchanged values that are not found, and keeps the rest of their rows. */
+  void fillWithNulls() {
+    merge();
+    if (codec != null && !unresolved.isEmpty()) {
+      LOG.warn(
+          "{} updates of table {} left out large values of rows that the lake does not have. Those values are NULL.",
+          unresolved.size(),
+          complaints.table());
+      round = new KeyedRound(codec, Map.of());
+      for (PendingRow row : unresolved.values()) {
+        round.add(
+            new Change.Insert(PendingRow.filled(row.cells(), new Object[row.cells().length])));
+      }
     }
   }
 

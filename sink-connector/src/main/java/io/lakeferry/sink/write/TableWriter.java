@@ -141,7 +141,7 @@ public final class TableWriter implements Writes {
     List<LoadedChunk> chunks = takeHeld(load.id());
     enqueue(
         staged.chunks,
-        ended.backlog(),
+        ended.backlog()::close,
         () -> {
           attempt(
               progress.cursor().lineage().load(),
@@ -173,12 +173,27 @@ public final class TableWriter implements Writes {
   public void commit(Backlog backlog, Progress progress) {
     enqueue(
         DONE,
-        backlog,
+        backlog::close,
         () ->
             attempt(
                 progress.cursor().lineage().load(),
                 () ->
                     change((edit, before) -> versions.ofChanges(edit, backlog, before, progress))));
+  }
+
+  /** The changes are the table's next version. This writer closes them. */
+  public void commit(RecordChanges changes, Progress progress) {
+    enqueue(DONE, changes::close, () -> attempt(0, () -> write(changes, progress)));
+  }
+
+  private void write(RecordChanges changes, Progress progress) {
+    if (changes.first()) {
+      try (TableEdit edit = table.replace(Versions.schemaOf(changes, progress))) {
+        commit(edit, versions.ofRecords(edit, changes, progress));
+      }
+    } else {
+      change((edit, before) -> versions.ofRecords(edit, changes, progress));
+    }
   }
 
   private void change(BiFunction<TableEdit, Progress, Progress> fill) {
@@ -192,14 +207,14 @@ public final class TableWriter implements Writes {
     }
   }
 
-  private void enqueue(CompletableFuture<?> chunks, Backlog backlog, Runnable commit) {
+  private void enqueue(CompletableFuture<?> chunks, Runnable release, Runnable commit) {
     commits.incrementAndGet();
     lastCommit =
         after(
             CompletableFuture.allOf(lastCommit, chunks),
             () -> {
               commit.run();
-              backlog.close();
+              release.run();
               commits.decrementAndGet();
               tend();
             });

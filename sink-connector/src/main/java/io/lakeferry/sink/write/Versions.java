@@ -1,6 +1,7 @@
 package io.lakeferry.sink.write;
 
 import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.sink.lake.Progress;
@@ -26,6 +27,28 @@ record Versions(Complaints complaints, Rounds rounds) {
       fold(edit, backlog);
     }
     return next.with(before.numbering());
+  }
+
+  static TableSchema schemaOf(RecordChanges changes, Progress next) {
+    return next.strategy() == Strategy.APPEND
+        ? new HistoryForm(changes.schema()).schema()
+        : changes.schema();
+  }
+
+  Progress ofRecords(TableEdit edit, RecordChanges changes, Progress next) {
+    if (next.strategy() == Strategy.APPEND) {
+      HistoryFolder folder = new HistoryFolder(edit, next.numbering(), rounds);
+      changes.replay(folder);
+      folder.flush();
+    } else {
+      Folder folder = new Folder(edit, complaints, rounds);
+      changes.replay(folder);
+      if (changes.tolerant()) {
+        folder.fillWithNulls();
+      }
+      folder.finish();
+    }
+    return next;
   }
 
   /** The edit has the loaded rows already, and nothing else. */

@@ -1,0 +1,349 @@
+package io.lakeferry.sink.record;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Change;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Envelope;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.Bookmark;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.LakeTable;
+import io.lakeferry.sink.lake.Numbering;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.lake.TopicProgress;
+import io.lakeferry.sink.lake.TopicProgress.Mark;
+import io.lakeferry.sink.metrics.SinkTableMetrics;
+import io.lakeferry.sink.mirror.SinkContext;
+import io.lakeferry.sink.sequence.Complaints;
+import io.lakeferry.sink.write.TableWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One pass over a topic of records, from the offsets in the lake until something fails. */
+final class RecordPass {
+  private static final Logger LOG = LoggerFactory.getLogger(RecordPass.class);
+
+  private final SinkContext context;
+  private final TopicName name;
+  private final Refusals refusals;
+  private final SinkTableMetrics metrics;
+  private final TableWriter writer;
+  private final Strategy strategy;
+  private final Optional<ErrantRecordReporter> deadLetters;
+  private final Optional<String> obstacle;
+  private final EventReader reader;
+  private final Columns columns;
+  private final Lanes lanes;
+  private final boolean onePartition;
+  private final long commitIntervalMs;
+  private final long batchMaxBytes;
+  private final long upkeepIntervalMs;
+
+  /** The partitions whose last stored record has yet to be seen again. */
+  private final Map<Integer, Mark> unconfirmed;
+
+  /** For each commit that is under way, when its oldest change was made. */
+  private final Deque<Long> committingSince = new ArrayDeque<>();
+
+  private Batch batch;
+  private long lastCutAt;
+  private long lastUpkeepAt;
+  private boolean refused;
+  private @Nullable String trouble;
+
+  RecordPass(
+      SinkContext context,
+      TopicName name,
+      Set<Integer> partitions,
+      LakeTable table,
+      TableState found,
+      SinkTableMetrics metrics) {
+    this.metrics = metrics;
+    SinkSettings settings = context.settings();
+    this.context = context;
+    this.name = name;
+    this.refusals = new Refusals(name);
+    this.writer =
+        new TableWriter(
+            table,
+            found,
+            new Complaints(name.topic(), name.table()),
+            context.writers(),
+            settings.oneWriterPerTable());
+    this.strategy = settings.strategy(name.table());
+    this.deadLetters =
+        settings.hasDeadLetterQueue() ? context.partitions().deadLetters() : Optional.empty();
+    this.obstacle = obstacleIn(found);
+    this.reader =
+        new EventReader(settings.primaryKey(name.table()), new Placeholder(settings.placeholder()));
+    Optional<Progress> stored = name.progressIn(found);
+    Optional<TopicProgress> records = stored.map(Progress::records);
+    this.columns = new Columns(records.map(TopicProgress::schema).orElse(null));
+    this.unconfirmed = new HashMap<>(name.marksIn(found));
+    this.lanes = new Lanes(partitions, unconfirmed, this::take, context.clock());
+    this.onePartition = partitions.size() == 1;
+    this.commitIntervalMs = settings.commitIntervalMs();
+    this.batchMaxBytes = settings.batchMaxBytes();
+    this.upkeepIntervalMs = settings.upkeep(name.table()).idleIntervalMs();
+    this.batch = newBatch(stored.map(progress -> progress.cursor().last()).orElse(0L));
+    this.lastCutAt = context.clock().millis();
+    this.lastUpkeepAt = lastCutAt;
+    for (int partition : partitions) {
+      Mark mark = unconfirmed.get(partition);
+      context
+          .partitions()
+          .seek(new TopicPartition(name.topic(), partition), mark == null ? 0 : mark.offset());
+    }
+  }
+
+  /**
+   * No mirror is taken over, or two topics with one lake name would replace each other for ever.
+   */
+  private Optional<String> obstacleIn(TableState found) {
+    LakeName lakeName = context.settings().lakeName(name.prefix(), name.table());
+    if (strategy == Strategy.REPLACE) {
+      return Optional.of(refusals.cannotReplace());
+    }
+    if (found instanceof TableState.Mirrored lake) {
+      Progress progress = lake.progress();
+      if (name.progressIn(found).isEmpty()) {
+        return Optional.of(refusals.otherMirror(lakeName, progress));
+      }
+      return progress.strategy() == strategy
+          ? Optional.empty()
+          : Optional.of(refusals.otherStrategy(progress.strategy(), strategy));
+    }
+    return found instanceof TableState.Foreign && !context.settings().takeover(name.table())
+        ? Optional.of(refusals.foreign(lakeName))
+        : Optional.empty();
+  }
+
+  private Batch newBatch(long countBefore) {
+    return new Batch(context.spool(), countBefore, columns.schema(), deadLetters.isPresent());
+  }
+
+  void accept(SinkRecord record) {
+    if (trouble != null) {
+      return;
+    }
+    if (new Fields(record.value()).has(Envelope.PAGE_FIELD)) {
+      trouble = refusals.page(record);
+      return;
+    }
+    int partition = record.originalKafkaPartition();
+    Event event = reader.read(record);
+    Mark last = unconfirmed.remove(partition);
+    if (last == null || isNew(event, partition, last)) {
+      lanes.add(partition, event);
+    }
+    if (batch.bytes() >= batchMaxBytes) {
+      cutBatch();
+    }
+  }
+
+  private boolean isNew(Event first, int partition, Mark last) {
+    long offset = first.record().originalKafkaOffset();
+    if (offset == last.offset() && Event.timestampOf(first.record()) == last.timestamp()) {
+      lanes.resumeAfter(partition, first);
+    } else if (offset <= last.offset()) {
+      trouble = refusals.otherTopic(partition);
+    } else if (offset > last.offset() + 1) {
+      LOG.warn(
+          "Table {} has partition {} of topic {} up to offset {}, and the next record there is at {}. Unless compaction"
+              + " or transactions explain that, retention has removed changes that the lake lacks.",
+          name.table(),
+          partition,
+          name.topic(),
+          last.offset(),
+          offset);
+    }
+    return offset > last.offset();
+  }
+
+  private boolean take(Event event, @Nullable Event movedFrom) {
+    if (event.content() instanceof Event.Nothing) {
+      return true;
+    }
+    if (obstacle.isPresent()) {
+      trouble = obstacle.get();
+      return false;
+    }
+    try {
+      Change change = changeOf(event, movedFrom);
+      if (change != null) {
+        batch.add(requireNonNull(columns.schema()), change, event.changedAtMs());
+        metrics.changed(1);
+      }
+      return true;
+    } catch (BadRecordException fault) {
+      // The old key is gone, whatever is wrong with the new row.
+      return reject(event.record(), fault) && (movedFrom == null || take(movedFrom, null));
+    }
+  }
+
+  private @Nullable Change changeOf(Event event, @Nullable Event movedFrom) {
+    Event.Content content = event.content();
+    if (content instanceof Event.Bad bad) {
+      throw bad.fault();
+    }
+    if (content instanceof Event.Put put) {
+      requireOrder(put.key().isEmpty() && put.update(), "an update without a key");
+      return columns.put(
+          put,
+          movedFrom != null && movedFrom.content() instanceof Event.Delete old
+              ? old.before()
+              : put.before());
+    }
+    if (content instanceof Event.Delete delete) {
+      requireOrder(delete.key().isEmpty(), "a delete without a key");
+      return columns.delete(delete);
+    }
+    requireOrder(content instanceof Event.Truncate, "a truncate");
+    TableSchema schema = columns.schema();
+    if (schema == null) {
+      return null;
+    }
+    return content instanceof Event.Truncate
+        ? new Change.Truncate()
+        : columns.delete(reader.tombstone(event.record(), schema));
+  }
+
+  /** Only its key ties a record to the partition of the rows that it is about. */
+  private void requireOrder(boolean needed, String what) {
+    if (needed && !onePartition && strategy == Strategy.MERGE) {
+      throw new BadRecordException(
+          "it is "
+              + what
+              + ", which has no order among the other partitions' records (give the topic one partition)");
+    }
+  }
+
+  private boolean reject(SinkRecord record, BadRecordException fault) {
+    if (deadLetters.isEmpty()) {
+      trouble = refusals.badRecord(record, fault);
+      return false;
+    }
+    batch.await(
+        deadLetters
+            .get()
+            .report(
+                record,
+                new DataException(
+                    "For table %s, %s.".formatted(name.table(), Refusals.describe(record, fault)),
+                    fault)));
+    return true;
+  }
+
+  /** Runs after each poll's records. Returns a failure that ends this pass, if there is one. */
+  Optional<Throwable> tick() {
+    for (var next = writer.nextFailure(); next.isPresent(); next = writer.nextFailure()) {
+      Throwable cause = next.get().cause();
+      if (!(cause instanceof TableException || cause instanceof MalformedDataException)) {
+        return Optional.of(cause);
+      }
+      refused = true;
+      trouble = refusals.ofLake(String.valueOf(cause.getMessage()));
+    }
+    if (congested()) {
+      lanes.keepWaiting();
+    } else if (trouble == null) {
+      lanes.drain();
+    }
+    long now = context.clock().millis();
+    if (trouble != null || (writer.commits() == 0 && now - lastCutAt >= commitIntervalMs)) {
+      cutBatch();
+    }
+    if (now - lastUpkeepAt >= upkeepIntervalMs && obstacle.isEmpty()) {
+      lastUpkeepAt = now;
+      writer.upkeep();
+    }
+    return Optional.empty();
+  }
+
+  void cutBatch() {
+    if (batch.isEmpty()) {
+      return;
+    }
+    Batch full = batch;
+    full.flush();
+    long count = full.countAfter();
+    batch = newBatch(count);
+    committingSince.add(Objects.requireNonNullElse(full.oldestChange(), context.clock().millis()));
+    lastCutAt = context.clock().millis();
+    writer.commit(
+        full,
+        new Progress(
+            name.origin(),
+            name.table(),
+            new Cursor(new Lineage(0, 0, 0), count, count),
+            new Bookmark(0, 0),
+            strategy,
+            Numbering.START,
+            new TopicProgress(full.schema(), lanes.settled())));
+  }
+
+  private boolean congested() {
+    return writer.commits() > 1;
+  }
+
+  boolean wants(int partition) {
+    return trouble == null && !congested() && !lanes.isHeldUp(partition);
+  }
+
+  boolean committing() {
+    return writer.commits() > 0;
+  }
+
+  TableState committed() {
+    return writer.committed();
+  }
+
+  boolean hasRows() {
+    return columns.schema() != null;
+  }
+
+  /** When the oldest change was made that has been read and is not yet in the lake. */
+  @Nullable Long waitingSince() {
+    while (!refused && committingSince.size() > writer.commits()) {
+      committingSince.remove();
+    }
+    return committingSince.isEmpty() ? batch.oldestChange() : committingSince.element();
+  }
+
+  Optional<String> trouble() {
+    return Optional.ofNullable(trouble);
+  }
+
+  /** The offset before which a partition needs nothing more, where that is known. */
+  OptionalLong settledOffset(int partition) {
+    boolean idle = batch.isEmpty() && !committing() && !refused;
+    Mark mark = (idle ? lanes.settled() : name.marksIn(committed())).get(partition);
+    return mark == null ? OptionalLong.empty() : OptionalLong.of(mark.offset() + 1);
+  }
+
+  CompletableFuture<?> stop() {
+    batch.close();
+    return writer.stop();
+  }
+}

@@ -1,0 +1,156 @@
+package io.lakeferry.sink.record;
+
+import io.lakeferry.sink.lake.LakeFixture;
+import io.lakeferry.sink.mirror.Mirrors;
+import io.lakeferry.sink.mirror.Partitions;
+import io.lakeferry.sink.mirror.SinkContext;
+import io.lakeferry.sink.mirror.TestSink;
+import io.lakeferry.sink.work.Spool;
+import io.lakeferry.sink.work.WorkDir;
+import io.lakeferry.sink.write.Writers;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** A sink task's work on a real lake, with one topic whose partitions a test fills and polls. */
+final class RecordSink implements Partitions, AutoCloseable {
+  static final String TOPIC = "dbz.public.t";
+
+  final List<SinkRecord> deadLetters = new ArrayList<>();
+  final List<List<SinkRecord>> partitions = new ArrayList<>();
+  private final Map<Integer, Integer> positions = new HashMap<>();
+  private final Set<Integer> paused = new HashSet<>();
+  private final WorkDir workDir;
+  private final LakeFixture lake;
+  private Mirrors mirrors;
+  private long now;
+
+  RecordSink(Path folder, LakeFixture lake) {
+    this.workDir = new WorkDir(folder, Long.MAX_VALUE);
+    this.lake = lake;
+  }
+
+  /** Takes the place of the task before it, and gets these partitions. */
+  void start(Map<String, String> config, int... own) {
+    stop();
+    positions.clear();
+    mirrors =
+        new Mirrors(
+            new SinkContext(
+                TestSink.settings(config),
+                lake.lake(Map.of()),
+                new Spool(workDir, 200),
+                new Writers(Runnable::run, new Semaphore(1), 20_000),
+                this,
+                () -> Instant.ofEpochMilli(now)));
+    mirrors.open(
+        IntStream.of(own).mapToObj(partition -> new TopicPartition(TOPIC, partition)).toList());
+  }
+
+  void send(Object key, Object value) {
+    send(0, key, value, new ConnectHeaders());
+  }
+
+  void send(int partition, Object key, Object value, ConnectHeaders headers) {
+    List<SinkRecord> records = partition(partition);
+    records.add(
+        new SinkRecord(
+            TOPIC,
+            partition,
+            key instanceof Struct struct ? struct.schema() : null,
+            key,
+            value instanceof Struct struct ? struct.schema() : null,
+            value,
+            records.size(),
+            now,
+            TimestampType.CREATE_TIME,
+            headers));
+  }
+
+  private List<SinkRecord> partition(int partition) {
+    while (partitions.size() <= partition) {
+      partitions.add(new ArrayList<>());
+    }
+    return partitions.get(partition);
+  }
+
+  /** One poll, with up to so many records of one partition. */
+  void poll(int partition, int most) {
+    List<SinkRecord> all = partition(partition);
+    List<SinkRecord> records = List.of();
+    if (positions.containsKey(partition) && !paused.contains(partition)) {
+      int from = positions.get(partition) > all.size() ? 0 : positions.get(partition);
+      records = all.subList(from, Math.min(all.size(), from + most));
+      positions.put(partition, from + records.size());
+    }
+    mirrors.put(List.of(), records);
+  }
+
+  void letPass(long millis) {
+    now += millis;
+  }
+
+  /** Reads all that can be read, and commits it. */
+  void catchUp() {
+    for (int idle = 0; idle < 3; idle++) {
+      Map<Integer, Integer> before = Map.copyOf(positions);
+      for (int partition = 0; partition < partitions.size(); partition++) {
+        poll(partition, 500);
+      }
+      idle = before.equals(positions) ? idle : -1;
+    }
+    letPass(60_000);
+    IntStream.range(0, 3).forEach(i -> poll(0, 0));
+  }
+
+  @Override
+  public void seek(TopicPartition partition, long offset) {
+    positions.put(partition.partition(), (int) offset);
+  }
+
+  @Override
+  public void pause(TopicPartition partition) {
+    paused.add(partition.partition());
+  }
+
+  @Override
+  public void resume(TopicPartition partition) {
+    paused.remove(partition.partition());
+  }
+
+  @Override
+  public Optional<ErrantRecordReporter> deadLetters() {
+    return Optional.of(
+        (record, error) -> {
+          deadLetters.add(record);
+          return CompletableFuture.completedFuture(null);
+        });
+  }
+
+  private void stop() {
+    if (mirrors != null) {
+      mirrors.stop().join();
+    }
+  }
+
+  @Override
+  public void close() {
+    stop();
+    workDir.close();
+  }
+}
