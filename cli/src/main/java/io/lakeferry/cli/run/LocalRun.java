@@ -24,6 +24,8 @@ import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.offset.TableOffset;
 import io.lakeferry.source.pass.PassSettings;
 import java.time.Duration;
+import java.net.URI;
+import io.lakeferry.cli.config.WorkerNote;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +35,6 @@ import org.apache.kafka.connect.errors.ConnectException;
 
 /** One run: it starts the servers and the connectors, and looks after them until the end. */
 final class LocalRun {
-  private static final ObjectMapper JSON = new ObjectMapper();
-  private static final TypeReference<Map<String, Object>> MAP = new TypeReference<>() {};
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final int TICKS_BETWEEN_TIDYING = 5;
 
@@ -92,7 +92,9 @@ final class LocalRun {
     String sink = requireNonNull(configs.sink().get("name"));
     connect.put(source, configs.source());
     connect.put(sink, configs.sink());
-    report.started("http://" + cluster.worker().id(), configs.overruled());
+    URI worker = URI.create("http://" + cluster.worker().id());
+    new WorkerNote(state).write(worker);
+    report.started(worker.toString(), configs.overruled());
 
     boolean caughtUp = false;
     for (long tick = 1; !AtExit.isExiting() && !(caughtUp && untilCaughtUp); tick++) {
@@ -100,7 +102,7 @@ final class LocalRun {
       cluster.checkAlive();
       checkRunning(connect, source);
       checkRunning(connect, sink);
-      Optional<StreamOffset> stored = stored(connect, source);
+      Optional<StreamOffset> stored = connect.streamOffset(source);
       List<TableOffset> tables = stored.map(StreamOffset::tables).orElse(List.of());
       report.progress(tables);
       if (!caughtUp && stored.filter(catchUp::isReached).isPresent()) {
@@ -165,17 +167,5 @@ final class LocalRun {
                         ""))
             .distinct()
             .toList());
-  }
-
-  private static Optional<StreamOffset> stored(ConnectClient connect, String source) {
-    Map<Map<String, Object>, Map<String, Object>> offsets = new HashMap<>();
-    for (JsonNode entry : connect.offsets(source)) {
-      if (entry.path("offset").isObject()) {
-        offsets.put(
-            JSON.convertValue(entry.path("partition"), MAP),
-            JSON.convertValue(entry.path("offset"), MAP));
-      }
-    }
-    return new Offsets(partitions -> offsets).stream();
   }
 }

@@ -6,6 +6,10 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.util.HashMap;
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.lakeferry.source.offset.Offsets;
+import io.lakeferry.source.offset.StreamOffset;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -110,6 +114,20 @@ public final class ConnectClient {
   /** The stored offsets: an array of objects with a {@code partition} and an {@code offset}. */
   public JsonNode offsets(String name) {
     return request("GET", path(name, "/offsets"), null).orThrow().path("offsets");
+  }
+
+  /** A Lakeferry source's stored place in its log, with each table's phase. */
+  public Optional<StreamOffset> streamOffset(String name) {
+    TypeReference<Map<String, Object>> flat = new TypeReference<>() {};
+    Map<Map<String, Object>, Map<String, Object>> stored = new HashMap<>();
+    for (JsonNode entry : offsets(name)) {
+      if (entry.path("offset").isObject()) {
+        stored.put(
+            JSON.convertValue(entry.path("partition"), flat),
+            JSON.convertValue(entry.path("offset"), flat));
+      }
+    }
+    return new Offsets(partitions -> stored).stream();
   }
 
   /** Deletes the offsets of a stopped connector. */

@@ -21,9 +21,6 @@ import java.util.TreeMap;
 
 /** Asks a Connect cluster for the source's stored offsets, and whether both connectors run. */
 record ConnectWitness(ConnectClient connect, String source, String sink) implements Witness {
-  private static final ObjectMapper JSON = new ObjectMapper();
-  private static final TypeReference<Map<String, Object>> FLAT = new TypeReference<>() {};
-
   static Map<String, String> config(ConnectClient connect, String name) {
     String path = URLEncoder.encode(name, StandardCharsets.UTF_8).replace("+", "%20");
     Map<String, String> config = new TreeMap<>();
@@ -40,7 +37,7 @@ record ConnectWitness(ConnectClient connect, String source, String sink) impleme
     // Asked first, since a source that is stopping still stores an offset.
     boolean sourceRuns = runs(source);
     boolean sinkRuns = runs(sink);
-    return stream()
+    return connect.streamOffset(source)
         .map(stream -> standing(stream, progress, position, sourceRuns, sinkRuns))
         .orElse(sourceRuns ? Standing.BEHIND : Standing.STOPPED);
   }
@@ -66,7 +63,7 @@ record ConnectWitness(ConnectClient connect, String source, String sink) impleme
 
   @Override
   public Optional<String> objection(TableId table) {
-    return stream()
+    return connect.streamOffset(source)
         .flatMap(stream -> find(stream, table))
         .filter(offset -> offset.phase() == TableOffset.Phase.SET_ASIDE)
         .map(offset -> "The source has set it aside. See ./lakeferry status, or the worker's log.");
@@ -74,18 +71,6 @@ record ConnectWitness(ConnectClient connect, String source, String sink) impleme
 
   private static Optional<TableOffset> find(StreamOffset stream, TableId table) {
     return stream.tables().stream().filter(offset -> offset.id().equals(table)).findFirst();
-  }
-
-  private Optional<StreamOffset> stream() {
-    Map<Map<String, Object>, Map<String, Object>> stored = new HashMap<>();
-    for (JsonNode entry : connect.offsets(source)) {
-      if (entry.path("offset").isObject()) {
-        stored.put(
-            JSON.convertValue(entry.path("partition"), FLAT),
-            JSON.convertValue(entry.path("offset"), FLAT));
-      }
-    }
-    return new Offsets(partitions -> stored).stream();
   }
 
   /** A connector that is between two workers will run again. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -39,14 +40,12 @@ record Sides(SourceTable source, Mirror mirror) {
   /** Only the database could say which chunk a key belongs to, if no chunk had it. */
   void rereadSource(Mirror.Pinned pinned, Map<Long, Suspect> suspects) {
     Set<Integer> chunks = places(suspects.values(), suspect -> suspect.source);
-    boolean all = !source.keysStayInChunks() || chunks.stream().anyMatch(chunk -> chunk < 0);
+    boolean all = chunks.stream().anyMatch(chunk -> chunk < 0);
     for (Suspect suspect : suspects.values()) {
       suspect.source = Holding.NOTHING;
       suspect.earlier = suspect.lake;
     }
-    scanSource(
-        pinned,
-        chunk -> all || chunks.contains(chunk),
+    Ledger.Entries entries =
         (key, row, stamp, place) -> {
           Suspect suspect = suspects.get(key);
           if (suspect != null) {
@@ -54,7 +53,19 @@ record Sides(SourceTable source, Mirror mirror) {
               suspect.source = suspect.source.plus(row, stamp, place);
             }
           }
-        });
+        };
+    search(
+        chunk -> all || chunks.contains(chunk),
+        some -> scanSource(pinned, some, entries),
+        () -> suspects.values().stream().allMatch(suspect -> suspect.source.rows() > 0));
+  }
+
+  /** Even where rows can move between chunks, one that has not been written is where it was. */
+  private void search(IntPredicate likely, Consumer<IntPredicate> read, BooleanSupplier foundAll) {
+    read.accept(likely);
+    if (!source.keysStayInChunks() && !foundAll.getAsBoolean()) {
+      read.accept(likely.negate());
+    }
   }
 
   /** Reads only the new parts, unless a key's rows were in several and it is unclear which stay. */
@@ -85,10 +96,10 @@ record Sides(SourceTable source, Mirror mirror) {
     Set<Long> keys = suspects.stream().map(suspect -> suspect.key).collect(Collectors.toSet());
     Map<Long, Sketch> inSource = new ConcurrentHashMap<>();
     Set<Integer> chunks = places(suspects, suspect -> suspect.source);
-    source.read(
-        pinned.version(),
-        chunk -> !source.keysStayInChunks() || mayHold(chunks, chunk),
-        chunk -> sketcher(schema, keys, inSource));
+    search(
+        chunk -> mayHold(chunks, chunk),
+        some -> source.read(pinned.version(), some, chunk -> sketcher(schema, keys, inSource)),
+        () -> suspects.stream().allMatch(s -> s.source.rows() == 0 || inSource.containsKey(s.key)));
     Map<Long, Sketch> inLake = new HashMap<>();
     Set<Integer> parts = places(suspects, suspect -> suspect.lake);
     Consumer<@Nullable Object[]> sketcher = sketcher(schema, keys, inLake);

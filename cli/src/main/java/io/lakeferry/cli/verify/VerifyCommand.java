@@ -16,6 +16,8 @@ import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.pass.PassSettings;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.util.Optional;
+import io.lakeferry.cli.config.WorkerNote;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -144,15 +146,21 @@ public final class VerifyCommand implements Callable<Integer> {
       configs.forEach(name -> deployed.put(name, ConnectWitness.config(client, name)));
       config = PipelineConfig.deployed(deployed);
     } else {
-      StateFolder folder =
-          state == null ? StateFolder.beside(files.get(0)) : new StateFolder(state);
+      StateFolder folder = stateFolder();
       boolean local = state != null || folder.isInUse();
       config = local ? PipelineConfig.local(files, folder) : PipelineConfig.read(files);
     }
     if (config.sink().isEmpty()) {
       throw new BadConfigException("Give the sink's config too: it says where the lake is.");
     }
+    if (config.sourceSettings().envelopes().enabled()) {
+      throw new BadConfigException("With record.format=debezium the lake does not say how far along the log it is. Only pipelines of pages can be verified.");
+    }
     return config;
+  }
+
+  private StateFolder stateFolder() {
+    return state == null ? StateFolder.beside(Path.of(configs.get(0))) : new StateFolder(state);
   }
 
   private int verify(PipelineConfig config) {
@@ -207,10 +215,14 @@ public final class VerifyCommand implements Callable<Integer> {
   }
 
   private Witness witness(PipelineConfig config) {
-    if (atRest || connect == null) {
-      return atRest ? Witness.AT_REST : Witness.NONE;
+    if (atRest) {
+      return Witness.AT_REST;
     }
-    ConnectClient client = new ConnectClient(connect);
+    Optional<URI> cluster = Optional.ofNullable(connect).or(new WorkerNote(stateFolder())::read);
+    if (cluster.isEmpty()) {
+      return Witness.NONE;
+    }
+    ConnectClient client = new ConnectClient(cluster.get());
     String prefix = config.sourceSettings().topicPrefix();
     return new ConnectWitness(
         client,

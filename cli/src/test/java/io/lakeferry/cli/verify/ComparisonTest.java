@@ -61,7 +61,8 @@ class ComparisonTest {
   void rowsInFlightAreNeverReported() {
     for (int seed = 0; seed < SEEDS; seed++) {
       FakePipeline pipeline = new FakePipeline(40);
-      churn(pipeline, new Random(seed));
+      pipeline.rowsMove = seed % 2 == 0;
+      churn(pipeline,new Random(seed));
 
       assertThat(compare(pipeline, Witness.NONE, PATIENT).verdict())
           .as("seed %d", seed)
@@ -73,13 +74,29 @@ class ComparisonTest {
   void damageIsFoundAmongRowsInFlight() {
     for (int seed = 0; seed < SEEDS; seed++) {
       FakePipeline pipeline = damaged(40);
-      churn(pipeline, new Random(seed));
+      pipeline.rowsMove = seed % 2 == 0;
+      churn(pipeline,new Random(seed));
 
       assertThat(compare(pipeline, Witness.NONE, PATIENT).differences())
           .as("seed %d", seed)
           .map(difference -> difference.kind() + " " + difference.key().get("id"))
           .containsExactly("altered 11", "missing 1001", "extra 13", "doubled 14");
     }
+  }
+
+  @Test
+  void aMissingRowCostsNoSecondScanOfTheTable() {
+    FakePipeline pipeline = new FakePipeline(100);
+    pipeline.rowsMove = true;
+    pipeline.source.put(1001, 0L);
+    pipeline.beforeLook =
+        () -> {
+          pipeline.write(0, 0L);
+          pipeline.deliver(0);
+        };
+
+    assertThat(counts(compare(pipeline, Witness.NONE, PATIENT)).missing()).isOne();
+    assertThat(pipeline.chunksRead).isLessThan(2 * FakePipeline.CHUNKS);
   }
 
   @Test

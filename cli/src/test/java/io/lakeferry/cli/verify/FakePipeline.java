@@ -40,6 +40,9 @@ final class FakePipeline implements SourceTable {
   Runnable beforeLook = () -> {};
   int chunksRead;
 
+  /** Whether a row's chunk depends on its value, as it does on its page with {@code ctid}. */
+  boolean rowsMove;
+
   private final Deque<Change> inFlight = new ArrayDeque<>();
   private long position = 1;
   private long applied = 1;
@@ -91,7 +94,7 @@ final class FakePipeline implements SourceTable {
 
   @Override
   public boolean keysStayInChunks() {
-    return true;
+    return !rowsMove;
   }
 
   @Override
@@ -103,7 +106,7 @@ final class FakePipeline implements SourceTable {
       Consumer<@Nullable Object[]> taker = rows.apply(chunk);
       source.forEach(
           (id, value) -> {
-            if (id % CHUNKS == chunk) {
+            if ((rowsMove ? id + 3 * value : id) % CHUNKS == chunk) {
               taker.accept(new Object[] {id, value});
             }
           });

@@ -76,8 +76,7 @@ class VerifyIT {
         assertThat(healthy.path("differences")).isEmpty();
         assertThat(healthy.at("/counts/sourceRows").asInt()).isGreaterThan(MILLION - 10_000);
 
-        hideFromPublication(
-            pipeline,
+        changeUnlogged(pipeline, "big",
             "UPDATE big SET amount = -1 WHERE id = 123457",
             "INSERT INTO big VALUES (1000001, 0, 'new@example.com', 'hidden')",
             "DELETE FROM big WHERE id = 765431");
@@ -110,7 +109,7 @@ class VerifyIT {
       awaitLoads(pipeline.sink("compaction.mode", "off").start(), "types", "bag");
       pipeline.execute("UPDATE types SET id = id");
       pipeline.await("the updates", () -> pipeline.tables().versions("types").size() > 1);
-      hideFromPublication(pipeline, "INSERT INTO bag VALUES (3)");
+      changeUnlogged(pipeline, "bag", "INSERT INTO bag VALUES (3)");
       Output found = verifyInSmallHeap(pipeline, "--json", "--connect", url(pipeline));
 
       JsonNode tables = JSON.readTree(found.exitsWith(ExitCode.FINDING).text()).path("tables");
@@ -212,17 +211,15 @@ class VerifyIT {
                 "DELETE FROM big WHERE id = " + (4 + 2 * random.nextInt(MILLION / 2))));
   }
 
-  /** The publication is whole again before anything but the log's decoder can look at it. */
-  private static void hideFromPublication(Pipeline pipeline, String... changes) {
-    String publish =
-        "ALTER PUBLICATION \"%s\" SET (publish = '%%s');"
-            .formatted(pipeline.database().queryString("SELECT pubname FROM pg_publication"));
+  /** The table counts as unlogged only within this transaction, so the source sees no sign. */
+  private static void changeUnlogged(Pipeline pipeline, String table, String... changes) {
+    String persistence = "UPDATE pg_class SET relpersistence = '%s' WHERE oid = '%s'::regclass";
     pipeline.execute(
-        "DO $$ BEGIN %s %s; %s END $$"
+        "DO $$ BEGIN %s; %s; %s; END $$"
             .formatted(
-                publish.formatted("truncate"),
+                persistence.formatted("u", table),
                 String.join("; ", changes),
-                publish.formatted("insert, update, delete, truncate")));
+                persistence.formatted("p", table)));
   }
 
   private static void awaitLoads(Pipeline pipeline, String... tables) {
