@@ -41,7 +41,7 @@ public final class Packages {
   }
 
   /** The root of the unpacked packages, with the libraries that the first needs and we lack. */
-  static Path fromDebian(String first, String... others) {
+  public static Path fromDebian(String first, String... others) {
     return Cache.install("debian-" + first, target -> unpack(first, List.of(others), target));
   }
 

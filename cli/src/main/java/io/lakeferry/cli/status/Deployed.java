@@ -41,12 +41,17 @@ record Deployed(String name, Map<String, String> config, JsonNode status) {
         .map(LakeSinkConnector::format);
   }
 
-  /** For a sink: whether a topic is among those that it reads. */
-  Predicate<String> subscription() {
+  /** For a sink: the topics that it reads. Empty if a config provider names them. */
+  Optional<Predicate<String>> subscription() {
     String regex = setting("topics.regex");
-    return regex.isEmpty()
-        ? List.of(setting("topics").split("\\s*,\\s*", -1))::contains
-        : Pattern.compile(regex).asMatchPredicate();
+    String topics = setting("topics");
+    if ((regex + topics).contains("${")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        regex.isEmpty()
+            ? List.of(topics.split("\\s*,\\s*", -1))::contains
+            : Pattern.compile(regex).asMatchPredicate());
   }
 
   String consumerGroup() {

@@ -1,6 +1,10 @@
 package io.lakeferry.cli.status;
 
+import io.lakeferry.sink.sequence.Load;
+import java.util.function.Consumer;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.servers.ServerException;
 import io.lakeferry.common.page.Topics;
@@ -44,10 +48,10 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
     Set<String> notes = new LinkedHashSet<>();
     List<Read> reads = new ArrayList<>();
     for (Deployed source : all.stream().filter(Deployed::isSource).toList()) {
-      SourceOffsets offsets = offsets(source);
+      SourceOffsets offsets = offsets(source, notes::add);
       offsets.tables().forEach(table -> reads.add(read(source, offsets, table)));
       connectors.add(source.summary(seconds(age(offsets.at()))));
-      if (offsets.at() == null && offsets.tables().isEmpty()) {
+      if (source.allRunning() && offsets.at() == null && offsets.tables().isEmpty()) {
         notes.add(
             "Connect has stored no offsets of %s yet. It does so every offset.flush.interval.ms."
                 .formatted(source));
@@ -57,7 +61,7 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
     Set<Read> unclaimed = new LinkedHashSet<>(reads);
     for (Deployed sink : all.stream().filter(connector -> !connector.isSource()).toList()) {
       connectors.add(sink.summary(null));
-      Predicate<String> subscribed = sink.subscription();
+      Predicate<String> subscribed = sink.subscription().orElseGet(() -> consumed(sink)::contains);
       List<Read> own = reads.stream().filter(read -> subscribed.test(read.sent.topic())).toList();
       own.forEach(unclaimed::remove);
       Map<String, SinkView.Seen> seen =
@@ -106,9 +110,20 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
         .toList();
   }
 
-  private SourceOffsets offsets(Deployed source) {
+  private Set<String> consumed(Deployed sink) {
+    return Set.copyOf(connect.offsets(sink.name()).findValuesAsText("kafka_topic"));
+  }
+
+  private SourceOffsets offsets(Deployed source, Consumer<String> notes) {
     try {
       return new SourceOffsets(connect.offsets(source.name()));
+    } catch (ServerException e) {
+      // Whatever stopped the connector may hide its offsets too, and must still be shown.
+      if (source.allRunning()) {
+        throw e;
+      }
+      notes.accept("Cannot read the offsets of %s. %s".formatted(source, e.getMessage()));
+      return new SourceOffsets(MissingNode.getInstance());
     } catch (ConnectException e) {
       throw new ServerException(
           "Cannot read the offsets of %s. Use the same version of Lakeferry as the worker."

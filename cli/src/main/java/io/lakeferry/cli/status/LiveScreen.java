@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /** Redraws a status on a terminal. A cluster that stops answering leaves the last one in view. */
 final class LiveScreen {
-  private static final int MOST_TABLES = 30;
+  private static final int MOST_TABLES = 15;
   private static final String HOME = "\033[H";
   private static final String CLEAR_LINE = "\033[K";
   private static final String CLEAR_BELOW = "\033[J";

@@ -48,6 +48,7 @@ class StatusCommandTest {
   private final StringWriter err = new StringWriter();
   private HttpServer server;
   private volatile int code = 200;
+  private volatile int offsetsCode = 200;
   private volatile String otherBody;
   private volatile String authorization;
 
@@ -58,12 +59,12 @@ class StatusCommandTest {
         "/proxy/connectors",
         exchange -> {
           authorization = exchange.getRequestHeaders().getFirst("Authorization");
-          boolean ofOffsets = exchange.getRequestURI().getPath().endsWith("/shop db/offsets");
+          boolean ofOffsets = exchange.getRequestURI().getPath().matches(".*/(shop db|lake)/offsets");
           byte[] body =
               otherBody != null
                   ? otherBody.getBytes(UTF_8)
                   : JSON.writeValueAsBytes(ofOffsets ? Map.of("offsets", offsets) : connectors);
-          exchange.sendResponseHeaders(code, body.length);
+          exchange.sendResponseHeaders(ofOffsets ? offsetsCode : code, body.length);
           exchange.getResponseBody().write(body);
           exchange.close();
         });
@@ -176,6 +177,24 @@ class StatusCommandTest {
   }
 
   @Test
+  void aSinkWhoseTopicsComeFromAProviderIsKnownByItsOffsets() {
+    stream(0, table(ORDERS, TableOffset.Phase.STREAMING), table(USERS, TableOffset.Phase.STREAMING));
+    store(new Offset(Map.of("kafka_topic", "shop.pages.public.users"), null));
+    deploySink("RUNNING", Map.of("topics.regex", "${env:TOPICS}"));
+
+    assertThat(ask(BLIND).tables()).filteredOn(table -> "lake".equals(table.sink())).extracting(Status.TableStatus::table).containsExactly("users");
+  }
+
+  @Test
+  void aFailedSourceIsShownEvenWithoutItsOffsets() {
+    deploy("shop db", "FAILED", Map.of("connector.class", Connectors.sources().get(0).getClass().getName()));
+    offsetsCode = 500;
+
+    assertThat(run(url(), "--no-lake")).isEqualTo(ExitCode.FINDING);
+    assertThat(out.toString()).contains("Task 0 failed", "Cannot read the offsets of shop db.");
+  }
+
+  @Test
   void badUsageIsExplained() {
     assertThat(run()).isEqualTo(ExitCode.USAGE);
     assertThat(run(url().replace("http://", ""))).isEqualTo(ExitCode.USAGE);
@@ -238,7 +257,7 @@ class StatusCommandTest {
   private void deploySink(String taskState, Map<String, String> more) {
     Map<String, String> config = new HashMap<>(more);
     config.put("connector.class", Connectors.sinks().get(0).getClass().getSimpleName());
-    config.put("topics.regex", "shop\\..*");
+    config.putIfAbsent("topics.regex", "shop\\..*");
     deploy("lake", taskState, config);
   }
 

@@ -1,6 +1,7 @@
 package io.lakeferry.it.monitoring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.servers.Archives;
@@ -81,9 +82,13 @@ class MonitoringFilesIT {
   }
 
   private static String promtool() {
-    return Programs.find("promtool")
-        .or(() -> Packages.fromCondaForge("prometheus", "2.34").map(bin -> bin.resolve("promtool")))
-        .orElseThrow(() -> new AssertionError("Put promtool or micromamba on the PATH."))
-        .toString();
+    return Programs.find("promtool").orElseGet(MonitoringFilesIT::fromDebian).toString();
+  }
+
+  /** conda-forge's Prometheus lacks it, and only Debian's later releases package it apart. */
+  private static Path fromDebian() {
+    assumeTrue(Programs.find("apt-get").isPresent(), "Put promtool on the PATH.");
+    boolean apart = !Programs.run("apt-cache", "search", "--names-only", "^promtool$").isEmpty();
+    return Packages.fromDebian(apart ? "promtool" : "prometheus").resolve("usr/bin/promtool");
   }
 }
