@@ -1,5 +1,7 @@
 package io.lakeferry.sink.hudi;
 
+import io.lakeferry.common.TableException;
+import io.lakeferry.common.row.MalformedDataException;
 import static io.lakeferry.sink.lake.TestRows.PEOPLE;
 import static io.lakeferry.sink.lake.TestRows.people;
 import static io.lakeferry.sink.lake.TestRows.progress;
@@ -186,9 +188,9 @@ class S3FaultsTest {
       if (thorough) {
         table.upkeep(COMMITTED);
       }
-    } catch (UncheckedIOException | ConflictException e) {
-      // The sink tries again after these two. Any other would set the table aside.
-      if (!network.hasStruck()) {
+    } catch (RuntimeException e) {
+      // The sink tries again, unless the failure is blamed on the table.
+      if (!network.hasStruck() || e instanceof TableException || e instanceof MalformedDataException) {
         throw e;
       }
     }
