@@ -25,6 +25,7 @@ record Example(String place, Map<String, String> config) {
   static final String CLASS = "connector.class";
 
   private static final String SHORT_CONFIG = "# pipeline.properties";
+  private static final String WORKER_CONFIG = "# The worker's settings";
   private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```(\\w+)\\n(.*?)^ *```");
 
   /** As strict as Connect's REST API, and more so about a key that is given twice. */
@@ -82,16 +83,42 @@ record Example(String place, Map<String, String> config) {
       config.putIfAbsent("name", body.path("name").asText("example"));
       return List.of(config);
     }
-    boolean isShort = text.stripLeading().startsWith(SHORT_CONFIG);
-    if (form.equals("properties") && (isShort || text.contains(CLASS))) {
-      Properties properties = new Properties();
-      properties.load(new StringReader(text));
-      if (isShort || !properties.getProperty(CLASS, "").contains(".")) {
-        return fromShortConfig(text, folder);
-      }
-      return List.of(strings(JSON.valueToTree(properties)));
+    if (form.equals("json") && text.stripLeading().startsWith("\"")) {
+      return fromExcerpt(strings(JSON.readTree("{" + text + "}")), folder);
     }
-    return List.of();
+    return form.equals("properties") ? fromProperties(text, folder) : List.of();
+  }
+
+  private static List<Map<String, String>> fromProperties(String text, Path folder)
+      throws IOException {
+    Properties properties = new Properties();
+    properties.load(new StringReader(text));
+    Map<String, String> config = strings(JSON.valueToTree(properties));
+    if (config.getOrDefault(CLASS, "").contains(".")) {
+      return List.of(config);
+    }
+    if (config.containsKey(CLASS) || text.stripLeading().startsWith(SHORT_CONFIG)) {
+      return fromShortConfig(text, folder);
+    }
+    return text.stripLeading().startsWith(WORKER_CONFIG) ? List.of() : fromExcerpt(config, folder);
+  }
+
+  /** A few settings are tried as part of a pipeline, with the source that they are meant for. */
+  private static List<Map<String, String>> fromExcerpt(Map<String, String> excerpt, Path folder)
+      throws IOException {
+    String keys = String.join(" ", excerpt.keySet());
+    String source =
+        keys.matches(".*(mongodb|collection)\\..*")
+            ? "mongodb"
+            : keys.matches(".*(database\\.ssl|schema\\.history|tables\\.shop)\\..*")
+                ? "mysql"
+                : "postgres";
+    Path base = Checkout.file("packaging/src/sources/etc/" + source + "-source.json");
+    Map<String, String> config = strings(JSON.readTree(base.toFile()).get("config"));
+    config.putAll(excerpt);
+    StringBuilder text = new StringBuilder();
+    config.forEach((key, value) -> text.append(key).append('=').append(value).append('\n'));
+    return fromShortConfig(text.toString(), folder);
   }
 
   private static Map<String, String> fromStrimzi(JsonNode resource) {

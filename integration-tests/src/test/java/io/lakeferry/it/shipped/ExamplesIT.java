@@ -27,9 +27,13 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Every example config, in any form, passes its connector's validation on a real worker. */
 class ExamplesIT {
-  private static final List<String> TABLES = List.of("orders", "customers");
+  private static final List<String> TABLES = List.of("orders", "customers", "events", "staff");
   private static final String COLUMNS =
-      "(id bigint PRIMARY KEY, email varchar(99), created_at timestamp NULL, updated_at timestamp NULL)";
+      """
+      (id bigint PRIMARY KEY, customer_id bigint, email varchar(99), region varchar(9), grid text,
+       total numeric(10, 2), salary int, password_hash text, profile json,
+       created_at timestamp NULL, updated_at timestamp NULL)
+      """;
 
   private static final List<AutoCloseable> OPEN = new ArrayList<>();
   private static TempFolder folder;
@@ -96,6 +100,12 @@ class ExamplesIT {
   void aMisspeltSettingIsFound() {
     assertThat(errors(postgresExampleWith("chunk.stratgy", "ctid")))
         .containsOnlyKeys("chunk.stratgy");
+  }
+
+  @Test
+  void soIsOneInAnExcerpt() {
+    assertThatThrownBy(() -> Example.read("a.md", "json", "\"page.sise\": 5", folder.path()))
+        .hasMessageContainingAll("a.md", "page.sise");
   }
 
   @Test

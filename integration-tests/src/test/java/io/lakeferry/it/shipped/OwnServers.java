@@ -38,7 +38,7 @@ final class OwnServers implements AutoCloseable {
   /** Logins that would call a token service, and certificates that these servers do not have. */
   private static final Pattern OTHER_LOGINS =
       Pattern.compile(
-          "database\\.ssl.*|schema\\.history\\.internal\\.(producer|consumer)\\..*"
+          "(database|mongodb)\\.ssl.*|schema\\.history\\.internal\\.(producer|consumer)\\..*"
               + "|hudi\\.hadoop\\.fs\\.s3a\\.(aws\\.credentials|assumed\\.role|session).*"
               + "|iceberg\\.catalog\\.(token|credential|oauth2-server-uri|scope|rest\\.(auth|sig).*"
               + "|client\\.(factory|assume-role|credentials-provider).*|glue\\.lakeformation.*"
