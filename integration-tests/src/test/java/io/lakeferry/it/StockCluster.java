@@ -29,6 +29,7 @@ public final class StockCluster {
       installDebezium(plugins, MYSQL);
       installDebezium(plugins, MONGODB);
       installIcebergSink(plugins);
+      Apicurio.install(plugins);
       shared =
           Cluster.builder()
               .worker(worker -> worker.release(RELEASE).property("plugin.path", plugins.toString()))
@@ -46,6 +47,8 @@ public final class StockCluster {
     copy(
         pluginPath.resolve("iceberg-kafka-connect"),
         "org.apache.iceberg:iceberg-kafka-connect:1.12.0",
+        "org.apache.iceberg:iceberg-kafka-connect-transforms:1.12.0",
+        "org.postgresql:postgresql:42.7.15",
         "org.apache.iceberg:iceberg-parquet:1.12.0",
         "org.apache.iceberg:iceberg-orc:1.12.0",
         "org.apache.hadoop:hadoop-client-api:3.4.1",

@@ -28,23 +28,26 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Raw access to the first partition of a topic. */
+/** Raw access to a topic. */
 public record Topic(KafkaBroker broker, String name) {
-  /** Every record so far; none if the topic does not exist. */
+  /** Every record so far, in order within each partition; none if the topic does not exist. */
   public List<ConsumerRecord<byte[], byte[]>> records() {
     Map<String, Object> config =
         Map.of("bootstrap.servers", broker.bootstrapServers(), "allow.auto.create.topics", false);
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-      if (consumer.partitionsFor(name).isEmpty()) {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(name).stream()
+              .map(info -> new TopicPartition(name, info.partition()))
+              .toList();
+      if (partitions.isEmpty()) {
         return records;
       }
-      TopicPartition partition = new TopicPartition(name, 0);
-      consumer.assign(List.of(partition));
-      consumer.seekToBeginning(List.of(partition));
-      long end = consumer.endOffsets(List.of(partition)).get(partition);
-      while (consumer.position(partition) < end) {
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      while (partitions.stream().anyMatch(each -> consumer.position(each) < ends.get(each))) {
         consumer.poll(Duration.ofMillis(200)).forEach(records::add);
       }
     }
