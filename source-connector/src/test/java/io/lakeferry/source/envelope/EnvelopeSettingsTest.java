@@ -1,5 +1,10 @@
 package io.lakeferry.source.envelope;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import org.apache.kafka.common.config.ConfigValue;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.source.postgres.PostgresSourceConnector;
@@ -31,7 +36,7 @@ class EnvelopeSettingsTest {
     return config;
   }
 
-  /** The host is never asked, since these are found first. */
+  /** The port is the test's own, and is never asked, since these are found first. */
   @ParameterizedTest
   @CsvSource({
     "debezium, sync.mode, snapshot, only with pages",
@@ -43,16 +48,19 @@ class EnvelopeSettingsTest {
     "pages, topic.creation.default.cleanup.policy, compact, compact pages away",
     "pages, transforms, route, could drop"
   })
-  void aSettingThatCannotWorkWithTheFormatIsRefused(String format, String key, String value, String why) {
+  void aSettingThatCannotWorkWithTheFormatIsRefused(String format, String key, String value, String why) throws IOException {
     Map<String, String> config = config("record.format", format, key, value);
-    config.putAll(
-        Map.of("database.hostname", "127.0.0.1", "database.user", "u", "database.dbname", "d"));
+    config.putAll(Map.of("database.user", "u", "database.dbname", "d", "table.include.list", ".*"));
+    try (ServerSocket own = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      config.put("database.hostname", own.getInetAddress().getHostAddress());
+      config.put("database.port", Integer.toString(own.getLocalPort()));
 
-    assertThat(new PostgresSourceConnector().validate(config).configValues())
-        .flatMap(found -> found.errorMessages())
-        .singleElement()
-        .asString()
-        .contains(key, why);
+      assertThat(new PostgresSourceConnector().validate(config).configValues())
+          .flatMap(ConfigValue::errorMessages)
+          .singleElement()
+          .asString()
+          .contains(key, why);
+    }
   }
 
   @Test
