@@ -92,6 +92,7 @@ public final class Spark {
             // Part of every Spark distribution; Hudi needs it for incremental queries.
             "org.apache.spark:spark-hive_2.12:3.5.6",
             "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.12.0",
+            "org.apache.iceberg:iceberg-aws-bundle:1.12.0",
             "org.apache.hudi:hudi-spark3.5-bundle_2.12:1.2.0",
             "org.xerial:sqlite-jdbc:3.54.1.0",
             "org.postgresql:postgresql:42.7.15");

@@ -4,6 +4,7 @@ import static io.lakeferry.source.postgres.PostgresSettings.DBNAME;
 import static io.lakeferry.source.postgres.PostgresSettings.HOSTNAME;
 import static io.lakeferry.source.postgres.PostgresSettings.PASSWORD;
 import static io.lakeferry.source.postgres.PostgresSettings.PORT;
+import static io.lakeferry.source.postgres.PostgresSettings.SSL_KEY;
 import static io.lakeferry.source.postgres.PostgresSettings.SSL_MODE;
 import static io.lakeferry.source.postgres.PostgresSettings.USER;
 
@@ -52,6 +53,13 @@ record LoginProblems(PostgresSettings settings) {
     if (e.getCause() instanceof UnknownHostException) {
       return problem(
           HOSTNAME, "The worker knows no host %s. Check %s.", settings.hostname(), HOSTNAME);
+    }
+    if (words.contains("key file") || words.contains("cryptographic algorithm")) {
+      return problem(
+          SSL_KEY,
+          "Cannot use the client's key for TLS (%s). Check %s, database.sslpassword, and that only the worker's user may read the file.",
+          said,
+          SSL_KEY);
     }
     if (words.contains("ssl") || words.contains("hostnameverifier")) {
       return problem(
