@@ -43,10 +43,10 @@ record Advisor(PipelineConfig config, Machine machine) {
             splittable,
             heap / sinkTasks / HEAP_PER_WRITER,
             MOST_THREADS);
-    // Validation refuses that setting in the modes that have no changes.
+    // Validation refuses that setting in the modes that have no changes, and with envelopes.
     Predicate<Recommendation> suitsMode =
         advice ->
-            source.passes().followsLog()
+            (source.passes().followsLog() && !source.envelopes().enabled())
                 || !advice.setting().equals(ColumnSettings.NORMALIZE_WORKERS);
     return Stream.of(
             new Recommendation(
