@@ -10,6 +10,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,12 +31,37 @@ class ProgressTest {
 
   @Test
   void progressOfVersion1StaysReadable() throws IOException {
-    try (InputStream fixture = getClass().getResourceAsStream("/progress-v1.json")) {
+    assertReadable("/progress-v1.json", PROGRESS);
+  }
+
+  @Test
+  void soDoesThatOfATopicOfRecords() throws IOException {
+    TableSchema schema =
+        new TableSchema(
+            List.of(
+                new Column("price", LakeType.decimal(9, 2), true),
+                new Column("id", LakeType.LONG, false)),
+            List.of("id"));
+    assertReadable(
+        "/progress-v1-records.json",
+        new Progress(
+            "topic:shop.public.orders records",
+            PROGRESS.table(),
+            new Cursor(new Lineage(0, 0, 0), 12, 12),
+            new Bookmark(0, 0),
+            Strategy.MERGE,
+            Numbering.START,
+            new TopicProgress(
+                schema, Map.of(2, new TopicProgress.Mark(11, 1700, new LogPlace(1600, 70, 80))))));
+  }
+
+  private void assertReadable(String file, Progress expected) throws IOException {
+    try (InputStream fixture = getClass().getResourceAsStream(file)) {
       assertThat(
               Progress.fromJson(NAME, new String(fixture.readAllBytes(), StandardCharsets.UTF_8)))
-          .isEqualTo(PROGRESS);
+          .isEqualTo(expected);
     }
-    assertThat(Progress.fromJson(NAME, PROGRESS.toJson())).isEqualTo(PROGRESS);
+    assertThat(Progress.fromJson(NAME, expected.toJson())).isEqualTo(expected);
   }
 
   @ParameterizedTest
