@@ -18,7 +18,9 @@ public record WorkerNote(StateFolder state) {
     }
   }
 
-  /** Empty unless the run that wrote it is alive, since its port may be another program's by now. */
+  /**
+   * Empty unless the run that wrote it is alive, since its port may be another program's by now.
+   */
   public Optional<URI> read() {
     try {
       String[] words = Files.readString(file()).split(" ", 2);

@@ -1,19 +1,14 @@
 package io.lakeferry.cli.verify;
 
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.sink.lake.Progress;
-import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.offset.TableOffset;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +32,8 @@ record ConnectWitness(ConnectClient connect, String source, String sink) impleme
     // Asked first, since a source that is stopping still stores an offset.
     boolean sourceRuns = runs(source);
     boolean sinkRuns = runs(sink);
-    return connect.streamOffset(source)
+    return connect
+        .streamOffset(source)
         .map(stream -> standing(stream, progress, position, sourceRuns, sinkRuns))
         .orElse(sourceRuns ? Standing.BEHIND : Standing.STOPPED);
   }
@@ -63,7 +59,8 @@ record ConnectWitness(ConnectClient connect, String source, String sink) impleme
 
   @Override
   public Optional<String> objection(TableId table) {
-    return connect.streamOffset(source)
+    return connect
+        .streamOffset(source)
         .flatMap(stream -> find(stream, table))
         .filter(offset -> offset.phase() == TableOffset.Phase.SET_ASIDE)
         .map(offset -> "The source has set it aside. See ./lakeferry status, or the worker's log.");

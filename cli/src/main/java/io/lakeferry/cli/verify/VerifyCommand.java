@@ -5,6 +5,7 @@ import io.lakeferry.cli.JsonOption;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.cli.config.StateFolder;
+import io.lakeferry.cli.config.WorkerNote;
 import io.lakeferry.cli.lake.LibraryOutput;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.ServerException;
@@ -16,8 +17,6 @@ import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.pass.PassSettings;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.util.Optional;
-import io.lakeferry.cli.config.WorkerNote;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.regex.PatternSyntaxException;
@@ -154,7 +154,8 @@ public final class VerifyCommand implements Callable<Integer> {
       throw new BadConfigException("Give the sink's config too: it says where the lake is.");
     }
     if (config.sourceSettings().envelopes().enabled()) {
-      throw new BadConfigException("With record.format=debezium the lake does not say how far along the log it is. Only pipelines of pages can be verified.");
+      throw new BadConfigException(
+          "With record.format=debezium the lake does not say how far along the log it is. Only pipelines of pages can be verified.");
     }
     return config;
   }

@@ -59,7 +59,8 @@ class StatusCommandTest {
         "/proxy/connectors",
         exchange -> {
           authorization = exchange.getRequestHeaders().getFirst("Authorization");
-          boolean ofOffsets = exchange.getRequestURI().getPath().matches(".*/(shop db|lake)/offsets");
+          boolean ofOffsets =
+              exchange.getRequestURI().getPath().matches(".*/(shop db|lake)/offsets");
           byte[] body =
               otherBody != null
                   ? otherBody.getBytes(UTF_8)
@@ -178,16 +179,23 @@ class StatusCommandTest {
 
   @Test
   void aSinkWhoseTopicsComeFromAProviderIsKnownByItsOffsets() {
-    stream(0, table(ORDERS, TableOffset.Phase.STREAMING), table(USERS, TableOffset.Phase.STREAMING));
+    stream(
+        0, table(ORDERS, TableOffset.Phase.STREAMING), table(USERS, TableOffset.Phase.STREAMING));
     store(new Offset(Map.of("kafka_topic", "shop.pages.public.users"), null));
     deploySink("RUNNING", Map.of("topics.regex", "${env:TOPICS}"));
 
-    assertThat(ask(BLIND).tables()).filteredOn(table -> "lake".equals(table.sink())).extracting(Status.TableStatus::table).containsExactly("users");
+    assertThat(ask(BLIND).tables())
+        .filteredOn(table -> "lake".equals(table.sink()))
+        .extracting(Status.TableStatus::table)
+        .containsExactly("users");
   }
 
   @Test
   void aFailedSourceIsShownEvenWithoutItsOffsets() {
-    deploy("shop db", "FAILED", Map.of("connector.class", Connectors.sources().get(0).getClass().getName()));
+    deploy(
+        "shop db",
+        "FAILED",
+        Map.of("connector.class", Connectors.sources().get(0).getClass().getName()));
     offsetsCode = 500;
 
     assertThat(run(url(), "--no-lake")).isEqualTo(ExitCode.FINDING);

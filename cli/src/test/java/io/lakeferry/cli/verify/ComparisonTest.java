@@ -62,7 +62,7 @@ class ComparisonTest {
     for (int seed = 0; seed < SEEDS; seed++) {
       FakePipeline pipeline = new FakePipeline(40);
       pipeline.rowsMove = seed % 2 == 0;
-      churn(pipeline,new Random(seed));
+      churn(pipeline, new Random(seed));
 
       assertThat(compare(pipeline, Witness.NONE, PATIENT).verdict())
           .as("seed %d", seed)
@@ -75,7 +75,7 @@ class ComparisonTest {
     for (int seed = 0; seed < SEEDS; seed++) {
       FakePipeline pipeline = damaged(40);
       pipeline.rowsMove = seed % 2 == 0;
-      churn(pipeline,new Random(seed));
+      churn(pipeline, new Random(seed));
 
       assertThat(compare(pipeline, Witness.NONE, PATIENT).differences())
           .as("seed %d", seed)

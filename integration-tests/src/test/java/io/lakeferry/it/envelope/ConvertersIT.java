@@ -16,8 +16,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +47,8 @@ class ConvertersIT {
   @Test
   void avroCarriesPagesAndEnvelopesOfEveryType() throws IOException {
     try (Apicurio registry = new Apicurio()) {
-      check(StockCluster.shared(), Wire.of(Apicurio.CONVERTER, registry.settings(), Apicurio.jars()));
+      check(
+          StockCluster.shared(), Wire.of(Apicurio.CONVERTER, registry.settings(), Apicurio.jars()));
       assertThat(registry.schemas())
           .anyMatch(schema -> schema.contains("lakeferry_page"))
           .anyMatch(schema -> schema.contains("io.debezium.time.MicroTimestamp"));
@@ -65,7 +64,8 @@ class ConvertersIT {
         .forEach(name -> settings.put(name.substring(SETTING.length()), System.getProperty(name)));
     String converter = System.getProperty("converter.class");
     assertThat(converter).as("-Dconverter.class").isNotBlank();
-    Path folder = Archives.projectFolder().resolve(System.getProperty("converter.folder")).toRealPath();
+    Path folder =
+        Archives.projectFolder().resolve(System.getProperty("converter.folder")).toRealPath();
     try (TempFolder plugins = Archives.unzip();
         Stream<Path> files = Files.walk(folder)) {
       List<Path> jars = files.filter(file -> file.toString().endsWith(".jar")).toList();
@@ -105,7 +105,9 @@ class ConvertersIT {
     pipeline.execute(
         TYPES.stream()
             .map(type -> type.name() + " " + type.sqlType())
-            .collect(Collectors.joining(", ", "CREATE TABLE \"2-all\" (\"the id\" int PRIMARY KEY, ", ")")),
+            .collect(
+                Collectors.joining(
+                    ", ", "CREATE TABLE \"2-all\" (\"the id\" int PRIMARY KEY, ", ")")),
         insert(0));
     wire.configure(pipeline::source);
     pipeline
@@ -136,7 +138,8 @@ class ConvertersIT {
   private static void checkEnvelopes(Pipeline pipeline, Wire wire, UnaryOperator<Object> loss) {
     String table = "public.2-all";
     pipeline.await("the loaded rows", () -> wire.events(pipeline, table).size() >= ROWS);
-    pipeline.execute(insert(ROWS), "UPDATE \"2-all\" SET \"the id\" = " + 2 * ROWS + " WHERE \"the id\" = 0");
+    pipeline.execute(
+        insert(ROWS), "UPDATE \"2-all\" SET \"the id\" = " + 2 * ROWS + " WHERE \"the id\" = 0");
     pipeline.await("the changes", () -> wire.events(pipeline, table).size() >= 2 * ROWS + 3);
     List<Wire.Event> events = wire.events(pipeline, table);
 

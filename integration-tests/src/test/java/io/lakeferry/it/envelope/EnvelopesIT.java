@@ -10,13 +10,11 @@ import io.lakeferry.it.Traffic;
 import io.lakeferry.it.store.Entry;
 import io.lakeferry.it.store.SourceKind;
 import io.lakeferry.it.store.Store;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +38,8 @@ class EnvelopesIT {
                 .map(
                     kind ->
                         CompletableFuture.runAsync(
-                            () -> mirror(kind.newStore()), job -> new Thread(job, kind.name()).start()))
+                            () -> mirror(kind.newStore()),
+                            job -> new Thread(job, kind.name()).start()))
                 .toArray(CompletableFuture<?>[]::new))
         .join();
   }
@@ -59,7 +58,8 @@ class EnvelopesIT {
           .source("topic.creation.default.partitions", 3);
       AtomicLong revision = new AtomicLong(ENTRIES);
       try (Traffic traffic =
-          new Traffic(store, (session, random) -> change(session, random, revision.incrementAndGet()))) {
+          new Traffic(
+              store, (session, random) -> change(session, random, revision.incrementAndGet()))) {
         pipeline.startSource();
         for (String op : List.of("r", "u")) {
           pipeline.await(
@@ -72,7 +72,12 @@ class EnvelopesIT {
       SourceRows rows = database.rows(database.schema(), "t");
       List<String> expected =
           rows.rows().stream()
-              .map(row -> COMPARED.stream().map(c -> row.get(rows.columns().indexOf(c))).toList().toString())
+              .map(
+                  row ->
+                      COMPARED.stream()
+                          .map(c -> row.get(rows.columns().indexOf(c)))
+                          .toList()
+                          .toString())
               .sorted()
               .toList();
       pipeline.await(
@@ -98,7 +103,8 @@ class EnvelopesIT {
       if (after instanceof Struct row) {
         rows.put(event.key(), COMPARED.stream().map(row::get).toList().toString());
       } else if (after instanceof String json) {
-        rows.put(event.key(), COMPARED.stream().map(Document.parse(json)::getLong).toList().toString());
+        rows.put(
+            event.key(), COMPARED.stream().map(Document.parse(json)::getLong).toList().toString());
       } else {
         rows.remove(event.key());
       }
@@ -151,7 +157,8 @@ class EnvelopesIT {
   private static void checkNotes(Pipeline pipeline) {
     pipeline.await(
         "the truncate",
-        () -> Wire.JSON.events(pipeline, "public.notes").stream().anyMatch(e -> e.op().equals("t")));
+        () ->
+            Wire.JSON.events(pipeline, "public.notes").stream().anyMatch(e -> e.op().equals("t")));
     List<Wire.Event> events = Wire.JSON.events(pipeline, "public.notes");
     assertThat(events).map(Wire.Event::op).containsExactly("r", "u", "u", "t");
     assertThat(events).map(event -> event.header("site")).containsOnly("north");
@@ -177,7 +184,10 @@ class EnvelopesIT {
     settings.put("iceberg.kafka.bootstrap.servers", pipeline.cluster().broker().bootstrapServers());
     settings.put("iceberg.kafka.auto.offset.reset", "earliest");
     settings.put("consumer.override.metadata.max.age.ms", "500");
-    pipeline.lake().properties().forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
+    pipeline
+        .lake()
+        .properties()
+        .forEach((name, value) -> settings.put("iceberg.catalog." + name, value));
     return settings;
   }
 

@@ -1,6 +1,6 @@
 package io.lakeferry.it.envelope;
 
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Topic;
@@ -12,18 +12,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.storage.Converter;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 /** A converter, as connectors are told of it and as a consumer in the test's own JVM uses it. */
 record Wire(String converter, Map<String, String> settings, ClassLoader loader) {
   static final Wire JSON =
-      new Wire(JsonConverter.class.getName(), Map.of("schemas.enable", "true"), Wire.class.getClassLoader());
+      new Wire(
+          JsonConverter.class.getName(),
+          Map.of("schemas.enable", "true"),
+          Wire.class.getClassLoader());
 
   /** A record of a table's topic. A tombstone has no value, and a truncate no key. */
   record Event(Struct key, Struct value, Headers headers) {
@@ -38,7 +40,8 @@ record Wire(String converter, Map<String, String> settings, ClassLoader loader) 
   }
 
   /** As in a worker, the jars see nothing of the class path but Kafka and the logger. */
-  static Wire of(String converter, Map<String, String> settings, List<Path> jars) throws IOException {
+  static Wire of(String converter, Map<String, String> settings, List<Path> jars)
+      throws IOException {
     List<URL> urls = new ArrayList<>();
     for (Path jar : jars) {
       urls.add(jar.toUri().toURL());
@@ -79,7 +82,8 @@ record Wire(String converter, Map<String, String> settings, ClassLoader loader) 
               sent ->
                   new Event(
                       (Struct) keys.toConnectData(sent.topic(), sent.headers(), sent.key()).value(),
-                      (Struct) values.toConnectData(sent.topic(), sent.headers(), sent.value()).value(),
+                      (Struct)
+                          values.toConnectData(sent.topic(), sent.headers(), sent.value()).value(),
                       sent.headers()))
           .toList();
     } finally {

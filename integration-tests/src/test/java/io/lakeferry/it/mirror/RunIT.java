@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.ExitCode;
+import io.lakeferry.cli.config.StateFolder;
+import io.lakeferry.cli.config.WorkerNote;
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.ChildProcess;
 import io.lakeferry.cli.servers.Folders;
@@ -22,8 +24,6 @@ import io.lakeferry.it.store.Entry;
 import io.lakeferry.it.store.SourceKind;
 import io.lakeferry.it.store.Store;
 import java.io.IOException;
-import io.lakeferry.cli.config.WorkerNote;
-import io.lakeferry.cli.config.StateFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -80,7 +80,9 @@ class RunIT {
         first.awaitReady("The run", () -> Folders.read(log).contains("The lake has caught up"));
         assertThat(finish(ExitCode.FAILURE)).contains("Another run is using");
         assertThat(new WorkerNote(new StateFolder(state)).read()).isPresent();
-        assertThat(Lakeferry.commandLine().execute("verify", folder.resolve("shop.properties").toString()))
+        assertThat(
+                Lakeferry.commandLine()
+                    .execute("verify", folder.resolve("shop.properties").toString()))
             .isEqualTo(ExitCode.OK);
         Path deleted = state.resolve("kafka/log-start-offset-checkpoint");
         await().atMost(LIMIT).until(() -> Folders.read(deleted).contains(".pages.public.orders"));

@@ -76,7 +76,9 @@ class VerifyIT {
         assertThat(healthy.path("differences")).isEmpty();
         assertThat(healthy.at("/counts/sourceRows").asInt()).isGreaterThan(MILLION - 10_000);
 
-        changeUnlogged(pipeline, "big",
+        changeUnlogged(
+            pipeline,
+            "big",
             "UPDATE big SET amount = -1 WHERE id = 123457",
             "INSERT INTO big VALUES (1000001, 0, 'new@example.com', 'hidden')",
             "DELETE FROM big WHERE id = 765431");

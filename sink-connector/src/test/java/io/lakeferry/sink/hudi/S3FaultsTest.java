@@ -1,7 +1,5 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.common.TableException;
-import io.lakeferry.common.row.MalformedDataException;
 import static io.lakeferry.sink.lake.TestRows.PEOPLE;
 import static io.lakeferry.sink.lake.TestRows.people;
 import static io.lakeferry.sink.lake.TestRows.progress;
@@ -10,7 +8,9 @@ import static io.lakeferry.sink.lake.TestRows.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.hudi.s3.ObjectStore;
 import io.lakeferry.sink.hudi.s3.S3Lake;
 import io.lakeferry.sink.hudi.s3.S3Paths;
@@ -190,7 +190,9 @@ class S3FaultsTest {
       }
     } catch (RuntimeException e) {
       // The sink tries again, unless the failure is blamed on the table.
-      if (!network.hasStruck() || e instanceof TableException || e instanceof MalformedDataException) {
+      if (!network.hasStruck()
+          || e instanceof TableException
+          || e instanceof MalformedDataException) {
         throw e;
       }
     }

@@ -1,18 +1,17 @@
 package io.lakeferry.source.envelope;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.config.SettingsSpec;
+import io.lakeferry.source.SourceSettings;
+import io.lakeferry.source.postgres.PostgresSourceConnector;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import org.apache.kafka.common.config.ConfigValue;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.lakeferry.source.postgres.PostgresSourceConnector;
-import io.lakeferry.common.config.SettingsSpec;
-import io.lakeferry.source.SourceSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.config.ConfigValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,7 +20,10 @@ class EnvelopeSettingsTest {
   private static final String COMPACT = "topic.creation.default.cleanup.policy";
   private static final SettingsSpec SPEC =
       new SettingsSpec(
-          SettingsSpec.Side.SOURCE, SourceSettings.definition(), SourceSettings.PER_TABLE, List.of());
+          SettingsSpec.Side.SOURCE,
+          SourceSettings.definition(),
+          SourceSettings.PER_TABLE,
+          List.of());
 
   /** For envelopes, with more settings as names and values in turn. */
   static SourceSettings settings(String... more) {
@@ -29,7 +31,8 @@ class EnvelopeSettingsTest {
   }
 
   private static Map<String, String> config(String... more) {
-    Map<String, String> config = new HashMap<>(Map.of("topic.prefix", "shop", "record.format", "debezium"));
+    Map<String, String> config =
+        new HashMap<>(Map.of("topic.prefix", "shop", "record.format", "debezium"));
     for (int i = 0; i < more.length; i += 2) {
       config.put(more[i], more[i + 1]);
     }
@@ -48,7 +51,8 @@ class EnvelopeSettingsTest {
     "pages, topic.creation.default.cleanup.policy, compact, compact pages away",
     "pages, transforms, route, could drop"
   })
-  void aSettingThatCannotWorkWithTheFormatIsRefused(String format, String key, String value, String why) throws IOException {
+  void aSettingThatCannotWorkWithTheFormatIsRefused(
+      String format, String key, String value, String why) throws IOException {
     Map<String, String> config = config("record.format", format, key, value);
     config.putAll(Map.of("database.user", "u", "database.dbname", "d", "table.include.list", ".*"));
     try (ServerSocket own = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -65,7 +69,8 @@ class EnvelopeSettingsTest {
 
   @Test
   void envelopesTakeTransformsCompactionAndAnyProfile() {
-    SourceSettings settings = settings("transforms", "route", COMPACT, "compact", "profile", "faster");
+    SourceSettings settings =
+        settings("transforms", "route", COMPACT, "compact", "profile", "faster");
 
     assertThat(settings.envelopes().problems()).isEmpty();
   }

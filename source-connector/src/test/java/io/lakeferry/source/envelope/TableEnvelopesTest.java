@@ -34,8 +34,10 @@ class TableEnvelopesTest {
           new Column("a_b", LakeType.listOf(LakeType.DOUBLE), true));
   private static final TableSchema KEYED = new TableSchema(COLUMNS, List.of("id"));
 
-  private static List<SourceRecord> send(Dialect dialect, TableSchema schema, RowEvent event, String... more) {
-    TableEnvelopes envelopes = new TableEnvelopes(settings(more), dialect, InstantSource.system(), TABLE, schema);
+  private static List<SourceRecord> send(
+      Dialect dialect, TableSchema schema, RowEvent event, String... more) {
+    TableEnvelopes envelopes =
+        new TableEnvelopes(settings(more), dialect, InstantSource.system(), TABLE, schema);
     return envelopes.records(
         RowEvent.read(envelopes.codec(), new CellReader(event.encode(envelopes.codec()))),
         new Origin(false, 7L, 5000),
@@ -64,15 +66,18 @@ class TableEnvelopesTest {
     assertThat(records).map(TableEnvelopesTest::op).containsExactly("d", "tombstone", "c");
     assertThat(records).map(SourceRecord::topic).containsOnly("shop.s.t");
     SourceRecord created = records.get(2);
-    assertThat(records.get(0).headers().lastWithName("__debezium.newkey").value()).isEqualTo(created.key());
-    assertThat(created.headers().lastWithName("__debezium.oldkey").value()).isEqualTo(records.get(0).key());
+    assertThat(records.get(0).headers().lastWithName("__debezium.newkey").value())
+        .isEqualTo(created.key());
+    assertThat(created.headers().lastWithName("__debezium.oldkey").value())
+        .isEqualTo(records.get(0).key());
     Struct after = value(created).getStruct("after");
     Field renamed = after.schema().fields().get(1);
     assertThat(renamed.name()).matches("a_b_[0-9a-f]{8}");
     assertThat(renamed.schema().parameters()).containsValue("a b");
     assertThat(after.get(renamed)).isEqualTo("__debezium_unavailable_value");
     assertThat(after.get("a_b")).isNull();
-    assertThat(created.headers().lastWithName("__lakeferry.unchanged").value()).isEqualTo(renamed.name() + ",a_b");
+    assertThat(created.headers().lastWithName("__lakeferry.unchanged").value())
+        .isEqualTo(renamed.name() + ",a_b");
   }
 
   @Test
@@ -104,7 +109,9 @@ class TableEnvelopesTest {
   void truncatesCanBeLeftOut() {
     RowEvent truncate = new RowEvent(new Change.Truncate(), false, null);
 
-    assertThat(send(Dialect.MYSQL, KEYED, truncate)).map(TableEnvelopesTest::op).containsExactly("t");
+    assertThat(send(Dialect.MYSQL, KEYED, truncate))
+        .map(TableEnvelopesTest::op)
+        .containsExactly("t");
     assertThat(send(Dialect.MYSQL, KEYED, truncate, "envelope.truncates", "skip")).isEmpty();
   }
 
