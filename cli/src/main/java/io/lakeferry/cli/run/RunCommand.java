@@ -60,6 +60,7 @@ public final class RunCommand implements Callable<Integer> {
   @Mixin JsonOption json = new JsonOption();
 
   @Override
+  @SuppressWarnings("try") // The libraries' output is diverted for as long as the block runs.
   public Integer call() {
     CommandLine command = requireNonNull(spec).commandLine();
     if (!heap.matches("(?i)[1-9]\\d{0,3}g|[1-9]\\d{2,6}m")) {

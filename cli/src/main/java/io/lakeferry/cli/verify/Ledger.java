@@ -46,6 +46,7 @@ final class Ledger implements AutoCloseable {
   }
 
   /** Any thread may call it, before the first call of another method. */
+  @SuppressWarnings("ByteBufferBackingArray") // The buffers are allocated here.
   synchronized void add(long key, long row, int stamp, int place) {
     int bucket = bucketOf(key);
     counts[bucket]++;

@@ -164,6 +164,7 @@ public final class VerifyCommand implements Callable<Integer> {
     return state == null ? StateFolder.beside(Path.of(configs.get(0))) : new StateFolder(state);
   }
 
+  @SuppressWarnings("try") // The libraries' output is diverted for as long as the block runs.
   private int verify(PipelineConfig config) {
     List<TableResult> results = new ArrayList<>();
     VerifyText text = new VerifyText(command().getOut());

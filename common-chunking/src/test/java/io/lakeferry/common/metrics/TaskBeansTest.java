@@ -2,12 +2,12 @@ package io.lakeferry.common.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakeferry.common.page.ObjectName;
 import java.lang.management.ManagementFactory;
 import java.util.Set;
 import javax.management.Attribute;
 import javax.management.JMException;
 import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 
 class TaskBeansTest {
