@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.ExitCode;
+import io.lakeferry.cli.Lakeferry;
 import io.lakeferry.cli.config.StateFolder;
 import io.lakeferry.cli.config.WorkerNote;
 import io.lakeferry.cli.servers.Archives;
