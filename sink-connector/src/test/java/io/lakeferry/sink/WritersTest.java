@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -105,6 +106,7 @@ class WritersTest {
           (self, method, arguments) ->
               switch (method.getName()) {
                 case "read" -> new TableState.Vacant();
+                case "facts" -> Optional.empty();
                 case "replace", "appender" -> self;
                 case "append" -> writing.add(name.toString()) && gate.join();
                 case "commit" -> committed.add(name.toString());
