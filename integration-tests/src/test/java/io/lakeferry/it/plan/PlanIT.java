@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.Payload;
+import io.lakeferry.it.CommandOutput;
 import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Topic;
@@ -22,7 +23,6 @@ import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,12 +34,6 @@ class PlanIT {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @TempDir Path folder;
-
-  private record Output(int exitCode, String text, String errors) {
-    JsonNode json() throws IOException {
-      return JSON.readTree(text);
-    }
-  }
 
   @Test
   void aPostgresLoadUnderProfilesGoesAsPlanned() throws Exception {
@@ -68,7 +62,7 @@ class PlanIT {
           .sink("tables.public.events.partition.by", "day(at)");
       String broker = pipeline.cluster().broker().bootstrapServers();
 
-      Output planned;
+      CommandOutput planned;
       // Creating a slot, even a temporary one, would wait for this transaction.
       try (Connection writer = pipeline.database().connect();
           Statement statement = writer.createStatement()) {
@@ -107,7 +101,7 @@ class PlanIT {
       assertThat(pipeline.cluster().timesLogged("public.events gets small files")).isZero();
 
       pipeline.sink("tables.public.events.partition.by", "day(nope)");
-      Output refused = plan(pipeline, "--cpus", "4", "--memory", "8g");
+      CommandOutput refused = plan(pipeline, "--cpus", "4", "--memory", "8g");
       assertThat(refused.exitCode()).isOne();
       assertThat(refused.text())
           .contains(
@@ -115,7 +109,7 @@ class PlanIT {
           .containsSubsequence("Problems:", "names the column nope");
 
       pipeline.source("database.password", "not-the-secret");
-      Output lockedOut = plan(pipeline);
+      CommandOutput lockedOut = plan(pipeline);
       assertThat(lockedOut.exitCode()).isEqualTo(3);
       assertThat(lockedOut.errors())
           .contains("refused the password")
@@ -140,7 +134,7 @@ class PlanIT {
           .sink("load.workers", 2)
           .sink("partition.by", "region");
 
-      Output planned = plan(pipeline, "--json");
+      CommandOutput planned = plan(pipeline, "--json");
 
       assertThat(planned.exitCode()).as("%s", planned).isZero();
       JsonNode items = table(planned, "items");
@@ -183,7 +177,7 @@ class PlanIT {
     }
   }
 
-  private static JsonNode table(Output plan, String name) throws IOException {
+  private static JsonNode table(CommandOutput plan, String name) throws IOException {
     return plan.json()
         .path("tables")
         .valueStream()
@@ -192,11 +186,9 @@ class PlanIT {
         .orElseThrow();
   }
 
-  private Output plan(Pipeline pipeline, String... options)
+  private CommandOutput plan(Pipeline pipeline, String... options)
       throws IOException, InterruptedException {
     Path config = folder.resolve("pipeline.json");
-    Path out = folder.resolve("out");
-    Path errors = folder.resolve("errors");
     JSON.writeValue(config.toFile(), List.of(pipeline.sourceSettings(), pipeline.sinkSettings()));
     List<String> command =
         new ArrayList<>(
@@ -205,16 +197,6 @@ class PlanIT {
                 "plan",
                 config.toString()));
     command.addAll(List.of(options));
-    Process process =
-        new ProcessBuilder(command)
-            .redirectOutput(out.toFile())
-            .redirectError(errors.toFile())
-            .start();
-    try {
-      assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("the command ends").isTrue();
-    } finally {
-      process.destroyForcibly();
-    }
-    return new Output(process.exitValue(), Files.readString(out), Files.readString(errors));
+    return CommandOutput.of(command, folder);
   }
 }

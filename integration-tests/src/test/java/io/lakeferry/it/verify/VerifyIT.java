@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.mongodb.client.MongoCollection;
 import io.lakeferry.cli.ExitCode;
 import io.lakeferry.cli.Lakeferry;
+import io.lakeferry.it.CommandOutput;
 import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.MongoTestDatabase;
 import io.lakeferry.it.Pipeline;
@@ -20,11 +21,9 @@ import io.lakeferry.it.store.Store;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,19 +37,6 @@ class VerifyIT {
   private static final int MILLION = 1_000_000;
 
   @TempDir Path folder;
-
-  private record Output(int exitCode, String text, String errors) {
-    JsonNode onlyTable() throws IOException {
-      JsonNode tables = JSON.readTree(text).path("tables");
-      assertThat(tables).as("%s", this).hasSize(1);
-      return tables.get(0);
-    }
-
-    Output exitsWith(int expected) {
-      assertThat(exitCode).as("%s", this).isEqualTo(expected);
-      return this;
-    }
-  }
 
   @Test
   void findsThreeRowsAmongAMillionAndNoneOfThoseInFlight() throws Exception {
@@ -82,7 +68,7 @@ class VerifyIT {
             "UPDATE big SET amount = -1 WHERE id = 123457",
             "INSERT INTO big VALUES (1000001, 0, 'new@example.com', 'hidden')",
             "DELETE FROM big WHERE id = 765431");
-        Output found = verifyInSmallHeap(pipeline, "--table", "public.big");
+        CommandOutput found = verifyInSmallHeap(pipeline, "--table", "public.big");
 
         assertThat(found.exitsWith(ExitCode.FINDING).text().lines().skip(1))
             .containsExactly(
@@ -112,7 +98,7 @@ class VerifyIT {
       pipeline.execute("UPDATE types SET id = id");
       pipeline.await("the updates", () -> pipeline.tables().versions("types").size() > 1);
       changeUnlogged(pipeline, "bag", "INSERT INTO bag VALUES (3)");
-      Output found = verifyInSmallHeap(pipeline, "--json", "--connect", url(pipeline));
+      CommandOutput found = verifyInSmallHeap(pipeline, "--json", "--connect", url(pipeline));
 
       JsonNode tables = JSON.readTree(found.exitsWith(ExitCode.FINDING).text()).path("tables");
       assertThat(tables.findValuesAsText("verdict"))
@@ -234,11 +220,11 @@ class VerifyIT {
     return "http://" + pipeline.cluster().answeringWorker().orElseThrow().id();
   }
 
-  private Output verify(Pipeline pipeline, String... options) throws IOException {
+  private CommandOutput verify(Pipeline pipeline, String... options) throws IOException {
     return run(withConfig(pipeline, options).toArray(String[]::new));
   }
 
-  private static Output run(String... arguments) {
+  private static CommandOutput run(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter errors = new StringWriter();
     int exitCode =
@@ -247,14 +233,12 @@ class VerifyIT {
             .setErr(new PrintWriter(errors, true))
             .execute(
                 Stream.concat(Stream.of("verify"), Stream.of(arguments)).toArray(String[]::new));
-    return new Output(exitCode, out.toString(), errors.toString());
+    return new CommandOutput(exitCode, out.toString(), errors.toString());
   }
 
   /** A process of its own also shows what libraries print. */
-  private Output verifyInSmallHeap(Pipeline pipeline, String... options)
+  private CommandOutput verifyInSmallHeap(Pipeline pipeline, String... options)
       throws IOException, InterruptedException {
-    Path out = folder.resolve("out");
-    Path errors = folder.resolve("errors");
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -268,17 +252,7 @@ class VerifyIT {
                 Lakeferry.class.getName(),
                 "verify"));
     command.addAll(withConfig(pipeline, options));
-    Process process =
-        new ProcessBuilder(command)
-            .redirectOutput(out.toFile())
-            .redirectError(errors.toFile())
-            .start();
-    try {
-      assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("the command ends").isTrue();
-    } finally {
-      process.destroyForcibly();
-    }
-    return new Output(process.exitValue(), Files.readString(out), Files.readString(errors));
+    return CommandOutput.of(command, folder);
   }
 
   private List<String> withConfig(Pipeline pipeline, String... options) throws IOException {

@@ -1,14 +1,12 @@
 package io.lakeferry.sink.metrics;
 
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.ForwardingEdit;
 import io.lakeferry.sink.lake.LakeTable;
-import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableFacts;
 import io.lakeferry.sink.lake.TableState;
-import java.util.List;
 import java.util.Optional;
 
 /** Tells a table's metrics of its commits, failures and files. */
@@ -52,51 +50,18 @@ record MeteredTable(LakeTable lake, SinkTableMetrics metrics) implements LakeTab
     lake.close();
   }
 
-  private record Edit(TableEdit edit, SinkTableMetrics metrics) implements TableEdit {
-    @Override
-    public Appender appender() {
-      return edit.appender();
-    }
+  private static final class Edit extends ForwardingEdit {
+    private final SinkTableMetrics metrics;
 
-    @Override
-    public void evolve(TableSchema schema) {
-      edit.evolve(schema);
-    }
-
-    @Override
-    public List<String> columnNames() {
-      return edit.columnNames();
-    }
-
-    @Override
-    public Optional<String> note() {
-      return edit.note();
-    }
-
-    @Override
-    public void setNote(String note) {
-      edit.setNote(note);
-    }
-
-    @Override
-    public void truncate() {
-      edit.truncate();
-    }
-
-    @Override
-    public void merge(NetChanges changes) {
-      edit.merge(changes);
+    Edit(TableEdit edit, SinkTableMetrics metrics) {
+      super(edit);
+      this.metrics = metrics;
     }
 
     @Override
     public void commit(TableState expected, Progress next) {
-      edit.commit(expected, next);
+      super.commit(expected, next);
       metrics.committed();
-    }
-
-    @Override
-    public void close() {
-      edit.close();
     }
   }
 }

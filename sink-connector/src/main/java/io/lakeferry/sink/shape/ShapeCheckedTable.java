@@ -4,9 +4,8 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.ForwardingEdit;
 import io.lakeferry.sink.lake.LakeTable;
-import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
@@ -82,59 +81,18 @@ public final class ShapeCheckedTable implements LakeTable {
   }
 
   /** Checks at the commit, since the batch itself may bring the column. */
-  private final class Edit implements TableEdit {
-    private final TableEdit edit;
+  private final class Edit extends ForwardingEdit {
     private final boolean documents;
 
     Edit(TableEdit edit, boolean documents) {
-      this.edit = edit;
+      super(edit);
       this.documents = documents;
     }
 
     @Override
-    public Appender appender() {
-      return edit.appender();
-    }
-
-    @Override
-    public void evolve(TableSchema schema) {
-      edit.evolve(schema);
-    }
-
-    @Override
-    public List<String> columnNames() {
-      return edit.columnNames();
-    }
-
-    @Override
-    public Optional<String> note() {
-      return edit.note();
-    }
-
-    @Override
-    public void setNote(String note) {
-      edit.setNote(note);
-    }
-
-    @Override
-    public void truncate() {
-      edit.truncate();
-    }
-
-    @Override
-    public void merge(NetChanges changes) {
-      edit.merge(changes);
-    }
-
-    @Override
     public void commit(TableState expected, Progress next) {
-      check(edit.columnNames(), documents);
-      edit.commit(expected, next);
-    }
-
-    @Override
-    public void close() {
-      edit.close();
+      check(columnNames(), documents);
+      super.commit(expected, next);
     }
   }
 }

@@ -1,0 +1,59 @@
+package io.lakeferry.sink.lake;
+
+import io.lakeferry.common.model.TableSchema;
+import java.util.List;
+import java.util.Optional;
+
+/** An edit that adds something to the commit of another, and passes all else on. */
+public abstract class ForwardingEdit implements TableEdit {
+  private final TableEdit edit;
+
+  protected ForwardingEdit(TableEdit edit) {
+    this.edit = edit;
+  }
+
+  @Override
+  public Appender appender() {
+    return edit.appender();
+  }
+
+  @Override
+  public void evolve(TableSchema schema) {
+    edit.evolve(schema);
+  }
+
+  @Override
+  public List<String> columnNames() {
+    return edit.columnNames();
+  }
+
+  @Override
+  public Optional<String> note() {
+    return edit.note();
+  }
+
+  @Override
+  public void setNote(String note) {
+    edit.setNote(note);
+  }
+
+  @Override
+  public void truncate() {
+    edit.truncate();
+  }
+
+  @Override
+  public void merge(NetChanges changes) {
+    edit.merge(changes);
+  }
+
+  @Override
+  public void commit(TableState expected, Progress next) {
+    edit.commit(expected, next);
+  }
+
+  @Override
+  public void close() {
+    edit.close();
+  }
+}
