@@ -22,7 +22,7 @@ import org.apache.kafka.connect.storage.Converter;
 /** Apicurio's Avro converter, and as much of a registry as it asks for: schemas by number. */
 public final class Apicurio implements AutoCloseable {
   public static final String CONVERTER = "io.apicurio.registry.utils.converter.AvroConverter";
-  private static final Pattern BY_ID = Pattern.compile("/ids/globalIds/([0-9]+)(/references)?/?");
+  private static final Pattern BY_ID = Pattern.compile(".*/ids/globalIds/([0-9]+)(/references)?/?");
 
   private final List<String> schemas = new ArrayList<>();
   private final HttpServer server;

@@ -71,7 +71,11 @@ class HudiOnS3IT {
       }
       awaitEqual(pipeline);
 
-      pipeline.await("compaction and cleaning", () -> dataFiles().size() == 4);
+      pipeline.await(
+          "compaction and cleaning",
+          () ->
+              dataFiles().stream().noneMatch(key -> key.contains(".log."))
+                  && dataFiles().stream().filter(key -> key.contains("/copied/")).count() == 1);
       awaitEqual(pipeline);
       assertTheCommandLineReads(pipeline, 21);
     }

@@ -12,6 +12,8 @@ import io.lakeferry.it.SharedMySql;
 import io.lakeferry.it.StockCluster;
 import io.lakeferry.it.Topic;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalTime;
+import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,7 @@ class StockDebeziumIT {
   private static final String LARGE =
       "(SELECT string_agg(md5(g || '-' || i), '') FROM generate_series(1, 400) i)";
   private static final String TYPE_COLUMNS =
-      "b, s, r, d, fixed, free, bytes, day, tod, ts, ms, tz, u, j, bits, ints, texts";
+      "b, s, r, d, fixed, free, bytes, day, ts, ms, tz, u, j, bits, ints, texts";
 
   @Test
   void theLakeEqualsEachSource() {
@@ -79,6 +81,12 @@ class StockDebeziumIT {
       assertThat(postgres.tables().exists("__debezium-heartbeat", postgres.prefix())).isFalse();
       assertThat(mySql.tables().exists("public", mySql.prefix())).isFalse();
       postgres.awaitLakeEqualsSource("types");
+
+      // Spark 3.5 cannot read Iceberg's time type.
+      postgres.await("the times", () -> !postgres.lake().snapshots("clocks").isEmpty());
+      List<Object> times = new ArrayList<>();
+      postgres.lake().scan("clocks", scan -> scan, row -> times.add(row.getField("tod")));
+      assertThat(times).containsExactly(LocalTime.of(23, 59, 59, 1000));
     }
   }
 
@@ -114,11 +122,13 @@ class StockDebeziumIT {
         "INSERT INTO t SELECT g, 0, %s, %s::bytea FROM generate_series(1, 20) g"
             .formatted(LARGE, LARGE),
         "CREATE TABLE types (id bigint PRIMARY KEY, b boolean DEFAULT true, s smallint, r real, d float8, fixed numeric(12,3), free numeric,"
-            + " bytes bytea, day date, tod time, ts timestamp, ms timestamp(3), tz timestamptz, u uuid, j jsonb, bits bit(10), ints int[], texts text[])",
-        "INSERT INTO types VALUES (1, false, -3, 1.5, 0.1, -12.345, 1234567890.000001, '\\x00ff', '1969-12-31', '23:59:59.000001',"
+            + " bytes bytea, day date, ts timestamp, ms timestamp(3), tz timestamptz, u uuid, j jsonb, bits bit(10), ints int[], texts text[])",
+        "INSERT INTO types VALUES (1, false, -3, 1.5, 0.1, -12.345, 1234567890.000001, '\\x00ff', '1969-12-31',"
             + " '1960-01-02 03:04:05.678901', '2024-02-29 01:02:03.456', '2024-01-01 00:00:00.000001+05', gen_random_uuid(), '{\"a\": [1]}',"
             + " B'0100000011', '{1,NULL}', '{}')",
         "INSERT INTO types (id, b) VALUES (2, NULL)",
+        "CREATE TABLE clocks (tod time PRIMARY KEY)",
+        "INSERT INTO clocks VALUES ('23:59:59.000001')",
         "INSERT INTO types (id, day, ts, ms, tz) VALUES (3, 'infinity', 'infinity', 'infinity', 'infinity'), (4, '-infinity', '-infinity', '-infinity', '-infinity')");
     converters(pipeline, true);
     pipeline

@@ -115,7 +115,9 @@ record Example(String place, Map<String, String> config) {
                 : "postgres";
     Path base = Checkout.file("packaging/src/sources/etc/" + source + "-source.json");
     Map<String, String> config = strings(JSON.readTree(base.toFile()).get("config"));
-    config.putAll(excerpt);
+    // Both connectors have these keys, but a source has no dead-letter queue.
+    excerpt.forEach(
+        (key, value) -> config.put(key.startsWith("errors.") ? "sink." + key : key, value));
     StringBuilder text = new StringBuilder();
     config.forEach((key, value) -> text.append(key).append('=').append(value).append('\n'));
     return fromShortConfig(text.toString(), folder);
