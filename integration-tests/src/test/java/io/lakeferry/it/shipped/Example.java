@@ -115,6 +115,9 @@ record Example(String place, Map<String, String> config) {
                 : "postgres";
     Path base = Checkout.file("packaging/src/sources/etc/" + source + "-source.json");
     Map<String, String> config = strings(JSON.readTree(base.toFile()).get("config"));
+    if (!excerpt.getOrDefault("sync.mode", "cdc").equals("cdc")) {
+      config.keySet().removeIf(key -> key.startsWith("schema.history."));
+    }
     // Both connectors have these keys, but a source has no dead-letter queue.
     excerpt.forEach(
         (key, value) -> config.put(key.startsWith("errors.") ? "sink." + key : key, value));

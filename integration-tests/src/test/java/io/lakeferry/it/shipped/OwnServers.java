@@ -123,7 +123,8 @@ final class OwnServers implements AutoCloseable {
       Flavor flavor = place.contains("mariadb") ? Flavor.MARIADB : Flavor.MYSQL;
       own.putAll(database(given, ConnectorSettings.connection(SharedMySql.server(flavor))));
     } else if (connector.contains("Iceberg")) {
-      iceberg(given.getOrDefault(CATALOG + "uri", ""))
+      boolean usesGlue = given.values().stream().anyMatch(value -> value.matches("(?i).*glue.*"));
+      iceberg(given.getOrDefault(CATALOG + "uri", ""), usesGlue)
           .forEach((key, value) -> own.put(CATALOG + key, value));
     }
     return own;
@@ -136,7 +137,7 @@ final class OwnServers implements AutoCloseable {
     return own;
   }
 
-  private Map<String, String> iceberg(String uri) {
+  private Map<String, String> iceberg(String uri, boolean usesGlue) {
     Map<String, String> own = new HashMap<>(SharedS3.icebergAddress());
     own.putAll(SharedS3.icebergKeys());
     if (uri.startsWith("jdbc:postgresql:")) {
@@ -148,11 +149,16 @@ final class OwnServers implements AutoCloseable {
     } else if (uri.startsWith("http")) {
       own.put("uri", catalog.properties().get("uri"));
     }
+    String standIn = "http://" + Ports.HOST + ":" + glue.getAddress().getPort();
     // For every catalog, so that no spelling of Glue's can reach Amazon.
-    own.put("glue.endpoint", "http://" + Ports.HOST + ":" + glue.getAddress().getPort());
-    own.put(
-        "client.credentials-provider",
-        "software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider");
+    own.put("glue.endpoint", standIn);
+    if (usesGlue) {
+      // Glue takes no keys but a provider's, and that also replaces the keys for S3.
+      own.put(
+          "client.credentials-provider",
+          "software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider");
+      own.put("s3.endpoint", standIn);
+    }
     return own;
   }
 
@@ -168,14 +174,18 @@ final class OwnServers implements AutoCloseable {
     return given.startsWith("/") ? folder.toString() : given;
   }
 
-  /** Validation asks Glue only for one database. */
+  /** Validation asks Glue only for one database, and its bucket for a listing. */
   private static HttpServer startGlue() {
     try {
       HttpServer server = HttpServer.create(new InetSocketAddress(Ports.HOST, 0), 0);
       server.createContext(
           "/",
           exchange -> {
-            byte[] body = "{\"Database\": {\"Name\": \"default\"}}".getBytes(UTF_8);
+            String answer =
+                exchange.getRequestMethod().equals("GET")
+                    ? "<ListBucketResult/>"
+                    : "{\"Database\": {\"Name\": \"default\"}}";
+            byte[] body = answer.getBytes(UTF_8);
             exchange.getRequestBody().readAllBytes();
             exchange.sendResponseHeaders(200, body.length);
             exchange.getResponseBody().write(body);

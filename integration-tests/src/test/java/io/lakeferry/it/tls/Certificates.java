@@ -30,16 +30,16 @@ final class Certificates implements AutoCloseable {
     String signed = " -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE";
     issue("server", "/O=servers/CN=server" + signed + " -addext subjectAltName=IP:" + Ports.HOST);
     issue("client", "/CN=" + CLIENT + signed);
-    openssl(
-        "pkcs12 -export -in client.crt -inkey client.key -out client.p12 -passout pass:"
-            + PASSWORD);
+    String export = "pkcs12 -export -in client.crt -inkey client.key -passout pass:" + PASSWORD;
+    openssl(export + " -out client.p12 -name user");
+    openssl(export + " -out unnamed.p12");
     openssl("pkcs8 -topk8 -in client.key -outform DER -out client.pk8 -nocrypt");
     Folders.write(folder.resolve("server.pem"), text("server.crt") + text("server.key"));
     // The servers run as another user.
     Programs.run("chmod", "-R", "a+rX", folder.path().toString());
     Files.copy(folder.resolve("client.pk8"), folder.resolve("exposed.pk8"));
     Programs.run("chmod", "644", file("exposed.pk8"));
-    Programs.run("chmod", "600", file("client.pk8"), file("client.p12"));
+    Programs.run("chmod", "600", file("client.pk8"), file("client.p12"), file("unnamed.p12"));
   }
 
   private void issue(String name, String subjectAndOptions) {

@@ -108,7 +108,10 @@ class TlsIT {
       source
           .with("database.sslcert", null)
           .with("database.sslkey", null)
-          .assertRefused("database.user", "client certificate");
+          .assertRefused("database.sslkey", "client certificate");
+      bundled
+          .with("database.sslkey", certificates.file("unnamed.p12"))
+          .assertRefused("database.sslkey", "named `user`");
 
       try (Connections sound = new Connections(new PostgresSettings(source.settings()))) {
         Function<Source, ChangeStream> stream =

@@ -25,14 +25,7 @@ record LoginProblems(PostgresSettings settings) {
               settings.user(),
               PASSWORD,
               USER);
-      case "28000" ->
-          problem(
-              USER,
-              "The server does not let user %s in (%s). Check %s, %s and the server's pg_hba.conf.",
-              settings.user(),
-              said,
-              USER,
-              SSL_MODE);
+      case "28000" -> explainRefusal(said);
       case "3D000" ->
           problem(DBNAME, "The server has no database %s. Check %s.", settings.dbname(), DBNAME);
       case Failures.NOT_PERMITTED ->
@@ -45,6 +38,25 @@ record LoginProblems(PostgresSettings settings) {
               Sql.quote(settings.user()));
       default -> explainConnection(e, said);
     };
+  }
+
+  private Problem explainRefusal(String said) {
+    if (said.contains("client certificate")) {
+      return problem(
+          SSL_KEY,
+          "The server wants a certificate from user %s (%s). Set %s and %s. In a .p12 file the driver takes only the entry named `user`.",
+          settings.user(),
+          said,
+          SSL_KEY,
+          PostgresSettings.SSL_CERT);
+    }
+    return problem(
+        USER,
+        "The server does not let user %s in (%s). Check %s, %s and the server's pg_hba.conf.",
+        settings.user(),
+        said,
+        USER,
+        SSL_MODE);
   }
 
   /** The driver gives its own failures few states, so their text has to tell them apart. */
