@@ -40,6 +40,9 @@ abstract class SourceContract {
   /** Readies a filled table for its strategy. */
   void prepare(Store store, Split split) {}
 
+  /** Gives the source the settings under test. */
+  void configure(Pipeline pipeline) {}
+
   @Test
   void tablesThatChangeDuringTheirLoadsEndEqualUnderEveryStrategy() {
     Store store = kind().newStore();
@@ -52,6 +55,7 @@ abstract class SourceContract {
             "tables.%s.%s.chunk.strategy".formatted(store.database().schema(), split.table()),
             split.strategy());
       }
+      configure(pipeline);
       pipeline.source("chunk.size.rows", CHUNK_ROWS).source("tasks.max", 3);
 
       try (Traffic traffic = churn(store)) {
@@ -145,6 +149,7 @@ abstract class SourceContract {
       store.create("late", Entry.Key.ID);
       store.commit(session -> session.insert("early", Entry.range(1, 3, 0)));
       pipeline.source(kind().excludeList(), ".*\\.late");
+      configure(pipeline);
 
       rowsThatAreWrittenWhileTheLoadStartsArrive(store, pipeline);
       aTransactionThatWasOpenWhenItsTableJoinedArrives(store, pipeline);

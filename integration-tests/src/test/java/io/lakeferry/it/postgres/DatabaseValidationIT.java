@@ -57,12 +57,19 @@ class DatabaseValidationIT {
     "database.dbname,    no such/db?x=1, no database no such/db?x=1",
     "database.sslmode,   verify-full,    TLS",
     "table.include.list, t,              matches no table",
-    "debezium.slot.name, other,          debezium.slot.name"
+    "debezium.poll.interval.ms, 5,       set stream.reader=debezium"
   })
   void aWrongSettingIsNamed(String setting, String value, String cause) {
     assertThat(onlyProblem(source.set(setting, value), setting))
         .contains(cause)
         .doesNotContain("not-the-secret");
+  }
+
+  @Test
+  void anEngineSettingThatWouldBreakAPromiseIsRefused() {
+    source.set("stream.reader", "debezium").set("debezium.slot.name", "other");
+
+    assertThat(onlyProblem(source, "debezium.slot.name")).contains("is refused");
   }
 
   @Test

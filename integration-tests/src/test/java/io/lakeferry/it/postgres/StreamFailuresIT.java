@@ -1,5 +1,8 @@
 package io.lakeferry.it.postgres;
 
+import java.time.Duration;
+import org.junit.jupiter.params.provider.EnumSource;
+
 import static io.lakeferry.it.postgres.StreamRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,18 +22,22 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 
 /** Which failures are retried, and which are gaps. */
+@ParameterizedClass
+@EnumSource(Reader.class)
 class StreamFailuresIT {
   private static PostgresServer server;
 
   private final TestDatabase database = TestDatabase.create(server);
-  private final StreamRig rig =
-      new StreamRig(
-          database,
-          Map.of(
-              "debezium.status.update.interval.ms", "200",
-              "debezium.max.queue.size.in.bytes", "1000"));
+  private final Reader reader;
+  private final StreamRig rig;
+
+  StreamFailuresIT(Reader reader) {
+    this.reader = reader;
+    rig = new StreamRig(database, Map.of(), reader, new Reader.Pace(Duration.ofMillis(200), 1000));
+  }
 
   @BeforeAll
   static void startServer() {
@@ -152,7 +159,7 @@ class StreamFailuresIT {
         "CREATE DATABASE %s ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0"
             .formatted(unchecked.name()));
     try (unchecked;
-        StreamRig other = new StreamRig(unchecked);
+        StreamRig other = new StreamRig(unchecked, Map.of(), reader, Reader.Pace.USUAL);
         Database source = new PostgresDatabase(other.settings().settings())) {
       LogPosition start = source.log().establish();
       unchecked.execute("CREATE TABLE t (v text)", "INSERT INTO t VALUES (E'\\xff')");

@@ -1,5 +1,8 @@
 package io.lakeferry.it.postgres;
 
+import java.time.Duration;
+import org.junit.jupiter.params.provider.EnumSource;
+
 import static io.lakeferry.it.postgres.StreamRig.eventually;
 import static io.lakeferry.it.postgres.StreamRig.next;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,16 +21,18 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 
 /** Commit positions, resuming from them, and what moves the slot. */
+@ParameterizedClass
+@EnumSource(Reader.class)
 class StreamPositionsIT {
   private final TestDatabase database = SharedPostgres.newDatabase();
-  private final StreamRig rig =
-      new StreamRig(
-          database,
-          Map.of(
-              "debezium.status.update.interval.ms", "50",
-              "debezium.max.queue.size.in.bytes", "1000000"));
+  private final StreamRig rig;
+
+  StreamPositionsIT(Reader reader) {
+    rig = new StreamRig(database, Map.of(), reader, new Reader.Pace(Duration.ofMillis(50), 1_000_000));
+  }
 
   @AfterEach
   void close() {

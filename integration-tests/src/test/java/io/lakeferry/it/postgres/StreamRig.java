@@ -1,5 +1,9 @@
 package io.lakeferry.it.postgres;
 
+import io.lakeferry.source.postgres.stream.SlotReader;
+import io.lakeferry.source.postgres.stream.SlotStream;
+import java.util.Locale;
+
 import static org.awaitility.Awaitility.await;
 
 import io.lakeferry.it.TestDatabase;
@@ -9,7 +13,6 @@ import io.lakeferry.source.database.LogEvent.Committed;
 import io.lakeferry.source.database.LogEvent.RowChanged;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;
-import io.lakeferry.source.postgres.debezium.DebeziumStream;
 import io.lakeferry.source.postgres.types.PgTypes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +28,7 @@ final class StreamRig implements AutoCloseable {
   private final TestDatabase database;
   private final PostgresSettings settings;
   private final Connections connections;
+  private final SlotReader reader;
   private final long created;
   private final List<ChangeStream> opened = new ArrayList<>();
 
@@ -33,14 +37,20 @@ final class StreamRig implements AutoCloseable {
   }
 
   StreamRig(TestDatabase database, Map<String, String> moreSettings) {
+    this(database, moreSettings, Reader.PGOUTPUT, Reader.Pace.USUAL);
+  }
+
+  StreamRig(TestDatabase database, Map<String, String> moreSettings, Reader kind, Reader.Pace pace) {
     this.database = database;
     Map<String, String> config = database.connectionSettings();
     config.put("topic.prefix", database.name());
     config.put("table.include.list", "public\\..*");
     config.put("table.exclude.list", "public\\.unselected");
+    config.put("stream.reader", kind.name().toLowerCase(Locale.ROOT));
     config.putAll(moreSettings);
     settings = new PostgresSettings(PostgresSettings.SPEC.parse(config));
     connections = new Connections(settings);
+    reader = kind.create(config, connections, pace);
     database.execute(
         "CREATE PUBLICATION %s FOR ALL TABLES WITH (publish_via_partition_root)"
             .formatted(settings.publicationName()));
@@ -69,7 +79,7 @@ final class StreamRig implements AutoCloseable {
 
   ChangeStream open(long after) {
     ChangeStream stream =
-        new DebeziumStream(settings, connections, new PgTypes(connections), after);
+        new SlotStream(settings, connections, new PgTypes(connections), reader, after);
     opened.add(stream);
     return stream;
   }

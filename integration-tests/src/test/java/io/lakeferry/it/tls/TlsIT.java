@@ -1,5 +1,8 @@
 package io.lakeferry.it.tls;
 
+import io.lakeferry.source.postgres.debezium.EngineReader;
+import io.lakeferry.source.postgres.stream.SlotStream;
+
 import static io.lakeferry.it.tls.Certificates.CLIENT;
 import static io.lakeferry.it.tls.Certificates.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,7 +36,6 @@ import io.lakeferry.source.mysql.log.MySqlLog;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresDatabase;
 import io.lakeferry.source.postgres.PostgresSettings;
-import io.lakeferry.source.postgres.debezium.DebeziumStream;
 import io.lakeferry.source.postgres.types.PgTypes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -114,12 +116,17 @@ class TlsIT {
           .assertRefused("database.sslkey", "named `user`");
 
       try (Connections sound = new Connections(new PostgresSettings(source.settings()))) {
+        source
+            .with("stream.reader", "debezium")
+            .assertStreams(table, () -> database.execute("INSERT INTO t VALUES (3)"));
+        // Only the engine makes its own connection.
         Function<Source, ChangeStream> stream =
             unsound ->
-                new DebeziumStream(
+                new SlotStream(
                     new PostgresSettings(unsound.settings()),
                     sound,
                     new PgTypes(sound),
+                    new EngineReader(new PostgresSettings(unsound.settings())),
                     position.order());
         assertFails(stream.apply(stranger), "certification path");
         assertFails(stream.apply(misnamed), "localhost could not be verified");

@@ -3,6 +3,7 @@ package io.lakeferry.source.debezium;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
+import io.lakeferry.source.database.Inbox;
 import io.lakeferry.common.Threads;
 import io.lakeferry.source.database.UnavailableException;
 import java.io.IOException;

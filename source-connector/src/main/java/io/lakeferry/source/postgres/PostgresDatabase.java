@@ -1,5 +1,11 @@
 package io.lakeferry.source.postgres;
 
+import io.lakeferry.source.postgres.stream.DirectReader;
+import io.lakeferry.source.postgres.stream.SlotReader;
+
+import io.lakeferry.source.postgres.debezium.EngineReader;
+import io.lakeferry.source.postgres.stream.SlotStream;
+
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
@@ -10,7 +16,6 @@ import io.lakeferry.source.database.PassSource;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.pass.ModeRules;
 import io.lakeferry.source.postgres.catalog.PostgresCatalog;
-import io.lakeferry.source.postgres.debezium.DebeziumStream;
 import io.lakeferry.source.postgres.load.PostgresChunks;
 import io.lakeferry.source.postgres.log.PostgresLog;
 import io.lakeferry.source.postgres.types.PgTypes;
@@ -31,12 +36,15 @@ public final class PostgresDatabase implements Database {
     PgTypes types = new PgTypes(connections);
     catalog = new PostgresCatalog(settings, connections, types);
     chunks = new PostgresChunks(settings.source(), connections, types);
-    log =
-        new PostgresLog(
+    SlotReader reader =
+        settings.readsThroughEngine()
+            ? new EngineReader(settings)
+            : new DirectReader(settings, connections);
+    log = new PostgresLog(
             settings,
             connections,
             catalog,
-            lsn -> new DebeziumStream(settings, connections, types, lsn));
+            lsn -> new SlotStream(settings, connections, types, reader, lsn));
   }
 
   @Override
@@ -71,13 +79,29 @@ public final class PostgresDatabase implements Database {
             .problems(
                 PostgresSettings.SLOT_NAME,
                 PostgresSettings.PUBLICATION_NAME,
+                PostgresSettings.STREAM_READER,
                 PostgresSettings.DEBEZIUM_PREFIX);
     if (!unused.isEmpty()) {
       return unused;
     }
-    List<Problem> problems = new ArrayList<>(DebeziumStream.problems(settings));
+    List<Problem> problems = new ArrayList<>(engineProblems());
     problems.addAll(new Validation(settings, connections, catalog).problems());
     return problems;
+  }
+
+  private List<Problem> engineProblems() {
+    if (settings.readsThroughEngine()) {
+      return new EngineReader(settings).problems();
+    }
+    return settings.debezium().keySet().stream()
+        .map(PostgresSettings.DEBEZIUM_PREFIX::concat)
+        .map(
+            key ->
+                new Problem(
+                    key,
+                    "%s has no effect with stream.reader=pgoutput. Remove it, or set stream.reader=debezium."
+                        .formatted(key)))
+        .toList();
   }
 
   @Override

@@ -27,6 +27,7 @@ public final class PostgresSettings extends ServerSettings {
   public static final String SSL_FACTORY = "database.sslfactory";
   public static final String SLOT_NAME = "slot.name";
   public static final String PUBLICATION_NAME = "publication.name";
+  public static final String STREAM_READER = "stream.reader";
   public static final String DEBEZIUM_PREFIX = "debezium.";
 
   public static final SettingsSpec SPEC =
@@ -112,7 +113,14 @@ public final class PostgresSettings extends ServerSettings {
                 "([a-z_][a-z0-9_]{0,62})?",
                 "Use up to 63 lower-case letters, digits and underscores, not starting with a digit."),
             Importance.MEDIUM,
-            "The publication, created if missing. By default lakeferry_<topic.prefix>.");
+            "The publication, created if missing. By default lakeferry_<topic.prefix>.")
+        .define(
+            STREAM_READER,
+            ConfigDef.Type.STRING,
+            "pgoutput",
+            Choice.of("pgoutput", "debezium"),
+            Importance.LOW,
+            "What reads the slot: the JDBC driver alone, or Debezium's engine. It can change at any restart.");
   }
 
   public String dbname() {
@@ -138,6 +146,10 @@ public final class PostgresSettings extends ServerSettings {
   /** Only lower-case letters, digits and underscores. */
   public String publicationName() {
     return settings.optionalString(PUBLICATION_NAME).orElseGet(this::defaultName);
+  }
+
+  public boolean readsThroughEngine() {
+    return settings.string(STREAM_READER).equals("debezium");
   }
 
   /** The keys for Debezium's engine, without their prefix. */

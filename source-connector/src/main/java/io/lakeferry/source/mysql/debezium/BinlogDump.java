@@ -7,7 +7,7 @@ import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.debezium.Engine;
-import io.lakeferry.source.debezium.Inbox;
+import io.lakeferry.source.database.Inbox;
 import io.lakeferry.source.mysql.Connections;
 import io.lakeferry.source.mysql.MySqlSettings;
 import java.io.IOException;

@@ -9,7 +9,7 @@ import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import io.lakeferry.common.Threads;
-import io.lakeferry.source.debezium.Inbox;
+import io.lakeferry.source.database.Inbox;
 import io.lakeferry.source.mysql.Connections;
 import io.lakeferry.source.mysql.MySqlSettings;
 import io.lakeferry.source.mysql.Sql;

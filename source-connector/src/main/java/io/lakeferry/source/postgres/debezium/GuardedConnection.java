@@ -17,12 +17,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Debezium's replication connection, made to print values as a load does, to pass messages on
- * undecoded, and to start only on a slot that continues from our position.
+ * Debezium's replication connection, made to pass messages on undecoded, and to start only on a
+ * slot that continues from our position.
  */
 final class GuardedConnection implements ReplicationConnection {
-  private static final String SET =
-      "SELECT pg_catalog.set_config(name, ?, false) FROM pg_catalog.pg_settings WHERE name = ?";
+  
 
   private final PostgresReplicationConnection delegate;
   private final Engine engine;
@@ -46,29 +45,18 @@ final class GuardedConnection implements ReplicationConnection {
       throws SQLException, InterruptedException {
     Connection session = delegate.connection(false);
     SlotSource.slotOf(engine).connectedBy(session);
-    applySettings(session);
+    
     SlotSource.slotOf(engine).checkContinues();
     engine.checkOpen();
     ReplicationStream stream = delegate.startStreaming(start, locator);
     if (delegate.connection(false) != session) {
       throw new UnavailableException("Lost the connection to PostgreSQL as the stream started.");
     }
-    SlotSource.slotOf(engine).heldBy(stream);
+    SlotSource.slotOf(engine).heldBy(lsn -> stream.flushLsn(Lsn.valueOf(lsn)));
     return new ThrottledStream(stream, decoder, engine.inbox());
   }
 
-  private static void applySettings(Connection session) throws SQLException {
-    Map<String, String> settings = new HashMap<>(Connections.SESSION_SETTINGS);
-    settings.put("transaction_timeout", "0");
-    settings.put("lock_timeout", "0");
-    try (PreparedStatement statement = session.prepareStatement(SET)) {
-      for (Map.Entry<String, String> setting : settings.entrySet()) {
-        statement.setString(1, setting.getValue());
-        statement.setString(2, setting.getKey());
-        statement.execute();
-      }
-    }
-  }
+  
 
   /** A new slot would hide the gap, which {@link #startStreaming} reports. */
   @Override

@@ -8,7 +8,7 @@ import io.debezium.connector.postgresql.connection.PostgresReplicationConnection
 import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
 import io.debezium.connector.postgresql.connection.ReplicationStream.ReplicationMessageProcessor;
 import io.debezium.connector.postgresql.connection.WalPositionLocator;
-import io.lakeferry.source.debezium.Inbox;
+import io.lakeferry.source.database.Inbox;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;

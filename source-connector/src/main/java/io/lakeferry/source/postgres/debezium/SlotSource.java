@@ -1,5 +1,7 @@
 package io.lakeferry.source.postgres.debezium;
 
+import io.lakeferry.source.postgres.stream.HeldSlot;
+
 import io.lakeferry.source.debezium.Engine;
 import io.lakeferry.source.debezium.EngineSource;
 import io.lakeferry.source.postgres.PostgresSettings;
@@ -12,10 +14,10 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Feeds the engine from a replication slot. */
-record SlotSource(PostgresSettings settings, Slot slot) implements EngineSource {
-  private static final long SLOT_CHECK_MS = 10;
+record SlotSource(PostgresSettings settings, HeldSlot slot) implements EngineSource {
+  
 
-  static Slot slotOf(Engine engine) {
+  static HeldSlot slotOf(Engine engine) {
     return ((SlotSource) engine.source()).slot();
   }
 
@@ -42,9 +44,6 @@ record SlotSource(PostgresSettings settings, Slot slot) implements EngineSource 
 
   @Override
   public void awaitRelease(Duration patience) throws InterruptedException {
-    long deadline = System.nanoTime() + patience.toNanos();
-    while (slot.isStillHeld() && deadline - System.nanoTime() > 0) {
-      TimeUnit.MILLISECONDS.sleep(SLOT_CHECK_MS);
-    }
+    slot.awaitRelease(patience);
   }
 }

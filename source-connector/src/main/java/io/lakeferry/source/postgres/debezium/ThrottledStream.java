@@ -3,7 +3,7 @@ package io.lakeferry.source.postgres.debezium;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.connector.postgresql.connection.ReplicationStream.ReplicationMessageProcessor;
-import io.lakeferry.source.debezium.Inbox;
+import io.lakeferry.source.database.Inbox;
 import java.sql.SQLException;
 import java.util.concurrent.ExecutorService;
 

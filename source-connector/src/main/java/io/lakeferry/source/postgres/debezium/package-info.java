@@ -1,7 +1,7 @@
 /**
- * The change stream on Debezium's embedded engine. The engine holds the replication connection,
- * keeps it alive and carries its messages. They are decoded here, since the engine's own decoder
- * reads old rows by today's catalog, alters some values and stops for good at others.
+ * The reader of {@code stream.reader=debezium}. The engine holds the replication connection, keeps
+ * it alive and carries its messages undecoded, since its own decoder reads old rows by today's
+ * catalog, alters some values and stops for good at others.
  */
 @NullMarked
 package io.lakeferry.source.postgres.debezium;

@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.postgres.stream;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the messages of pgoutput's protocol version 1 into events, without Debezium's types. */
-final class PgOutputReader {
+/** Turns the messages of pgoutput's protocol version 1 into events. */
+final class PgOutputDecoder {
   private static final long MICROS_BEFORE_2000 = 946_684_800_000_000L;
 
   private final Relations relations;
   private long transaction;
 
-  PgOutputReader(Relations relations) {
+  PgOutputDecoder(Relations relations) {
     this.relations = relations;
   }
 

@@ -1,6 +1,5 @@
-package io.lakeferry.source.debezium;
+package io.lakeferry.source.database;
 
-import io.lakeferry.source.database.UnavailableException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -10,7 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages on their way from the engine to the stream's caller. One counts against the limit from
+ * Messages on their way from the thread that reads a log to the stream's caller. One counts against the limit from
  * when it is read off the socket until the caller asks for the next, so a row larger than the limit
  * is in memory alone.
  */
@@ -32,7 +31,7 @@ public final class Inbox {
     return heldBytes.get() < limitBytes;
   }
 
-  /** Counts a message that has entered the engine. */
+  /** Counts a message that has been read, and is yet to be added. */
   public void expect(ByteBuffer message) {
     heldBytes.addAndGet(cost(message));
   }

@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.postgres.stream;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;

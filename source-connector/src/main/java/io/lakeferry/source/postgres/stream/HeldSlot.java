@@ -1,7 +1,10 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.postgres.stream;
 
-import io.debezium.connector.postgresql.connection.Lsn;
-import io.debezium.connector.postgresql.connection.ReplicationStream;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.postgres.Connections;
@@ -26,9 +29,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One stream's hold on the replication slot. Only {@link #release} moves the slot. */
-final class Slot {
-  private static final Logger LOG = LoggerFactory.getLogger(Slot.class);
+public final class HeldSlot {
+  private static final Logger LOG = LoggerFactory.getLogger(HeldSlot.class);
   private static final int DEEPEST_CAUSE = 20;
+  private static final long RELEASE_CHECK_MS = 10;
+  private static final String SET =
+      "SELECT pg_catalog.set_config(name, ?, false) FROM pg_catalog.pg_settings WHERE name = ?";
   private static final String UNUSABLE = "55000";
 
   /** A slot or publication that does not exist, and a log file that was removed. */
@@ -43,6 +49,11 @@ final class Slot {
         EXISTS (SELECT FROM pg_catalog.pg_publication WHERE pubname = ?)
       FROM pg_catalog.pg_replication_slots WHERE slot_name = ?""";
 
+  /** Tells the server that it may discard its log up to a position. */
+  public interface Confirmation {
+    void send(long lsn) throws SQLException;
+  }
+
   private record State(boolean lost, long confirmed, int holder, boolean published) {}
 
   private final PostgresSettings settings;
@@ -50,25 +61,25 @@ final class Slot {
   private final long startLsn;
   private volatile @Nullable Connection connection;
   private volatile int serverProcess;
-  private @Nullable ReplicationStream stream;
+  private @Nullable Confirmation confirmation;
   private long released;
   private long confirmed;
 
-  Slot(PostgresSettings settings, Connections connections, long startLsn) {
+  public HeldSlot(PostgresSettings settings, Connections connections, long startLsn) {
     this.settings = settings;
     this.connections = connections;
     this.startLsn = startLsn;
   }
 
-  long startLsn() {
+  public long startLsn() {
     return startLsn;
   }
 
   /**
    * Returns the slot's confirmed position. Unchecked, the server would skip silently to a slot that
-   * is ahead, and the engine would create a missing one.
+   * is ahead, and Debezium's engine would create a missing one.
    */
-  long checkContinues() {
+  public long checkContinues() {
     long position = checkUsable().confirmed();
     if (position > startLsn) {
       throw gap("it has been moved on to " + text(position));
@@ -76,17 +87,28 @@ final class Slot {
     return position;
   }
 
-  void connectedBy(Connection replication) throws SQLException {
+  /** Notes the stream's connection, and makes it print values as a load does. */
+  public void connectedBy(Connection replication) throws SQLException {
     serverProcess = replication.unwrap(PGConnection.class).getBackendPID();
     connection = replication;
+    Map<String, String> session = new HashMap<>(Connections.SESSION_SETTINGS);
+    session.put("transaction_timeout", "0");
+    session.put("lock_timeout", "0");
+    try (PreparedStatement statement = replication.prepareStatement(SET)) {
+      for (Map.Entry<String, String> setting : session.entrySet()) {
+        statement.setString(1, setting.getValue());
+        statement.setString(2, setting.getKey());
+        statement.execute();
+      }
+    }
   }
 
   /** Checks again, now that nobody else can move the slot. */
-  void heldBy(ReplicationStream started) throws SQLException {
+  public void heldBy(Confirmation started) throws SQLException {
     long atStart = checkContinues();
     synchronized (this) {
       confirmed = atStart;
-      stream = started;
+      confirmation = started;
       release(released);
     }
   }
@@ -95,19 +117,26 @@ final class Slot {
   synchronized void release(long lsn) throws SQLException {
     released = Math.max(released, lsn);
     // Some servers would move the slot back to an earlier position.
-    if (stream != null && released > confirmed) {
-      stream.flushLsn(Lsn.valueOf(released));
+    if (confirmation != null && released > confirmed) {
+      confirmation.send(released);
       confirmed = released;
     }
   }
 
-  /** Whether the server has yet to notice that this stream's connection is closed. */
-  boolean isStillHeld() {
+  /** Waits for the server to notice that this stream's connection is closed. */
+  public void awaitRelease(Duration patience) throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (isStillHeld() && deadline - System.nanoTime() > 0) {
+      TimeUnit.MILLISECONDS.sleep(RELEASE_CHECK_MS);
+    }
+  }
+
+  private boolean isStillHeld() {
     return serverProcess != 0 && state().filter(now -> now.holder() == serverProcess).isPresent();
   }
 
   /** Closes the socket, even under a thread that is blocked on it. */
-  void abort() {
+  public void abort() {
     Connection replication = connection;
     try {
       if (replication != null) {
@@ -118,7 +147,7 @@ final class Slot {
     }
   }
 
-  /** The exception that the stream's caller gets for a failure of the engine. */
+  /** The exception that the stream's caller gets for a failure of its reader. */
   RuntimeException explain(Throwable failure) {
     List<Throwable> causes =
         Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
@@ -137,7 +166,7 @@ final class Slot {
         return new UnavailableException("Lost the connection to PostgreSQL: " + cause, failure);
       }
     }
-    // The engine words some failures without their cause. A look at the slot tells them apart.
+    // Debezium's engine words some failures without their cause. A look at the slot tells them apart.
     checkUsable();
     return new ConnectException(
         "Cannot follow replication slot %s: %s"

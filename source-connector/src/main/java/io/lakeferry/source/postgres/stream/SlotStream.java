@@ -1,4 +1,4 @@
-package io.lakeferry.source.postgres.debezium;
+package io.lakeferry.source.postgres.stream;
 
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.database.ChangeStream;
@@ -6,7 +6,7 @@ import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.debezium.Engine;
-import io.lakeferry.source.debezium.Inbox;
+import io.lakeferry.source.database.Inbox;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.types.PgTypes;
@@ -22,29 +22,24 @@ import org.jspecify.annotations.Nullable;
  * Follows the replication slot. It connects in the background, so a failure to do so comes from
  * {@link #poll}. A commit's order is the LSN of its end, and its token the transaction's id.
  */
-public final class DebeziumStream implements ChangeStream {
+public final class SlotStream implements ChangeStream {
   private static final long OVERTIME_NANOS = Duration.ofMillis(10).toNanos();
 
-  private final Slot slot;
+  private final HeldSlot slot;
   private final Inbox inbox;
-  private final PgOutputReader reader;
-  private final Engine engine;
+  private final PgOutputDecoder decoder;
+  private final SlotReader.Running reader;
   private final Queue<LogEvent> decoded = new ArrayDeque<>();
 
   /**
    * @param startLsn the end of the last commit not to deliver, or where the slot was created
    */
-  public DebeziumStream(
-      PostgresSettings settings, Connections connections, PgTypes types, long startLsn) {
-    slot = new Slot(settings, connections, startLsn);
-    inbox = new Inbox(EngineSettings.bufferBytes(settings));
-    reader = new PgOutputReader(new Relations(settings.source(), settings.filter(), types));
-    engine = new Engine(new SlotSource(settings, slot), inbox);
-  }
-
-  /** What is wrong with the {@code debezium.*} settings. */
-  public static List<Problem> problems(PostgresSettings settings) {
-    return EngineSettings.problems(settings);
+  public SlotStream(
+      PostgresSettings settings, Connections connections, PgTypes types, SlotReader source, long startLsn) {
+    slot = new HeldSlot(settings, connections, startLsn);
+    inbox = new Inbox(source.bufferBytes());
+    decoder = new PgOutputDecoder(new Relations(settings.source(), settings.filter(), types));
+    reader = source.start(slot, inbox);
   }
 
   @Override
@@ -55,7 +50,7 @@ public final class DebeziumStream implements ChangeStream {
       if (message == null) {
         return null;
       }
-      reader.read(message, decoded::add);
+      decoder.read(message, decoded::add);
       // Otherwise a flood of changes to unselected tables would hold the caller for good.
       if (decoded.isEmpty() && System.nanoTime() - deadline > OVERTIME_NANOS) {
         return null;
@@ -90,6 +85,6 @@ public final class DebeziumStream implements ChangeStream {
   @Override
   public void close() {
     inbox.close();
-    engine.close();
+    reader.stop();
   }
 }

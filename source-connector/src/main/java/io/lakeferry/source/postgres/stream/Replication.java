@@ -1,0 +1,153 @@
+package io.lakeferry.source.postgres.stream;
+
+import io.lakeferry.source.database.Inbox;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+
+import io.lakeferry.common.Threads;
+import io.lakeferry.source.jdbc.Queries;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.time.Duration;
+import org.postgresql.PGConnection;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One replication connection, and the thread that empties it into an inbox. */
+final class Replication implements SlotReader.Running {
+  private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
+
+  /** Well within the 5 seconds that Connect gives a task to stop. */
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
+
+  /** Bounds how long a steady trickle of messages can hold back the first of them. */
+  private static final int MOST_AT_ONCE = 200;
+
+  private static final long PAUSE_MS = 10;
+
+  private final DirectReader reader;
+  private final HeldSlot slot;
+  private final Inbox inbox;
+  private final ExecutorService thread = Threads.pool("pgoutput", 1);
+  private final CountDownLatch stopped = new CountDownLatch(1);
+
+  Replication(DirectReader reader, HeldSlot slot, Inbox inbox) {
+    this.reader = reader;
+    this.slot = slot;
+    this.inbox = inbox;
+  }
+
+  Replication begin() {
+    thread.execute(this::readToEnd);
+    thread.execute(this::awaitRelease);
+    thread.shutdown();
+    return this;
+  }
+
+  private void readToEnd() {
+    try (Connection connection = reader.connections().openReplication()) {
+      slot.connectedBy(connection);
+      slot.checkContinues();
+      if (isRunning()) {
+        follow(startStreaming(connection));
+      }
+    } catch (SQLException | InterruptedException | RuntimeException | Error e) {
+      inbox.fail(e);
+    }
+  }
+
+  private PGReplicationStream startStreaming(Connection connection) throws SQLException {
+    PGReplicationStream stream =
+        connection
+            .unwrap(PGConnection.class)
+            .getReplicationAPI()
+            .replicationStream()
+            .logical()
+            .withSlotName(reader.settings().slotName())
+            .withStartPosition(LogSequenceNumber.valueOf(slot.startLsn()))
+            .withSlotOption("proto_version", 1)
+            .withSlotOption("publication_names", reader.settings().publicationName())
+            // A mark is a transaction with nothing else in it.
+            .withSlotOption("messages", true)
+            .withStatusInterval(Math.toIntExact(reader.pulse().toMillis()), TimeUnit.MILLISECONDS)
+            // The driver would confirm positions that Connect has not stored.
+            .withAutomaticFlush(false)
+            .start();
+    slot.heldBy(
+        lsn -> {
+          stream.setFlushedLSN(LogSequenceNumber.valueOf(lsn));
+          stream.setAppliedLSN(LogSequenceNumber.valueOf(lsn));
+          stream.forceUpdateStatus();
+        });
+    return stream;
+  }
+
+  /** Never blocks in a read, which would keep a confirmation from being sent. */
+  private void follow(PGReplicationStream stream) throws SQLException, InterruptedException {
+    long lastPulse = System.nanoTime();
+    while (isRunning()) {
+      List<ByteBuffer> messages = readPending(stream);
+      if (!messages.isEmpty()) {
+        inbox.addAll(messages);
+      } else if (stopped.await(PAUSE_MS, TimeUnit.MILLISECONDS)) {
+        return;
+      }
+      if (System.nanoTime() - lastPulse >= reader.pulse().toNanos()) {
+        pulse(stream);
+        lastPulse = System.nanoTime();
+      }
+    }
+  }
+
+  private List<ByteBuffer> readPending(PGReplicationStream stream) throws SQLException {
+    List<ByteBuffer> messages = new ArrayList<>();
+    while (messages.size() < MOST_AT_ONCE && inbox.hasRoom()) {
+      ByteBuffer message = stream.readPending();
+      if (message == null) {
+        break;
+      }
+      inbox.expect(message);
+      messages.add(message);
+    }
+    return messages;
+  }
+
+  /**
+   * The status keeps the connection alive while the inbox is full. A server that shuts down waits
+   * for this connection without a word, but turns an ordinary query away.
+   */
+  private void pulse(PGReplicationStream stream) throws SQLException {
+    synchronized (slot) {
+      stream.forceUpdateStatus();
+    }
+    reader.connections().with(session -> Queries.one(session, "SELECT 1", row -> true));
+  }
+
+  private boolean isRunning() {
+    return stopped.getCount() > 0;
+  }
+
+  private void awaitRelease() {
+    try {
+      slot.awaitRelease(STOP_PATIENCE);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (RuntimeException e) {
+      LOG.debug("Could not see whether the server has let go of the slot", e);
+    }
+  }
+
+  @Override
+  public void stop() {
+    stopped.countDown();
+    if (!Threads.awaitEnd(thread, STOP_PATIENCE)) {
+      slot.abort();
+    }
+  }
+}
