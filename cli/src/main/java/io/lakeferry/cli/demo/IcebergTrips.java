@@ -99,7 +99,8 @@ public final class IcebergTrips implements TripsLake {
         .formatted(properties.get("warehouse"), table().location());
   }
 
-  private Table table() {
+  /** The table as it is now, which must exist. */
+  public Table table() {
     return catalog.find(schema, TripsDatabase.TABLE).orElseThrow();
   }
 

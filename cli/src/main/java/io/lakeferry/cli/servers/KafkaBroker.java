@@ -14,6 +14,8 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
 
   final int port = Ports.free();
   private final Path config = home.resolve("server.properties");
+  private List<String> jvmOptions =
+      List.of("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
 
   KafkaBroker(Path log) {
     super("kafka", log);
@@ -25,6 +27,13 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
     }
     KafkaBroker broker = new KafkaBroker(log);
     return broker.started(broker.home.resolve("data"), extraProperties);
+  }
+
+  /** A local broker with Kafka's own heap and the full compiler, which takes longer to start. */
+  public static KafkaBroker startForSpeed(Path log) {
+    KafkaBroker broker = new KafkaBroker(log);
+    broker.jvmOptions = List.of("-Xmx1g", "-XX:+UseG1GC");
+    return broker.started(broker.home.resolve("data"), Map.of());
   }
 
   /** A broker on a {@link Tether}, whose data outlasts it and may be an earlier broker's. */
@@ -47,11 +56,11 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
 
   @Override
   public void start() {
-    List<String> options = List.of("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+    
     launch(
         "The Kafka broker",
         KafkaRelease.NEWEST.command(
-            ARTIFACT, home.path(), options, "kafka.Kafka", config.toString()),
+            ARTIFACT, home.path(), jvmOptions, "kafka.Kafka", config.toString()),
         () -> Ports.isOpen(port));
   }
 

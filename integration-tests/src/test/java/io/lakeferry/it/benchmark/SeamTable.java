@@ -42,6 +42,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -54,13 +56,14 @@ final class SeamTable implements AutoCloseable {
 
   private static final int BLOCK_ROWS = 10_000;
   private static final TableId SOURCE = new TableId("public", "t");
-  private static final TableSchema SCHEMA =
-      new TableSchema(
-          List.of(
-              new Column("id", LakeType.LONG, false),
-              new Column("batch", LakeType.INT, false),
-              new Column("payload", LakeType.BINARY, false)),
-          List.of("id"));
+  /** What identifies a row. A UUID is an extra column, whose values come in no order. */
+  enum Key {
+    INTEGER,
+    UUID
+  }
+
+  private final Key key;
+  private final TableSchema schema;
 
   private final TempFolder folder = new TempFolder("table-type");
   private final Path warehouse = folder.resolve("lake");
@@ -77,10 +80,21 @@ final class SeamTable implements AutoCloseable {
 
   /** Loads the rows through one appender. Nothing is compacted or cleaned unless asked for. */
   SeamTable(LakeKind kind, int rows) {
-    this(kind, rows, Map.of());
+    this(kind, Key.INTEGER, rows, Map.of());
   }
 
-  SeamTable(LakeKind kind, int rows, Map<String, String> more) {
+  SeamTable(LakeKind kind, Key key, int rows, Map<String, String> more) {
+    this.key = key;
+    List<Column> columns =
+        List.of(
+            new Column("id", LakeType.LONG, false),
+            new Column("batch", LakeType.INT, false),
+            new Column("payload", LakeType.BINARY, false),
+            new Column("uuid", LakeType.STRING, false));
+    schema =
+        key == Key.UUID
+            ? new TableSchema(columns, List.of("uuid"))
+            : new TableSchema(columns.subList(0, 3), List.of("id"));
     Map<String, String> settings = new HashMap<>(Map.of("table.type", kind.tableType()));
     settings.putAll(more);
     if (kind.isHudi()) {
@@ -102,15 +116,15 @@ final class SeamTable implements AutoCloseable {
   }
 
   private void load(int rows) {
-    try (TableEdit edit = table.replace(SCHEMA)) {
+    try (TableEdit edit = table.replace(schema)) {
       try (Appender appender = edit.appender()) {
         for (int first = 0; first < rows; first += BLOCK_ROWS) {
           int count = Math.min(BLOCK_ROWS, rows - first);
           CellWriter cells = new CellWriter();
           for (int i = 0; i < count; i++) {
-            cells.writeRow(SCHEMA, row(first + i));
+            cells.writeRow(schema, row(first + i));
           }
-          appender.append(new RowBlock(SCHEMA, count, cells.toByteArray()));
+          appender.append(new RowBlock(schema, count, cells.toByteArray()));
         }
       }
       commit(edit);
@@ -130,11 +144,12 @@ final class SeamTable implements AutoCloseable {
     batchOfRow = Arrays.copyOf(batchOfRow, old + inserts);
     Updates updates =
         new Updates(
+            schema,
             IntStream.concat(Arrays.stream(ids, 0, count), IntStream.range(old, old + inserts))
                 .mapToObj(this::row)
                 .toList());
     for (int id : Arrays.copyOfRange(ids, count, ids.length)) {
-      updates.removals().put(new ChangeCodec(SCHEMA).keyOf(row(id)), NetChanges.EVERY_COPY);
+      updates.removals().put(new ChangeCodec(schema).keyOf(row(id)), NetChanges.EVERY_COPY);
       deleted.set(id);
     }
     long start = System.nanoTime();
@@ -207,7 +222,11 @@ final class SeamTable implements AutoCloseable {
     random.nextBytes(payload);
     batchOfRow[id] = (byte) batches;
     deleted.clear(id);
-    return new Object[] {(long) id, batches, payload};
+    if (key == Key.INTEGER) {
+      return new Object[] {(long) id, batches, payload};
+    }
+    SplittableRandom bits = new SplittableRandom(id);
+    return new Object[] {(long) id, batches, payload, new UUID(bits.nextLong(), bits.nextLong()).toString()};
   }
 
   private void commit(TableEdit edit) {
@@ -245,18 +264,16 @@ final class SeamTable implements AutoCloseable {
     }
   }
 
-  private record Updates(List<Object[]> rows, Map<RowKey, Integer> removals) implements NetChanges {
-    Updates(List<Object[]> rows) {
+  private record Updates(TableSchema schema, List<Object[]> rows, Map<RowKey, Integer> removals) implements NetChanges {
+    Updates(TableSchema schema, List<Object[]> rows) {
       this(
+          schema,
           rows,
           rows.stream()
-              .collect(Collectors.toMap(new ChangeCodec(SCHEMA)::keyOf, row -> EVERY_COPY)));
+              .collect(Collectors.toMap(new ChangeCodec(schema)::keyOf, row -> EVERY_COPY)));
     }
 
-    @Override
-    public TableSchema schema() {
-      return SCHEMA;
-    }
+    
 
     @Override
     public void preview(Consumer<Object[]> newRow) {

@@ -1,5 +1,9 @@
 package io.lakeferry.it.benchmark;
 
+import io.lakeferry.cli.demo.PostgresTrips;
+import io.lakeferry.cli.demo.TripsDatabase;
+import io.lakeferry.cli.servers.PostgresServer;
+
 import io.lakeferry.cli.demo.Source;
 import io.lakeferry.it.StockCluster;
 import java.math.BigDecimal;
@@ -25,10 +29,7 @@ enum StockSource {
       StockCluster.MYSQL,
       "io.debezium.connector.mysql.MySqlConnector",
       "io.debezium.transforms.ExtractNewRecordState",
-      Map.of(
-          "database.server.id", "100000",
-          "schema.history.internal.kafka.topic", "peer-history",
-          "include.schema.changes", "false")),
+      Map.of("database.server.id", "100000", "include.schema.changes", "false")),
   MONGODB(
       Source.MONGODB,
       StockCluster.MONGODB,
@@ -55,6 +56,22 @@ enum StockSource {
     this.connector = connector;
     this.unwrapper = unwrapper;
     this.settings = settings;
+  }
+
+  TripsDatabase startDatabase() {
+    return this == POSTGRES ? new PostgresTrips(startPostgres()) : source.start();
+  }
+
+  /** With the memory and the log that a table of this size would be given. */
+  static PostgresServer startPostgres() {
+    return PostgresServer.builder()
+        .preferMajor(17)
+        .setting("shared_buffers", "3GB")
+        .setting("maintenance_work_mem", "1GB")
+        .setting("max_wal_size", "16GB")
+        .setting("checkpoint_timeout", "1h")
+        .setting("autovacuum", "off")
+        .start();
   }
 
   /** Turns a value that the peer stores in another type into the one that Lakeferry stores. */

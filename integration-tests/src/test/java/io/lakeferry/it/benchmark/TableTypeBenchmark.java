@@ -11,11 +11,8 @@ import org.junit.jupiter.api.Test;
 /** What each table type costs writers, readers and the disk. Spark checks every table. */
 class TableTypeBenchmark {
   private static final int FILE_ROWS = Integer.getInteger("benchmark.fileRows", 1_000_000);
-  private static final int SMALL_ROWS = Integer.getInteger("benchmark.smallRows", 1_000_000);
-  private static final int LARGE_ROWS = Integer.getInteger("benchmark.largeRows", 10_000_000);
-  private static final int UPDATES = Integer.getInteger("benchmark.updates", 10_000);
   private static final int TEXTBOOK_BATCHES = 4;
-  private static final int TIMED_BATCHES = 9;
+  private static final int WARM_UP_BATCHES = 9;
   private static final int READS = 3;
   private static final double MB = 1e6;
 
@@ -24,7 +21,7 @@ class TableTypeBenchmark {
     int rows = Math.min(FILE_ROWS, 100_000);
     for (LakeKind kind : LakeKind.values()) {
       try (SeamTable table = new SeamTable(kind, rows)) {
-        median(TIMED_BATCHES, () -> table.update(rows / 10));
+        median(WARM_UP_BATCHES, () -> table.update(rows / 10));
         table.read();
       }
     }
@@ -53,32 +50,8 @@ class TableTypeBenchmark {
     }
   }
 
-  @Test
-  void aMergeOnReadBatchOnASmallAndALargeTable() {
-    print("| Table | Rows | First batch, s | Later batches, s |");
-    for (LakeKind kind : List.of(LakeKind.HUDI_MERGE_ON_READ, LakeKind.ICEBERG_MERGE_ON_READ)) {
-      // The large table goes first, so that what is left of the warm-up counts against it.
-      double large = batchSeconds(kind, LARGE_ROWS);
-      double small = batchSeconds(kind, SMALL_ROWS);
-      print(
-          "%s: %,d updates cost %.2f times as much on the large table.",
-          kind, UPDATES, large / small);
-    }
-  }
-
-  private static double batchSeconds(LakeKind kind, int rows) {
-    try (SeamTable table = new SeamTable(kind, rows)) {
-      double first = table.update(UPDATES);
-      double later = median(TIMED_BATCHES, () -> table.update(UPDATES));
-      table.read();
-      print("| %s | %,d | %.3f | %.3f |", kind, rows, first, later);
-      return later;
-    }
-  }
-
   private static double median(int runs, DoubleSupplier seconds) {
-    double[] sorted = DoubleStream.generate(seconds).limit(runs).sorted().toArray();
-    return (sorted[(runs - 1) / 2] + sorted[runs / 2]) / 2;
+    return Figures.median(DoubleStream.generate(seconds).limit(runs));
   }
 
   private static void print(String format, Object... values) {

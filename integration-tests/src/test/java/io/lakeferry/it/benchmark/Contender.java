@@ -1,0 +1,136 @@
+package io.lakeferry.it.benchmark;
+
+import io.lakeferry.cli.demo.TripsLake;
+import io.lakeferry.cli.servers.ConnectWorker;
+import io.lakeferry.it.TestFiles;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+
+/** A source and a sink on a worker of their own, so that each pipeline meets a cold JVM. */
+final class Contender<L extends TripsLake> implements AutoCloseable {
+  final Map<String, String> source;
+  final Map<String, String> sink;
+  final L lake;
+  private final Bench bench;
+  private final ConnectWorker.Builder blueprint;
+  private final String prefix;
+  private final String sinkName;
+  private ConnectWorker worker;
+
+  /** One timed stretch of work. */
+  record Lap(Timeline timeline, Map<String, Double> cpuSeconds, long brokerBytes) {
+    double seconds() {
+      return timeline.seconds();
+    }
+
+    void addCosts(Figures figures, String subject, long rows) {
+      cpuSeconds.forEach(
+          (stage, seconds) -> figures.add(subject + ": CPU µs a row, " + stage, seconds * 1e6 / rows));
+      figures.add(subject + ": broker's bytes a row", (double) brokerBytes / rows);
+    }
+  }
+
+  Contender(
+      Bench bench,
+      ConnectWorker.Builder blueprint,
+      Map<String, String> source,
+      Map<String, String> sink,
+      L lake) {
+    this.bench = bench;
+    this.blueprint = blueprint;
+    this.source = source;
+    this.sink = sink;
+    this.lake = lake;
+    prefix = source.get("topic.prefix");
+    sinkName = prefix.replace("src", "snk");
+  }
+
+  String prefix() {
+    return prefix;
+  }
+
+  void heap(String size) {
+    blueprint.heap(size);
+  }
+
+  /** From creating the connectors until the lake has the rows. */
+  Lap load(long rows) {
+    worker = blueprint.start(TestFiles.log(prefix));
+    Lap lap = time(this::configure, lake::writtenRows, rows);
+    assertThat(lake.writtenRows()).isEqualTo(rows);
+    return lap;
+  }
+
+  /** Creates the connectors, or gives them the current settings. */
+  void configure() {
+    if (worker == null) {
+      worker = blueprint.start(TestFiles.log(prefix));
+    }
+    worker.client().put(prefix, source);
+    worker.client().put(sinkName, sink);
+  }
+
+  /** Stops the connectors, and then the worker. */
+  void suspend() {
+    worker.client().stop(prefix);
+    worker.client().stop(sinkName);
+    worker.stop();
+  }
+
+  /** On a new JVM, from resuming the connectors until the progress reaches the goal. */
+  Lap resume(LongSupplier progress, long goal) {
+    worker.start();
+    return time(
+        () -> List.of(prefix, sinkName).forEach(worker.client()::resume), progress, goal);
+  }
+
+  Lap time(Runnable start, LongSupplier progress, long goal) {
+    long bytesBefore = bench.brokerBytes(prefix);
+    Timeline timeline = new Timeline();
+    CpuMeter cpu = new CpuMeter(worker.pid(), bench.broker.pid());
+    AtomicInteger looks = new AtomicInteger();
+    long began = System.nanoTime();
+    start.run();
+    await()
+        .pollInSameThread()
+        .atMost(Duration.ofHours(1))
+        .pollInterval(Duration.ofMillis(200))
+        .until(
+            () -> {
+              long reached = progress.getAsLong();
+              timeline.note((System.nanoTime() - began) / 1e9, reached);
+              // Looking costs processor time, which the pipeline needs.
+              if (looks.incrementAndGet() % 5 == 0) {
+                cpu.sample();
+              }
+              if (looks.get() % 25 == 0) {
+                checkRunning();
+              }
+              return reached >= goal;
+            });
+    return new Lap(timeline, cpu.seconds(), bench.brokerBytes(prefix) - bytesBefore);
+  }
+
+  void checkRunning() {
+    assertThat(worker.client().failure(prefix).or(() -> worker.client().failure(sinkName)))
+        .isEmpty();
+  }
+
+  @Override
+  public void close() {
+    try (lake;
+        ConnectWorker running = worker) {
+      if (Options.PROFILE && running != null && running.isAlive()) {
+        running.stop();
+      }
+    }
+    bench.remove(prefix);
+  }
+}

@@ -1,0 +1,76 @@
+package io.lakeferry.it.benchmark;
+
+import io.lakeferry.cli.servers.Archives;
+import io.lakeferry.cli.servers.Folders;
+import java.nio.file.Path;
+import java.util.Locale;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Lakeferry beside Debezium with Apache's Iceberg sink, and beside the database's own limit. Wrong
+ * rows fail it; a missed target only shows in the report.
+ */
+class SpeedBenchmark {
+  private static final Figures FIGURES = new Figures();
+
+  @AfterAll
+  static void report() {
+    Path folder = Folders.create(Archives.projectFolder().resolve("integration-tests/target/benchmark"));
+    Path report = Folders.write(folder.resolve("speed.md"), new Report(FIGURES).markdown());
+    Path chart = Folders.write(folder.resolve("speed.svg"), new Chart(FIGURES).svg());
+    System.out.printf("%n%s%nWritten to %s and %s%n", Folders.read(report), report, chart);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void loads(StockSource database) throws Exception {
+    try (Bench bench = benchFor(database.name().toLowerCase(Locale.ROOT), database)) {
+      new Loads(bench).measure();
+    }
+  }
+
+  @Test
+  void sizesAndFormats() throws Exception {
+    try (Bench bench = benchFor("sizes", StockSource.POSTGRES)) {
+      new Loads(bench).measureVariants();
+    }
+  }
+
+  @Test
+  void changes() throws Exception {
+    try (Bench bench = benchFor("changes", StockSource.POSTGRES)) {
+      new Changes(bench, StockSource.startPostgres()).measure();
+    }
+  }
+
+  @Test
+  void wideTable() throws Exception {
+    try (Bench bench = benchFor("wide", StockSource.POSTGRES)) {
+      new Extremes(bench, StockSource.startPostgres()).wideTable();
+    }
+  }
+
+  @Test
+  void restart() throws Exception {
+    try (Bench bench = benchFor("restart", StockSource.POSTGRES)) {
+      new Extremes(bench, StockSource.startPostgres()).restartWithALargeIndex();
+    }
+  }
+
+  @Test
+  void batches() {
+    assumeTrue(Options.wants("batches"));
+    new Batches(FIGURES).measure();
+  }
+
+  private static Bench benchFor(String part, StockSource database) {
+    assumeTrue(Options.wants(part));
+    return new Bench(FIGURES, database);
+  }
+}

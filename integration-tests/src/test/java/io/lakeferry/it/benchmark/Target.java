@@ -1,0 +1,34 @@
+package io.lakeferry.it.benchmark;
+
+/** A figure whose median has to stay on one side of a bound. */
+enum Target {
+  POSTGRES_LOAD("PostgreSQL load: times the peer's speed", true, 15),
+  MYSQL_LOAD("MySQL load: times the peer's speed", true, 10),
+  MONGODB_LOAD("MongoDB load: times the peer's speed", true, 10),
+  BACKLOG("Backlog: times the peer's speed", true, 5),
+  LATENCY("Commit to visible: p99, s", false, 3),
+  ICEBERG_INTEGER_BATCH("Batch, Iceberg, integer keys: large table's time to small's", false, 2),
+  ICEBERG_UUID_BATCH("Batch, Iceberg, UUID keys: large table's time to small's", false, 2),
+  HUDI_INTEGER_BATCH("Batch, Hudi, integer keys: large table's time to small's", false, 2),
+  HUDI_UUID_BATCH("Batch, Hudi, UUID keys: large table's time to small's", false, 2),
+  LOAD_GROWTH("PostgreSQL load: large table's time to small's", false, 11),
+  SMALL_LOAD("PostgreSQL small load, Lakeferry: s", false, 60);
+
+  final String figure;
+  private final boolean atLeast;
+  private final int bound;
+
+  Target(String figure, boolean atLeast, int bound) {
+    this.figure = figure;
+    this.atLeast = atLeast;
+    this.bound = bound;
+  }
+
+  boolean isMetBy(double value) {
+    return atLeast ? value >= bound : value <= bound;
+  }
+
+  String wording() {
+    return (atLeast ? "at least " : "at most ") + bound;
+  }
+}
