@@ -1,5 +1,9 @@
 package io.lakeferry.common.row;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
@@ -20,6 +24,9 @@ public final class CellReader {
   static final int NULL = 0;
   static final int PRESENT = 1;
   static final int UNCHANGED = 2;
+
+  private static final VarHandle LITTLE_ENDIAN =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final byte[] buffer;
   private final int end;
@@ -49,6 +56,11 @@ public final class CellReader {
 
   /** Starts a cell that cannot be unchanged, and returns whether a value follows. */
   public boolean readPresent() {
+    // As a zigzag number, the mark of a value is one byte.
+    if (position < end && buffer[position] == PRESENT << 1) {
+      position++;
+      return true;
+    }
     return isPresent(readInt());
   }
 
@@ -65,6 +77,24 @@ public final class CellReader {
   }
 
   public long readLong() {
+    if (end - position < Long.BYTES) {
+      return readLongByBytes();
+    }
+    // Gathers the seven-bit groups of up to eight bytes at once, as their count is hard to predict.
+    long word = (long) LITTLE_ENDIAN.get(buffer, position);
+    long lastBytes = ~word & 0x8080808080808080L;
+    if (lastBytes == 0) {
+      return readLongByBytes();
+    }
+    position += Long.numberOfTrailingZeros(lastBytes) / Byte.SIZE + 1;
+    long bits = word & (lastBytes ^ (lastBytes - 1));
+    bits = (bits & 0x007f007f007f007fL) | (bits & 0x7f007f007f007f00L) >>> 1;
+    bits = (bits & 0x00003fff00003fffL) | (bits & 0x3fff00003fff0000L) >>> 2;
+    bits = (bits & 0x000000000fffffffL) | (bits & 0x0fffffff00000000L) >>> 4;
+    return (bits >>> 1) ^ -(bits & 1);
+  }
+
+  private long readLongByBytes() {
     long bits = 0;
     for (int shift = 0; shift < Long.SIZE; shift += 7) {
       byte next = buffer[skip(1)];
@@ -81,7 +111,7 @@ public final class CellReader {
   }
 
   public double readDouble() {
-    return Double.longBitsToDouble(readLittleEndian(Double.BYTES));
+    return Double.longBitsToDouble((long) LITTLE_ENDIAN.get(buffer, skip(Double.BYTES)));
   }
 
   /** The length of a text or binary value, or the size of a list. */

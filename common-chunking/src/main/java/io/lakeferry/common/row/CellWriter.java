@@ -25,11 +25,17 @@ public final class CellWriter {
   private int size;
 
   public void writeNull() {
-    writeInt(CellReader.NULL);
+    writeMark(CellReader.NULL);
   }
 
   public void writePresent() {
-    writeInt(CellReader.PRESENT);
+    writeMark(CellReader.PRESENT);
+  }
+
+  /** The same as {@link #writeInt}, for a number that takes one byte. */
+  private void writeMark(int mark) {
+    reserve(1);
+    buffer[size++] = (byte) (mark << 1);
   }
 
   public void writeBoolean(boolean value) {

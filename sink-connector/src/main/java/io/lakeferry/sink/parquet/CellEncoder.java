@@ -180,6 +180,6 @@ final class CellEncoder {
     }
     Arrays.fill(fixed, 0, padding, (byte) (bytes[start] >> 7));
     System.arraycopy(bytes, start, fixed, padding, length);
-    pages.writeFixed(Binary.fromReusedByteArray(fixed));
+    pages.writeFixed(fixed);
   }
 }

@@ -31,6 +31,7 @@ public final class CellFileWriter implements AutoCloseable {
   private final PositionOutputStream out;
   private final PageCompressor compressor;
   private final CellWriter scratch = new CellWriter();
+  private final PageValues.Scratch pageScratch = new PageValues.Scratch();
   private ColumnPages[] pages = {};
   private CellEncoder[] encoders = {};
   private ParquetFileWriter file;
@@ -68,8 +69,6 @@ public final class CellFileWriter implements AutoCloseable {
         ParquetProperties.builder()
             // The default factory is one static object that every builder reconfigures.
             .withValuesWriterFactory(new DefaultV1ValuesWriterFactory())
-            .withPageSize(pageBytes)
-            .withDictionaryPageSize(pageBytes / 2)
             .withPageWriteChecksumEnabled(false)
             .build();
     List<ColumnDescriptor> stored = schema.getColumns();
@@ -77,7 +76,7 @@ public final class CellFileWriter implements AutoCloseable {
     pages = Arrays.copyOf(pages, stored.size());
     encoders = Arrays.copyOf(encoders, stored.size());
     for (int i = known; i < pages.length; i++) {
-      pages[i] = new ColumnPages(stored.get(i), properties, compressor);
+      pages[i] = new ColumnPages(stored.get(i), pageBytes, compressor, pageScratch);
       encoders[i] = new CellEncoder(options.table(), columns.get(i), pages[i]);
       encoders[i].writeNulls(rows);
     }

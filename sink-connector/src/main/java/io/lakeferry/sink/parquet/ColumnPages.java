@@ -17,8 +17,8 @@ import org.apache.parquet.schema.PrimitiveType;
 
 /**
  * Encodes one column into compressed pages, a row group at a time. It stands in for Parquet's own
- * column writer, which looks at its size only every so many rows and copies a value up to four
- * times for its dictionary and statistics.
+ * column writer, which looks at its size only every so many rows, copies a value up to four times,
+ * and takes twice the time.
  */
 final class ColumnPages {
   private static final int MOST_PAGE_ROWS = 20_000;
@@ -32,47 +32,34 @@ final class ColumnPages {
       Encoding encoding) {}
 
   private final ColumnDescriptor column;
-  private final ParquetProperties properties;
+  
   private final PageCompressor compressor;
   private final ColumnStatistics statistics;
   private final boolean repeated;
   private final int presentLevel;
   private final int pageLimit;
-  private final ValuesWriter repetitions;
-  private final ValuesWriter definitions;
+  private final Levels repetitions;
+  private final Levels definitions;
+  private final PageValues values;
   private final List<Page> pages = new ArrayList<>();
-  private ValuesWriter groupValues;
-  private ValuesWriter values;
+  
   private int pageRows;
   private int pageValues;
-  private long pageBytes;
+  private int listNulls;
   private long writtenBytes;
 
-  ColumnPages(ColumnDescriptor column, ParquetProperties properties, PageCompressor compressor) {
+  ColumnPages(ColumnDescriptor column, int pageLimit, PageCompressor compressor, PageValues.Scratch scratch) {
     this.column = column;
-    this.properties = properties;
     this.compressor = compressor;
     this.statistics = new ColumnStatistics(column.getPrimitiveType());
     this.repeated = column.getMaxRepetitionLevel() > 0;
     this.presentLevel = column.getMaxDefinitionLevel();
-    this.pageLimit = properties.getPageSizeThreshold();
-    this.repetitions = properties.newRepetitionLevelWriter(column);
-    this.definitions = properties.newDefinitionLevelWriter(column);
-    this.groupValues = newValuesWriter();
-    this.values = groupValues;
-  }
-
-  // A page cannot end inside a list, so there would be no way to keep a huge element out of the
-  // dictionary.
-  private ValuesWriter newValuesWriter() {
-    boolean variableLength =
-        column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
-    return repeated && variableLength ? newPlainWriter() : properties.newValuesWriter(column);
-  }
-
-  private ValuesWriter newPlainWriter() {
-    return new PlainValuesWriter(
-        properties.getInitialSlabSize(), pageLimit, properties.getAllocator());
+    this.pageLimit = pageLimit;
+    this.repetitions = new Levels(column.getMaxRepetitionLevel());
+    this.definitions = new Levels(presentLevel);
+    // A page cannot end inside a list, so nothing would keep a huge element out of the dictionary.
+    boolean unbounded = repeated && type().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
+    this.values = new PageValues(type(), unbounded ? 0 : pageLimit / 2, statistics, scratch);
   }
 
   PrimitiveType type() {
@@ -84,7 +71,7 @@ final class ColumnPages {
   }
 
   void startRow() throws IOException {
-    if (pageRows == MOST_PAGE_ROWS || pageBytes >= pageLimit) {
+    if (pageRows == MOST_PAGE_ROWS || values.bytes() + listNulls >= pageLimit) {
       endPage();
     }
     pageRows++;
@@ -92,60 +79,53 @@ final class ColumnPages {
 
   /** In a list, precedes each element, or the NULL that stands for a list without any. */
   void repeat(boolean first) {
-    repetitions.writeInteger(first ? 0 : 1);
+    repetitions.add(first ? 0 : 1);
   }
 
   void writeNull(int definitionLevel) {
-    definitions.writeInteger(definitionLevel);
+    definitions.add(definitionLevel);
     pageValues++;
     // Outside a list, a page's NULLs take a bit each at most.
-    pageBytes += repeated ? 1 : 0;
+    listNulls += repeated ? 1 : 0;
     statistics.addNull();
   }
 
   void writeBoolean(boolean value) {
-    present(1);
-    values.writeBoolean(value);
-    statistics.addLong(value ? 1 : 0);
+    writeNumber(value ? 1 : 0, 1);
   }
 
   void writeInt(int value) {
-    present(Integer.BYTES);
-    values.writeInteger(value);
-    statistics.addLong(value);
+    writeNumber(value, Integer.BYTES);
   }
 
   void writeLong(long value) {
-    present(Long.BYTES);
-    values.writeLong(value);
-    statistics.addLong(value);
+    writeNumber(value, Long.BYTES);
   }
 
   void writeFloat(float value) {
-    present(Float.BYTES);
-    values.writeFloat(value);
-    statistics.addDouble(value);
+    writeNumber(Float.floatToIntBits(value), Float.BYTES);
   }
 
   void writeDouble(double value) {
-    present(Double.BYTES);
-    values.writeDouble(value);
-    statistics.addDouble(value);
+    writeNumber(Double.doubleToLongBits(value), Double.BYTES);
   }
 
-  void writeFixed(Binary value) {
-    present(value.length());
-    values.writeBytes(value);
-    statistics.addFixed(value);
+  private void writeNumber(long bits, int width) {
+    present();
+    values.addNumber(bits, width);
+  }
+
+  void writeFixed(byte[] value) {
+    present();
+    values.addFixed(value, 0, value.length);
   }
 
   void writeBytes(byte[] bytes, int offset, int length) throws IOException {
     if (length > pageLimit && !repeated) {
       writeAsPage(bytes, offset, length);
     } else {
-      present(Integer.BYTES + length);
-      values.writeBytes(Binary.fromReusedByteArray(bytes, offset, length));
-      statistics.addBytes(bytes, offset, offset + length);
+      present();
+      values.addBytes(bytes, offset, length);
     }
   }
 
@@ -153,37 +133,30 @@ final class ColumnPages {
   private void writeAsPage(byte[] bytes, int offset, int length) throws IOException {
     pageRows--;
     endPage();
-    // Readers expect no dictionary page after a plain one.
-    if (values == groupValues) {
-      values = newPlainWriter();
-    }
+    values.leaveDictionary();
     pageRows++;
-    present(0);
+    present();
     statistics.addBytes(bytes, offset, offset + length);
     addPage(
         BytesInput.concat(BytesInput.fromInt(length), BytesInput.from(bytes, offset, length)),
         Encoding.PLAIN);
   }
 
-  private void present(int bytes) {
-    if (presentLevel > 0) {
-      definitions.writeInteger(presentLevel);
-    }
+  private void present() {
+    definitions.addHighest();
     pageValues++;
-    pageBytes += bytes;
   }
 
   private void endPage() throws IOException {
     if (pageValues > 0) {
-      // Taking the bytes is what makes the writer settle on an encoding.
-      BytesInput encoded = values.getBytes();
-      addPage(encoded, values.getEncoding());
-      values.reset();
+      PageValues.Encoded encoded = values.endPage();
+      addPage(encoded.bytes(), encoded.encoding());
+      values.clear();
     }
   }
 
   private void addPage(BytesInput encoded, Encoding encoding) throws IOException {
-    BytesInput page = BytesInput.concat(repetitions.getBytes(), definitions.getBytes(), encoded);
+    BytesInput page = BytesInput.concat(repetitions.endPage(), definitions.endPage(), encoded);
     pages.add(
         new Page(
             compressor.compress(page),
@@ -192,11 +165,11 @@ final class ColumnPages {
             pageRows,
             statistics.endPage(),
             encoding));
-    repetitions.reset();
-    definitions.reset();
+    repetitions.clear();
+    definitions.clear();
     pageRows = 0;
     pageValues = 0;
-    pageBytes = 0;
+    listNulls = 0;
   }
 
   /** Writes this column's part of the row group, and starts on the next. */
@@ -204,7 +177,7 @@ final class ColumnPages {
     endPage();
     long start = file.getPos();
     file.startColumn(column, pages.stream().mapToLong(Page::values).sum(), compressor.codec());
-    DictionaryPage dictionary = groupValues.toDictPageAndClose();
+    DictionaryPage dictionary = values.endChunk();
     if (dictionary != null) {
       file.writeDictionaryPage(
           new DictionaryPage(
@@ -220,15 +193,14 @@ final class ColumnPages {
           page.compressed(),
           page.statistics(),
           page.rows(),
-          repetitions.getEncoding(),
-          definitions.getEncoding(),
+          Encoding.RLE,
+          Encoding.RLE,
           page.encoding());
     }
     file.endColumn();
     writtenBytes += file.getPos() - start;
     pages.clear();
-    groupValues = newValuesWriter();
-    values = groupValues;
+    
   }
 
   ColumnStatistics statistics() {

@@ -43,12 +43,56 @@ public final class ColumnStatistics {
     pageNulls++;
   }
 
-  void addLong(long value) {
+  /** Takes a page's values in their plain form, in which a boolean is still a byte. */
+  void addPlain(PageBuffer values) {
+    int end = values.size();
+    switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> {
+        for (int at = 0; at < end; at++) {
+          addLong(values.array()[at]);
+        }
+      }
+      case INT32 -> addIntegers(values, Integer.BYTES);
+      case INT64 -> addIntegers(values, Long.BYTES);
+      case FLOAT -> {
+        for (int at = 0; at < end; at += Float.BYTES) {
+          addDouble(Float.intBitsToFloat(values.intAt(at)));
+        }
+      }
+      case DOUBLE -> {
+        for (int at = 0; at < end; at += Double.BYTES) {
+          addDouble(Double.longBitsToDouble(values.longAt(at)));
+        }
+      }
+      case BINARY -> addVariable(values);
+      case FIXED_LEN_BYTE_ARRAY, INT96 -> {
+        for (int at = 0; at < end; at += type.getTypeLength()) {
+          page.updateStats(Binary.fromReusedByteArray(values.array(), at, type.getTypeLength()));
+        }
+      }
+    }
+  }
+
+  private void addIntegers(PageBuffer values, int width) {
+    for (int at = 0; at < values.size(); at += width) {
+      addLong(width == Long.BYTES ? values.longAt(at) : values.intAt(at));
+    }
+  }
+
+  private void addVariable(PageBuffer values) {
+    for (int at = 0; at < values.size(); ) {
+      int end = at + Integer.BYTES + values.intAt(at);
+      addBytes(values.array(), at + Integer.BYTES, end);
+      at = end;
+    }
+  }
+
+  private void addLong(long value) {
     leastLong = Math.min(leastLong, value);
     mostLong = Math.max(mostLong, value);
   }
 
-  void addDouble(double value) {
+  private void addDouble(double value) {
     if (Double.isNaN(value)) {
       nans++;
       pageHasNan = true;
@@ -58,9 +102,7 @@ public final class ColumnStatistics {
     }
   }
 
-  void addFixed(Binary value) {
-    page.updateStats(value);
-  }
+  
 
   void addBytes(byte[] bytes, int from, int to) {
     if (leastBytes == null

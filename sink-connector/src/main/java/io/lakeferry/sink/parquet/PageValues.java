@@ -1,0 +1,158 @@
+package io.lakeferry.sink.parquet;
+
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column's values, which wait in their plain form until the page ends. Looking at a page of one
+ * column at a time keeps its dictionary in the processor's cache, where a row at a time does not.
+ */
+final class PageValues {
+  /** The name that files of Parquet's first page format use. */
+  @SuppressWarnings("deprecation")
+  private static final Encoding DICTIONARY = Encoding.PLAIN_DICTIONARY;
+
+  record Encoded(BytesInput bytes, Encoding encoding) {}
+
+  /** Space that the columns of a file share, as only one ends a page at a time. */
+  static final class Scratch {
+    private final PageBuffer bytes = new PageBuffer();
+    private int[] ids = {};
+  }
+
+  private final PrimitiveType.PrimitiveTypeName type;
+  private final int dictionaryLimit;
+  private final ColumnStatistics statistics;
+  private final Scratch scratch;
+  private final PageBuffer plain = new PageBuffer();
+  private int count;
+
+  /** Null once the chunk has had a plain page, after which readers expect no other. */
+  private @Nullable Dictionary dictionary;
+
+  private @Nullable PageBuffer usedEntries;
+  private int usedEntryCount;
+  private int usedEntryBytes;
+
+  /** A limit of 0 bytes leaves the dictionary out. */
+  PageValues(PrimitiveType type, int dictionaryLimit, ColumnStatistics statistics, Scratch scratch) {
+    this.type = type.getPrimitiveTypeName();
+    this.dictionaryLimit = dictionaryLimit;
+    this.statistics = statistics;
+    this.scratch = scratch;
+    this.dictionary = newDictionary();
+  }
+
+  private @Nullable Dictionary newDictionary() {
+    return switch (type) {
+      case BOOLEAN, FIXED_LEN_BYTE_ARRAY -> null;
+      default -> dictionaryLimit == 0 ? null : new Dictionary(dictionaryLimit);
+    };
+  }
+
+  /** A boolean is one byte, and a floating-point number its bits. */
+  void addNumber(long bits, int width) {
+    plain.writeLowBytes(bits, width);
+    count++;
+  }
+
+  void addBytes(byte[] bytes, int offset, int length) {
+    plain.writeInt(length);
+    addFixed(bytes, offset, length);
+  }
+
+  void addFixed(byte[] bytes, int offset, int length) {
+    plain.write(bytes, offset, length);
+    count++;
+  }
+
+  int bytes() {
+    return plain.size();
+  }
+
+  /** Makes the rest of the chunk plain. */
+  void leaveDictionary() {
+    dictionary = null;
+  }
+
+  /** Also gives the values to the statistics. The result is valid until {@link #clear}. */
+  Encoded endPage() {
+    statistics.addPlain(plain);
+    if (type == PrimitiveType.PrimitiveTypeName.BOOLEAN) {
+      return new Encoded(packBooleans(), Encoding.PLAIN);
+    }
+    if (dictionary != null && findIds(dictionary) && packIds(dictionary)) {
+      return new Encoded(scratch.bytes.view(), DICTIONARY);
+    }
+    leaveDictionary();
+    return new Encoded(plain.view(), Encoding.PLAIN);
+  }
+
+  private BytesInput packBooleans() {
+    byte[] bits = new byte[(count + 7) / 8];
+    byte[] flags = plain.array();
+    for (int i = 0; i < count; i++) {
+      bits[i >> 3] |= (byte) (flags[i] << (i & 7));
+    }
+    return BytesInput.from(bits);
+  }
+
+  /** False if the dictionary has no room for the page's values. */
+  private boolean findIds(Dictionary known) {
+    if (scratch.ids.length < count) {
+      scratch.ids = new int[count];
+    }
+    int[] ids = scratch.ids;
+    boolean variable = type == PrimitiveType.PrimitiveTypeName.BINARY;
+    int width = count == 0 ? 0 : plain.size() / count;
+    for (int i = 0, at = 0; i < count; i++) {
+      int end = variable ? at + Integer.BYTES + plain.intAt(at) : at + width;
+      ids[i] =
+          variable
+              ? known.idOf(plain, at, end)
+              : known.idOf(width == Long.BYTES ? plain.longAt(at) : plain.intAt(at), width);
+      if (ids[i] == Dictionary.FULL) {
+        return false;
+      }
+      at = end;
+    }
+    return true;
+  }
+
+  /** False if the chunk's first page shows that a dictionary would save nothing. */
+  private boolean packIds(Dictionary known) {
+    int width = HybridEncoder.widthOf(Math.max(0, known.size() - 1));
+    scratch.bytes.clear();
+    scratch.bytes.writeByte(width);
+    HybridEncoder encoder = new HybridEncoder(scratch.bytes, width);
+    encoder.addAll(scratch.ids, count);
+    encoder.finish();
+    if (usedEntries == null && scratch.bytes.size() + known.entries().size() >= plain.size()) {
+      return false;
+    }
+    usedEntries = known.entries();
+    usedEntryCount = known.size();
+    usedEntryBytes = usedEntries.size();
+    return true;
+  }
+
+  void clear() {
+    plain.clear();
+    count = 0;
+  }
+
+  /** The dictionary that the chunk's pages use, if any does. The next page begins a new chunk. */
+  @Nullable DictionaryPage endChunk() {
+    PageBuffer entries = usedEntries;
+    usedEntries = null;
+    dictionary = newDictionary();
+    if (entries == null) {
+      return null;
+    }
+    entries.truncate(usedEntryBytes);
+    return new DictionaryPage(entries.view(), usedEntryCount, DICTIONARY);
+  }
+}

@@ -1,0 +1,173 @@
+package io.lakeferry.sink.parquet;
+
+import io.lakeferry.common.model.LakeType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.model.Column;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import org.apache.parquet.column.EncodingStats;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Parquet's own reader checks what the encoder wrote. */
+class CellFileWriterTest {
+  private static final MessageType SCHEMA =
+      MessageTypeParser.parseMessageType(
+          """
+          message t { optional boolean b; optional int32 i; optional int64 l; optional float f;
+            optional double d; optional binary s (STRING); }""");
+  private static final List<Column> COLUMNS =
+      List.of(
+          new Column("b", LakeType.BOOLEAN, true),
+          new Column("i", LakeType.INT, true),
+          new Column("l", LakeType.LONG, true),
+          new Column("f", LakeType.FLOAT, true),
+          new Column("d", LakeType.DOUBLE, true),
+          new Column("s", LakeType.STRING, true));
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
+  void valuesBoundsAndNullCountsSurviveAnyChangeOfVariety(int seed) throws IOException {
+    Random random = new Random(seed);
+    List<Object[]> rows = new ArrayList<>();
+    for (int stretch = 0; stretch < 8; stretch++) {
+      long variety = 1L << (random.nextInt(3) == 0 ? random.nextInt(62) : random.nextInt(8));
+      double nulls = List.of(0.0, 0.0, 0.02, 0.6, 1.0).get(random.nextInt(5));
+      for (int i = random.nextInt(9000); i > 0; i--) {
+        Object[] row = row(random.nextLong(variety) - variety / 2);
+        Arrays.setAll(row, column -> random.nextDouble() < nulls ? null : row[column]);
+        rows.add(row);
+      }
+    }
+
+    ParquetMetadata footer = write(rows, 100_000);
+
+    assertThat(read()).isEqualTo(rows.stream().map(Arrays::asList).toList());
+    int first = 0;
+    for (BlockMetaData group : footer.getBlocks()) {
+      List<Object[]> part = rows.subList(first, first + (int) group.getRowCount());
+      first += part.size();
+      for (int column = 0; column < COLUMNS.size(); column++) {
+        assertStatistics(group.getColumns().get(column).getStatistics(), part, column);
+      }
+    }
+  }
+
+  @Test
+  void aDictionaryIsUsedWhileItSavesSpace() throws IOException {
+    LongFunction<Object[]> turningUnique = n -> row(n < 5000 ? n % 7 : n);
+
+    assertThat(encodings(n -> row(n % 7))).containsOnly("dictionary");
+    assertThat(encodings(CellFileWriterTest::row)).containsOnly("plain");
+    assertThat(encodings(turningUnique)).containsOnly("both");
+  }
+
+  private List<String> encodings(LongFunction<Object[]> row) throws IOException {
+    return write(LongStream.range(0, 20_000).mapToObj(row).toList(), 300_000)
+        .getBlocks().get(0).getColumns().stream()
+        .skip(1)
+        .map(ColumnChunkMetaData::getEncodingStats)
+        .map(CellFileWriterTest::describe)
+        .toList();
+  }
+
+  private static String describe(EncodingStats pages) {
+    if (!pages.hasDictionaryPages()) {
+      return "plain";
+    }
+    return pages.hasNonDictionaryEncodedPages() ? "both" : "dictionary";
+  }
+
+  private static Object[] row(long n) {
+    return new Object[] {n % 3 == 0, (int) n, n, n + 0.5f, n + 0.25, n == 0 ? "" : Long.toString(n)};
+  }
+
+  private static void assertStatistics(Statistics<?> statistics, List<Object[]> rows, int column) {
+    List<Object> values =
+        rows.stream().map(row -> row[column]).filter(Objects::nonNull).sorted().toList();
+    assertThat(statistics.getNumNulls()).isEqualTo(rows.size() - values.size());
+    assertThat(statistics.hasNonNullValue()).isEqualTo(!values.isEmpty());
+    if (!values.isEmpty()) {
+      assertThat(plain(statistics.genericGetMin())).isEqualTo(values.get(0));
+      assertThat(plain(statistics.genericGetMax())).isEqualTo(values.get(values.size() - 1));
+    }
+  }
+
+  private static Object plain(Object bound) {
+    return bound instanceof Binary text ? text.toStringUsingUTF8() : bound;
+  }
+
+  private ParquetMetadata write(List<Object[]> rows, long groupBytes) throws IOException {
+    FileOptions options = new FileOptions("t", CompressionCodecName.ZSTD, 1, groupBytes);
+    try (CellFileWriter file =
+        new CellFileWriter(
+            new LocalOutputFile(folder.resolve("t")).createOrOverwrite(0), SCHEMA, COLUMNS, options)) {
+      for (Object[] row : rows) {
+        file.writeCells(row);
+        file.endRow();
+      }
+      return file.finish(Map.of());
+    }
+  }
+
+  private List<List<Object>> read() throws IOException {
+    List<List<Object>> rows = new ArrayList<>();
+    try (ParquetFileReader file = ParquetFileReader.open(new LocalInputFile(folder.resolve("t")))) {
+      for (PageReadStore pages = file.readNextRowGroup(); pages != null; pages = file.readNextRowGroup()) {
+        RecordReader<Group> records =
+            new ColumnIOFactory().getColumnIO(SCHEMA).getRecordReader(pages, new GroupRecordConverter(SCHEMA));
+        for (long i = 0; i < pages.getRowCount(); i++) {
+          Group record = records.read();
+          rows.add(IntStream.range(0, COLUMNS.size()).mapToObj(column -> value(record, column)).toList());
+        }
+      }
+    }
+    return rows;
+  }
+
+  private static Object value(Group record, int column) {
+    if (record.getFieldRepetitionCount(column) == 0) {
+      return null;
+    }
+    return switch (column) {
+      case 0 -> record.getBoolean(0, 0);
+      case 1 -> record.getInteger(1, 0);
+      case 2 -> record.getLong(2, 0);
+      case 3 -> record.getFloat(3, 0);
+      case 4 -> record.getDouble(4, 0);
+      default -> record.getString(5, 0);
+    };
+  }
+}
