@@ -150,6 +150,10 @@ public final class CellReader {
     if (length < 1 || length > Long.BYTES) {
       throw new MalformedDataException("a decimal of " + length + " bytes does not fit its type");
     }
+    return readSigned(length);
+  }
+
+  private long readSigned(int length) {
     int start = skip(length);
     long unscaled = buffer[start];
     for (int i = 1; i < length; i++) {
@@ -227,7 +231,9 @@ public final class CellReader {
     if (length < 1 || length > 2 * Long.BYTES) {
       throw new MalformedDataException("a decimal of " + length + " bytes does not fit its type");
     }
-    return new BigDecimal(new BigInteger(buffer, skip(length), length), type.scale());
+    return length <= Long.BYTES
+        ? BigDecimal.valueOf(readSigned(length), type.scale())
+        : new BigDecimal(new BigInteger(buffer, skip(length), length), type.scale());
   }
 
   private List<@Nullable Object> readList(LakeType elementType) {

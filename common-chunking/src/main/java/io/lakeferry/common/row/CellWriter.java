@@ -20,6 +20,7 @@ public final class CellWriter {
   private static final int INITIAL_BYTES = 256;
   private static final int RETAINED_BYTES = 2 << 20;
   private static final int LONGEST_NUMBER = 10;
+  private static final int LONG_DIGITS = 18;
 
   private byte[] buffer = new byte[INITIAL_BYTES];
   private int size;
@@ -122,11 +123,19 @@ public final class CellWriter {
       case LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> writeLong(((Number) value).longValue());
       case FLOAT -> writeFloat((Float) value);
       case DOUBLE -> writeDouble(((Number) value).doubleValue());
-      case DECIMAL ->
-          writeBytes(((BigDecimal) value).setScale(type.scale()).unscaledValue().toByteArray());
+      case DECIMAL -> writeDecimal(((BigDecimal) value).setScale(type.scale()));
       case STRING -> writeString((String) value);
       case BINARY, FIELDS -> writeBytes((byte[]) value);
       case LIST -> writeList(type.elementType(), (List<?>) value);
+    }
+  }
+
+  private void writeDecimal(BigDecimal value) {
+    if (value.precision() <= LONG_DIGITS) {
+      // Unlike unscaledValue, this makes no BigInteger.
+      writeUnscaled(value.scaleByPowerOfTen(value.scale()).longValue());
+    } else {
+      writeBytes(value.unscaledValue().toByteArray());
     }
   }
 
@@ -163,7 +172,10 @@ public final class CellWriter {
   }
 
   public void clear() {
-    discard(size);
+    size = 0;
+    if (buffer.length > RETAINED_BYTES) {
+      buffer = new byte[INITIAL_BYTES];
+    }
   }
 
   private void reserve(int more) {

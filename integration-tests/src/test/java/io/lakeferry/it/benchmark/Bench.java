@@ -40,9 +40,8 @@ final class Bench implements AutoCloseable {
     String prefix = nextPrefix();
     L lake = format.apply(lakes.resolve(prefix));
     ConnectWorker.Builder worker = worker();
-    if (Options.PROFILE) {
-      worker.jvmOption(
-          "-XX:StartFlightRecording=settings=profile,filename=" + TestFiles.log("profile").getParent());
+    if (Options.PROFILER != null) {
+      worker.jvmOption(Options.PROFILER);
     }
     return new Contender<>(
         this, worker, database.sourceSettings(prefix, broker), lake.sinkSettings(prefix), lake);
@@ -54,7 +53,7 @@ final class Bench implements AutoCloseable {
     return new Contender<>(
         this,
         // Once idle, the peer's sink hands over its files only this often.
-        worker().property("offset.flush.interval.ms", "1000"),
+        worker().property("offset.flush.interval.ms", "1000").heap("4g"),
         StockPipeline.source(prefix, peer, database, broker),
         StockPipeline.sink(prefix, database, broker, lake.catalogProperties()),
         lake);

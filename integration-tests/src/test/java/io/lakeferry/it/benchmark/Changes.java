@@ -62,14 +62,16 @@ final class Changes {
     ours.configure();
     ours.suspend();
     long before = churn.tally().changes();
-    double theirs = peersSeconds(database, churn);
+    double theirs = PEERS_CHANGES > 0 ? peersSeconds(database, churn) : 0;
     long end = write(churn, Options.CHANGES - (churn.tally().changes() - before));
 
     Contender.Lap lap = ours.resume(position, end);
     figures.add("Backlog, Lakeferry: s", lap.seconds());
     figures.add("Backlog, Lakeferry: rows a second", Options.CHANGES / lap.seconds());
     lap.addCosts(figures, "Backlog, Lakeferry", Options.CHANGES);
-    figures.add(Target.BACKLOG.figure, theirs / lap.seconds());
+    if (theirs > 0) {
+      figures.add(Target.BACKLOG.figure, theirs / lap.seconds());
+    }
   }
 
   /** The peer drains the first part of the backlog. Returns what it would take for all. */

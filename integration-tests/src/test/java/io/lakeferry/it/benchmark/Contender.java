@@ -127,7 +127,8 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
   public void close() {
     try (lake;
         ConnectWorker running = worker) {
-      if (Options.PROFILE && running != null && running.isAlive()) {
+      // A profiler writes its file at a clean exit.
+      if (Options.PROFILER != null && running != null && running.isAlive()) {
         running.stop();
       }
     }

@@ -32,13 +32,15 @@ final class Loads {
     try (TripsDatabase first = bench.peer.startDatabase();
         TripsDatabase second = bench.peer.startDatabase()) {
       Filled large = Filled.with(first, Options.ROWS);
-      Filled part = Filled.with(second, Math.round(Options.ROWS * Options.PEER_SHARE));
+      Filled part = Filled.with(second, Math.max(1, Math.round(Options.ROWS * Options.PEER_SHARE)));
       for (int run = 0; run < Options.RUNS; run++) {
         double limit = new Limit(bench, first).seconds();
         figures.add(title + " load, the limit: rows a second", large.rows() / limit);
         double ours = ours(large);
         figures.add(title + " load: percent of the limit's speed", 100 * limit / ours);
-        figures.add(title + " load: times the peer's speed", peers(part) / ours);
+        if (Options.PEER_SHARE > 0) {
+          figures.add(title + " load: times the peer's speed", peers(part) / ours);
+        }
       }
     }
   }

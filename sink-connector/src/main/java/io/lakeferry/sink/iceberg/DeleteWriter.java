@@ -79,21 +79,14 @@ record DeleteWriter(EditFiles files, WriteOptions options) {
 
   private DeleteFile writePositions(PartitionSpec spec, LiveFile file) throws IOException {
     byte[] location = file.location().getBytes(StandardCharsets.UTF_8);
-    CellWriter row = new CellWriter();
+    
     RowFileWriter.Written written;
     try (ParquetRowWriter writer =
         new ParquetRowWriter(
             files.create(DeleteAge.suffix(files.deletesSince(file), "parquet")),
             COLUMNS,
             options)) {
-      for (var positions = file.deleted().getIntIterator(); positions.hasNext(); ) {
-        row.clear();
-        row.writePresent();
-        row.writeBytes(location);
-        row.writePresent();
-        row.writeLong(positions.next());
-        writer.write(new CellReader(row.buffer(), 0, row.size()));
-      }
+      writer.writePositions(location, file.deleted());
       written = writer.finish();
     }
     // Older readers tell which data file this is for by its bounds being equal.

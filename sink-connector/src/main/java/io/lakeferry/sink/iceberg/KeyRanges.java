@@ -23,17 +23,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells from a file's bounds whether it can hold any of a batch of keys. */
 final class KeyRanges {
-  /** The batch's values in one column of the key, in order. */
-  private record Values(FileColumn column, Comparator<Object> order, List<Object> sorted) {
+  /** For up to this many files, going through the values is quicker than sorting them. */
+  private static final int FEW_FILES = 16;
+
+  /** The batch's values in one column of the key. */
+  private record Values(FileColumn column, Comparator<Object> order, List<Object> values, boolean sorted) {
     boolean overlap(DataFile file) {
       Object lower = bound(file.lowerBounds());
       Object upper = bound(file.upperBounds());
       if (lower == null || upper == null) {
         return true;
       }
-      int found = Collections.binarySearch(sorted, lower, order);
+      if (!sorted) {
+        return values.stream()
+            .anyMatch(value -> order.compare(lower, value) <= 0 && order.compare(value, upper) <= 0);
+      }
+      int found = Collections.binarySearch(values, lower, order);
       int first = found >= 0 ? found : -found - 1;
-      return first < sorted.size() && order.compare(sorted.get(first), upper) <= 0;
+      return first < values.size() && order.compare(values.get(first), upper) <= 0;
     }
 
     private @Nullable Object bound(@Nullable Map<Integer, ByteBuffer> bounds) {
@@ -46,7 +53,7 @@ final class KeyRanges {
 
   private final List<Values> columns = new ArrayList<>();
 
-  KeyRanges(List<FileColumn> identity, Set<Integer> boundedIds, Collection<RowKey> keys) {
+  KeyRanges(List<FileColumn> identity, Set<Integer> boundedIds, Collection<RowKey> keys, int files) {
     Map<Integer, List<Object>> collected = new HashMap<>();
     int cellsNeeded = 0;
     for (int i = 0; i < identity.size(); i++) {
@@ -74,8 +81,10 @@ final class KeyRanges {
           boolean integer = values.isEmpty() || values.get(0) instanceof Long;
           Comparator<Object> order =
               Comparators.forType(integer ? Types.LongType.get() : type.asPrimitiveType());
-          values.sort(order);
-          columns.add(new Values(identity.get(i), order, values));
+          if (files > FEW_FILES) {
+            values.sort(order);
+          }
+          columns.add(new Values(identity.get(i), order, values, files > FEW_FILES));
         });
   }
 

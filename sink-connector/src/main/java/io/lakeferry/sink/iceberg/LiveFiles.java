@@ -146,7 +146,7 @@ final class LiveFiles implements AutoCloseable {
     }
     indexedBy = identity;
     if (!unindexed.isEmpty()) {
-      KeyRanges ranges = new KeyRanges(identity, layout.boundedIds(), keys);
+      KeyRanges ranges = new KeyRanges(identity, layout.boundedIds(), keys, unindexed.size());
       List<LiveFile> needed = unindexed.stream().filter(f -> ranges.mayBeIn(f.data())).toList();
       index.add(entries -> needed.forEach(file -> addKeys(io, file, entries)));
     }

@@ -25,11 +25,11 @@ import java.util.stream.Collectors;
  * fit to be closed. Not thread-safe.
  */
 public final class KeyIndex implements AutoCloseable {
-  private static final int MOST_BUFFERED = 1 << Run.UNRANKED_BITS;
+  private static final int MOST_BUFFERED = RankOrder.MOST_HASHES;
   private static final int RUNS_PER_TIER = 8;
   private static final int SMALLEST_TIER_BITS = 12;
   private static final int SEARCH_WINDOW = 128;
-  private static final int MERGE_WINDOW = 2048;
+  private static final int SCAN_WINDOW = 2048;
 
   /** Says whether a row still counts. One that does not must never count again. */
   @FunctionalInterface
@@ -49,7 +49,7 @@ public final class KeyIndex implements AutoCloseable {
     void add(byte[] key, int length, int file, int position);
   }
 
-  private record Probe(RowKey key, long high, long low) {}
+  
 
   private final WorkDir workDir;
   private final Liveness liveness;
@@ -77,40 +77,24 @@ public final class KeyIndex implements AutoCloseable {
     if (runs.isEmpty()) {
       return;
     }
-    KeyHasher hasher = new KeyHasher();
-    List<Probe> probes = new ArrayList<>(keys.size());
-    for (RowKey key : keys) {
-      hasher.hash(key.bytes(), key.bytes().length);
-      probes.add(new Probe(key, hasher.high(), hasher.low()));
-    }
-    probes.sort(Comparator.comparingLong(probe -> Run.rank(probe.high())));
-    for (int i = runs.size() - 1; i >= 0 && !probes.isEmpty(); i--) {
-      List<Probe> unsatisfied = new ArrayList<>();
-      try (RunCursor cursor = new RunCursor(runs.get(i), SEARCH_WINDOW)) {
-        for (Probe probe : probes) {
-          if (search(cursor, probe, matches)) {
-            unsatisfied.add(probe);
-          }
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException("Cannot read the key index in work.dir", e);
-      }
-      probes = unsatisfied;
+    List<RowKey> all = new ArrayList<>(keys);
+    for (int from = 0; from < all.size(); from += MOST_BUFFERED) {
+      search(new Probes(all.subList(from, Math.min(all.size(), from + MOST_BUFFERED))), matches);
     }
   }
 
-  private boolean search(RunCursor cursor, Probe probe, Matches matches) throws IOException {
-    long rank = Run.rank(probe.high());
-    cursor.seek(rank);
-    while (cursor.next() && cursor.rank() == rank) {
-      if (cursor.high() == probe.high()
-          && cursor.low() == probe.low()
-          && liveness.isLive(cursor.file(), cursor.position())
-          && !matches.accept(probe.key(), cursor.file(), cursor.position())) {
-        return false;
+  private void search(Probes probes, Matches matches) {
+    for (int i = runs.size() - 1; i >= 0 && probes.count() > 0; i--) {
+      // With keys this close together the whole run is read anyway, so in fewer calls.
+      boolean dense = runs.get(i).entries() / probes.count() < 2 * SEARCH_WINDOW;
+      try (RunCursor cursor = new RunCursor(runs.get(i), dense ? SCAN_WINDOW : SEARCH_WINDOW)) {
+        probes.search(
+            cursor,
+            (key, file, position) -> !liveness.isLive(file, position) || matches.accept(key, file, position));
+      } catch (IOException e) {
+        throw new UncheckedIOException("Cannot read the key index in work.dir", e);
       }
     }
-    return true;
   }
 
   /** Merges runs of like size, so that there are few and each entry is rewritten seldom. */
@@ -137,25 +121,23 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   private void merge(List<Run> inputs) throws IOException {
-    Queue<RunCursor> heads = new PriorityQueue<>(Comparator.comparingLong(RunCursor::rank));
+    long[] heads = new long[inputs.size()];
     List<RunCursor> opened = new ArrayList<>();
     try (RunWriter out = new RunWriter(workDir)) {
       for (Run input : inputs) {
-        RunCursor cursor = new RunCursor(input, MERGE_WINDOW);
+        RunCursor cursor = new RunCursor(input, SCAN_WINDOW);
         opened.add(cursor);
-        if (cursor.next()) {
-          heads.add(cursor);
-        }
+        heads[opened.size() - 1] = nextHead(cursor, opened.size() - 1);
       }
-      for (RunCursor head = heads.poll(); head != null; head = heads.poll()) {
+      for (long least = least(heads); least != Long.MAX_VALUE; least = least(heads)) {
+        int input = (int) (least & (MOST_BUFFERED - 1));
+        RunCursor head = opened.get(input);
         if (liveness.isLive(head.file(), head.position())) {
           out.add(head.high(), head.low(), Run.place(head.file(), head.position()));
         } else {
           deadEntries--;
         }
-        if (head.next()) {
-          heads.add(head);
-        }
+        heads[input] = nextHead(head, input);
       }
       runs.add(out.finish());
     } finally {
@@ -165,6 +147,21 @@ public final class KeyIndex implements AutoCloseable {
     }
     runs.removeAll(inputs);
     inputs.forEach(run -> run.delete(workDir));
+  }
+
+  /** The next entry's rank above the input's number. Among so few, a heap costs more than it saves. */
+  private static long nextHead(RunCursor cursor, int input) throws IOException {
+    return cursor.next() ? cursor.rank() << Run.UNRANKED_BITS | input : Long.MAX_VALUE;
+  }
+
+  private static long least(long[] heads) {
+    long least = Long.MAX_VALUE;
+    for (long head : heads) {
+      // The minimum without a branch, which the processor would mispredict half of the time.
+      long difference = head - least;
+      least += difference & (difference >> (Long.SIZE - 1));
+    }
+    return least;
   }
 
   /** Empties the index, which can then be filled again. */
@@ -202,13 +199,11 @@ public final class KeyIndex implements AutoCloseable {
       if (count == 0) {
         return;
       }
-      long[] order = new long[count];
-      Arrays.setAll(order, i -> Run.rank(words[3 * i]) << Run.UNRANKED_BITS | i);
-      Arrays.sort(order);
+      int[] order = RankOrder.of(words, 3, count);
       count = 0;
       try (RunWriter out = new RunWriter(workDir)) {
-        for (long sorted : order) {
-          int at = 3 * (int) (sorted & (MOST_BUFFERED - 1));
+        for (int entry : order) {
+          int at = 3 * entry;
           out.add(words[at], words[at + 1], words[at + 2]);
         }
         runs.add(out.finish());

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 /** Reads a run through a small window. */
 final class RunCursor implements Closeable {
   private static final int GUESSES_BEFORE_HALVING = 4;
+  private static final int NEARBY_ENTRIES = 24;
 
   private final RandomAccessFile in;
   private final long entries;
@@ -43,6 +44,15 @@ final class RunCursor implements Closeable {
    */
   void seek(long rank) throws IOException {
     long from = soughtIndex;
+    // Among many keys, the next is mostly a few entries on.
+    if (from >= windowStart) {
+      for (long end = Math.min(windowEnd, from + NEARBY_ENTRIES); from < end; from++) {
+        if (rankAt(from) >= rank) {
+          arrive(from, rank);
+          return;
+        }
+      }
+    }
     long fromRank = soughtRank;
     long to = entries;
     long toRank = Run.RANKS;
@@ -67,9 +77,13 @@ final class RunCursor implements Closeable {
         toRank = rankAt(found);
       }
     }
-    soughtIndex = from;
+    arrive(from, rank);
+  }
+
+  private void arrive(long entry, long rank) {
+    soughtIndex = entry;
     soughtRank = rank;
-    index = from - 1;
+    index = entry - 1;
   }
 
   long rank() {

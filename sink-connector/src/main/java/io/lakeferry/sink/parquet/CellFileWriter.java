@@ -108,9 +108,23 @@ public final class CellFileWriter implements AutoCloseable {
     }
   }
 
+  /** Whole rows of a file with two required columns: one text for all, and a long for each. */
+  public void writePairs(byte[] text, int[] numbers, int count) throws IOException {
+    pages[0].writeCopies(text, count);
+    for (int i = 0; i < count; i++) {
+      pages[1].startRow();
+      pages[1].writeLong(numbers[i]);
+    }
+    endRows(count);
+  }
+
   public void endRow() throws IOException {
-    rows++;
-    groupRows++;
+    endRows(1);
+  }
+
+  private void endRows(int count) throws IOException {
+    rows += count;
+    groupRows += count;
     if (compressor.heapBytes() >= options.rowGroupBytes()) {
       writeRowGroup();
     }

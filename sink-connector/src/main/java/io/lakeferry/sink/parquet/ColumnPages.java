@@ -129,6 +129,24 @@ final class ColumnPages {
     }
   }
 
+  /** Rows that all have this value, in about the time of one. The column is a required one. */
+  void writeCopies(byte[] value, int rows) throws IOException {
+    endPage();
+    values.addBytes(value, 0, value.length);
+    PageValues.Encoded copies = values.endPageOfCopies(rows);
+    values.clear();
+    if (copies != null) {
+      pageRows = rows;
+      pageValues = rows;
+      addPage(copies.bytes(), copies.encoding());
+      return;
+    }
+    for (int row = 0; row < rows; row++) {
+      startRow();
+      writeBytes(value, 0, value.length);
+    }
+  }
+
   /** Compresses a large value from where it lies. */
   private void writeAsPage(byte[] bytes, int offset, int length) throws IOException {
     pageRows--;

@@ -91,6 +91,19 @@ final class PageValues {
     return new Encoded(plain.view(), Encoding.PLAIN);
   }
 
+  /** The same for a page that repeats its one value. Null, with nothing done, without a dictionary. */
+  @Nullable Encoded endPageOfCopies(int copies) {
+    if (dictionary == null || !findIds(dictionary)) {
+      return null;
+    }
+    statistics.addPlain(plain);
+    HybridEncoder encoder = beginIds(dictionary);
+    encoder.addRun(scratch.ids[0], copies);
+    encoder.finish();
+    keepEntries(dictionary);
+    return new Encoded(scratch.bytes.view(), DICTIONARY);
+  }
+
   private BytesInput packBooleans() {
     byte[] bits = new byte[(count + 7) / 8];
     byte[] flags = plain.array();
@@ -124,19 +137,27 @@ final class PageValues {
 
   /** False if the chunk's first page shows that a dictionary would save nothing. */
   private boolean packIds(Dictionary known) {
-    int width = HybridEncoder.widthOf(Math.max(0, known.size() - 1));
-    scratch.bytes.clear();
-    scratch.bytes.writeByte(width);
-    HybridEncoder encoder = new HybridEncoder(scratch.bytes, width);
+    HybridEncoder encoder = beginIds(known);
     encoder.addAll(scratch.ids, count);
     encoder.finish();
     if (usedEntries == null && scratch.bytes.size() + known.entries().size() >= plain.size()) {
       return false;
     }
+    keepEntries(known);
+    return true;
+  }
+
+  private HybridEncoder beginIds(Dictionary known) {
+    int width = HybridEncoder.widthOf(Math.max(0, known.size() - 1));
+    scratch.bytes.clear();
+    scratch.bytes.writeByte(width);
+    return new HybridEncoder(scratch.bytes, width);
+  }
+
+  private void keepEntries(Dictionary known) {
     usedEntries = known.entries();
     usedEntryCount = known.size();
     usedEntryBytes = usedEntries.size();
-    return true;
   }
 
   void clear() {

@@ -19,7 +19,7 @@ final class KeyedRound implements Round {
   private final ChangeCodec codec;
 
   private final Map<RowKey, Integer> removals = new HashMap<>();
-  private final Map<RowKey, PendingRow> rows;
+  private Map<RowKey, PendingRow> rows;
 
   /** It starts with the rows that the round before could not resolve. */
   KeyedRound(ChangeCodec codec, Map<RowKey, PendingRow> unresolved) {
@@ -94,17 +94,19 @@ final class KeyedRound implements Round {
   @Override
   public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
     Map<RowKey, RowKey> waitingBySource = new HashMap<>();
-    for (Iterator<Map.Entry<RowKey, PendingRow>> all = rows.entrySet().iterator();
-        all.hasNext(); ) {
-      Map.Entry<RowKey, PendingRow> entry = all.next();
-      PendingRow row = entry.getValue();
-      if (!Unchanged.isIn(row.cells())) {
-        newRow.accept(row.cells());
-        all.remove();
-      } else if (row.source() != null) {
-        waitingBySource.put(row.source(), entry.getKey());
-      }
-    }
+    Map<RowKey, PendingRow> incomplete = new LinkedHashMap<>();
+    rows.forEach(
+        (key, row) -> {
+          if (!Unchanged.isIn(row.cells())) {
+            newRow.accept(row.cells());
+            return;
+          }
+          incomplete.put(key, row);
+          if (row.source() != null) {
+            waitingBySource.put(row.source(), key);
+          }
+        });
+    rows = incomplete;
     if (!waitingBySource.isEmpty()) {
       oldRows.read(
           waitingBySource.keySet(),

@@ -1,5 +1,7 @@
 package io.lakeferry.sink.iceberg.format;
 
+import org.roaringbitmap.RoaringBitmap;
+
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.parquet.CellFileWriter;
@@ -21,9 +23,12 @@ import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.BatchIterator;
 
 /** Writes one Parquet file. */
 public final class ParquetRowWriter implements RowFileWriter {
+
+  private static final int POSITIONS_AT_ONCE = 20_000;
 
   private final String location;
   private final PositionOutputStream out;
@@ -72,6 +77,17 @@ public final class ParquetRowWriter implements RowFileWriter {
   public void write(@Nullable Object[] row) throws IOException {
     file.writeCells(row);
     file.endRow();
+  }
+
+  /** The rows of a position delete file. A commit writes all of a data file's again, so they are many. */
+  public void writePositions(byte[] location, RoaringBitmap positions) throws IOException {
+    int[] batch = new int[Math.min(POSITIONS_AT_ONCE, positions.getCardinality())];
+    for (BatchIterator batches = positions.getBatchIterator(); batches.hasNext(); ) {
+      int count = batches.nextBatch(batch);
+      if (count > 0) {
+        file.writePairs(location, batch, count);
+      }
+    }
   }
 
   @Override

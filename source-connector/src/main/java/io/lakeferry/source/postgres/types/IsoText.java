@@ -107,8 +107,12 @@ final class IsoText {
   private int number() {
     int start = position;
     int value = 0;
-    while (position < text.length() && Character.isDigit(text.charAt(position))) {
-      value = value * 10 + text.charAt(position++) - '0';
+    for (; position < text.length(); position++) {
+      int digit = text.charAt(position) - '0';
+      if (digit < 0 || digit > 9) {
+        break;
+      }
+      value = value * 10 + digit;
     }
     if (position == start) {
       throw notIso();

@@ -99,6 +99,15 @@ record NumericCodec(LakeType lakeType) implements Codec {
   }
 
   @Override
+  public @Nullable Object parse(byte[] buffer, int offset, int length, ValueNotes notes) {
+    long unscaled = ShortNumber.unscaled(buffer, offset, length, lakeType.scale());
+    long limit = Decimals.powerOfTen(Math.min(lakeType.precision(), Decimals.LONG_DIGITS));
+    return unscaled > -limit && unscaled < limit
+        ? BigDecimal.valueOf(unscaled, lakeType.scale())
+        : Codec.super.parse(buffer, offset, length, notes);
+  }
+
+  @Override
   public String format(Object value) {
     return ((BigDecimal) value).toPlainString();
   }

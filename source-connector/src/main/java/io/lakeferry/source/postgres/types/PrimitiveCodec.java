@@ -33,6 +33,11 @@ enum PrimitiveCodec implements Codec {
     public Object parse(String text, ValueNotes notes) {
       return Integer.valueOf(text);
     }
+
+    @Override
+    public Object parse(byte[] buffer, int offset, int length, ValueNotes notes) {
+      return Math.toIntExact(ShortNumber.unscaled(buffer, offset, length, 0));
+    }
   },
 
   BIGINT(LakeType.LONG) {

@@ -34,7 +34,7 @@ class EngineSettingsTest {
     "poll.interval.ms, -1"
   })
   void harmfulOrInvalidKeysAreRefusedByName(String key, String value) {
-    assertThat(DebeziumStream.problems(with(Map.of(key, value))))
+    assertThat(EngineSettings.problems(with(Map.of(key, value))))
         .singleElement()
         .returns("debezium." + key, Problem::setting)
         .asString()
@@ -55,7 +55,7 @@ class EngineSettingsTest {
         .forEach((key, value) -> fixed.put((String) key, (String) value));
     fixed.keySet().removeAll(defaults);
 
-    assertThat(DebeziumStream.problems(with(fixed)))
+    assertThat(EngineSettings.problems(with(fixed)))
         .extracting(problem -> problem.setting().substring("debezium.".length()))
         .containsExactlyInAnyOrderElementsOf(fixed.keySet());
   }
@@ -66,7 +66,7 @@ class EngineSettingsTest {
         Map.of("max.batch.size", "100", "poll.interval.ms", "5", "database.connectTimeout", "3");
     PostgresSettings settings = with(passed);
 
-    assertThat(DebeziumStream.problems(settings)).isEmpty();
+    assertThat(EngineSettings.problems(settings)).isEmpty();
     assertThat(EngineSettings.properties(settings, "1")).containsAllEntriesOf(passed);
     assertThat(EngineSettings.bufferBytes(with(Map.of("max.queue.size.in.bytes", "77"))))
         .isEqualTo(77);

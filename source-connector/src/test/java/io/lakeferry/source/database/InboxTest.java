@@ -1,4 +1,4 @@
-package io.lakeferry.source.debezium;
+package io.lakeferry.source.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

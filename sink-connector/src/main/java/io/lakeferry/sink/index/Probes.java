@@ -1,0 +1,73 @@
+package io.lakeferry.sink.index;
+
+import io.lakeferry.common.row.RowKey;
+import java.io.IOException;
+import java.util.List;
+
+/** The keys that a search still looks for, in the order of the runs. */
+final class Probes {
+  /** Takes an entry that has the key, and returns whether to look for more. */
+  interface Hits {
+    boolean accept(RowKey key, int file, int position);
+  }
+
+  private final RowKey[] keys;
+  private final long[] highs;
+  private final long[] lows;
+  private int count;
+
+  /** At most {@link RankOrder#MOST_HASHES} keys. */
+  Probes(List<RowKey> wanted) {
+    count = wanted.size();
+    KeyHasher hasher = new KeyHasher();
+    long[] hashes = new long[2 * count];
+    for (int i = 0; i < count; i++) {
+      byte[] key = wanted.get(i).bytes();
+      hasher.hash(key, key.length);
+      hashes[2 * i] = hasher.high();
+      hashes[2 * i + 1] = hasher.low();
+    }
+    int[] order = RankOrder.of(hashes, 2, count);
+    keys = new RowKey[count];
+    highs = new long[count];
+    lows = new long[count];
+    for (int i = 0; i < count; i++) {
+      keys[i] = wanted.get(order[i]);
+      highs[i] = hashes[2 * order[i]];
+      lows[i] = hashes[2 * order[i] + 1];
+    }
+  }
+
+  int count() {
+    return count;
+  }
+
+  /** Looks for each key in a run, and forgets those of which no more is wanted. */
+  void search(RunCursor run, Hits hits) throws IOException {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      if (wantsMore(run, i, hits)) {
+        if (kept < i) {
+          keys[kept] = keys[i];
+          highs[kept] = highs[i];
+          lows[kept] = lows[i];
+        }
+        kept++;
+      }
+    }
+    count = kept;
+  }
+
+  private boolean wantsMore(RunCursor run, int probe, Hits hits) throws IOException {
+    long rank = Run.rank(highs[probe]);
+    run.seek(rank);
+    while (run.next() && run.rank() == rank) {
+      if (run.high() == highs[probe]
+          && run.low() == lows[probe]
+          && !hits.accept(keys[probe], run.file(), run.position())) {
+        return false;
+      }
+    }
+    return true;
+  }
+}
