@@ -20,16 +20,20 @@ import org.bson.Document;
 import org.bson.conversions.Bson;
 
 /** The trips in MongoDB. */
-final class MongoTrips implements TripsDatabase {
+public final class MongoTrips implements TripsDatabase {
   private static final String DATABASE = "taxi";
   private static final String ID = TripDocuments.ID;
   private static final int BATCH_ROWS = 2_000;
   private static final Bson TIP =
       Updates.combine(Updates.inc("tip_amount", 1), Updates.inc("total_amount", 1));
 
-  private final MongoServer server = MongoServer.builder().start();
-  private final MongoCollection<BsonDocument> trips =
-      server.client().getDatabase(DATABASE).getCollection(TABLE, BsonDocument.class);
+  private final MongoServer server;
+  private final MongoCollection<BsonDocument> trips;
+
+  public MongoTrips(MongoServer.Builder blueprint) {
+    server = blueprint.start();
+    trips = server.client().getDatabase(DATABASE).getCollection(TABLE, BsonDocument.class);
+  }
 
   @Override
   public String schema() {

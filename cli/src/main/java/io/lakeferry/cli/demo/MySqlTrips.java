@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.TimeZone;
 
 /** The trips in MySQL or MariaDB. */
-final class MySqlTrips extends SqlTrips {
+public final class MySqlTrips extends SqlTrips {
   private static final String DATABASE = "taxi";
 
   /** Few enough for the drawn values to stay in memory. */
@@ -61,9 +61,9 @@ final class MySqlTrips extends SqlTrips {
 
   private final MySqlServer server;
 
-  MySqlTrips(MySqlServer.Flavor flavor) {
+  public MySqlTrips(MySqlServer.Builder blueprint) {
     super(INSERT);
-    server = MySqlServer.builder(flavor).setting("default_time_zone", "+00:00").start();
+    server = blueprint.setting("default_time_zone", "+00:00").start();
   }
 
   @Override

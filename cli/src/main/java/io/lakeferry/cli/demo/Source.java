@@ -1,5 +1,7 @@
 package io.lakeferry.cli.demo;
 
+import io.lakeferry.cli.servers.MongoServer;
+import io.lakeferry.cli.servers.MySqlServer;
 import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.cli.servers.PostgresServer;
 
@@ -24,9 +26,9 @@ public enum Source {
   public TripsDatabase start() {
     return switch (this) {
       case POSTGRES -> new PostgresTrips(PostgresServer.builder().start());
-      case MYSQL -> new MySqlTrips(Flavor.MYSQL);
-      case MARIADB -> new MySqlTrips(Flavor.MARIADB);
-      case MONGODB -> new MongoTrips();
+      case MYSQL -> new MySqlTrips(MySqlServer.builder(Flavor.MYSQL));
+      case MARIADB -> new MySqlTrips(MySqlServer.builder(Flavor.MARIADB));
+      case MONGODB -> new MongoTrips(MongoServer.builder());
     };
   }
 }

@@ -20,7 +20,7 @@ public final class MongoMember {
 
   MongoMember(List<String> options) {
     List<String> arguments = new ArrayList<>(options);
-    arguments.addAll(List.of("--port", Integer.toString(port), "--wiredTigerCacheSizeGB", "1"));
+    arguments.addAll(List.of("--port", Integer.toString(port)));
     Search search = new Search();
     Optional<Path> program = Container.isChosen() ? Optional.empty() : find(search);
     if (program.isPresent()) {

@@ -145,12 +145,18 @@ public final class MongoServer implements DatabaseServer {
   public static final class Builder {
     private final List<String> options = new ArrayList<>();
     private int count = 1;
+    private int cacheGb = 1;
     private boolean standalone;
 
     private Builder() {}
 
     public Builder members(int chosen) {
       count = chosen;
+      return this;
+    }
+
+    public Builder cacheGb(int size) {
+      cacheGb = size;
       return this;
     }
 
@@ -170,6 +176,7 @@ public final class MongoServer implements DatabaseServer {
       // A primary would otherwise take 15 seconds to stop.
       List<String> arguments =
           new ArrayList<>(List.of("--setParameter=shutdownTimeoutMillisForSignaledShutdown=0"));
+      arguments.add("--wiredTigerCacheSizeGB=" + cacheGb);
       arguments.addAll(options);
       if (!standalone) {
         arguments.add("--replSet=" + SET);

@@ -56,11 +56,7 @@ public final class CellReader {
 
   /** Starts a cell that cannot be unchanged, and returns whether a value follows. */
   public boolean readPresent() {
-    // As a zigzag number, the mark of a value is one byte.
-    if (position < end && buffer[position] == PRESENT << 1) {
-      position++;
-      return true;
-    }
+    
     return isPresent(readInt());
   }
 
@@ -69,6 +65,11 @@ public final class CellReader {
   }
 
   public int readInt() {
+    // Most are marks and short lengths.
+    if (position < end && buffer[position] >= 0) {
+      int bits = buffer[position++];
+      return (bits >>> 1) ^ -(bits & 1);
+    }
     long value = readLong();
     if (value != (int) value) {
       throw new MalformedDataException("a number is too large for its type");

@@ -171,6 +171,11 @@ public final class CellWriter {
     buffer = target;
   }
 
+  /** Keeps only the first bytes. */
+  public void truncate(int count) {
+    size = count;
+  }
+
   public void clear() {
     size = 0;
     if (buffer.length > RETAINED_BYTES) {

@@ -22,6 +22,7 @@ import org.apache.iceberg.data.Record;
 /** A loaded PostgreSQL table drains a backlog and then follows a steady stream, run after run. */
 final class Changes {
   private static final int BACKLOG_TRANSACTION = 100;
+  private static final String PEER_COLD = "Backlog on a cold worker, the peer: s";
 
   /** The peer's share of the rows would be too short a run here. */
   private static final long PEERS_CHANGES =
@@ -50,6 +51,7 @@ final class Changes {
           ours.configure();
           new Latency(figures, position, churn).measure();
         }
+        drainOnAColdWorker(ours, position, churn);
       }
       Comparison comparison = Comparison.of(database, ours.lake::digest);
       assertThat(comparison.lake()).isEqualTo(comparison.source());
@@ -58,26 +60,43 @@ final class Changes {
 
   private void drain(TripsDatabase database, Contender<?> ours, LakePosition position, Churn churn)
       throws SQLException, IOException {
-    ours.sink.put("commit.interval.ms", StockPipeline.COMMIT_INTERVAL_MS);
-    ours.configure();
-    ours.suspend();
+    stop(ours);
     long before = churn.tally().changes();
-    double theirs = PEERS_CHANGES > 0 ? peersSeconds(database, churn) : 0;
+    double peersSpeed = PEERS_CHANGES > 0 ? peersSpeed(database, churn) : 0;
     long end = write(churn, Options.CHANGES - (churn.tally().changes() - before));
 
     Contender.Lap lap = ours.resume(position, end);
     figures.add("Backlog, Lakeferry: s", lap.seconds());
     figures.add("Backlog, Lakeferry: rows a second", Options.CHANGES / lap.seconds());
     lap.addCosts(figures, "Backlog, Lakeferry", Options.CHANGES);
-    if (theirs > 0) {
-      figures.add(Target.BACKLOG.figure, theirs / lap.seconds());
+    if (peersSpeed > 0) {
+      figures.add(Target.BACKLOG.figure, Options.CHANGES / lap.seconds() / peersSpeed);
     }
   }
 
-  /** The peer drains the first part of the backlog. Returns what it would take for all. */
-  private double peersSeconds(TripsDatabase database, Churn churn) throws SQLException, IOException {
+  private void drainOnAColdWorker(Contender<?> ours, LakePosition position, Churn churn) throws SQLException {
+    stop(ours);
+    ours.restartWorker();
+    double seconds = ours.resume(position, write(churn, Options.CHANGES)).seconds();
+    figures.add("Backlog on a cold worker, Lakeferry: s", seconds);
+    if (figures.has(PEER_COLD)) {
+      figures.add("Backlog on a cold worker: times the peer's speed", figures.median(PEER_COLD) / seconds);
+    }
+  }
+
+  private static void stop(Contender<?> ours) {
+    ours.sink.put("commit.interval.ms", StockPipeline.COMMIT_INTERVAL_MS);
+    ours.configure();
+    ours.stopConnectors();
+  }
+
+  /**
+   * The peer drains the first part of the backlog. Its worker is cold and ours is not, so only its
+   * best stretch counts.
+   */
+  private double peersSpeed(TripsDatabase database, Churn churn) throws SQLException, IOException {
     String slot;
-    double seconds;
+    double speed;
     try (Contender<IcebergTrips> peer = bench.stock(database)) {
       slot = peer.prefix();
       peer.source.putAll(StockPipeline.ONLY_CHANGES);
@@ -86,18 +105,19 @@ final class Changes {
       Churn.Tally start = churn.tally();
       churn.commit(10);
       peer.time(() -> {}, peer.lake::writtenRows, 10);
-      peer.suspend();
+      peer.stopConnectors();
       write(churn, PEERS_CHANGES);
 
       Contender.Lap lap = peer.resume(() -> peer.lake.writtenRows() - 10, PEERS_CHANGES);
       assertThat(appended(peer.lake)).isEqualTo(churn.tally().since(start));
-      seconds = lap.timeline().secondsFor(Options.CHANGES);
+      speed = lap.timeline().bestSpeed();
+      figures.add(PEER_COLD, lap.timeline().secondsFor(Options.CHANGES));
       figures.add("Backlog, the peer: s for its share", lap.seconds());
-      figures.add("Backlog, the peer: rows a second", Options.CHANGES / seconds);
+      figures.add("Backlog, the peer: rows a second", speed);
       lap.addCosts(figures, "Backlog, the peer", PEERS_CHANGES);
     }
     await().ignoreExceptions().until(() -> ask("SELECT pg_drop_replication_slot(?::name) IS NOT NULL", slot));
-    return seconds;
+    return speed;
   }
 
   /** Returns the position of the last transaction. */

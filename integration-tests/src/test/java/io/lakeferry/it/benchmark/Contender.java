@@ -77,16 +77,18 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
     worker.client().put(sinkName, sink);
   }
 
-  /** Stops the connectors, and then the worker. */
-  void suspend() {
+  void stopConnectors() {
     worker.client().stop(prefix);
     worker.client().stop(sinkName);
-    worker.stop();
   }
 
-  /** On a new JVM, from resuming the connectors until the progress reaches the goal. */
+  /** What follows meets a cold JVM. */
+  void restartWorker() {
+    worker.restart();
+  }
+
+  /** From resuming the connectors until the progress reaches the goal. */
   Lap resume(LongSupplier progress, long goal) {
-    worker.start();
     return time(
         () -> List.of(prefix, sinkName).forEach(worker.client()::resume), progress, goal);
   }
@@ -118,7 +120,7 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
     return new Lap(timeline, cpu.seconds(), bench.brokerBytes(prefix) - bytesBefore);
   }
 
-  void checkRunning() {
+  private void checkRunning() {
     assertThat(worker.client().failure(prefix).or(() -> worker.client().failure(sinkName)))
         .isEmpty();
   }

@@ -59,7 +59,8 @@ record Extremes(Bench bench, PostgresServer server) {
       ours.sink.put("commit.interval.ms", "1000");
       ours.load(rows);
       LakePosition position = new LakePosition(ours.lake.table());
-      ours.suspend();
+      ours.stopConnectors();
+      ours.restartWorker();
       double first = ours.resume(position, updateSome(rows)).seconds();
       long next = updateSome(rows);
       double second = ours.time(() -> {}, position, next).seconds();

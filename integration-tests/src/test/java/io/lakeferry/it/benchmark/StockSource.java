@@ -1,5 +1,10 @@
 package io.lakeferry.it.benchmark;
 
+import io.lakeferry.cli.demo.MongoTrips;
+import io.lakeferry.cli.demo.MySqlTrips;
+import io.lakeferry.cli.servers.MongoServer;
+import io.lakeferry.cli.servers.MySqlServer;
+
 import io.lakeferry.cli.demo.PostgresTrips;
 import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.PostgresServer;
@@ -58,11 +63,20 @@ enum StockSource {
     this.settings = settings;
   }
 
+  /** With a cache that holds the table, so that no pipeline waits for the disk. */
   TripsDatabase startDatabase() {
-    return this == POSTGRES ? new PostgresTrips(startPostgres()) : source.start();
+    return switch (this) {
+      case POSTGRES -> new PostgresTrips(startPostgres());
+      case MYSQL ->
+          new MySqlTrips(
+              MySqlServer.builder(MySqlServer.Flavor.MYSQL)
+                  .setting("innodb_buffer_pool_size", "3G")
+                  .setting("innodb_redo_log_capacity", "2G"));
+      case MONGODB -> new MongoTrips(MongoServer.builder().cacheGb(8));
+    };
   }
 
-  /** With the memory and the log that a table of this size would be given. */
+  /** No checkpoint or vacuum starts by itself while a pipeline is timed. */
   static PostgresServer startPostgres() {
     return PostgresServer.builder()
         .preferMajor(17)

@@ -20,10 +20,15 @@ final class Timeline {
   }
 
   /**
-   * The time that more rows would have taken, if the rest came as fast as in the best third of the
-   * run. So neither starting nor warming up counts against the pipeline more than once.
+   * The time that more rows would have taken, if the rest came at the best speed. So neither
+   * starting nor warming up counts against the pipeline more than once.
    */
   double secondsFor(long rows) {
+    return seconds() + (rows - last().rows()) / bestSpeed();
+  }
+
+  /** The rows a second in the fastest stretch that has a third of them. */
+  double bestSpeed() {
     double best = last().rows() / seconds();
     for (Commit from : commits) {
       for (Commit to : commits) {
@@ -32,7 +37,7 @@ final class Timeline {
         }
       }
     }
-    return seconds() + (rows - last().rows()) / best;
+    return best;
   }
 
   private Commit last() {

@@ -17,6 +17,7 @@ final class SpreadAppender implements Appender {
   private final DocumentEdit edit;
   private final EditGuard guard;
   private final CellWriter out = new CellWriter();
+  private int outRows;
   private @Nullable Spreader spreader;
 
   SpreadAppender(Appender lake, DocumentEdit edit, EditGuard guard) {
@@ -40,35 +41,59 @@ final class SpreadAppender implements Appender {
     } else if (!spreader.source().equals(rows.schema())) {
       throw new MalformedDataException("the rows of one load differ in their schema");
     }
-    learn(spreader, rows);
     spread(spreader, rows);
   }
 
-  /** A pass of its own, so that a block's new columns come in one step. */
-  private void learn(Spreader fields, RowBlock rows) {
+  /** Most blocks have no new field, and are read once. */
+  private void spread(Spreader fields, RowBlock rows) {
+    catchUp(fields);
     CellReader in = rows.reader();
-    for (int i = 0; i < rows.count(); i++) {
+    int end = in.position() + in.remaining();
+    int rest = in.position();
+    int left = rows.count();
+    for (; left > 0 && fields.spreadIfKnown(in, out); left--) {
+      rest = in.position();
+      endRow(fields);
+    }
+    flush(fields);
+    learn(fields, new CellReader(in.buffer(), rest, end), left);
+    for (in = new CellReader(in.buffer(), rest, end); left > 0; left--) {
+      fields.spread(in, out);
+      endRow(fields);
+    }
+    flush(fields);
+  }
+
+  /** A pass of its own, so that a block's new columns come in one step. */
+  private void learn(Spreader fields, CellReader in, int count) {
+    for (int i = 0; i < count; i++) {
       fields.learn(in);
     }
-    if (in.remaining() > 0 || rows.count() < 0) {
+    if (in.remaining() > 0 || count < 0) {
       throw new MalformedDataException("a block does not hold the number of rows that it states");
     }
+    catchUp(fields);
+  }
+
+  private void catchUp(Spreader fields) {
     if (fields.catchUp()) {
       edit.makeRoom(fields.schema());
     }
   }
 
-  private void spread(Spreader fields, RowBlock rows) {
-    CellReader in = rows.reader();
-    int first = 0;
-    for (int end = 1; end <= rows.count(); end++) {
-      fields.spread(in, out);
-      if (out.size() >= BLOCK_BYTES || end == rows.count()) {
-        RowBlock block = new RowBlock(fields.schema(), end - first, out.toByteArray());
-        out.clear();
-        lake.append(block);
-        first = end;
-      }
+  private void endRow(Spreader fields) {
+    outRows++;
+    if (out.size() >= BLOCK_BYTES) {
+      flush(fields);
+    }
+  }
+
+  private void flush(Spreader fields) {
+    if (outRows > 0) {
+      RowBlock block = new RowBlock(fields.schema(), outRows, out.toByteArray());
+      out.clear();
+      outRows = 0;
+      lake.append(block);
     }
   }
 

@@ -100,6 +100,23 @@ final class Spreader {
 
   /** Moves a row that was learnt before the last {@link #catchUp}. */
   void spread(CellReader in, CellWriter out) {
+    move(in, out, true);
+  }
+
+  /**
+   * Moves a row that was not learnt, provided that each of its fields fits a known column. If not,
+   * nothing is written, and the reader is left within the row.
+   */
+  boolean spreadIfKnown(CellReader in, CellWriter out) {
+    int before = out.size();
+    boolean known = move(in, out, false);
+    if (!known) {
+      out.truncate(before);
+    }
+    return known;
+  }
+
+  private boolean move(CellReader in, CellWriter out, boolean learnt) {
     Arrays.fill(starts, ABSENT);
     for (int i = 0; i < documents.length; i++) {
       PathIndex paths = documents[i];
@@ -109,7 +126,9 @@ final class Spreader {
         out.writeRaw(in.buffer(), start, in.position() - start);
       } else if (in.readPresent()) {
         field.open(in);
-        sortFields(name(i), paths);
+        if (!sortFields(name(i), paths, learnt)) {
+          return false;
+        }
         leftovers.moveTo(out);
       } else {
         out.writeNull();
@@ -123,9 +142,10 @@ final class Spreader {
         columns.get(i).write(kinds[i], in.buffer(), starts[i], ends[i], out);
       }
     }
+    return true;
   }
 
-  private void sortFields(String document, PathIndex paths) {
+  private boolean sortFields(String document, PathIndex paths, boolean learnt) {
     while (field.next()) {
       PathIndex.Entry entry = paths.find(field);
       if (entry != null && starts[entry.place] == ABSENT && entry.column.fits(field)) {
@@ -134,6 +154,8 @@ final class Spreader {
         kinds[entry.place] = field.kind();
       } else if (field.isWholeValue() && !document.equals(SpreadColumn.REST)) {
         leftovers.setWhole(field);
+      } else if (!learnt) {
+        return false;
       } else {
         leftovers.add(field);
         misfits.merge(entry == null ? document : entry.column.name(), 1L, Long::sum);
@@ -143,6 +165,7 @@ final class Spreader {
         }
       }
     }
+    return true;
   }
 
   private String name(int column) {

@@ -80,15 +80,34 @@ final class PageValues {
 
   /** Also gives the values to the statistics. The result is valid until {@link #clear}. */
   Encoded endPage() {
-    statistics.addPlain(plain);
-    if (type == PrimitiveType.PrimitiveTypeName.BOOLEAN) {
-      return new Encoded(packBooleans(), Encoding.PLAIN);
-    }
     if (dictionary != null && findIds(dictionary) && packIds(dictionary)) {
+      if (type == PrimitiveType.PrimitiveTypeName.BINARY) {
+        addDistinctToStatistics(dictionary);
+      } else {
+        statistics.addPlain(plain);
+      }
       return new Encoded(scratch.bytes.view(), DICTIONARY);
     }
     leaveDictionary();
-    return new Encoded(plain.view(), Encoding.PLAIN);
+    statistics.addPlain(plain);
+    return new Encoded(
+        type == PrimitiveType.PrimitiveTypeName.BOOLEAN ? packBooleans() : plain.view(), Encoding.PLAIN);
+  }
+
+  /** Comparing bytes is dear, so each value is compared once. */
+  private void addDistinctToStatistics(Dictionary known) {
+    boolean[] used = new boolean[known.size()];
+    for (int i = 0; i < count; i++) {
+      used[scratch.ids[i]] = true;
+    }
+    PageBuffer entries = known.entries();
+    for (int id = 0, at = 0; id < used.length; id++) {
+      int end = at + Integer.BYTES + entries.intAt(at);
+      if (used[id]) {
+        statistics.addBytes(entries.array(), at + Integer.BYTES, end);
+      }
+      at = end;
+    }
   }
 
   /** The same for a page that repeats its one value. Null, with nothing done, without a dictionary. */

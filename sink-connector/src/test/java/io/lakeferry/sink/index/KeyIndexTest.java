@@ -48,7 +48,7 @@ class KeyIndexTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {3, 997, 100_003})
+  @ValueSource(ints = {1, 3, 997, 100_003})
   void findsExactlyTheLiveRowsOfEachKey(int stride) {
     try (WorkDir work = new WorkDir(folder, Long.MAX_VALUE);
         KeyIndex index = new KeyIndex(work, (file, position) -> position % 7 != 1)) {

@@ -94,6 +94,27 @@ class CellFileWriterTest {
     assertThat(encodings(turningUnique)).containsOnly("both");
   }
 
+  /** The longer text does not fit the dictionary. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 100, 3000})
+  void pairsReadAsIfWrittenRowByRow(int textLength) throws IOException {
+    MessageType schema =
+        MessageTypeParser.parseMessageType("message t { required binary s (STRING); required int64 l; }");
+    List<Column> columns = List.of(new Column("s", LakeType.STRING, false), new Column("l", LakeType.LONG, false));
+    String text = "x".repeat(textLength);
+    List<List<Object>> expected = new ArrayList<>();
+    try (CellFileWriter file = writer(schema, columns, 10_000)) {
+      for (int count : List.of(1, 7, 4000, 8, 3001)) {
+        int[] numbers = new Random(count).ints(count + 5).toArray();
+        file.writePairs(text.getBytes(StandardCharsets.UTF_8), numbers, count);
+        Arrays.stream(numbers, 0, count).forEach(n -> expected.add(List.of(text, (long) n)));
+      }
+      assertThat(file.finish(Map.of()).getBlocks()).hasSizeGreaterThan(1);
+    }
+
+    assertThat(read()).isEqualTo(expected);
+  }
+
   private List<String> encodings(LongFunction<Object[]> row) throws IOException {
     return write(LongStream.range(0, 20_000).mapToObj(row).toList(), 300_000)
         .getBlocks().get(0).getColumns().stream()
@@ -130,10 +151,7 @@ class CellFileWriterTest {
   }
 
   private ParquetMetadata write(List<Object[]> rows, long groupBytes) throws IOException {
-    FileOptions options = new FileOptions("t", CompressionCodecName.ZSTD, 1, groupBytes);
-    try (CellFileWriter file =
-        new CellFileWriter(
-            new LocalOutputFile(folder.resolve("t")).createOrOverwrite(0), SCHEMA, COLUMNS, options)) {
+    try (CellFileWriter file = writer(SCHEMA, COLUMNS, groupBytes)) {
       for (Object[] row : rows) {
         file.writeCells(row);
         file.endRow();
@@ -142,15 +160,24 @@ class CellFileWriterTest {
     }
   }
 
+  private CellFileWriter writer(MessageType schema, List<Column> columns, long groupBytes) throws IOException {
+    return new CellFileWriter(
+        new LocalOutputFile(folder.resolve("t")).createOrOverwrite(0),
+        schema,
+        columns,
+        new FileOptions("t", CompressionCodecName.ZSTD, 1, groupBytes));
+  }
+
   private List<List<Object>> read() throws IOException {
     List<List<Object>> rows = new ArrayList<>();
     try (ParquetFileReader file = ParquetFileReader.open(new LocalInputFile(folder.resolve("t")))) {
+      MessageType schema = file.getFileMetaData().getSchema();
       for (PageReadStore pages = file.readNextRowGroup(); pages != null; pages = file.readNextRowGroup()) {
         RecordReader<Group> records =
-            new ColumnIOFactory().getColumnIO(SCHEMA).getRecordReader(pages, new GroupRecordConverter(SCHEMA));
+            new ColumnIOFactory().getColumnIO(schema).getRecordReader(pages, new GroupRecordConverter(schema));
         for (long i = 0; i < pages.getRowCount(); i++) {
           Group record = records.read();
-          rows.add(IntStream.range(0, COLUMNS.size()).mapToObj(column -> value(record, column)).toList());
+          rows.add(IntStream.range(0, schema.getFieldCount()).mapToObj(column -> value(record, column)).toList());
         }
       }
     }
@@ -161,13 +188,13 @@ class CellFileWriterTest {
     if (record.getFieldRepetitionCount(column) == 0) {
       return null;
     }
-    return switch (column) {
-      case 0 -> record.getBoolean(0, 0);
-      case 1 -> record.getInteger(1, 0);
-      case 2 -> record.getLong(2, 0);
-      case 3 -> record.getFloat(3, 0);
-      case 4 -> record.getDouble(4, 0);
-      default -> record.getString(5, 0);
+    return switch (record.getType().getType(column).asPrimitiveType().getPrimitiveTypeName()) {
+      case BOOLEAN -> record.getBoolean(column, 0);
+      case INT32 -> record.getInteger(column, 0);
+      case INT64 -> record.getLong(column, 0);
+      case FLOAT -> record.getFloat(column, 0);
+      case DOUBLE -> record.getDouble(column, 0);
+      default -> record.getString(column, 0);
     };
   }
 }

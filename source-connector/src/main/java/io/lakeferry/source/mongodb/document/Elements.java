@@ -69,6 +69,14 @@ final class Elements {
 
   int afterZero(int from) {
     int at = from;
+    // Eight bytes at a time: subtracting one from each sets the top bit of the first that is zero.
+    for (; at + Long.BYTES <= bytes.length; at += Long.BYTES) {
+      long word = (long) LONG.get(bytes, at);
+      long zeros = (word - 0x0101010101010101L) & ~word & 0x8080808080808080L;
+      if (zeros != 0) {
+        return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE + 1;
+      }
+    }
     while (bytes[at] != 0) {
       at++;
     }
@@ -137,7 +145,8 @@ final class Elements {
     long high = (long) LONG.get(bytes, value + Long.BYTES);
     long low = int64();
     int exponent = (int) (high << 1 >>> 50);
-    if (low <= 0 || high << 15 != 0 || exponent > LARGEST_EXPONENT) {
+    boolean negativeZero = low == 0 && high < 0;
+    if (low < 0 || negativeZero || high << 15 != 0 || exponent > LARGEST_EXPONENT) {
       return decimal().toString();
     }
     return BigDecimal.valueOf(high < 0 ? -low : low, EXPONENT_BIAS - exponent).toString();

@@ -1,12 +1,27 @@
 package io.lakeferry.source.mongodb.document;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
 /** MongoDB stores whatever bytes a client calls a string, and a lake's strings must be UTF-8. */
 final class Utf8 {
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private Utf8() {}
 
   static boolean isValid(byte[] bytes, int start, int length) {
     int end = start + length;
     int at = start;
+    // ASCII, eight bytes at a time. A look past the end can only send the rest to the loop below.
+    while (at < end && at + Long.BYTES <= bytes.length) {
+      int ascii = Long.numberOfTrailingZeros((long) WORD.get(bytes, at) & 0x8080808080808080L) / Byte.SIZE;
+      at += ascii;
+      if (ascii < Long.BYTES) {
+        break;
+      }
+    }
     while (at < end) {
       int step = bytes[at] >= 0 ? 1 : sequenceLength(bytes, at, end);
       if (step == 0) {
