@@ -56,7 +56,7 @@ public sealed class KafkaBroker extends JvmServer permits ContainerBroker {
 
   @Override
   public void start() {
-    
+
     launch(
         "The Kafka broker",
         KafkaRelease.NEWEST.command(

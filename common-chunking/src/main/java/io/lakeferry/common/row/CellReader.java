@@ -1,15 +1,14 @@
 package io.lakeferry.common.row;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -56,7 +55,7 @@ public final class CellReader {
 
   /** Starts a cell that cannot be unchanged, and returns whether a value follows. */
   public boolean readPresent() {
-    
+
     return isPresent(readInt());
   }
 

@@ -4,7 +4,9 @@ import io.lakeferry.it.LakeKind;
 import java.util.Arrays;
 import java.util.Map;
 
-/** Whether a batch costs more on a large table than on a small one, through the table writers alone. */
+/**
+ * Whether a batch costs more on a large table than on a small one, through the table writers alone.
+ */
 record Batches(Figures figures) {
   private static final int UPDATES = 10_000;
   private static final int BATCHES_A_RUN = 7;

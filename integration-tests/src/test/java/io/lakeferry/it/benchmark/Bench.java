@@ -73,7 +73,15 @@ final class Bench implements AutoCloseable {
   /** The size of a pipeline's topics on the broker's disk. */
   long brokerBytes(String prefix) {
     try (Admin admin = broker.admin()) {
-      return admin.describeLogDirs(List.of(1)).allDescriptions().toCompletionStage().toCompletableFuture().join().get(1).values().stream()
+      return admin
+          .describeLogDirs(List.of(1))
+          .allDescriptions()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join()
+          .get(1)
+          .values()
+          .stream()
           .flatMap(folder -> folder.replicaInfos().entrySet().stream())
           .filter(replica -> replica.getKey().topic().startsWith(prefix + "."))
           .mapToLong(replica -> replica.getValue().size())
@@ -84,10 +92,14 @@ final class Bench implements AutoCloseable {
   /** Frees the disk, and spares the next pipeline from writing these files out. */
   void remove(String prefix) {
     try (Admin admin = broker.admin()) {
-      Set<String> topics = admin.listTopics().names().toCompletionStage().toCompletableFuture().join();
+      Set<String> topics =
+          admin.listTopics().names().toCompletionStage().toCompletableFuture().join();
       admin
           .deleteTopics(topics.stream().filter(topic -> topic.startsWith(prefix + ".")).toList())
-          .all().toCompletionStage().toCompletableFuture().join();
+          .all()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join();
     }
     Folders.delete(lakes.resolve(prefix));
   }

@@ -1,5 +1,8 @@
 package io.lakeferry.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.lakeferry.cli.demo.Comparison;
 import io.lakeferry.cli.demo.IcebergTrips;
 import io.lakeferry.cli.demo.PostgresTrips;
@@ -7,17 +10,13 @@ import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.source.jdbc.Queries;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.apache.iceberg.io.CloseableIterable;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import java.sql.Connection;
 import java.time.Duration;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
 
 /** A loaded PostgreSQL table drains a backlog and then follows a steady stream, run after run. */
 final class Changes {
@@ -26,7 +25,9 @@ final class Changes {
 
   /** The peer's share of the rows would be too short a run here. */
   private static final long PEERS_CHANGES =
-      Math.min(Options.CHANGES, Math.round(Options.ROWS * Options.PEER_SHARE * 0.006) * BACKLOG_TRANSACTION);
+      Math.min(
+          Options.CHANGES,
+          Math.round(Options.ROWS * Options.PEER_SHARE * 0.006) * BACKLOG_TRANSACTION);
 
   private final Bench bench;
   private final Figures figures;
@@ -74,13 +75,15 @@ final class Changes {
     }
   }
 
-  private void drainOnAColdWorker(Contender<?> ours, LakePosition position, Churn churn) throws SQLException {
+  private void drainOnAColdWorker(Contender<?> ours, LakePosition position, Churn churn)
+      throws SQLException {
     stop(ours);
     ours.restartWorker();
     double seconds = ours.resume(position, write(churn, Options.CHANGES)).seconds();
     figures.add("Backlog on a cold worker, Lakeferry: s", seconds);
     if (figures.has(PEER_COLD)) {
-      figures.add("Backlog on a cold worker: times the peer's speed", figures.median(PEER_COLD) / seconds);
+      figures.add(
+          "Backlog on a cold worker: times the peer's speed", figures.median(PEER_COLD) / seconds);
     }
   }
 
@@ -116,7 +119,9 @@ final class Changes {
       figures.add("Backlog, the peer: rows a second", speed);
       lap.addCosts(figures, "Backlog, the peer", PEERS_CHANGES);
     }
-    await().ignoreExceptions().until(() -> ask("SELECT pg_drop_replication_slot(?::name) IS NOT NULL", slot));
+    await()
+        .ignoreExceptions()
+        .until(() -> ask("SELECT pg_drop_replication_slot(?::name) IS NOT NULL", slot));
     return speed;
   }
 
@@ -150,7 +155,8 @@ final class Changes {
   private static Churn.Tally appended(IcebergTrips lake) throws IOException {
     long rows = 0;
     long idSum = 0;
-    try (CloseableIterable<Record> records = IcebergGenerics.read(lake.table()).select("id").build()) {
+    try (CloseableIterable<Record> records =
+        IcebergGenerics.read(lake.table()).select("id").build()) {
       for (Record record : records) {
         rows++;
         idSum += (Long) record.getField("id");

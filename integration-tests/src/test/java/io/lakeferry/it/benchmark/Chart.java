@@ -33,8 +33,10 @@ record Chart(Figures figures) {
       double theirs = speed(target, "the peer");
       String times = " (" + Figures.text(figures.median(target.figure)) + " times)";
       svg.append("<text x=\"12\" y=\"%d\">%s</text>\n".formatted(top + 22, subject(target)));
-      svg.append(bar(BARS_LEFT, top, LONGEST_BAR * ours / fastest, OURS, Figures.text(ours) + times));
-      svg.append(bar(BARS_LEFT, top + 19, LONGEST_BAR * theirs / fastest, THEIRS, Figures.text(theirs)));
+      svg.append(
+          bar(BARS_LEFT, top, LONGEST_BAR * ours / fastest, OURS, Figures.text(ours) + times));
+      svg.append(
+          bar(BARS_LEFT, top + 19, LONGEST_BAR * theirs / fastest, THEIRS, Figures.text(theirs)));
       top += GROUP;
     }
     return svg.append("</svg>\n").toString();

@@ -1,5 +1,8 @@
 package io.lakeferry.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -9,11 +12,10 @@ import java.util.BitSet;
 import java.util.Random;
 import java.util.stream.LongStream;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.sql.Connection;
-
-/** Transactions on PostgreSQL's trips: of each ten changes, six update, three insert and one deletes. */
+/**
+ * Transactions on PostgreSQL's trips: of each ten changes, six update, three insert and one
+ * deletes.
+ */
 final class Churn implements AutoCloseable {
   private static final String TRANSACTION =
       """
@@ -49,11 +51,19 @@ final class Churn implements AutoCloseable {
     }
   }
 
-  /** Commits random changes, a multiple of ten. Returns a log position that only the commit follows. */
+  /**
+   * Commits random changes, a multiple of ten. Returns a log position that only the commit follows.
+   */
   long commit(int count) throws SQLException {
     int tens = count / 10;
     long[] live =
-        random.ints(1, highestId + 1).filter(id -> !deleted.get(id)).distinct().limit(7L * tens).asLongStream().toArray();
+        random
+            .ints(1, highestId + 1)
+            .filter(id -> !deleted.get(id))
+            .distinct()
+            .limit(7L * tens)
+            .asLongStream()
+            .toArray();
     long[] removed = Arrays.copyOfRange(live, 6 * tens, 7 * tens);
     Arrays.stream(removed).forEach(id -> deleted.set((int) id));
     statement.setObject(1, Arrays.copyOf(live, 6 * tens));

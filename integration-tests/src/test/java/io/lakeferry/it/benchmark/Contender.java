@@ -1,17 +1,16 @@
 package io.lakeferry.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.lakeferry.cli.demo.TripsLake;
 import io.lakeferry.cli.servers.ConnectWorker;
 import io.lakeferry.it.TestFiles;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import java.time.Duration;
 
 /** A source and a sink on a worker of their own, so that each pipeline meets a cold JVM. */
 final class Contender<L extends TripsLake> implements AutoCloseable {
@@ -32,7 +31,8 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
 
     void addCosts(Figures figures, String subject, long rows) {
       cpuSeconds.forEach(
-          (stage, seconds) -> figures.add(subject + ": CPU µs a row, " + stage, seconds * 1e6 / rows));
+          (stage, seconds) ->
+              figures.add(subject + ": CPU µs a row, " + stage, seconds * 1e6 / rows));
       figures.add(subject + ": broker's bytes a row", (double) brokerBytes / rows);
     }
   }
@@ -89,8 +89,7 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
 
   /** From resuming the connectors until the progress reaches the goal. */
   Lap resume(LongSupplier progress, long goal) {
-    return time(
-        () -> List.of(prefix, sinkName).forEach(worker.client()::resume), progress, goal);
+    return time(() -> List.of(prefix, sinkName).forEach(worker.client()::resume), progress, goal);
   }
 
   Lap time(Runnable start, LongSupplier progress, long goal) {

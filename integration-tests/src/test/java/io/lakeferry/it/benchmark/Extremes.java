@@ -1,5 +1,7 @@
 package io.lakeferry.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.cli.demo.Comparison;
 import io.lakeferry.cli.demo.IcebergTrips;
 import io.lakeferry.cli.demo.PostgresTrips;
@@ -7,14 +9,11 @@ import io.lakeferry.cli.demo.RowDigest;
 import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.PostgresServer;
 import io.lakeferry.source.jdbc.Queries;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.sql.Connection;
 
 /** PostgreSQL tables of unusual shapes, each measured once. */
 record Extremes(Bench bench, PostgresServer server) {
@@ -26,12 +25,16 @@ record Extremes(Bench bench, PostgresServer server) {
     int rows = Options.ROWS / 200;
     String columns =
         IntStream.range(0, 50)
-            .mapToObj(n -> "id * %1$d %% 9973 AS n%1$d, left(md5((id + %1$d)::text), 12) AS t%1$d".formatted(n))
+            .mapToObj(
+                n ->
+                    "id * %1$d %% 9973 AS n%1$d, left(md5((id + %1$d)::text), 12) AS t%1$d"
+                        .formatted(n))
             .collect(Collectors.joining(", "));
     try (TripsDatabase database = new PostgresTrips(server)) {
       create(
           rows,
-          columns + ", (SELECT string_agg(encode(sha512((id || '-' || n)::bytea), 'hex'), '') FROM generate_series(1, 128) n) AS body");
+          columns
+              + ", (SELECT string_agg(encode(sha512((id || '-' || n)::bytea), 'hex'), '') FROM generate_series(1, 128) n) AS body");
       RowDigest expected = database.digest();
       double ours = wideLoad("Lakeferry", bench.ours(database), rows, expected);
       double theirs = wideLoad("the peer", bench.stock(database), rows, expected);
@@ -39,7 +42,8 @@ record Extremes(Bench bench, PostgresServer server) {
     }
   }
 
-  private double wideLoad(String name, Contender<IcebergTrips> contender, int rows, RowDigest expected) {
+  private double wideLoad(
+      String name, Contender<IcebergTrips> contender, int rows, RowDigest expected) {
     try (contender) {
       Contender.Lap lap = contender.load(rows);
       assertThat(contender.lake.digest()).isEqualTo(expected);
@@ -67,7 +71,9 @@ record Extremes(Bench bench, PostgresServer server) {
 
       Comparison comparison = Comparison.of(database, ours.lake::digest);
       assertThat(comparison.lake()).isEqualTo(comparison.source());
-      bench.figures.add("Restart: key index, times the heap", (double) rows * INDEX_BYTES_A_ROW / (SMALL_HEAP_MB << 20));
+      bench.figures.add(
+          "Restart: key index, times the heap",
+          (double) rows * INDEX_BYTES_A_ROW / (SMALL_HEAP_MB << 20));
       bench.figures.add("Restart: first commit, s", first);
       bench.figures.add("Restart: second commit, s", second);
     }
@@ -77,7 +83,8 @@ record Extremes(Bench bench, PostgresServer server) {
     try (Connection connection = server.connect("postgres");
         Statement statement = connection.createStatement()) {
       statement.execute(
-          "CREATE TABLE trips AS SELECT id, %s FROM (SELECT generate_series(1::bigint, %d) AS id) ids".formatted(columns, rows));
+          "CREATE TABLE trips AS SELECT id, %s FROM (SELECT generate_series(1::bigint, %d) AS id) ids"
+              .formatted(columns, rows));
       statement.execute("ALTER TABLE trips ADD PRIMARY KEY (id)");
       statement.execute("VACUUM ANALYZE trips");
       statement.execute("CHECKPOINT");

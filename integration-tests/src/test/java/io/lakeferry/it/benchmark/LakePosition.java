@@ -5,7 +5,6 @@ import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import java.util.List;
 import java.util.function.LongSupplier;
-
 import org.apache.iceberg.Table;
 
 /** The log position of the last transaction that readers of a Lakeferry table see. */
@@ -15,6 +14,8 @@ record LakePosition(Table table) implements LongSupplier {
   @Override
   public long getAsLong() {
     table.refresh();
-    return Progress.fromJson(NAME, table.properties().get("lakeferry.progress")).cursor().lastTransaction();
+    return Progress.fromJson(NAME, table.properties().get("lakeferry.progress"))
+        .cursor()
+        .lastTransaction();
   }
 }

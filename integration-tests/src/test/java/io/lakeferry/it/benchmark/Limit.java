@@ -1,14 +1,13 @@
 package io.lakeferry.it.benchmark;
 
-import io.lakeferry.cli.demo.TripsDatabase;
-import java.sql.SQLException;
-import java.util.Map;
-
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
+import io.lakeferry.cli.demo.TripsDatabase;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import org.bson.RawBsonDocument;
 
 /** One session of the database sends the table to nowhere. */
@@ -27,7 +26,10 @@ final class Limit {
     long start = System.nanoTime();
     switch (kind) {
       case POSTGRES ->
-          execute("postgresql", settings.get("database.dbname"), "COPY trips TO '/dev/null' (FORMAT binary)");
+          execute(
+              "postgresql",
+              settings.get("database.dbname"),
+              "COPY trips TO '/dev/null' (FORMAT binary)");
       case MYSQL ->
           execute(
               "mariadb",
@@ -42,9 +44,11 @@ final class Limit {
   private void execute(String driver, String path, String... statements) throws SQLException {
     String url =
         "jdbc:%s://%s:%s/%s"
-            .formatted(driver, settings.get("database.hostname"), settings.get("database.port"), path);
+            .formatted(
+                driver, settings.get("database.hostname"), settings.get("database.port"), path);
     try (Connection connection =
-            DriverManager.getConnection(url, settings.get("database.user"), settings.get("database.password"));
+            DriverManager.getConnection(
+                url, settings.get("database.user"), settings.get("database.password"));
         Statement statement = connection.createStatement()) {
       for (String sql : statements) {
         statement.execute(sql);

@@ -1,12 +1,12 @@
 package io.lakeferry.it.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakeferry.cli.demo.HudiTrips;
 import io.lakeferry.cli.demo.IcebergTrips;
 import io.lakeferry.cli.demo.RowDigest;
 import io.lakeferry.cli.demo.TripsDatabase;
 import java.sql.SQLException;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One database's loads: the limit, Lakeferry and the peer take turns, run after run. */
 final class Loads {
@@ -59,7 +59,8 @@ final class Loads {
         figures.add(Target.LOAD_GROWTH.figure, iceberg / seconds);
       }
       double hudi =
-          checked(bench.ours(first, folder -> new HudiTrips(folder, first.schema())), large).seconds();
+          checked(bench.ours(first, folder -> new HudiTrips(folder, first.schema())), large)
+              .seconds();
       figures.add(title + " load into Hudi: times Iceberg's speed", iceberg / hudi);
     }
   }

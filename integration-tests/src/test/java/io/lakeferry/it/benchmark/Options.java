@@ -13,6 +13,7 @@ final class Options {
   static final double PEER_SHARE = Double.parseDouble(System.getProperty("benchmark.peer", "0.1"));
 
   static final boolean SCHEMAS = !Boolean.getBoolean("benchmark.schemaless");
+
   /** A JVM option for Lakeferry's workers, or null. */
   static final String PROFILER = System.getProperty("benchmark.profiler");
 

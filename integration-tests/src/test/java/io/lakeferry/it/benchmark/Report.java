@@ -10,7 +10,8 @@ record Report(Figures figures) {
     for (Target target : Target.values()) {
       if (figures.has(target.figure)) {
         boolean met = target.isMetBy(figures.median(target.figure));
-        text.append(row(target.figure) + " %s | %s |\n".formatted(target.wording(), met ? "yes" : "no"));
+        text.append(
+            row(target.figure) + " %s | %s |\n".formatted(target.wording(), met ? "yes" : "no"));
       }
     }
     text.append("\n| Measure | Median | Runs |\n|---|---|---|\n");

@@ -56,6 +56,7 @@ final class SeamTable implements AutoCloseable {
 
   private static final int BLOCK_ROWS = 10_000;
   private static final TableId SOURCE = new TableId("public", "t");
+
   /** What identifies a row. A UUID is an extra column, whose values come in no order. */
   enum Key {
     INTEGER,
@@ -226,7 +227,9 @@ final class SeamTable implements AutoCloseable {
       return new Object[] {(long) id, batches, payload};
     }
     SplittableRandom bits = new SplittableRandom(id);
-    return new Object[] {(long) id, batches, payload, new UUID(bits.nextLong(), bits.nextLong()).toString()};
+    return new Object[] {
+      (long) id, batches, payload, new UUID(bits.nextLong(), bits.nextLong()).toString()
+    };
   }
 
   private void commit(TableEdit edit) {
@@ -264,7 +267,8 @@ final class SeamTable implements AutoCloseable {
     }
   }
 
-  private record Updates(TableSchema schema, List<Object[]> rows, Map<RowKey, Integer> removals) implements NetChanges {
+  private record Updates(TableSchema schema, List<Object[]> rows, Map<RowKey, Integer> removals)
+      implements NetChanges {
     Updates(TableSchema schema, List<Object[]> rows) {
       this(
           schema,
@@ -272,8 +276,6 @@ final class SeamTable implements AutoCloseable {
           rows.stream()
               .collect(Collectors.toMap(new ChangeCodec(schema)::keyOf, row -> EVERY_COPY)));
     }
-
-    
 
     @Override
     public void preview(Consumer<Object[]> newRow) {

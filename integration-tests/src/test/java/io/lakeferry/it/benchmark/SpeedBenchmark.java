@@ -1,12 +1,11 @@
 package io.lakeferry.it.benchmark;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.lakeferry.cli.servers.Archives;
 import io.lakeferry.cli.servers.Folders;
 import java.nio.file.Path;
 import java.util.Locale;
-
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +20,8 @@ class SpeedBenchmark {
 
   @AfterAll
   static void report() {
-    Path folder = Folders.create(Archives.projectFolder().resolve("integration-tests/target/benchmark"));
+    Path folder =
+        Folders.create(Archives.projectFolder().resolve("integration-tests/target/benchmark"));
     Path report = Folders.write(folder.resolve("speed.md"), new Report(FIGURES).markdown());
     Path chart = Folders.write(folder.resolve("speed.svg"), new Chart(FIGURES).svg());
     System.out.printf("%n%s%nWritten to %s and %s%n", Folders.read(report), report, chart);

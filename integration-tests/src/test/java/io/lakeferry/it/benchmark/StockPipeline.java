@@ -13,7 +13,11 @@ final class StockPipeline {
 
   /** No snapshot, and a delete is a row like any other change. */
   static final Map<String, String> ONLY_CHANGES =
-      Map.of("snapshot.mode", "no_data", "transforms.unwrap.delete.tombstone.handling.mode", "rewrite");
+      Map.of(
+          "snapshot.mode",
+          "no_data",
+          "transforms.unwrap.delete.tombstone.handling.mode",
+          "rewrite");
 
   private StockPipeline() {}
 

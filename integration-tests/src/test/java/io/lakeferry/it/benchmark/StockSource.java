@@ -2,14 +2,12 @@ package io.lakeferry.it.benchmark;
 
 import io.lakeferry.cli.demo.MongoTrips;
 import io.lakeferry.cli.demo.MySqlTrips;
+import io.lakeferry.cli.demo.PostgresTrips;
+import io.lakeferry.cli.demo.Source;
+import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.MongoServer;
 import io.lakeferry.cli.servers.MySqlServer;
-
-import io.lakeferry.cli.demo.PostgresTrips;
-import io.lakeferry.cli.demo.TripsDatabase;
 import io.lakeferry.cli.servers.PostgresServer;
-
-import io.lakeferry.cli.demo.Source;
 import io.lakeferry.it.StockCluster;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -1,7 +1,6 @@
 package io.lakeferry.it.benchmark;
 
 import io.lakeferry.it.LakeKind;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;

@@ -35,7 +35,11 @@ class UpkeepBenchmark {
 
   private static SeamTable after(int commits) {
     SeamTable table =
-        new SeamTable(LakeKind.ICEBERG_MERGE_ON_READ, SeamTable.Key.INTEGER, 10_000, Map.of("retention.ms", "0"));
+        new SeamTable(
+            LakeKind.ICEBERG_MERGE_ON_READ,
+            SeamTable.Key.INTEGER,
+            10_000,
+            Map.of("retention.ms", "0"));
     for (int i = 0; i < commits; i++) {
       commit(table);
     }

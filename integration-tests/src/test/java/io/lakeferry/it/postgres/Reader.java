@@ -5,10 +5,9 @@ import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.debezium.EngineReader;
 import io.lakeferry.source.postgres.stream.DirectReader;
 import io.lakeferry.source.postgres.stream.SlotReader;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-
-import java.time.Duration;
 
 /** The values of {@code stream.reader}. */
 public enum Reader {

@@ -1,5 +1,8 @@
 package io.lakeferry.it.postgres;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.page.Message;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Topic;
 import io.lakeferry.it.Traffic;
@@ -14,10 +17,6 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.lakeferry.common.page.Message;
 
 /** The values of {@code stream.reader} are interchangeable. */
 class ReadersIT {
@@ -142,14 +141,17 @@ class ReadersIT {
                   Collectors.joining(
                       ", ", "INSERT INTO typed VALUES (" + id + ", ", ") ON CONFLICT DO NOTHING"));
       case 3 ->
-          "UPDATE typed SET %s = %s WHERE id < %d".formatted(type.name(), anyValue(type, random), id);
+          "UPDATE typed SET %s = %s WHERE id < %d"
+              .formatted(type.name(), anyValue(type, random), id);
       case 4, 5 ->
           "INSERT INTO toasted VALUES (%d, 0, repeat('é', %d)) ON CONFLICT (id) DO UPDATE SET n = %d"
               .formatted(id, random.nextInt(50_000), random.nextInt());
       case 6 ->
-          "UPDATE %s SET id = %d WHERE id = %d".formatted(keyed, KEYS + random.nextInt(1 << 30), id);
+          "UPDATE %s SET id = %d WHERE id = %d"
+              .formatted(keyed, KEYS + random.nextInt(1 << 30), id);
       case 7 -> "DELETE FROM %s WHERE id = %d".formatted(keyed, id);
-      case 8, 9 -> "INSERT INTO keyless SELECT n %% 7 FROM generate_series(0, %d) n".formatted(id * 50);
+      case 8, 9 ->
+          "INSERT INTO keyless SELECT n %% 7 FROM generate_series(0, %d) n".formatted(id * 50);
       case 10 -> "DELETE FROM keyless WHERE n = " + id % 7;
       default -> id < 5 ? "TRUNCATE keyless" : "UPDATE keyless SET n = NULL WHERE n = " + id % 7;
     };

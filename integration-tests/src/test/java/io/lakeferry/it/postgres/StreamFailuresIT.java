@@ -1,8 +1,5 @@
 package io.lakeferry.it.postgres;
 
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static io.lakeferry.it.postgres.StreamRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +13,7 @@ import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.postgres.PostgresDatabase;
+import java.time.Duration;
 import java.util.Map;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.AfterAll;
@@ -23,6 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Which failures are retried, and which are gaps. */
 @ParameterizedClass

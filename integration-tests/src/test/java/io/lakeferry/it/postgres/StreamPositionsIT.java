@@ -1,8 +1,5 @@
 package io.lakeferry.it.postgres;
 
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static io.lakeferry.it.postgres.StreamRig.eventually;
 import static io.lakeferry.it.postgres.StreamRig.next;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,11 +14,13 @@ import io.lakeferry.source.database.LogPosition;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Commit positions, resuming from them, and what moves the slot. */
 @ParameterizedClass
@@ -31,7 +30,9 @@ class StreamPositionsIT {
   private final StreamRig rig;
 
   StreamPositionsIT(Reader reader) {
-    rig = new StreamRig(database, Map.of(), reader, new Reader.Pace(Duration.ofMillis(50), 1_000_000));
+    rig =
+        new StreamRig(
+            database, Map.of(), reader, new Reader.Pace(Duration.ofMillis(50), 1_000_000));
   }
 
   @AfterEach

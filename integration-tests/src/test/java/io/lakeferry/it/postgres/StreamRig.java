@@ -1,9 +1,5 @@
 package io.lakeferry.it.postgres;
 
-import io.lakeferry.source.postgres.stream.SlotReader;
-import io.lakeferry.source.postgres.stream.SlotStream;
-import java.util.Locale;
-
 import static org.awaitility.Awaitility.await;
 
 import io.lakeferry.it.TestDatabase;
@@ -13,11 +9,14 @@ import io.lakeferry.source.database.LogEvent.Committed;
 import io.lakeferry.source.database.LogEvent.RowChanged;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;
+import io.lakeferry.source.postgres.stream.SlotReader;
+import io.lakeferry.source.postgres.stream.SlotStream;
 import io.lakeferry.source.postgres.types.PgTypes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.awaitility.core.ConditionFactory;
 
@@ -40,7 +39,8 @@ final class StreamRig implements AutoCloseable {
     this(database, moreSettings, Reader.PGOUTPUT, Reader.Pace.USUAL);
   }
 
-  StreamRig(TestDatabase database, Map<String, String> moreSettings, Reader kind, Reader.Pace pace) {
+  StreamRig(
+      TestDatabase database, Map<String, String> moreSettings, Reader kind, Reader.Pace pace) {
     this.database = database;
     Map<String, String> config = database.connectionSettings();
     config.put("topic.prefix", database.name());

@@ -1,8 +1,5 @@
 package io.lakeferry.it.tls;
 
-import io.lakeferry.source.postgres.debezium.EngineReader;
-import io.lakeferry.source.postgres.stream.SlotStream;
-
 import static io.lakeferry.it.tls.Certificates.CLIENT;
 import static io.lakeferry.it.tls.Certificates.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,6 +33,8 @@ import io.lakeferry.source.mysql.log.MySqlLog;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresDatabase;
 import io.lakeferry.source.postgres.PostgresSettings;
+import io.lakeferry.source.postgres.debezium.EngineReader;
+import io.lakeferry.source.postgres.stream.SlotStream;
 import io.lakeferry.source.postgres.types.PgTypes;
 import java.io.IOException;
 import java.nio.file.Files;

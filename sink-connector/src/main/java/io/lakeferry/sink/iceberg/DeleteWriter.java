@@ -1,8 +1,6 @@
 package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.common.model.LakeType;
-import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.iceberg.format.ParquetRowWriter;
 import io.lakeferry.sink.iceberg.format.RowFileWriter;
@@ -79,7 +77,7 @@ record DeleteWriter(EditFiles files, WriteOptions options) {
 
   private DeleteFile writePositions(PartitionSpec spec, LiveFile file) throws IOException {
     byte[] location = file.location().getBytes(StandardCharsets.UTF_8);
-    
+
     RowFileWriter.Written written;
     try (ParquetRowWriter writer =
         new ParquetRowWriter(

@@ -27,7 +27,8 @@ final class KeyRanges {
   private static final int FEW_FILES = 16;
 
   /** The batch's values in one column of the key. */
-  private record Values(FileColumn column, Comparator<Object> order, List<Object> values, boolean sorted) {
+  private record Values(
+      FileColumn column, Comparator<Object> order, List<Object> values, boolean sorted) {
     boolean overlap(DataFile file) {
       Object lower = bound(file.lowerBounds());
       Object upper = bound(file.upperBounds());
@@ -36,7 +37,8 @@ final class KeyRanges {
       }
       if (!sorted) {
         return values.stream()
-            .anyMatch(value -> order.compare(lower, value) <= 0 && order.compare(value, upper) <= 0);
+            .anyMatch(
+                value -> order.compare(lower, value) <= 0 && order.compare(value, upper) <= 0);
       }
       int found = Collections.binarySearch(values, lower, order);
       int first = found >= 0 ? found : -found - 1;
@@ -53,7 +55,8 @@ final class KeyRanges {
 
   private final List<Values> columns = new ArrayList<>();
 
-  KeyRanges(List<FileColumn> identity, Set<Integer> boundedIds, Collection<RowKey> keys, int files) {
+  KeyRanges(
+      List<FileColumn> identity, Set<Integer> boundedIds, Collection<RowKey> keys, int files) {
     Map<Integer, List<Object>> collected = new HashMap<>();
     int cellsNeeded = 0;
     for (int i = 0; i < identity.size(); i++) {

@@ -7,11 +7,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -48,8 +45,6 @@ public final class KeyIndex implements AutoCloseable {
   public interface Entries {
     void add(byte[] key, int length, int file, int position);
   }
-
-  
 
   private final WorkDir workDir;
   private final Liveness liveness;
@@ -90,7 +85,8 @@ public final class KeyIndex implements AutoCloseable {
       try (RunCursor cursor = new RunCursor(runs.get(i), dense ? SCAN_WINDOW : SEARCH_WINDOW)) {
         probes.search(
             cursor,
-            (key, file, position) -> !liveness.isLive(file, position) || matches.accept(key, file, position));
+            (key, file, position) ->
+                !liveness.isLive(file, position) || matches.accept(key, file, position));
       } catch (IOException e) {
         throw new UncheckedIOException("Cannot read the key index in work.dir", e);
       }
@@ -149,7 +145,9 @@ public final class KeyIndex implements AutoCloseable {
     inputs.forEach(run -> run.delete(workDir));
   }
 
-  /** The next entry's rank above the input's number. Among so few, a heap costs more than it saves. */
+  /**
+   * The next entry's rank above the input's number. Among so few, a heap costs more than it saves.
+   */
   private static long nextHead(RunCursor cursor, int input) throws IOException {
     return cursor.next() ? cursor.rank() << Run.UNRANKED_BITS | input : Long.MAX_VALUE;
   }

@@ -2,7 +2,9 @@ package io.lakeferry.sink.index;
 
 import java.util.Arrays;
 
-/** Sorts hashes by their rank. They are evenly spread, so dealing them out does nearly all of it. */
+/**
+ * Sorts hashes by their rank. They are evenly spread, so dealing them out does nearly all of it.
+ */
 final class RankOrder {
   static final int MOST_HASHES = 1 << Run.UNRANKED_BITS;
 

@@ -6,19 +6,15 @@ import java.util.List;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.column.values.ValuesWriter;
-import org.apache.parquet.column.values.plain.PlainValuesWriter;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
 
 /**
  * Encodes one column into compressed pages, a row group at a time. It stands in for Parquet's own
  * column writer, which looks at its size only every so many rows, copies a value up to four times,
- * and takes twice the time.
+ * and takes about twice the time.
  */
 final class ColumnPages {
   private static final int MOST_PAGE_ROWS = 20_000;
@@ -32,7 +28,7 @@ final class ColumnPages {
       Encoding encoding) {}
 
   private final ColumnDescriptor column;
-  
+
   private final PageCompressor compressor;
   private final ColumnStatistics statistics;
   private final boolean repeated;
@@ -42,13 +38,17 @@ final class ColumnPages {
   private final Levels definitions;
   private final PageValues values;
   private final List<Page> pages = new ArrayList<>();
-  
+
   private int pageRows;
   private int pageValues;
   private int listNulls;
   private long writtenBytes;
 
-  ColumnPages(ColumnDescriptor column, int pageLimit, PageCompressor compressor, PageValues.Scratch scratch) {
+  ColumnPages(
+      ColumnDescriptor column,
+      int pageLimit,
+      PageCompressor compressor,
+      PageValues.Scratch scratch) {
     this.column = column;
     this.compressor = compressor;
     this.statistics = new ColumnStatistics(column.getPrimitiveType());
@@ -58,7 +58,8 @@ final class ColumnPages {
     this.repetitions = new Levels(column.getMaxRepetitionLevel());
     this.definitions = new Levels(presentLevel);
     // A page cannot end inside a list, so nothing would keep a huge element out of the dictionary.
-    boolean unbounded = repeated && type().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
+    boolean unbounded =
+        repeated && type().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
     this.values = new PageValues(type(), unbounded ? 0 : pageLimit / 2, statistics, scratch);
   }
 
@@ -218,7 +219,6 @@ final class ColumnPages {
     file.endColumn();
     writtenBytes += file.getPos() - start;
     pages.clear();
-    
   }
 
   ColumnStatistics statistics() {

@@ -102,8 +102,6 @@ public final class ColumnStatistics {
     }
   }
 
-  
-
   void addBytes(byte[] bytes, int from, int to) {
     if (leastBytes == null
         || Arrays.compareUnsigned(bytes, from, to, leastBytes, 0, leastBytes.length) < 0) {

@@ -72,7 +72,8 @@ final class Dictionary {
       hash = Long.rotateLeft((hash ^ page.longAt(at)) * SPREAD, 29);
     }
     // A value starts with its length, so four bytes are always there.
-    long tail = to - from >= Long.BYTES ? page.longAt(to - Long.BYTES) : page.intAt(to - Integer.BYTES);
+    long tail =
+        to - from >= Long.BYTES ? page.longAt(to - Long.BYTES) : page.intAt(to - Integer.BYTES);
     return (int) (((hash ^ tail) * SPREAD) >>> Integer.SIZE);
   }
 
@@ -101,7 +102,8 @@ final class Dictionary {
   }
 
   private int home(long key) {
-    return (int) (((key ^ key >>> Integer.SIZE) * SPREAD) >>> Long.numberOfLeadingZeros(slots.length - 1L));
+    return (int)
+        (((key ^ key >>> Integer.SIZE) * SPREAD) >>> Long.numberOfLeadingZeros(slots.length - 1L));
   }
 
   private int next(int slot) {

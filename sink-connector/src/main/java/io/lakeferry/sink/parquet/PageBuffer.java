@@ -1,10 +1,9 @@
 package io.lakeferry.sink.parquet;
 
-import java.util.Arrays;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
 
 /** Growing bytes, with numbers in Parquet's little-endian order. */

@@ -38,7 +38,8 @@ final class PageValues {
   private int usedEntryBytes;
 
   /** A limit of 0 bytes leaves the dictionary out. */
-  PageValues(PrimitiveType type, int dictionaryLimit, ColumnStatistics statistics, Scratch scratch) {
+  PageValues(
+      PrimitiveType type, int dictionaryLimit, ColumnStatistics statistics, Scratch scratch) {
     this.type = type.getPrimitiveTypeName();
     this.dictionaryLimit = dictionaryLimit;
     this.statistics = statistics;
@@ -91,7 +92,8 @@ final class PageValues {
     leaveDictionary();
     statistics.addPlain(plain);
     return new Encoded(
-        type == PrimitiveType.PrimitiveTypeName.BOOLEAN ? packBooleans() : plain.view(), Encoding.PLAIN);
+        type == PrimitiveType.PrimitiveTypeName.BOOLEAN ? packBooleans() : plain.view(),
+        Encoding.PLAIN);
   }
 
   /** Comparing bytes is dear, so each value is compared once. */
@@ -110,7 +112,9 @@ final class PageValues {
     }
   }
 
-  /** The same for a page that repeats its one value. Null, with nothing done, without a dictionary. */
+  /**
+   * The same for a page that repeats its one value. Null, with nothing done, without a dictionary.
+   */
   @Nullable Encoded endPageOfCopies(int copies) {
     if (dictionary == null || !findIds(dictionary)) {
       return null;

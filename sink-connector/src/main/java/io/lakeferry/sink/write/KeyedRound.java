@@ -8,7 +8,6 @@ import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.row.RowKey;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;

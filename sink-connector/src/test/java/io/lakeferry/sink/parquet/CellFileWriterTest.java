@@ -1,7 +1,12 @@
 package io.lakeferry.sink.parquet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,12 +16,6 @@ import java.util.Random;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.lakeferry.common.model.Column;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import org.apache.parquet.column.EncodingStats;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.statistics.Statistics;
@@ -99,8 +98,10 @@ class CellFileWriterTest {
   @ValueSource(ints = {0, 100, 3000})
   void pairsReadAsIfWrittenRowByRow(int textLength) throws IOException {
     MessageType schema =
-        MessageTypeParser.parseMessageType("message t { required binary s (STRING); required int64 l; }");
-    List<Column> columns = List.of(new Column("s", LakeType.STRING, false), new Column("l", LakeType.LONG, false));
+        MessageTypeParser.parseMessageType(
+            "message t { required binary s (STRING); required int64 l; }");
+    List<Column> columns =
+        List.of(new Column("s", LakeType.STRING, false), new Column("l", LakeType.LONG, false));
     String text = "x".repeat(textLength);
     List<List<Object>> expected = new ArrayList<>();
     try (CellFileWriter file = writer(schema, columns, 10_000)) {
@@ -117,7 +118,10 @@ class CellFileWriterTest {
 
   private List<String> encodings(LongFunction<Object[]> row) throws IOException {
     return write(LongStream.range(0, 20_000).mapToObj(row).toList(), 300_000)
-        .getBlocks().get(0).getColumns().stream()
+        .getBlocks()
+        .get(0)
+        .getColumns()
+        .stream()
         .skip(1)
         .map(ColumnChunkMetaData::getEncodingStats)
         .map(CellFileWriterTest::describe)
@@ -132,7 +136,9 @@ class CellFileWriterTest {
   }
 
   private static Object[] row(long n) {
-    return new Object[] {n % 3 == 0, (int) n, n, n + 0.5f, n + 0.25, n == 0 ? "" : Long.toString(n)};
+    return new Object[] {
+      n % 3 == 0, (int) n, n, n + 0.5f, n + 0.25, n == 0 ? "" : Long.toString(n)
+    };
   }
 
   private static void assertStatistics(Statistics<?> statistics, List<Object[]> rows, int column) {
@@ -160,7 +166,8 @@ class CellFileWriterTest {
     }
   }
 
-  private CellFileWriter writer(MessageType schema, List<Column> columns, long groupBytes) throws IOException {
+  private CellFileWriter writer(MessageType schema, List<Column> columns, long groupBytes)
+      throws IOException {
     return new CellFileWriter(
         new LocalOutputFile(folder.resolve("t")).createOrOverwrite(0),
         schema,
@@ -172,12 +179,19 @@ class CellFileWriterTest {
     List<List<Object>> rows = new ArrayList<>();
     try (ParquetFileReader file = ParquetFileReader.open(new LocalInputFile(folder.resolve("t")))) {
       MessageType schema = file.getFileMetaData().getSchema();
-      for (PageReadStore pages = file.readNextRowGroup(); pages != null; pages = file.readNextRowGroup()) {
+      for (PageReadStore pages = file.readNextRowGroup();
+          pages != null;
+          pages = file.readNextRowGroup()) {
         RecordReader<Group> records =
-            new ColumnIOFactory().getColumnIO(schema).getRecordReader(pages, new GroupRecordConverter(schema));
+            new ColumnIOFactory()
+                .getColumnIO(schema)
+                .getRecordReader(pages, new GroupRecordConverter(schema));
         for (long i = 0; i < pages.getRowCount(); i++) {
           Group record = records.read();
-          rows.add(IntStream.range(0, schema.getFieldCount()).mapToObj(column -> value(record, column)).toList());
+          rows.add(
+              IntStream.range(0, schema.getFieldCount())
+                  .mapToObj(column -> value(record, column))
+                  .toList());
         }
       }
     }

@@ -1,11 +1,5 @@
 package io.lakeferry.source.postgres;
 
-import io.lakeferry.source.postgres.stream.DirectReader;
-import io.lakeferry.source.postgres.stream.SlotReader;
-
-import io.lakeferry.source.postgres.debezium.EngineReader;
-import io.lakeferry.source.postgres.stream.SlotStream;
-
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
@@ -16,8 +10,12 @@ import io.lakeferry.source.database.PassSource;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.pass.ModeRules;
 import io.lakeferry.source.postgres.catalog.PostgresCatalog;
+import io.lakeferry.source.postgres.debezium.EngineReader;
 import io.lakeferry.source.postgres.load.PostgresChunks;
 import io.lakeferry.source.postgres.log.PostgresLog;
+import io.lakeferry.source.postgres.stream.DirectReader;
+import io.lakeferry.source.postgres.stream.SlotReader;
+import io.lakeferry.source.postgres.stream.SlotStream;
 import io.lakeferry.source.postgres.types.PgTypes;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +38,8 @@ public final class PostgresDatabase implements Database {
         settings.readsThroughEngine()
             ? new EngineReader(settings)
             : new DirectReader(settings, connections);
-    log = new PostgresLog(
+    log =
+        new PostgresLog(
             settings,
             connections,
             catalog,

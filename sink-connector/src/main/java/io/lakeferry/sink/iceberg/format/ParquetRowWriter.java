@@ -1,7 +1,5 @@
 package io.lakeferry.sink.iceberg.format;
 
-import org.roaringbitmap.RoaringBitmap;
-
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.parquet.CellFileWriter;
@@ -24,6 +22,7 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Writes one Parquet file. */
 public final class ParquetRowWriter implements RowFileWriter {
@@ -79,7 +78,10 @@ public final class ParquetRowWriter implements RowFileWriter {
     file.endRow();
   }
 
-  /** The rows of a position delete file. A commit writes all of a data file's again, so they are many. */
+  /**
+   * The rows of a position delete file. A commit writes all of a data file's again, so they are
+   * many.
+   */
   public void writePositions(byte[] location, RoaringBitmap positions) throws IOException {
     int[] batch = new int[Math.min(POSITIONS_AT_ONCE, positions.getCardinality())];
     for (BatchIterator batches = positions.getBatchIterator(); batches.hasNext(); ) {

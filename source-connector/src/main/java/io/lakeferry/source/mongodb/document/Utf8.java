@@ -16,7 +16,8 @@ final class Utf8 {
     int at = start;
     // ASCII, eight bytes at a time. A look past the end can only send the rest to the loop below.
     while (at < end && at + Long.BYTES <= bytes.length) {
-      int ascii = Long.numberOfTrailingZeros((long) WORD.get(bytes, at) & 0x8080808080808080L) / Byte.SIZE;
+      int ascii =
+          Long.numberOfTrailingZeros((long) WORD.get(bytes, at) & 0x8080808080808080L) / Byte.SIZE;
       at += ascii;
       if (ascii < Long.BYTES) {
         break;

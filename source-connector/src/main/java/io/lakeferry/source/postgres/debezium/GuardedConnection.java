@@ -8,12 +8,8 @@ import io.debezium.connector.postgresql.connection.WalPositionLocator;
 import io.debezium.connector.postgresql.spi.SlotCreationResult;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.debezium.Engine;
-import io.lakeferry.source.postgres.Connections;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -21,7 +17,6 @@ import java.util.Optional;
  * slot that continues from our position.
  */
 final class GuardedConnection implements ReplicationConnection {
-  
 
   private final PostgresReplicationConnection delegate;
   private final Engine engine;
@@ -45,7 +40,7 @@ final class GuardedConnection implements ReplicationConnection {
       throws SQLException, InterruptedException {
     Connection session = delegate.connection(false);
     SlotSource.slotOf(engine).connectedBy(session);
-    
+
     SlotSource.slotOf(engine).checkContinues();
     engine.checkOpen();
     ReplicationStream stream = delegate.startStreaming(start, locator);
@@ -55,8 +50,6 @@ final class GuardedConnection implements ReplicationConnection {
     SlotSource.slotOf(engine).heldBy(lsn -> stream.flushLsn(Lsn.valueOf(lsn)));
     return new ThrottledStream(stream, decoder, engine.inbox());
   }
-
-  
 
   /** A new slot would hide the gap, which {@link #startStreaming} reports. */
   @Override

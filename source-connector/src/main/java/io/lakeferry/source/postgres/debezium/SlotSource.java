@@ -1,21 +1,18 @@
 package io.lakeferry.source.postgres.debezium;
 
-import io.lakeferry.source.postgres.stream.HeldSlot;
-
 import io.lakeferry.source.debezium.Engine;
 import io.lakeferry.source.debezium.EngineSource;
 import io.lakeferry.source.postgres.PostgresSettings;
+import io.lakeferry.source.postgres.stream.HeldSlot;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Feeds the engine from a replication slot. */
 record SlotSource(PostgresSettings settings, HeldSlot slot) implements EngineSource {
-  
 
   static HeldSlot slotOf(Engine engine) {
     return ((SlotSource) engine.source()).slot();

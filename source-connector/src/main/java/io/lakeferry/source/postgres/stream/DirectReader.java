@@ -3,7 +3,6 @@ package io.lakeferry.source.postgres.stream;
 import io.lakeferry.source.database.Inbox;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;
-
 import java.time.Duration;
 
 /**

@@ -1,10 +1,5 @@
 package io.lakeferry.source.postgres.stream;
 
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-
 import io.lakeferry.source.database.GapException;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.postgres.Connections;
@@ -15,10 +10,14 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -166,7 +165,8 @@ public final class HeldSlot {
         return new UnavailableException("Lost the connection to PostgreSQL: " + cause, failure);
       }
     }
-    // Debezium's engine words some failures without their cause. A look at the slot tells them apart.
+    // Debezium's engine words some failures without their cause. A look at the slot tells them
+    // apart.
     checkUsable();
     return new ConnectException(
         "Cannot follow replication slot %s: %s"

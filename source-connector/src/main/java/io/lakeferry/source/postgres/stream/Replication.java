@@ -1,18 +1,17 @@
 package io.lakeferry.source.postgres.stream;
 
+import io.lakeferry.common.Threads;
 import io.lakeferry.source.database.Inbox;
+import io.lakeferry.source.jdbc.Queries;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
-
-import io.lakeferry.common.Threads;
-import io.lakeferry.source.jdbc.Queries;
-import java.nio.ByteBuffer;
-import java.sql.Connection;
-import java.time.Duration;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.replication.PGReplicationStream;

@@ -1,12 +1,10 @@
 package io.lakeferry.source.postgres.stream;
 
-import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.database.ChangeStream;
+import io.lakeferry.source.database.Inbox;
 import io.lakeferry.source.database.LogEvent;
 import io.lakeferry.source.database.LogPosition;
 import io.lakeferry.source.database.UnavailableException;
-import io.lakeferry.source.debezium.Engine;
-import io.lakeferry.source.database.Inbox;
 import io.lakeferry.source.postgres.Connections;
 import io.lakeferry.source.postgres.PostgresSettings;
 import io.lakeferry.source.postgres.types.PgTypes;
@@ -14,7 +12,6 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +32,11 @@ public final class SlotStream implements ChangeStream {
    * @param startLsn the end of the last commit not to deliver, or where the slot was created
    */
   public SlotStream(
-      PostgresSettings settings, Connections connections, PgTypes types, SlotReader source, long startLsn) {
+      PostgresSettings settings,
+      Connections connections,
+      PgTypes types,
+      SlotReader source,
+      long startLsn) {
     slot = new HeldSlot(settings, connections, startLsn);
     inbox = new Inbox(source.bufferBytes());
     decoder = new PgOutputDecoder(new Relations(settings.source(), settings.filter(), types));

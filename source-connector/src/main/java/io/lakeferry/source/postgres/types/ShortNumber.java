@@ -2,14 +2,18 @@ package io.lakeferry.source.postgres.types;
 
 import io.lakeferry.source.jdbc.Decimals;
 
-/** Reads a number of a few digits from its bytes, as the log has many and a string for each is dear. */
+/**
+ * Reads a number of a few digits from its bytes, as the log has many and a string for each is dear.
+ */
 final class ShortNumber {
   /** For text that is longer or of another form. No number of so few digits has this value. */
   static final long OTHER = Long.MIN_VALUE;
 
   private ShortNumber() {}
 
-  /** The digits of text like {@code -12.50}, which must have exactly {@code scale} after its point. */
+  /**
+   * The digits of text like {@code -12.50}, which must have exactly {@code scale} after its point.
+   */
   static long unscaled(byte[] text, int offset, int length, int scale) {
     int end = offset + length;
     boolean negative = length > 0 && text[offset] == '-';

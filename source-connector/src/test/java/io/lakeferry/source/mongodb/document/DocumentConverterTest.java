@@ -196,7 +196,8 @@ class DocumentConverterTest {
       byte[] within = new byte[ascii + bytes.length + random.nextInt(10)];
       Arrays.fill(within, ascii, within.length, (byte) 0x80);
       System.arraycopy(bytes, 0, within, ascii, bytes.length);
-      assertThat(Utf8.isValid(within, 0, ascii + bytes.length)).isEqualTo(Arrays.equals(bytes, decoded));
+      assertThat(Utf8.isValid(within, 0, ascii + bytes.length))
+          .isEqualTo(Arrays.equals(bytes, decoded));
     }
   }
 }
