@@ -422,6 +422,9 @@
             <groups>${test.tags}</groups>
             <forkCount>2</forkCount>
             <argLine>${test.jvm}</argLine>
+            <systemPropertyVariables>
+              <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+            </systemPropertyVariables>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>

@@ -375,8 +375,9 @@ public final class Pipeline implements AutoCloseable {
       return this;
     }
 
+    /** Null leaves the usual catalog. */
     public Builder restCatalog(RestCatalog own) {
-      return catalog(own.properties());
+      return own == null ? this : catalog(own.properties());
     }
 
     /** Iceberg's properties for a catalog of the test's own. */
