@@ -112,6 +112,8 @@
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>
             <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+            <!-- Looking for a table while its first commit is under way logs a stack trace. -->
+            <org.slf4j.simpleLogger.log.org.apache.iceberg.hadoop>error</org.slf4j.simpleLogger.log.org.apache.iceberg.hadoop>
           </systemPropertyVariables>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
