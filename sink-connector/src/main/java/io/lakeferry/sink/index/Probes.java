@@ -6,11 +6,6 @@ import java.util.List;
 
 /** The keys that a search still looks for, in the order of the runs. */
 final class Probes {
-  /** Takes an entry that has the key, and returns whether to look for more. */
-  interface Hits {
-    boolean accept(RowKey key, int file, int position);
-  }
-
   private final RowKey[] keys;
   private final long[] highs;
   private final long[] lows;
@@ -43,7 +38,7 @@ final class Probes {
   }
 
   /** Looks for each key in a run, and forgets those of which no more is wanted. */
-  void search(RunCursor run, Hits hits) throws IOException {
+  void search(RunCursor run, KeyIndex.Matches hits) throws IOException {
     int kept = 0;
     for (int i = 0; i < count; i++) {
       if (wantsMore(run, i, hits)) {
@@ -58,7 +53,7 @@ final class Probes {
     count = kept;
   }
 
-  private boolean wantsMore(RunCursor run, int probe, Hits hits) throws IOException {
+  private boolean wantsMore(RunCursor run, int probe, KeyIndex.Matches hits) throws IOException {
     long rank = Run.rank(highs[probe]);
     run.seek(rank);
     while (run.next() && run.rank() == rank) {
