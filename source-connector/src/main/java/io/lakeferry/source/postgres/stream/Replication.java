@@ -30,6 +30,11 @@ final class Replication implements SlotReader.Running {
 
   private static final long PAUSE_MS = 10;
 
+  /** What has already arrived is read many times faster than this. */
+  private static final long TRICKLE_NANOS_A_MESSAGE = 4000;
+
+  private static final long TRICKLE_NANOS_A_BYTE = 5;
+
   private final DirectReader reader;
   private final HeldSlot slot;
   private final Inbox inbox;
@@ -91,10 +96,13 @@ final class Replication implements SlotReader.Running {
   private void follow(PGReplicationStream stream) throws SQLException, InterruptedException {
     long lastPulse = System.nanoTime();
     while (isRunning()) {
+      long began = System.nanoTime();
       List<ByteBuffer> messages = readPending(stream);
+      boolean caughtUp = hasCaughtUp(messages, System.nanoTime() - began);
       if (!messages.isEmpty()) {
         inbox.addAll(messages);
-      } else if (stopped.await(PAUSE_MS, TimeUnit.MILLISECONDS)) {
+      }
+      if (caughtUp && stopped.await(PAUSE_MS, TimeUnit.MILLISECONDS)) {
         return;
       }
       if (System.nanoTime() - lastPulse >= reader.pulse().toNanos()) {
@@ -102,6 +110,19 @@ final class Replication implements SlotReader.Running {
         lastPulse = System.nanoTime();
       }
     }
+  }
+
+  /**
+   * The server sends each message alone, and a reader that keeps up is woken for each, which costs
+   * more than decoding it. A pause lets them gather. The driver waits a moment before it says that
+   * nothing is pending, so only the time taken shows that the socket was empty.
+   */
+  static boolean hasCaughtUp(List<ByteBuffer> messages, long nanos) {
+    long withoutWaiting = 0;
+    for (ByteBuffer message : messages) {
+      withoutWaiting += TRICKLE_NANOS_A_MESSAGE + TRICKLE_NANOS_A_BYTE * message.remaining();
+    }
+    return nanos >= withoutWaiting;
   }
 
   private List<ByteBuffer> readPending(PGReplicationStream stream) throws SQLException {
