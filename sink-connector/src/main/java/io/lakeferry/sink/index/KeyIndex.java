@@ -25,7 +25,7 @@ public final class KeyIndex implements AutoCloseable {
   private static final int MOST_BUFFERED = RankOrder.MOST_HASHES;
   private static final int RUNS_PER_TIER = 8;
   private static final int SMALLEST_TIER_BITS = 12;
-  private static final int SEARCH_WINDOW = 128;
+  private static final int SEARCH_WINDOW = 48;
   private static final int SCAN_WINDOW = 2048;
 
   /** Says whether a row still counts. One that does not must never count again. */
@@ -128,7 +128,7 @@ public final class KeyIndex implements AutoCloseable {
       for (long least = least(heads); least != Long.MAX_VALUE; least = least(heads)) {
         int input = (int) (least & (MOST_BUFFERED - 1));
         RunCursor head = opened.get(input);
-        if (liveness.isLive(head.file(), head.position())) {
+        if (deadEntries == 0 || liveness.isLive(head.file(), head.position())) {
           out.add(head.high(), head.low(), Run.place(head.file(), head.position()));
         } else {
           deadEntries--;
