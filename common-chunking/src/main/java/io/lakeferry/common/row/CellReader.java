@@ -153,7 +153,8 @@ public final class CellReader {
     return readSigned(length);
   }
 
-  private long readSigned(int length) {
+  /** A big-endian two's complement number of one to eight bytes. */
+  public long readSigned(int length) {
     int start = skip(length);
     long unscaled = buffer[start];
     for (int i = 1; i < length; i++) {

@@ -146,19 +146,14 @@ final class CellEncoder {
     if (length == 0) {
       throw new MalformedDataException("a decimal has no bytes");
     }
-    byte[] bytes = in.buffer();
-    int start = in.skip(length);
     if (fixed.length > 0) {
-      writeWideDecimal(bytes, start, length);
+      writeWideDecimal(in.buffer(), in.skip(length), length);
       return;
     }
     if (length > Long.BYTES) {
       throw refusals.tooManyDigits();
     }
-    long unscaled = bytes[start];
-    for (int i = 1; i < length; i++) {
-      unscaled = unscaled << 8 | (bytes[start + i] & 0xff);
-    }
+    long unscaled = in.readSigned(length);
     if (unscaled >= smallDecimalLimit || unscaled <= -smallDecimalLimit) {
       throw refusals.tooManyDigits();
     }

@@ -16,14 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** With a key, only each key's last state counts, and every stored copy of a touched key goes. */
 final class KeyedRound implements Round {
   private final ChangeCodec codec;
-
   private final Map<RowKey, Integer> removals = new HashMap<>();
   private Map<RowKey, PendingRow> rows;
 
   /** It starts with the rows that the round before could not resolve. */
   KeyedRound(ChangeCodec codec, Map<RowKey, PendingRow> unresolved) {
     this.codec = codec;
-
     this.rows = new LinkedHashMap<>(unresolved);
   }
 
