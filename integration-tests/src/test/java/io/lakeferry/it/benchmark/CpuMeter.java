@@ -29,7 +29,8 @@ final class CpuMeter {
 
   private final long worker;
   private final long broker;
-  private final Map<Path, Stat> threads = new HashMap<>();
+  private final Map<Path, Double> threads = new HashMap<>();
+  private final Map<String, Double> stages = new HashMap<>();
   private final Map<String, Double> atStart;
 
   private record Stat(String name, double own, double endedChildren) {
@@ -62,8 +63,18 @@ final class CpuMeter {
   /** Call it often: a thread that ends takes its time with it. */
   void sample() {
     for (Path thread : Folders.list(process(worker).resolve("task"))) {
-      Stat.of(thread).ifPresent(stat -> threads.put(thread, stat));
+      Stat.of(thread).ifPresent(stat -> charge(thread, stat));
     }
+  }
+
+  /** Connect renames its pooled threads, so a name only speaks for the time since the last look. */
+  private void charge(Path thread, Stat stat) {
+    double spent = stat.own() - threads.getOrDefault(thread, 0.0);
+    threads.put(thread, stat.own());
+    THREADS.stream()
+        .filter(stage -> stage.getValue().matcher(stat.name()).matches())
+        .findFirst()
+        .ifPresent(stage -> stages.merge(stage.getKey(), spent, Double::sum));
   }
 
   Map<String, Double> seconds() {
@@ -79,22 +90,13 @@ final class CpuMeter {
         "database",
         ProcessHandle.current()
             .descendants()
-            .filter(child -> child.pid() != worker && child.pid() != broker)
+            .filter(child -> !child.info().command().orElse("").endsWith("/java"))
             .mapToDouble(child -> whole(child.pid()))
             .sum());
     totals.put("broker", whole(broker));
-    THREADS.forEach(stage -> totals.put(stage.getKey(), 0.0));
-    double rest = whole(worker);
-    for (Stat thread : threads.values()) {
-      for (Map.Entry<String, Pattern> stage : THREADS) {
-        if (stage.getValue().matcher(thread.name()).matches()) {
-          totals.merge(stage.getKey(), thread.own(), Double::sum);
-          rest -= thread.own();
-          break;
-        }
-      }
-    }
-    totals.put("rest of the worker", rest);
+    THREADS.forEach(stage -> totals.put(stage.getKey(), stages.getOrDefault(stage.getKey(), 0.0)));
+    double named = stages.values().stream().mapToDouble(Double::doubleValue).sum();
+    totals.put("rest of the worker", whole(worker) - named);
     return totals;
   }
 
