@@ -14,24 +14,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
 
 /** A loaded PostgreSQL table drains a backlog and then follows a steady stream, run after run. */
 final class Changes {
   private static final int BACKLOG_TRANSACTION = 100;
-  private static final String PEER_COLD = "Backlog on a cold worker, the peer: s";
-
-  /** The peer's share of the rows would be too short a run here. */
-  private static final long PEERS_CHANGES =
-      Math.min(
-          Options.CHANGES,
-          Math.round(Options.ROWS * Options.PEER_SHARE * 0.006) * BACKLOG_TRANSACTION);
 
   private final Bench bench;
   private final Figures figures;
   private final PostgresServer server;
+  private long lastBacklogsEnd;
 
   Changes(Bench bench, PostgresServer server) {
     this.bench = bench;
@@ -45,90 +36,71 @@ final class Changes {
       database.create(Options.ROWS);
       ours.load(Options.ROWS);
       LakePosition position = new LakePosition(ours.lake.table());
-      try (Churn churn = new Churn(server.connect("postgres"), Options.ROWS)) {
+      try (Churn churn = new Churn(server.connect("postgres"), Options.ROWS);
+          PeersChanges peer =
+              Options.PEER_SHARE > 0 ? new PeersChanges(bench, server, database, churn) : null) {
         for (int run = 0; run < Options.RUNS; run++) {
-          drain(database, ours, position, churn);
-          ours.sink.put("commit.interval.ms", "1000");
-          ours.configure();
+          drain(ours, peer, position, churn);
+          commitEvery("1000", ours);
           new Latency(figures, position, churn).measure();
         }
-        drainOnAColdWorker(ours, position, churn);
       }
       Comparison comparison = Comparison.of(database, ours.lake::digest);
       assertThat(comparison.lake()).isEqualTo(comparison.source());
     }
   }
 
-  private void drain(TripsDatabase database, Contender<?> ours, LakePosition position, Churn churn)
+  /** Both drain the very same stretch of the log, one after the other. */
+  private void drain(Contender<?> ours, PeersChanges peer, LakePosition position, Churn churn)
       throws SQLException, IOException {
-    stop(ours);
-    long before = churn.tally().changes();
-    double peersSpeed = PEERS_CHANGES > 0 ? peersSpeed(database, churn) : 0;
-    long end = write(churn, Options.CHANGES - (churn.tally().changes() - before));
-
-    Contender.Lap lap = ours.resume(position, end);
-    figures.add("Backlog, Lakeferry: s", lap.seconds());
-    figures.add("Backlog, Lakeferry: rows a second", Options.CHANGES / lap.seconds());
-    lap.addCosts(figures, "Backlog, Lakeferry", Options.CHANGES);
-    if (peersSpeed > 0) {
-      figures.add(Target.BACKLOG.figure, Options.CHANGES / lap.seconds() / peersSpeed);
+    if (peer != null) {
+      peer.catchUp();
     }
-  }
-
-  private void drainOnAColdWorker(Contender<?> ours, LakePosition position, Churn churn)
-      throws SQLException {
-    stop(ours);
-    ours.restartWorker();
-    double seconds = ours.resume(position, write(churn, Options.CHANGES)).seconds();
-    figures.add("Backlog on a cold worker, Lakeferry: s", seconds);
-    if (figures.has(PEER_COLD)) {
-      figures.add(
-          "Backlog on a cold worker: times the peer's speed", figures.median(PEER_COLD) / seconds);
-    }
-  }
-
-  private static void stop(Contender<?> ours) {
-    ours.sink.put("commit.interval.ms", StockPipeline.COMMIT_INTERVAL_MS);
-    ours.configure();
+    await().atMost(Duration.ofMinutes(3)).until(() -> slotsAreBeyond(lastBacklogsEnd));
+    commitEvery(StockPipeline.COMMIT_INTERVAL_MS, ours);
     ours.stopConnectors();
+    await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(this::forgetConfirmedLog);
+    long end = write(churn, Options.CHANGES);
+    lastBacklogsEnd = end;
+    double peers = peer == null ? 0 : noted("Backlog, the peer", peer.catchUp());
+    double seconds = noted("Backlog, Lakeferry", ours.resume(position, end));
+    if (peer != null) {
+      figures.add(Target.BACKLOG.figure, peers / seconds);
+    }
   }
 
-  /**
-   * The peer drains the first part of the backlog. Its worker is cold and ours is not, so only its
-   * best stretch counts.
-   */
-  private double peersSpeed(TripsDatabase database, Churn churn) throws SQLException, IOException {
-    String slot;
-    double speed;
-    try (Contender<IcebergTrips> peer = bench.stock(database)) {
-      slot = peer.prefix();
-      peer.source.putAll(StockPipeline.ONLY_CHANGES);
-      peer.configure();
-      await().atMost(Duration.ofMinutes(2)).until(() -> isStreaming(peer.prefix()));
-      Churn.Tally start = churn.tally();
-      churn.commit(10);
-      peer.time(() -> {}, peer.lake::writtenRows, 10);
-      peer.stopConnectors();
-      write(churn, PEERS_CHANGES);
+  private boolean slotsAreBeyond(long position) throws SQLException {
+    return askOfSlots("bool_and(confirmed_flush_lsn - '0/0' >= ?)", position);
+  }
 
-      Contender.Lap lap = peer.resume(() -> peer.lake.writtenRows() - 10, PEERS_CHANGES);
-      assertThat(appended(peer.lake)).isEqualTo(churn.tally().since(start));
-      speed = lap.timeline().bestSpeed();
-      figures.add(PEER_COLD, lap.timeline().secondsFor(Options.CHANGES));
-      figures.add("Backlog, the peer: s for its share", lap.seconds());
-      figures.add("Backlog, the peer: rows a second", speed);
-      lap.addCosts(figures, "Backlog, the peer", PEERS_CHANGES);
+  /** Or the server would read the last backlog's log again on its way to this one. */
+  private boolean forgetConfirmedLog() throws SQLException {
+    return askOfSlots("count(pg_replication_slot_advance(slot_name, confirmed_flush_lsn)) > 0");
+  }
+
+  private boolean askOfSlots(String aggregate, Object... values) throws SQLException {
+    try (Connection connection = server.connect("postgres")) {
+      String sql = "SELECT " + aggregate + " FROM pg_replication_slots";
+      return Queries.one(connection, sql, row -> row.getBoolean(1), values);
     }
-    await()
-        .ignoreExceptions()
-        .until(() -> ask("SELECT pg_drop_replication_slot(?::name) IS NOT NULL", slot));
-    return speed;
+  }
+
+  private double noted(String subject, Contender.Lap lap) {
+    figures.add(subject + ": s", lap.seconds());
+    figures.add(subject + ": rows a second", Options.CHANGES / lap.seconds());
+    lap.addCosts(figures, subject, Options.CHANGES);
+    return lap.seconds();
+  }
+
+  private static void commitEvery(String milliseconds, Contender<?> ours) {
+    ours.sink.put("commit.interval.ms", milliseconds);
+    ours.configure();
   }
 
   /** Returns the position of the last transaction. */
   private long write(Churn churn, long changes) throws SQLException {
     long position = 0;
-    for (long left = Math.max(10, changes); left > 0; left -= BACKLOG_TRANSACTION) {
+    for (long left = changes; left > 0; left -= BACKLOG_TRANSACTION) {
       position = churn.commit((int) Math.min(left, BACKLOG_TRANSACTION));
     }
     try (Connection connection = server.connect("postgres");
@@ -137,31 +109,5 @@ final class Changes {
       statement.execute("CHECKPOINT");
     }
     return position;
-  }
-
-  private boolean isStreaming(String slot) throws SQLException {
-    return ask(
-        "SELECT count(*) > 0 FROM pg_replication_slots JOIN pg_stat_replication ON pid = active_pid"
-            + " WHERE slot_name = ? AND state = 'streaming'",
-        slot);
-  }
-
-  private boolean ask(String sql, String slot) throws SQLException {
-    try (Connection connection = server.connect("postgres")) {
-      return Queries.one(connection, sql, row -> row.getBoolean(1), slot);
-    }
-  }
-
-  private static Churn.Tally appended(IcebergTrips lake) throws IOException {
-    long rows = 0;
-    long idSum = 0;
-    try (CloseableIterable<Record> records =
-        IcebergGenerics.read(lake.table()).select("id").build()) {
-      for (Record record : records) {
-        rows++;
-        idSum += (Long) record.getField("id");
-      }
-    }
-    return new Churn.Tally(rows, idSum);
   }
 }

@@ -9,7 +9,7 @@ final class Options {
   static final int SMALL_ROWS = ROWS / 10;
   static final int CHANGES = ROWS / 5;
 
-  /** How much of the work the peer does, from 0 to 1. The rest is projected. */
+  /** How much of a load the peer does, from 0 to 1. The rest is projected. */
   static final double PEER_SHARE = Double.parseDouble(System.getProperty("benchmark.peer", "0.1"));
 
   static final boolean SCHEMAS = !Boolean.getBoolean("benchmark.schemaless");

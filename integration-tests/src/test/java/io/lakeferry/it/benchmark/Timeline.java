@@ -28,7 +28,7 @@ final class Timeline {
   }
 
   /** The rows a second in the fastest stretch that has a third of them. */
-  double bestSpeed() {
+  private double bestSpeed() {
     double best = last().rows() / seconds();
     for (Commit from : commits) {
       for (Commit to : commits) {
