@@ -24,8 +24,9 @@ import java.util.stream.Collectors;
 public final class KeyIndex implements AutoCloseable {
   private static final int MOST_BUFFERED = RankOrder.MOST_HASHES;
   private static final int RUNS_PER_TIER = 8;
+  private static final int MOST_FRESH_RUNS = 48;
   private static final int SMALLEST_TIER_BITS = 12;
-  private static final int SEARCH_WINDOW = 48;
+  private static final int SEARCH_WINDOW = 128;
   private static final int SCAN_WINDOW = 2048;
 
   /** Says whether a row still counts. One that does not must never count again. */
@@ -60,7 +61,7 @@ public final class KeyIndex implements AutoCloseable {
   public void add(Consumer<Entries> source) {
     Buffer buffer = new Buffer();
     source.accept(buffer);
-    buffer.flush();
+    buffer.flush(1);
   }
 
   /** Notes that so many indexed rows are no longer live, so that their space is won back. */
@@ -179,10 +180,13 @@ public final class KeyIndex implements AutoCloseable {
     private long[] words = new long[3 * 256];
     private int count;
 
+    /** How many of the last runs came straight from this buffer. */
+    private int freshRuns;
+
     @Override
     public void add(byte[] key, int length, int file, int position) {
       if (count == MOST_BUFFERED) {
-        flush();
+        flush(MOST_FRESH_RUNS);
       } else if (3 * count == words.length) {
         words = Arrays.copyOf(words, 2 * words.length);
       }
@@ -193,10 +197,25 @@ public final class KeyIndex implements AutoCloseable {
       count++;
     }
 
-    void flush() {
-      if (count == 0) {
-        return;
+    /** Every search visits every run, so rows that are added together end up in one. */
+    void flush(int freshRunsToJoin) {
+      try {
+        if (count > 0) {
+          writeRun();
+        }
+        if (freshRuns >= freshRunsToJoin) {
+          if (freshRuns > 1) {
+            merge(List.copyOf(runs.subList(runs.size() - freshRuns, runs.size())));
+          }
+          freshRuns = 0;
+          tidy();
+        }
+      } catch (IOException e) {
+        throw workDir.writeFailed(e);
       }
+    }
+
+    private void writeRun() throws IOException {
       int[] order = RankOrder.of(words, 3, count);
       count = 0;
       try (RunWriter out = new RunWriter(workDir)) {
@@ -205,9 +224,7 @@ public final class KeyIndex implements AutoCloseable {
           out.add(words[at], words[at + 1], words[at + 2]);
         }
         runs.add(out.finish());
-        tidy();
-      } catch (IOException e) {
-        throw workDir.writeFailed(e);
+        freshRuns++;
       }
     }
   }

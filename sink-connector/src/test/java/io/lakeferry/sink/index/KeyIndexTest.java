@@ -74,6 +74,22 @@ class KeyIndexTest {
   }
 
   @Test
+  void rowsAddedTogetherLieInOneRunAndLeaveOlderRunsAlone() {
+    try (WorkDir work = new WorkDir(folder, Long.MAX_VALUE);
+        KeyIndex index = new KeyIndex(work, (file, position) -> true)) {
+      add(index, 0, 0, 10);
+      Path older = runs().get(0);
+      add(index, 1, 10, 2 * ROWS);
+      assertThat(runs()).hasSize(2).contains(older);
+
+      List<Integer> found = new ArrayList<>();
+      index.find(
+          Set.of(key(1), key(11), key(2 * ROWS - 1)), (key, file, position) -> found.add(position));
+      assertThat(found).containsExactlyInAnyOrder(1, 11, 2 * ROWS - 1);
+    }
+  }
+
+  @Test
   void winsBackTheSpaceOfRetiredRows() {
     Set<Integer> gone = new HashSet<>();
     try (WorkDir work = new WorkDir(folder, Long.MAX_VALUE);
