@@ -38,7 +38,7 @@ final class Changes {
       LakePosition position = new LakePosition(ours.lake.table());
       try (Churn churn = new Churn(server.connect("postgres"), Options.ROWS);
           PeersChanges peer =
-              Options.PEER_SHARE > 0 ? new PeersChanges(bench, server, database, churn) : null) {
+              Options.PEER_LOADS > 0 ? new PeersChanges(bench, server, database, churn) : null) {
         for (int run = 0; run < Options.RUNS; run++) {
           drain(ours, peer, position, churn);
           commitEvery("1000", ours);
@@ -86,9 +86,7 @@ final class Changes {
   }
 
   private double noted(String subject, Contender.Lap lap) {
-    figures.add(subject + ": s", lap.seconds());
-    figures.add(subject + ": rows a second", Options.CHANGES / lap.seconds());
-    lap.addCosts(figures, subject, Options.CHANGES);
+    lap.addTo(figures, subject, Options.CHANGES);
     return lap.seconds();
   }
 

@@ -24,15 +24,12 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
   private ConnectWorker worker;
 
   /** One timed stretch of work. */
-  record Lap(Timeline timeline, Map<String, Double> cpuSeconds, long brokerBytes) {
-    double seconds() {
-      return timeline.seconds();
-    }
-
-    void addCosts(Figures figures, String subject, long rows) {
+  record Lap(double seconds, Map<String, Double> cpuSeconds, long brokerBytes) {
+    void addTo(Figures figures, String subject, long rows) {
+      figures.add(subject + ": s", seconds);
+      figures.add(subject + ": rows a second", rows / seconds);
       cpuSeconds.forEach(
-          (stage, seconds) ->
-              figures.add(subject + ": CPU µs a row, " + stage, seconds * 1e6 / rows));
+          (stage, spent) -> figures.add(subject + ": CPU µs a row, " + stage, spent * 1e6 / rows));
       figures.add(subject + ": broker's bytes a row", (double) brokerBytes / rows);
     }
   }
@@ -94,7 +91,6 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
 
   Lap time(Runnable start, LongSupplier progress, long goal) {
     long bytesBefore = bench.brokerBytes(prefix);
-    Timeline timeline = new Timeline();
     CpuMeter cpu = new CpuMeter(worker.pid(), bench.broker.pid());
     AtomicInteger looks = new AtomicInteger();
     long began = System.nanoTime();
@@ -106,7 +102,6 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
         .until(
             () -> {
               long reached = progress.getAsLong();
-              timeline.note((System.nanoTime() - began) / 1e9, reached);
               // Looking costs processor time, which the pipeline needs.
               if (looks.incrementAndGet() % 5 == 0) {
                 cpu.sample();
@@ -116,7 +111,8 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
               }
               return reached >= goal;
             });
-    return new Lap(timeline, cpu.seconds(), bench.brokerBytes(prefix) - bytesBefore);
+    double seconds = (System.nanoTime() - began) / 1e9;
+    return new Lap(seconds, cpu.seconds(), bench.brokerBytes(prefix) - bytesBefore);
   }
 
   private void checkRunning() {

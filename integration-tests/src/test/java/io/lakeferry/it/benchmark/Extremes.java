@@ -47,8 +47,7 @@ record Extremes(Bench bench, PostgresServer server) {
     try (contender) {
       Contender.Lap lap = contender.load(rows);
       assertThat(contender.lake.digest()).isEqualTo(expected);
-      bench.figures.add("Wide load, " + name + ": s", lap.seconds());
-      lap.addCosts(bench.figures, "Wide load, " + name, rows);
+      lap.addTo(bench.figures, "Wide load, " + name, rows);
       return lap.seconds();
     }
   }

@@ -7,6 +7,8 @@ import io.lakeferry.cli.demo.IcebergTrips;
 import io.lakeferry.cli.demo.RowDigest;
 import io.lakeferry.cli.demo.TripsDatabase;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One database's loads: the limit, Lakeferry and the peer take turns, run after run. */
 final class Loads {
@@ -29,18 +31,22 @@ final class Loads {
   }
 
   void measure() throws SQLException {
-    try (TripsDatabase first = bench.peer.startDatabase();
-        TripsDatabase second = bench.peer.startDatabase()) {
-      Filled large = Filled.with(first, Options.ROWS);
-      Filled part = Filled.with(second, Math.max(1, Math.round(Options.ROWS * Options.PEER_SHARE)));
+    try (TripsDatabase database = bench.peer.startDatabase()) {
+      Filled table = Filled.with(database, Options.ROWS);
+      List<Double> ours = new ArrayList<>();
       for (int run = 0; run < Options.RUNS; run++) {
-        double limit = new Limit(bench, first).seconds();
-        figures.add(title + " load, the limit: rows a second", large.rows() / limit);
-        double ours = ours(large);
-        figures.add(title + " load: percent of the limit's speed", 100 * limit / ours);
-        if (Options.PEER_SHARE > 0) {
-          figures.add(title + " load: times the peer's speed", peers(part) / ours);
+        double limit = new Limit(bench, database).seconds();
+        figures.add(title + " load, the limit: rows a second", table.rows() / limit);
+        ours.add(noted("Lakeferry", checked(bench.ours(database), table), table));
+        figures.add(title + " load: percent of the limit's speed", 100 * limit / ours.get(run));
+        if (run < Options.PEER_LOADS) {
+          noted("the peer", peers(table), table);
         }
+      }
+      if (Options.PEER_LOADS > 0) {
+        double peers = figures.median(title + " load, the peer: s");
+        ours.forEach(
+            seconds -> figures.add(title + " load: times the peer's speed", peers / seconds));
       }
     }
   }
@@ -65,26 +71,16 @@ final class Loads {
     }
   }
 
-  private double ours(Filled table) {
-    Contender.Lap lap = checked(bench.ours(table.database()), table);
-    String subject = title + " load, Lakeferry";
-    figures.add(subject + ": s", lap.seconds());
-    figures.add(subject + ": rows a second", table.rows() / lap.seconds());
-    lap.addCosts(figures, subject, table.rows());
+  private double noted(String who, Contender.Lap lap, Filled table) {
+    lap.addTo(figures, title + " load, " + who, table.rows());
     return lap.seconds();
   }
 
-  /** Returns the time that the peer would take for the large table. */
-  private double peers(Filled table) {
+  private Contender.Lap peers(Filled table) {
     try (Contender<IcebergTrips> peer = bench.stock(table.database())) {
       Contender.Lap lap = peer.load(table.rows());
       assertThat(peer.lake.digest(bench.peer::usualValue)).isEqualTo(table.digest());
-      String subject = title + " load, the peer";
-      double seconds = lap.timeline().secondsFor(Options.ROWS);
-      figures.add(subject + ": s for its share", lap.seconds());
-      figures.add(subject + ": rows a second", Options.ROWS / seconds);
-      lap.addCosts(figures, subject, table.rows());
-      return seconds;
+      return lap;
     }
   }
 

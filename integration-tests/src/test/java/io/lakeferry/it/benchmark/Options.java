@@ -9,8 +9,8 @@ final class Options {
   static final int SMALL_ROWS = ROWS / 10;
   static final int CHANGES = ROWS / 5;
 
-  /** How much of a load the peer does, from 0 to 1. The rest is projected. */
-  static final double PEER_SHARE = Double.parseDouble(System.getProperty("benchmark.peer", "0.1"));
+  /** In how many of the runs the peer loads too. With none, it drains no backlog either. */
+  static final int PEER_LOADS = Integer.getInteger("benchmark.peerLoads", RUNS);
 
   static final boolean SCHEMAS = !Boolean.getBoolean("benchmark.schemaless");
 
