@@ -104,7 +104,7 @@ final class Compactor implements AutoCloseable {
     plan.groups().stream()
         .sorted(Comparator.comparing(group -> group.stream().noneMatch(overdue)))
         .limit(room)
-        .forEach(group -> queue.add(new FileRewrite(table, draft, group)));
+        .forEach(group -> queue.add(new FileRewrite(table, draft, live, group)));
   }
 
   boolean compacts() {
@@ -171,7 +171,7 @@ final class Compactor implements AutoCloseable {
         failed(rewrite.failure().get());
       } else if (left.size() > 1 && left.stream().mapToDouble(small::fill).sum() <= 1) {
         // Beside the commits it could be overtaken again and again.
-        FileRewrite again = landing.own(new FileRewrite(table, draft, left));
+        FileRewrite again = landing.own(new FileRewrite(table, draft, live, left));
         again.run(() -> false);
         again.failure().ifPresent(this::failed);
         if (landing.accept(again, draft, live)) {

@@ -1,32 +1,42 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.iceberg.format.FileColumn;
+import io.lakeferry.sink.work.WorkDirFullException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Copies the rows that some files had when it began, on any thread, and later works out which of
  * the copies have been deleted since. One thread uses it at a time.
  */
 final class FileRewrite implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FileRewrite.class);
   private final IcebergTable table;
   private final Draft draft;
   private final EditFiles files;
   private final List<LiveFile> sources;
+  private final List<FileColumn> searchedBy;
+  private final LiveFiles copies;
   private final RowOrder order;
   private List<DataFile> written = List.of();
   private @Nullable Throwable failure;
 
   /** The deleted rows of the sources have been loaded. */
-  FileRewrite(IcebergTable table, Draft draft, List<LiveFile> sources) {
+  FileRewrite(IcebergTable table, Draft draft, LiveFiles live, List<LiveFile> sources) {
     this.table = table;
     this.draft = draft;
     this.sources = sources.stream().map(LiveFile::asItIsNow).toList();
+    this.searchedBy = live.searchedBy(sources);
+    this.copies = new LiveFiles(table.name(), table.workDir());
     this.order = new RowOrder(table.workDir());
     this.files = table.newFiles(draft.start(), true);
   }
@@ -47,6 +57,11 @@ final class FileRewrite implements AutoCloseable {
     return written;
   }
 
+  /** The new files, with their keys if those of the sources were in use. */
+  LiveFiles copies() {
+    return copies;
+  }
+
   Optional<Throwable> failure() {
     return Optional.ofNullable(failure);
   }
@@ -58,9 +73,9 @@ final class FileRewrite implements AutoCloseable {
             throw new CancellationException();
           }
         };
-    try (LiveFiles reader = new LiveFiles(table.name(), table.workDir())) {
+    try {
       written =
-          new RowCopier(draft, reader, new NewFiles(table, draft, files))
+          new RowCopier(draft, copies, new NewFiles(table, draft, files))
               .copy(
                   sources,
                   check,
@@ -69,8 +84,25 @@ final class FileRewrite implements AutoCloseable {
                     order.add(read);
                   });
       order.finish();
+      written.forEach(data -> copies.add(data, List.of()).loadDeleted(draft.start().io()));
+      indexCopies(check);
     } catch (RuntimeException | Error e) {
       failure = e;
+    }
+  }
+
+  /** Or the first batch after the rewrite would wait for it. */
+  private void indexCopies(Runnable check) {
+    List<NestedField> fields = draft.layout().schema().columns();
+    if (searchedBy.isEmpty()
+        || !searchedBy.stream().allMatch(key -> fields.contains(key.field()))) {
+      return;
+    }
+    try {
+      copies.indexAll(draft.start().io(), searchedBy, check);
+    } catch (WorkDirFullException e) {
+      // Erasing must not depend on room that only a later change may need.
+      LOG.warn("No room to index the compacted files of {} ahead of need", table.name(), e);
     }
   }
 
@@ -98,12 +130,10 @@ final class FileRewrite implements AutoCloseable {
     List<LiveFile> result = new ArrayList<>();
     long start = 0;
     for (DataFile data : written) {
-      LiveFile file = new LiveFile(0, data, List.of());
-      file.loadDeleted(draft.start().io());
-      file.deleted()
-          .or(
-              RoaringBitmap.addOffset(
-                  deleted.selectRange(start, start + data.recordCount()), -start));
+      LiveFile file = copies.known(data.location()).orElseThrow();
+      for (int row : deleted.selectRange(start, start + data.recordCount())) {
+        copies.delete(file, (int) (row - start));
+      }
       start += data.recordCount();
       result.add(file);
     }
@@ -120,5 +150,6 @@ final class FileRewrite implements AutoCloseable {
   @Override
   public void close() {
     order.close();
+    copies.close();
   }
 }

@@ -31,6 +31,13 @@ final class LiveFile {
     return copy;
   }
 
+  /** Stands in for this one, which is not used again. */
+  LiveFile renumbered(int offset) {
+    LiveFile moved = new LiveFile(number + offset, data, deleteFiles);
+    moved.deleted = deleted;
+    return moved;
+  }
+
   /** What the key index knows the file by. */
   int number() {
     return number;

@@ -111,10 +111,29 @@ final class LiveFiles implements AutoCloseable {
 
   LiveFile add(DataFile data, List<DeleteFile> deleteFiles) {
     LiveFile file = new LiveFile(++lastNumber, data, deleteFiles);
+    put(file, false);
+    return file;
+  }
+
+  /** Takes over the other's files, and their keys if it has indexed them as this one would. */
+  void absorb(LiveFiles other) {
+    boolean alike = encodeAlike(other.indexedBy, indexedBy);
+    for (LiveFile file : other.all()) {
+      put(file.renumbered(lastNumber), alike && !other.unindexed.contains(file));
+    }
+    if (alike) {
+      index.absorb(other.index, lastNumber);
+    }
+    lastNumber += other.lastNumber;
+    other.clear();
+  }
+
+  private void put(LiveFile file, boolean indexed) {
     byLocation.put(file.location(), file);
     byNumber.put(file.number(), file);
-    unindexed.add(file);
-    return file;
+    if (!indexed) {
+      unindexed.add(file);
+    }
   }
 
   void remove(LiveFile file) {
@@ -127,7 +146,30 @@ final class LiveFiles implements AutoCloseable {
 
   void delete(LiveFile file, int position) {
     file.deleted().add(position);
-    index.retire(1);
+    index.retire(unindexed.contains(file) ? 0 : 1);
+  }
+
+  /** The columns that changes have looked up in any of these files, or none. */
+  List<FileColumn> searchedBy(List<LiveFile> files) {
+    return unindexed.containsAll(files) ? List.of() : indexedBy;
+  }
+
+  /** Indexes every file ahead of need, with a call before each row. After a failure, none is. */
+  void indexAll(FileIO io, List<FileColumn> identity, Runnable beforeRow) {
+    forgetKeys();
+    indexedBy = identity;
+    try {
+      index.add(
+          entries -> List.copyOf(unindexed).forEach(file -> addKeys(io, file, entries, beforeRow)));
+    } catch (RuntimeException e) {
+      forgetKeys();
+      throw e;
+    }
+  }
+
+  private void forgetKeys() {
+    index.clear();
+    unindexed.addAll(byLocation.values());
   }
 
   /** Finds the live rows with these keys, first indexing the files that may hold any of them. */
@@ -141,14 +183,13 @@ final class LiveFiles implements AutoCloseable {
       return;
     }
     if (!encodeAlike(identity, indexedBy)) {
-      index.clear();
-      unindexed.addAll(byLocation.values());
+      forgetKeys();
     }
     indexedBy = identity;
     if (!unindexed.isEmpty()) {
       KeyRanges ranges = new KeyRanges(identity, layout.boundedIds(), keys, unindexed.size());
       List<LiveFile> needed = unindexed.stream().filter(f -> ranges.mayBeIn(f.data())).toList();
-      index.add(entries -> needed.forEach(file -> addKeys(io, file, entries)));
+      index.add(entries -> needed.forEach(file -> addKeys(io, file, entries, () -> {})));
     }
     index.find(
         keys,
@@ -164,14 +205,17 @@ final class LiveFiles implements AutoCloseable {
                         && some.get(i).type().equals(others.get(i).type()));
   }
 
-  private void addKeys(FileIO io, LiveFile file, KeyIndex.Entries entries) {
+  private void addKeys(FileIO io, LiveFile file, KeyIndex.Entries entries, Runnable beforeRow) {
     file.loadDeleted(io);
     read(
         io,
         file,
         indexedBy,
         file.livePositions(),
-        (position, key) -> entries.add(key.buffer(), key.size(), file.number(), position));
+        (position, key) -> {
+          beforeRow.run();
+          entries.add(key.buffer(), key.size(), file.number(), position);
+        });
     unindexed.remove(file);
   }
 

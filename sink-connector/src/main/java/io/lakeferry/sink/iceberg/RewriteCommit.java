@@ -67,6 +67,7 @@ final class RewriteCommit implements AutoCloseable {
     }
     for (LiveFile copy : copies) {
       if (copy.liveRows() == 0) {
+        rewrite.copies().remove(copy);
         rewrite.files().delete(copy.location());
       } else {
         Partition.widen(copy.data().partition(), draft.arrangement().spec());
@@ -93,7 +94,7 @@ final class RewriteCommit implements AutoCloseable {
   /** Returns whether the accepted rewrites are in the table, and then in its live files too. */
   boolean publish(UpkeepCommit commit, Draft draft, LiveFiles live) {
     StagedTable base = draft.start();
-    accepted.forEach(FileRewrite::close);
+
     accepted.forEach(owned::remove);
     Optional<StagedTable> published =
         commit.publish(
@@ -120,7 +121,7 @@ final class RewriteCommit implements AutoCloseable {
     published.ifPresent(
         staged -> {
           replaced.forEach(live::remove);
-          added.forEach(file -> live.add(file, List.of()));
+          accepted.forEach(rewrite -> live.absorb(rewrite.copies()));
           live.committed(staged, base.current().lastSequenceNumber());
         });
     return published.isPresent();
@@ -128,6 +129,7 @@ final class RewriteCommit implements AutoCloseable {
 
   @Override
   public void close() {
+    accepted.forEach(FileRewrite::close);
     owned.forEach(FileRewrite::discard);
   }
 }

@@ -28,6 +28,7 @@ public final class KeyIndex implements AutoCloseable {
   private static final int SMALLEST_TIER_BITS = 12;
   private static final int SEARCH_WINDOW = 128;
   private static final int SCAN_WINDOW = 2048;
+  private static final double MUCH_DEAD = 0.25;
 
   /** Says whether a row still counts. One that does not must never count again. */
   @FunctionalInterface
@@ -64,6 +65,14 @@ public final class KeyIndex implements AutoCloseable {
     buffer.flush(1);
   }
 
+  /** Takes over another index's files as they are, with this added to its file numbers. */
+  public void absorb(KeyIndex other, int fileOffset) {
+    other.runs.forEach(run -> runs.add(run.renumbered(fileOffset)));
+    deadEntries += other.deadEntries;
+    other.runs.clear();
+    other.deadEntries = 0;
+  }
+
   /** Notes that so many indexed rows are no longer live, so that their space is won back. */
   public void retire(long rows) {
     deadEntries += rows;
@@ -98,8 +107,7 @@ public final class KeyIndex implements AutoCloseable {
   private void tidy() throws IOException {
     long entries = runs.stream().mapToLong(Run::entries).sum();
     if (entries > MOST_BUFFERED && deadEntries > entries / 2) {
-      merge(List.copyOf(runs));
-      deadEntries = 0;
+      dropDeadEntries();
     }
     while (true) {
       Optional<List<Run>> fullTier =
@@ -111,6 +119,34 @@ public final class KeyIndex implements AutoCloseable {
       }
       merge(fullTier.get());
     }
+  }
+
+  /** Spares the runs that have few, such as the one that a compaction has just brought. */
+  private void dropDeadEntries() throws IOException {
+    List<Run> thinned = new ArrayList<>();
+    for (Run run : runs) {
+      if (deadShare(run) > MUCH_DEAD) {
+        thinned.add(run);
+      }
+    }
+    if (thinned.isEmpty()) {
+      merge(List.copyOf(runs));
+      deadEntries = 0;
+    } else {
+      merge(thinned);
+    }
+  }
+
+  /** An estimate. In the order of their hashes, the first entries are a random sample. */
+  private double deadShare(Run run) throws IOException {
+    int seen = 0;
+    int dead = 0;
+    try (RunCursor cursor = new RunCursor(run, SEARCH_WINDOW)) {
+      for (; seen < SEARCH_WINDOW && cursor.next(); seen++) {
+        dead += liveness.isLive(cursor.file(), cursor.position()) ? 0 : 1;
+      }
+    }
+    return (double) dead / Math.max(1, seen);
   }
 
   private static int tier(Run run) {
@@ -136,7 +172,7 @@ public final class KeyIndex implements AutoCloseable {
         }
         heads[input] = nextHead(head, input);
       }
-      runs.add(out.finish());
+      keep(out.finish());
     } finally {
       for (RunCursor cursor : opened) {
         cursor.close();
@@ -144,6 +180,14 @@ public final class KeyIndex implements AutoCloseable {
     }
     runs.removeAll(inputs);
     inputs.forEach(run -> run.delete(workDir));
+  }
+
+  private void keep(Run run) {
+    if (run.entries() > 0) {
+      runs.add(run);
+    } else {
+      run.delete(workDir);
+    }
   }
 
   /**

@@ -6,8 +6,10 @@ import java.nio.file.Path;
 /**
  * A file of entries in the order of their {@link #rank}, which never changes once written. An entry
  * is three longs: the two halves of a key's hash, and the row's file and position.
+ *
+ * @param fileOffset what to add to the file numbers that it stores
  */
-record Run(Path path, long entries) {
+record Run(Path path, long entries, int fileOffset) {
   static final int ENTRY_BYTES = 3 * Long.BYTES;
 
   /** The low bits that the order ignores, which leaves room to sort a number along with a hash. */
@@ -21,6 +23,10 @@ record Run(Path path, long entries) {
 
   static long place(int file, int position) {
     return (long) file << Integer.SIZE | position;
+  }
+
+  Run renumbered(int offset) {
+    return new Run(path, entries, fileOffset + offset);
   }
 
   void delete(WorkDir workDir) {

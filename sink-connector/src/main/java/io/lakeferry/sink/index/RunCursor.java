@@ -12,6 +12,7 @@ final class RunCursor implements Closeable {
 
   private final RandomAccessFile in;
   private final long entries;
+  private final int fileOffset;
   private final int windowEntries;
   private final ByteBuffer window;
   private long windowStart;
@@ -23,6 +24,7 @@ final class RunCursor implements Closeable {
   RunCursor(Run run, int windowEntries) throws IOException {
     this.in = new RandomAccessFile(run.path().toFile(), "r");
     this.entries = run.entries();
+    this.fileOffset = run.fileOffset();
     this.windowEntries = windowEntries;
     this.window = ByteBuffer.allocate(windowEntries * Run.ENTRY_BYTES);
   }
@@ -99,7 +101,7 @@ final class RunCursor implements Closeable {
   }
 
   int file() {
-    return (int) (word(index, 2) >>> Integer.SIZE);
+    return fileOffset + (int) (word(index, 2) >>> Integer.SIZE);
   }
 
   int position() {

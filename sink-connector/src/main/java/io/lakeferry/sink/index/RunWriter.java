@@ -34,7 +34,7 @@ final class RunWriter implements Closeable {
     flush();
     out.close();
     finished = true;
-    return new Run(path, reservedBytes / Run.ENTRY_BYTES);
+    return new Run(path, reservedBytes / Run.ENTRY_BYTES, 0);
   }
 
   private void flush() throws IOException {

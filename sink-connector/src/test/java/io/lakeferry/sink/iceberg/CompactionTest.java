@@ -394,6 +394,53 @@ class CompactionTest {
     table.assertRows();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void noBatchHasToReadTheKeysOfACompactedFile(int formatVersion) throws IOException {
+    TendedTable table = open(formatVersion, "compaction.delta.commits=3").load(10);
+    table.delete(0);
+    table.insert(3);
+    table.insert(3);
+    List<Path> before = lake.storedFiles();
+    assertThat(background.runAll()).isTrue();
+    Path copy =
+        lake.storedFiles().stream().filter(file -> !before.contains(file)).findAny().orElseThrow();
+    table.delete(2);
+    assertThat(compactions()).isOne();
+
+    Path hidden = Files.move(copy, folder.resolve("hidden"));
+    table.upsert(table.randomRow(1), table.randomRow(2), table.randomRow(9));
+    Files.move(hidden, copy);
+    table.assertRows();
+  }
+
+  @Test
+  void aTableThatOnlyGrowsGetsNoKeyIndexFromACompaction() {
+    TendedTable table = withRewritePending(2);
+    background.runAll();
+    table.tend();
+    assertThat(compactions()).isOne();
+    assertThat(indexFiles()).isEmpty();
+  }
+
+  @Test
+  void aRewriteThatIsDroppedTakesItsKeysWithIt() {
+    TendedTable table = open(2, "compaction.delta.commits=3").load(10);
+    table.delete(0);
+    table.insert(3);
+    List<Path> before = indexFiles();
+    background.runAll();
+    assertThat(indexFiles()).hasSizeGreaterThan(before.size());
+    table.writer().close();
+    assertThat(indexFiles()).isEmpty();
+  }
+
+  private List<Path> indexFiles() {
+    return LakeFixture.filesUnder(lake.workFolder()).stream()
+        .filter(file -> file.getFileName().toString().startsWith("index"))
+        .toList();
+  }
+
   @Test
   void filesEndUpNearTheTargetSizeAndAreThenLeftAlone() {
     TendedTable table = open(2, "loader.file.size.mb=1").load(0);

@@ -103,6 +103,30 @@ class KeyIndexTest {
   }
 
   @Test
+  void anAbsorbedRunIsRenumberedAndOutlivesTheRunThatItReplaces() {
+    Set<Integer> gone = new HashSet<>();
+    try (WorkDir work = new WorkDir(folder, Long.MAX_VALUE);
+        KeyIndex index = new KeyIndex(work, (file, position) -> !gone.contains(file))) {
+      Path absorbed;
+      try (KeyIndex other = new KeyIndex(work, (file, position) -> true)) {
+        add(other, 1, 0, ROWS - 100);
+        absorbed = runs().get(0);
+        add(index, 1, 0, ROWS);
+        index.absorb(other, 5);
+      }
+      gone.add(1);
+      index.retire(ROWS);
+      add(index, 7, ROWS, ROWS + 10);
+
+      assertThat(runs()).contains(absorbed);
+      assertThat(work.usedBytes()).isEqualTo((ROWS - 90) * 24L);
+      List<Integer> files = new ArrayList<>();
+      index.find(Set.of(key(1), key(ROWS + 1)), (key, file, position) -> files.add(file));
+      assertThat(files).containsExactlyInAnyOrder(6, 7);
+    }
+  }
+
+  @Test
   void fullWorkFolderIsReportedAndNothingStaysReserved() {
     try (WorkDir work = new WorkDir(folder, 1 << 20)) {
       try (KeyIndex index = new KeyIndex(work, (file, position) -> true)) {
