@@ -60,6 +60,11 @@ final class SpreadChanges implements NetChanges {
   }
 
   @Override
+  public boolean standsAlone() {
+    return changes.standsAlone();
+  }
+
+  @Override
   public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
     changes.forEachRow(
         new OldRows() {

@@ -16,6 +16,7 @@ import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
+import io.lakeferry.sink.work.SideBySide;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -134,14 +135,23 @@ final class IcebergEdit implements TableEdit {
     guard.step(
         () -> {
           writeSortedLoad();
-          try (RowOutput writer = output.writer(columns)) {
-            changes.forEachRow(
-                (keys, found) -> readRows(changes, identity, keys, found), writer::write);
-            List<DataFile> written = writer.finish();
-            remove(identity, changes.removals());
+          Runnable removal = () -> remove(identity, changes.removals());
+          if (changes.standsAlone()) {
+            add(SideBySide.run(removal, () -> writeRows(changes, columns, identity)));
+          } else {
+            List<DataFile> written = writeRows(changes, columns, identity);
+            removal.run();
             add(written);
           }
         });
+  }
+
+  private List<DataFile> writeRows(
+      NetChanges changes, List<FileColumn> columns, List<FileColumn> identity) {
+    try (RowOutput writer = output.writer(columns)) {
+      changes.forEachRow((keys, found) -> readRows(changes, identity, keys, found), writer::write);
+      return writer.finish();
+    }
   }
 
   private void readRows(

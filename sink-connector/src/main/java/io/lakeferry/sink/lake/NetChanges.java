@@ -46,6 +46,14 @@ public interface NetChanges {
   /** Shows the new rows ahead of {@link #forEachRow}. Their cells may still be unchanged. */
   void preview(Consumer<@Nullable Object[]> newRow);
 
+  /**
+   * Whether {@link #forEachRow} will neither read an old row nor change the removals, which may
+   * then take effect meanwhile.
+   */
+  default boolean standsAlone() {
+    return false;
+  }
+
   /** Hands over each new row, complete. Call it once, before the removals take effect. */
   void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow);
 

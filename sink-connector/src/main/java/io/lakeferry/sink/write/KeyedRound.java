@@ -89,6 +89,11 @@ final class KeyedRound implements Round {
   }
 
   @Override
+  public boolean standsAlone() {
+    return rows.values().stream().allMatch(row -> row.source() == null);
+  }
+
+  @Override
   public void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow) {
     Map<RowKey, RowKey> waitingBySource = new HashMap<>();
     Map<RowKey, PendingRow> incomplete = new LinkedHashMap<>();

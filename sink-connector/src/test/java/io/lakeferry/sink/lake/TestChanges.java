@@ -66,6 +66,11 @@ public final class TestChanges implements NetChanges {
   }
 
   @Override
+  public boolean standsAlone() {
+    return lookups.isEmpty();
+  }
+
+  @Override
   public void forEachRow(OldRows oldRows, Consumer<Object[]> newRow) {
     oldRows.read(
         lookups,
