@@ -23,6 +23,12 @@ final class ChangePager {
   /** Keeps the list of transactions within the room that a page has for its header. */
   private static final int MAX_TRANSACTIONS = 1000;
 
+  /**
+   * Its buffer may be twice this. From 512 KiB on, G1 in a heap of up to 2 GB takes an array for
+   * humongous, and a backlog of those keeps it marking the heap over and over.
+   */
+  private static final int SHARED_PAGE_BYTES = 250_000;
+
   private final TableId table;
   private final int maxRows;
   private final LogOutput output;
@@ -196,7 +202,7 @@ final class ChangePager {
     private boolean fitsInto(Finished page) {
       return page.transactions.size() < MAX_TRANSACTIONS
           && page.changes + cutter.rows() <= maxRows
-          && page.bytes.size() + cutter.cells().size() <= Payload.MAX_BYTES
+          && page.bytes.size() + cutter.cells().size() <= SHARED_PAGE_BYTES
           && page.schema.equals(codec.schema());
     }
   }
