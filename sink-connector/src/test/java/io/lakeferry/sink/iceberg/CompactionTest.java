@@ -423,11 +423,30 @@ class CompactionTest {
     assertThat(indexFiles()).isEmpty();
   }
 
-  @Test
-  void aRewriteThatIsDroppedTakesItsKeysWithIt() {
+  private TendedTable withRewriteOfIndexedFilePending() {
     TendedTable table = open(2, "compaction.delta.commits=3").load(10);
     table.delete(0);
     table.insert(3);
+    return table;
+  }
+
+  @Test
+  void aRewriteLandsWithoutRoomForItsKeys() {
+    TendedTable table = withRewriteOfIndexedFilePending();
+    long room = lake.workDir().maxBytes() - lake.workDir().usedBytes() - 100;
+    lake.workDir().reserve(room);
+    background.runAll();
+    table.tend();
+    assertThat(compactions()).isOne();
+
+    lake.workDir().release(room);
+    table.upsert(table.randomRow(1));
+    table.assertRows();
+  }
+
+  @Test
+  void aRewriteThatIsDroppedTakesItsKeysWithIt() {
+    TendedTable table = withRewriteOfIndexedFilePending();
     List<Path> before = indexFiles();
     background.runAll();
     assertThat(indexFiles()).hasSizeGreaterThan(before.size());

@@ -21,6 +21,7 @@ public abstract class LakeFixture implements AutoCloseable {
   private final List<Runnable> cleanups = new ArrayList<>();
   private final Path folder;
   private long position;
+  private WorkDir workDir;
 
   protected LakeFixture(Path folder) {
     this.folder = folder;
@@ -41,11 +42,16 @@ public abstract class LakeFixture implements AutoCloseable {
 
   /** A writer that shares nothing but the lake with earlier ones, as after a restart. */
   public Lake lake(Map<String, String> settings) {
-    WorkDir workDir = new WorkDir(workFolder(), Long.MAX_VALUE);
+    workDir = new WorkDir(workFolder(), 1L << 40);
     Lake lake = openLake(settings, workDir);
     cleanups.add(lake::close);
     cleanups.add(workDir::close);
     return lake;
+  }
+
+  /** That of the latest writer. */
+  public WorkDir workDir() {
+    return workDir;
   }
 
   public LakeTable table(Map<String, String> settings) {

@@ -23,6 +23,16 @@ class SideBySideTest {
     }
   }
 
+  private void onceTheOtherIsAtWork(Runnable own) {
+    SideBySide.run(
+        this::workUntilInterrupted,
+        () -> {
+          started.acquireUninterruptibly();
+          own.run();
+          return 1;
+        });
+  }
+
   @Test
   void bothRunAtOnceAndBothFinish() {
     Semaphore answered = new Semaphore(0);
@@ -54,29 +64,14 @@ class SideBySideTest {
 
   @Test
   void theCallersFailureEndsTheOtherWorkFirst() {
-    assertThatThrownBy(
-            () ->
-                SideBySide.run(
-                    this::workUntilInterrupted,
-                    () -> {
-                      started.acquireUninterruptibly();
-                      throw new ArithmeticException();
-                    }))
+    assertThatThrownBy(() -> onceTheOtherIsAtWork(() -> Math.negateExact(Long.MIN_VALUE)))
         .isInstanceOf(ArithmeticException.class);
     assertThat(ended).isTrue();
   }
 
   @Test
   void anInterruptIsPassedOnAndKept() {
-    assertThatThrownBy(
-            () ->
-                SideBySide.run(
-                    this::workUntilInterrupted,
-                    () -> {
-                      started.acquireUninterruptibly();
-                      Thread.currentThread().interrupt();
-                      return 1;
-                    }))
+    assertThatThrownBy(() -> onceTheOtherIsAtWork(Thread.currentThread()::interrupt))
         .hasCauseInstanceOf(InterruptedException.class);
     assertThat(Thread.interrupted()).isTrue();
     assertThat(ended).isTrue();
