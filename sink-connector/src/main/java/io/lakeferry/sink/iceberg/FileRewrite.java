@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 final class FileRewrite implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FileRewrite.class);
+
   private final IcebergTable table;
   private final Draft draft;
   private final EditFiles files;

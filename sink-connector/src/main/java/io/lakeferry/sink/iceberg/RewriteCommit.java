@@ -94,7 +94,6 @@ final class RewriteCommit implements AutoCloseable {
   /** Returns whether the accepted rewrites are in the table, and then in its live files too. */
   boolean publish(UpkeepCommit commit, Draft draft, LiveFiles live) {
     StagedTable base = draft.start();
-
     accepted.forEach(owned::remove);
     Optional<StagedTable> published =
         commit.publish(
