@@ -54,7 +54,10 @@ public interface NetChanges {
     return false;
   }
 
-  /** Hands over each new row, complete. Call it once, before the removals take effect. */
+  /**
+   * Hands over each new row, complete. Call it once, and before the removals take effect unless it
+   * {@link #standsAlone}.
+   */
   void forEachRow(OldRows oldRows, Consumer<@Nullable Object[]> newRow);
 
   /** Finds the rows whose unchanged values an update left out. */

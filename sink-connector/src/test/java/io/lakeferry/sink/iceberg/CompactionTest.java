@@ -455,9 +455,7 @@ class CompactionTest {
   }
 
   private List<Path> indexFiles() {
-    return LakeFixture.filesUnder(lake.workFolder()).stream()
-        .filter(file -> file.getFileName().toString().startsWith("index"))
-        .toList();
+    return LakeFixture.indexFilesUnder(lake.workFolder());
   }
 
   @Test

@@ -42,9 +42,7 @@ class KeyIndexTest {
   }
 
   private List<Path> runs() {
-    return LakeFixture.filesUnder(folder).stream()
-        .filter(file -> file.getFileName().toString().startsWith("index"))
-        .toList();
+    return LakeFixture.indexFilesUnder(folder);
   }
 
   @ParameterizedTest

@@ -49,6 +49,12 @@ public abstract class LakeFixture implements AutoCloseable {
     return lake;
   }
 
+  public static List<Path> indexFilesUnder(Path folder) {
+    return filesUnder(folder).stream()
+        .filter(file -> file.getFileName().toString().startsWith("index"))
+        .toList();
+  }
+
   /** That of the latest writer. */
   public WorkDir workDir() {
     return workDir;
