@@ -33,7 +33,7 @@ final class Sample {
     this.partitionBy = partitionBy;
     this.partitions = new PartitionCount(partitionBy.size());
     for (RowBlock block : blocks) {
-      PayloadCutter pages = new PayloadCutter(table, block.schema(), pageSize, this::count);
+      PayloadCutter pages = PayloadCutter.ofRows(table, block.schema(), pageSize, this::count);
       CellReader in = block.reader();
       for (int row = 0; row < block.count(); row++) {
         int start = in.position();

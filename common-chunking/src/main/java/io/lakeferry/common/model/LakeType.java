@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public record LakeType(Kind kind, int precision, int scale, @Nullable LakeType element) {
   public static final int MAX_PRECISION = 38;
 
+  /** Every number of this many digits fits a long. */
+  public static final int LONG_DIGITS = 18;
+
   public static final LakeType BOOLEAN = of(Kind.BOOLEAN);
   public static final LakeType INT = of(Kind.INT);
   public static final LakeType LONG = of(Kind.LONG);

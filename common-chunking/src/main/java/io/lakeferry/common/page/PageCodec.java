@@ -233,8 +233,7 @@ public final class PageCodec {
     writeLongs(out, rows.part().unit(), rows.part().index());
     out.writeBoolean(rows.part().last());
     writeSchema(rows.payload().schema(), out);
-    writeLongs(out, rows.payload().count(), rows.payload().size());
-    out.writeBytes(rows.payload().compressed());
+    rows.payload().write(out);
   }
 
   private static Part readPart(CellReader in) {
@@ -242,7 +241,7 @@ public final class PageCodec {
   }
 
   private static Payload readPayload(CellReader in) {
-    return new Payload(readSchema(in), in.readInt(), in.readInt(), in.readBytes());
+    return Payload.read(readSchema(in), in);
   }
 
   private static void writeSchema(TableSchema schema, CellWriter out) {

@@ -1,27 +1,35 @@
 package io.lakeferry.common.page;
 
-import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdException;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.Block;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.MalformedDataException;
-import java.util.Arrays;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.strip.ColumnBlock;
+import io.lakeferry.common.strip.Transposer;
+import java.util.Optional;
 
 /**
  * Compressed rows or changes.
  *
  * @param count how many end in this payload. A row that is too large for one is cut into payloads
  *     of its own, all but the last with a count of zero.
- * @param size the bytes before compression
+ * @param size their bytes, one after another and before compression
+ * @param stripBytes if they are laid out by column, the bytes of that before compression, or else 0
  */
 @SuppressWarnings("ArrayRecordComponent") // A buffer that is passed on, never compared.
-public record Payload(TableSchema schema, int count, int size, byte[] compressed) {
+public record Payload(TableSchema schema, int count, int size, int stripBytes, byte[] compressed) {
   /** With the widest header, and after base64, a page of this size stays under Kafka's 1 MiB. */
   public static final int MAX_BYTES = 600_000;
 
   /** The largest encoded row or change. */
   public static final int MAX_ROW_BYTES = 300 << 20;
 
-  private static final int COMPRESSION_LEVEL = 1;
+  private static final int MAX_STRIP_BYTES = 2 * MAX_BYTES;
+
+  /** A frame has its own code tables, which pays for a strip of this size but not for less. */
+  private static final int FRAME_BYTES = 2048;
 
   public Payload {
     if (size < 0 || size > MAX_BYTES || count < 0 || count > size) {
@@ -29,24 +37,77 @@ public record Payload(TableSchema schema, int count, int size, byte[] compressed
           "it claims %d rows in %d bytes, and a page holds at most %d bytes"
               .formatted(count, size, MAX_BYTES));
     }
+    if (stripBytes < 0 || stripBytes > (count == 0 ? 0 : MAX_STRIP_BYTES)) {
+      throw new MalformedDataException(
+          "it claims %d bytes of columns for %d rows".formatted(stripBytes, count));
+    }
+  }
+
+  /** Laid out by row. */
+  public Payload(TableSchema schema, int count, int size, byte[] compressed) {
+    this(schema, count, size, 0, compressed);
   }
 
   public static Payload of(TableSchema schema, int count, byte[] bytes, int offset, int length) {
-    byte[] out = new byte[(int) Zstd.compressBound(length)];
-    long size =
-        Zstd.compressByteArray(out, 0, out.length, bytes, offset, length, COMPRESSION_LEVEL);
-    return new Payload(schema, count, length, Arrays.copyOf(out, (int) size));
+    try (Frames frames = new Frames()) {
+      frames.add(bytes, offset, length);
+      return new Payload(schema, count, length, frames.toByteArray());
+    }
   }
 
-  public byte[] expand() {
-    byte[] bytes = new byte[size];
-    try {
-      if (Zstd.decompressByteArray(bytes, 0, size, compressed, 0, compressed.length) != size) {
-        throw new MalformedDataException("its rows are shorter than it claims");
+  /** Whole rows at the start of the array, laid out by column unless that would take much room. */
+  public static Payload ofRows(TableSchema schema, int count, byte[] bytes, int length) {
+    Optional<Transposer> columns =
+        count == 0
+            ? Optional.empty()
+            : Transposer.of(schema, count, new CellReader(bytes, 0, length));
+    if (columns.isPresent()) {
+      try (Frames frames = new Frames()) {
+        CellWriter strips = new CellWriter();
+        columns.get().writeTo(strips, written -> frames.take(written, FRAME_BYTES));
+        frames.take(strips, 1);
+        byte[] compressed = frames.toByteArray();
+        if (frames.plainBytes() <= MAX_STRIP_BYTES && compressed.length <= MAX_BYTES) {
+          return new Payload(schema, count, length, frames.plainBytes(), compressed);
+        }
       }
-    } catch (ZstdException e) {
-      throw new MalformedDataException("its rows cannot be decompressed: " + e.getMessage(), e);
     }
-    return bytes;
+    return of(schema, count, bytes, 0, length);
+  }
+
+  /** Reads what {@link #write} wrote. */
+  public static Payload read(TableSchema schema, CellReader in) {
+    int count = in.readInt();
+    int size = in.readInt();
+    int stripBytes = size < 0 ? in.readInt() : 0;
+    return new Payload(schema, count, size < 0 ? -size : size, stripBytes, in.readBytes());
+  }
+
+  /** All but the schema. */
+  public void write(CellWriter out) {
+    out.writeInt(count);
+    if (byColumn()) {
+      out.writeInt(-size);
+      out.writeInt(stripBytes);
+    } else {
+      out.writeInt(size);
+    }
+    out.writeBytes(compressed);
+  }
+
+  public boolean byColumn() {
+    return stripBytes > 0;
+  }
+
+  /** In the layout that it has. A piece of a large row needs a {@link PayloadJoiner}. */
+  Block open() {
+    return byColumn()
+        ? ColumnBlock.read(schema, count, Frames.expand(compressed, stripBytes))
+        : new RowBlock(schema, count, Frames.expand(compressed, size));
+  }
+
+  /** Laid out by row. */
+  public byte[] expand() {
+    return open().rows().bytes();
   }
 }

@@ -12,17 +12,31 @@ public final class PayloadCutter implements RowWriter {
   private final TableId table;
   private final TableSchema schema;
   private final int maxRows;
+  private final boolean changes;
   private final Consumer<Payload> full;
   private final CellWriter cells = new CellWriter();
   private int rows;
   private int rowsEnd;
 
-  /** Hands each payload to {@code full} as soon as the next row does not fit into it. */
-  public PayloadCutter(TableId table, TableSchema schema, int maxRows, Consumer<Payload> full) {
+  private PayloadCutter(
+      TableId table, TableSchema schema, int maxRows, boolean changes, Consumer<Payload> full) {
     this.table = table;
     this.schema = schema;
     this.maxRows = maxRows;
+    this.changes = changes;
     this.full = full;
+  }
+
+  /** Hands each payload to {@code full} as soon as the next row does not fit into it. */
+  public static PayloadCutter ofRows(
+      TableId table, TableSchema schema, int maxRows, Consumer<Payload> full) {
+    return new PayloadCutter(table, schema, maxRows, false, full);
+  }
+
+  /** The same for changes, which are not laid out by column. */
+  public static PayloadCutter ofChanges(
+      TableId table, TableSchema schema, int maxRows, Consumer<Payload> full) {
+    return new PayloadCutter(table, schema, maxRows, true, full);
   }
 
   @Override
@@ -72,7 +86,10 @@ public final class PayloadCutter implements RowWriter {
 
   /** Removes the rows that are not yet in a payload, which may be none. */
   public Payload take() {
-    Payload payload = Payload.of(schema, rows, cells.buffer(), 0, rowsEnd);
+    Payload payload =
+        changes
+            ? Payload.of(schema, rows, cells.buffer(), 0, rowsEnd)
+            : Payload.ofRows(schema, rows, cells.buffer(), rowsEnd);
     forgetRows();
     return payload;
   }

@@ -1,5 +1,6 @@
 package io.lakeferry.common.page;
 
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowBlock;
 import java.nio.ByteBuffer;
@@ -14,8 +15,16 @@ public final class PayloadJoiner {
 
   /** The rows that end in this payload, if any. */
   public Optional<RowBlock> add(Payload payload) {
+    return addInAnyLayout(payload).map(Block::rows);
+  }
+
+  /** The same for a caller that can use them by column too. */
+  public Optional<Block> addInAnyLayout(Payload payload) {
     if (unfinished.isEmpty() && payload.count() > 0) {
-      return Optional.of(new RowBlock(payload.schema(), payload.count(), payload.expand()));
+      return Optional.of(payload.open());
+    }
+    if (payload.byColumn()) {
+      throw new MalformedDataException("the row before it has no end");
     }
     if (payload.size() == 0) {
       return Optional.empty();

@@ -20,7 +20,6 @@ public final class CellWriter {
   private static final int INITIAL_BYTES = 256;
   private static final int RETAINED_BYTES = 2 << 20;
   private static final int LONGEST_NUMBER = 10;
-  private static final int LONG_DIGITS = 18;
 
   private byte[] buffer = new byte[INITIAL_BYTES];
   private int size;
@@ -131,7 +130,7 @@ public final class CellWriter {
   }
 
   private void writeDecimal(BigDecimal value) {
-    if (value.precision() <= LONG_DIGITS) {
+    if (value.precision() <= LakeType.LONG_DIGITS) {
       // Unlike unscaledValue, this makes no BigInteger.
       writeUnscaled(value.scaleByPowerOfTen(value.scale()).longValue());
     } else {

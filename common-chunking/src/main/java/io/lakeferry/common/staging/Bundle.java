@@ -34,9 +34,7 @@ public final class Bundle {
       return;
     }
     empty = false;
-    out.writeInt(payload.count());
-    out.writeInt(payload.size());
-    out.writeBytes(payload.compressed());
+    payload.write(out);
     rows += payload.count();
   }
 
@@ -81,7 +79,7 @@ public final class Bundle {
     }
     long found = 0;
     while (in.remaining() > 0) {
-      Payload payload = new Payload(schema, in.readInt(), in.readInt(), in.readBytes());
+      Payload payload = Payload.read(schema, in);
       found += payload.count();
       payloads.accept(payload);
     }

@@ -184,7 +184,7 @@ class PageCodecTest {
 
   private static List<byte[]> cut(TableSchema schema, int pageSize, List<Object[]> rows) {
     List<Payload> payloads = new ArrayList<>();
-    PayloadCutter cutter = new PayloadCutter(SamplePages.TABLE, schema, pageSize, payloads::add);
+    PayloadCutter cutter = PayloadCutter.ofRows(SamplePages.TABLE, schema, pageSize, payloads::add);
     for (Object[] row : rows) {
       cutter.cells().writeRow(schema, row);
       cutter.endRow();

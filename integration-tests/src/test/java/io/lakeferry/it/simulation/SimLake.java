@@ -5,9 +5,9 @@ import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.ChangeCodec;
-import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.ConflictException;
@@ -111,8 +111,8 @@ final class SimLake implements Lake {
     }
 
     @Override
-    public void append(RowBlock block) {
-      CellReader in = block.reader();
+    public void append(Block block) {
+      CellReader in = block.rows().reader();
       for (int i = 0; i < block.count(); i++) {
         rows.add(named(block.schema(), in.readRow(block.schema())));
       }

@@ -1,11 +1,14 @@
 package io.lakeferry.sink.document;
 
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Spreads a load's blocks, bytes to bytes. */
@@ -27,7 +30,7 @@ final class SpreadAppender implements Appender {
   }
 
   @Override
-  public void append(RowBlock rows) {
+  public void append(Block rows) {
     if (spreader == null && !SpreadColumns.hasDocuments(rows.schema())) {
       lake.append(rows);
     } else {
@@ -35,18 +38,24 @@ final class SpreadAppender implements Appender {
     }
   }
 
-  private void appendDocuments(RowBlock rows) {
+  private void appendDocuments(Block rows) {
     if (spreader == null) {
       spreader = edit.spreader(rows.schema());
     } else if (!spreader.source().equals(rows.schema())) {
       throw new MalformedDataException("the rows of one load differ in their schema");
     }
-    spread(spreader, rows);
+    catchUp(spreader);
+    Optional<ColumnBlock> ready =
+        rows instanceof ColumnBlock strips ? spreader.byStrips().spread(strips) : Optional.empty();
+    if (ready.isPresent()) {
+      lake.append(ready.get());
+    } else {
+      spread(spreader, rows.rows());
+    }
   }
 
   /** Most blocks have no new field, and are read once. */
   private void spread(Spreader fields, RowBlock rows) {
-    catchUp(fields);
     CellReader in = rows.reader();
     int end = in.position() + in.remaining();
     int rest = in.position();

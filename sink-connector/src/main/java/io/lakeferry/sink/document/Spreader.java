@@ -27,6 +27,7 @@ final class Spreader {
   private final Leftovers leftovers = new Leftovers();
   private List<SpreadColumn> columns = List.of();
   private TableSchema schema;
+  private StripSpreader strips;
   private int[] origins = {};
 
   // For each spread column: where the value of the row at hand lies, and its kind.
@@ -39,6 +40,7 @@ final class Spreader {
     this.shared = shared;
     this.misfits = misfits;
     this.schema = SpreadColumns.schema(source, columns);
+    this.strips = new StripSpreader(source, columns);
     this.documents = new PathIndex[source.columns().size()];
     for (int i = 0; i < documents.length; i++) {
       documents[i] = SpreadColumns.isDocument(source.columns().get(i)) ? new PathIndex() : null;
@@ -52,6 +54,11 @@ final class Spreader {
   /** That of the rows which {@link #spread} writes. */
   TableSchema schema() {
     return schema;
+  }
+
+  /** For the columns that were known at the last {@link #catchUp}. */
+  StripSpreader byStrips() {
+    return strips;
   }
 
   /** The source's column that one of {@link #schema} comes from. */
@@ -87,6 +94,7 @@ final class Spreader {
     }
     columns = latest;
     schema = SpreadColumns.schema(source, latest);
+    strips = new StripSpreader(source, latest);
     origins = Arrays.copyOf(origins, latest.size());
     for (int i = known; i < origins.length; i++) {
       origins[i] = source.indexOf(latest.get(i).document());

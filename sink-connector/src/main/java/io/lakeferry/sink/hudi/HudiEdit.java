@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.MalformedDataException;
-import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.sink.hudi.timeline.Head;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
@@ -261,7 +261,7 @@ final class HudiEdit implements TableEdit {
     }
 
     @Override
-    public void append(RowBlock rows) {
+    public void append(Block rows) {
       guard.step(
           () -> {
             if (schema == null || Appender.grows(schema, rows.schema())) {

@@ -3,7 +3,9 @@ package io.lakeferry.sink.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.iceberg.format.FileColumn;
+import io.lakeferry.sink.iceberg.format.ParquetRowWriter;
 import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.iceberg.format.RowFiles;
 import io.lakeferry.sink.iceberg.format.WriteOptions;
@@ -82,6 +84,21 @@ final class DataWriter implements RowOutput {
       RowFileWriter file = file();
       file.write(row);
       finishIfFull(file);
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  /** Writes nothing, and returns false, if the rows have to come one by one. */
+  boolean tryToWrite(ColumnBlock block) {
+    try {
+      if (!(file() instanceof ParquetRowWriter file)
+          || file.rows() + block.count() > limits.rows()) {
+        return false;
+      }
+      file.write(block);
+      finishIfFull(file);
+      return true;
     } catch (IOException e) {
       throw failed(e);
     }

@@ -3,10 +3,11 @@ package io.lakeferry.sink.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.common.row.RowKey;
+import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
@@ -301,14 +302,14 @@ final class IcebergEdit implements TableEdit {
     }
 
     @Override
-    public synchronized void append(RowBlock rows) {
+    public synchronized void append(Block rows) {
       if (!appenders.contains(this)) {
         throw new IllegalStateException("This appender of " + table.name() + " has been closed");
       }
       guard.step(() -> write(rows));
     }
 
-    private void write(RowBlock rows) {
+    private void write(Block rows) {
       boolean changed = schema == null || Appender.grows(schema, rows.schema());
       schema = rows.schema();
       List<FileColumn> columns = changed ? draft.layout().fileColumns(schema) : List.of();
@@ -321,7 +322,9 @@ final class IcebergEdit implements TableEdit {
       } else if (changed) {
         writer.grow(columns, output.options());
       }
-      Appender.forEachRow(rows, writer::write);
+      if (!(rows instanceof ColumnBlock byColumn && writer.tryToWrite(byColumn))) {
+        Appender.forEachRow(rows, writer::write);
+      }
     }
 
     @Override

@@ -2,10 +2,10 @@ package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.MalformedDataException;
-import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.shape.PlacedRow;
 import io.lakeferry.sink.shape.RowPlacer;
@@ -101,7 +101,7 @@ final class SortedLoad implements AutoCloseable {
     private final RowSorter.Feed feed = sorter.feed();
 
     @Override
-    public void append(RowBlock rows) {
+    public void append(Block rows) {
       RowPlacer placer = placer(rows.schema());
       int tag = tagOf(rows.schema());
       Appender.forEachRow(rows, in -> feed.add(placer.place(in, tag)));

@@ -2,9 +2,9 @@ package io.lakeferry.sink.lake;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.MalformedDataException;
-import io.lakeferry.common.row.RowBlock;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -14,7 +14,7 @@ public interface Appender extends AutoCloseable {
    * Adds rows in the schema that the edit began with, or in one that it has evolved to. The schema
    * of an appender's rows may only gain optional columns at its end.
    */
-  void append(RowBlock rows);
+  void append(Block rows);
 
   /** Finishes the open file and gives the files to the edit. */
   @Override
@@ -25,8 +25,8 @@ public interface Appender extends AutoCloseable {
    *
    * @throws MalformedDataException if the block holds more or fewer
    */
-  static void forEachRow(RowBlock rows, Consumer<CellReader> taker) {
-    CellReader in = rows.reader();
+  static void forEachRow(Block rows, Consumer<CellReader> taker) {
+    CellReader in = rows.rows().reader();
     for (int i = 0; i < rows.count(); i++) {
       taker.accept(in);
     }

@@ -6,6 +6,8 @@ import io.lakeferry.common.model.Unchanged;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.strip.ColumnBlock;
+import io.lakeferry.common.strip.Strip;
 import io.lakeferry.sink.lake.CellRefusals;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -42,14 +44,47 @@ final class CellEncoder {
   }
 
   void write(CellReader in) throws IOException {
+    writeCell(in.readPresent(), in);
+  }
+
+  private void writeCell(boolean present, CellReader in) throws IOException {
     pages.startRow();
-    if (!in.readPresent()) {
+    if (!present) {
       writeNull();
     } else if (list) {
       writeList(in);
     } else {
       writeValue(in);
     }
+  }
+
+  void write(Strip strip) throws IOException {
+    if (strip.values() instanceof Strip.Numbers numbers) {
+      writeNumbers(strip.marks(), numbers.numbers());
+    } else if (strip.values() instanceof Strip.Encoded encoded) {
+      writeEncoded(strip.marks(), encoded.reader());
+    } else {
+      throw refusals.otherType();
+    }
+  }
+
+  private void writeNumbers(byte[] marks, long[] numbers) throws IOException {
+    int next = 0;
+    for (byte mark : marks) {
+      pages.startRow();
+      if (mark == 0) {
+        writeNull();
+      } else {
+        writeNumber(numbers[next++]);
+      }
+    }
+  }
+
+  private void writeEncoded(byte[] marks, CellReader in) throws IOException {
+    for (byte mark : marks) {
+      writeCell(mark != 0, in);
+    }
+    ColumnBlock.checkEnd(in);
   }
 
   void write(@Nullable Object cell, CellWriter scratch) throws IOException {
@@ -113,9 +148,7 @@ final class CellEncoder {
   private void writeValue(CellReader in) throws IOException {
     switch (kind) {
       case BOOLEAN -> pages.writeBoolean(in.readBoolean());
-      case INT, DATE -> writeInt(in.readLong());
-      case LONG, TIMESTAMP, TIMESTAMPTZ -> pages.writeLong(in.readLong());
-      case TIME -> writeTime(in.readLong());
+      case INT, DATE, LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> writeNumber(in.readLong());
       case FLOAT -> pages.writeFloat(in.readFloat());
       case DOUBLE -> pages.writeDouble(in.readDouble());
       case DECIMAL -> writeDecimal(in);
@@ -124,6 +157,17 @@ final class CellEncoder {
         pages.writeBytes(in.buffer(), in.skip(length), length);
       }
       case LIST, FIELDS -> throw new IllegalStateException("No Parquet value is of kind " + kind);
+    }
+  }
+
+  private void writeNumber(long value) {
+    switch (kind) {
+      case BOOLEAN -> pages.writeBoolean(value != 0);
+      case INT, DATE -> writeInt(value);
+      case LONG, TIMESTAMP, TIMESTAMPTZ -> pages.writeLong(value);
+      case TIME -> writeTime(value);
+      case DECIMAL -> writeUnscaled(value);
+      case FLOAT, DOUBLE, STRING, BINARY, LIST, FIELDS -> throw refusals.otherType();
     }
   }
 
@@ -153,7 +197,15 @@ final class CellEncoder {
     if (length > Long.BYTES) {
       throw refusals.tooManyDigits();
     }
-    long unscaled = in.readSigned(length);
+    writeUnscaled(in.readSigned(length));
+  }
+
+  private void writeUnscaled(long unscaled) {
+    if (fixed.length > 0) {
+      byte[] bytes = BigInteger.valueOf(unscaled).toByteArray();
+      writeWideDecimal(bytes, 0, bytes.length);
+      return;
+    }
     if (unscaled >= smallDecimalLimit || unscaled <= -smallDecimalLimit) {
       throw refusals.tooManyDigits();
     }

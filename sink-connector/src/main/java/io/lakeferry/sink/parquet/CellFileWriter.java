@@ -4,6 +4,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.strip.ColumnBlock;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -106,6 +107,14 @@ public final class CellFileWriter implements AutoCloseable {
     for (int i = 0; i < encoders.length; i++) {
       encoders[i].write(row[i], scratch);
     }
+  }
+
+  /** Whole rows, with a strip for each of the file's columns. */
+  public void write(ColumnBlock block) throws IOException {
+    for (int i = 0; i < encoders.length; i++) {
+      encoders[i].write(block.strips().get(i));
+    }
+    endRows(block.count());
   }
 
   /** Whole rows of a file with two required columns: one text for all, and a long for each. */

@@ -2,7 +2,7 @@ package io.lakeferry.sink.sequence;
 
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.PayloadJoiner;
-import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.sink.work.PageLog;
 import java.util.function.Consumer;
 
@@ -13,9 +13,12 @@ import java.util.function.Consumer;
  * @param cut see {@link io.lakeferry.common.page.Message.ChunkRows}
  */
 public record LoadedChunk(PageLog pages, long rowsBefore, long cut) {
-  public void forEachBlock(Consumer<RowBlock> blocks) {
+  public void forEachBlock(Consumer<Block> blocks) {
     PayloadJoiner joiner = new PayloadJoiner();
     pages.forEach(
-        page -> joiner.add(((Message.ChunkRows) page.message()).payload()).ifPresent(blocks));
+        page ->
+            joiner
+                .addInAnyLayout(((Message.ChunkRows) page.message()).payload())
+                .ifPresent(blocks));
   }
 }

@@ -2,7 +2,7 @@ package io.lakeferry.sink.write;
 
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.SyncMode;
-import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.sink.lake.Numbering;
 import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.sequence.Load;
@@ -39,7 +39,7 @@ record LoadedRows(Load load, Numbering numbering) {
     return TimeUnit.MILLISECONDS.toMicros(load.purpose().beganAt());
   }
 
-  void forEachBlock(LoadedChunk chunk, Consumer<RowBlock> blocks) {
+  void forEachBlock(LoadedChunk chunk, Consumer<Block> blocks) {
     if (load.strategy() != Strategy.APPEND) {
       chunk.forEachBlock(blocks);
       return;
@@ -50,6 +50,6 @@ record LoadedRows(Load load, Numbering numbering) {
         block ->
             blocks.accept(
                 form.loaded(
-                    block, () -> numbering.ofLoadedRow(index.getAndIncrement()), readAt())));
+                    block.rows(), () -> numbering.ofLoadedRow(index.getAndIncrement()), readAt())));
   }
 }

@@ -113,7 +113,7 @@ final class PassWriter {
           chunk,
           block -> {
             rounds.checkRunning();
-            CellReader in = block.reader();
+            CellReader in = block.rows().reader();
             for (int i = 0; i < block.count(); i++) {
               int start = in.position();
               @Nullable Object[] row = in.readRow(schema);

@@ -7,11 +7,9 @@ import java.util.stream.LongStream;
 
 /** Fits numbers into a decimal type, never rounding. */
 public final class Decimals {
-  /** Every number of this many digits fits a long. */
-  public static final int LONG_DIGITS = 18;
 
   private static final long[] POWERS =
-      LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
+      LongStream.iterate(1, power -> power * 10).limit(LakeType.LONG_DIGITS + 1).toArray();
 
   private Decimals() {}
 

@@ -63,7 +63,7 @@ final class ChunkAttempt {
     TableId table = order.table();
     Projection projection = context.settings().columns().projection(table, order.shape());
     PayloadCutter cutter =
-        new PayloadCutter(
+        PayloadCutter.ofRows(
             table, projection.schema(), context.settings().pageSize(table), this::sendFull);
     try {
       long cut = order.read(context.database(), plan, chunk, projection.writingTo(cutter));

@@ -145,7 +145,7 @@ final class ChangePager {
 
     Open(ChangeCodec codec) {
       this.codec = codec;
-      this.cutter = new PayloadCutter(table, codec.schema(), maxRows, this::sendPart);
+      this.cutter = PayloadCutter.ofChanges(table, codec.schema(), maxRows, this::sendPart);
     }
 
     @SuppressWarnings("ReferenceEquality") // A table keeps one codec while its schema lasts.
@@ -166,7 +166,7 @@ final class ChangePager {
       if (cutter.rows() > 0) {
         sendPart(cutter.take());
       }
-      cutter = new PayloadCutter(table, codec.schema(), maxRows, this::sendPart);
+      cutter = PayloadCutter.ofChanges(table, codec.schema(), maxRows, this::sendPart);
     }
 
     private void sendPart(Payload payload) {

@@ -31,7 +31,7 @@ class ProjectionTest {
   /** The row as it is sent, which has to be the same by load and by stream. */
   private static Object[] sent(ColumnSettings settings, TableShape shape, Object... row) {
     Projection projection = settings.projection(TABLE, shape);
-    PayloadCutter page = new PayloadCutter(TABLE, projection.schema(), 9, full -> {});
+    PayloadCutter page = PayloadCutter.ofRows(TABLE, projection.schema(), 9, full -> {});
     RowWriter load = projection.writingTo(page);
     load.cells().writeRow(shape.schema(), row);
     load.endRow();
@@ -68,7 +68,7 @@ class ProjectionTest {
   void copiesNothingIfNoValueChanges() {
     Projection projection =
         settings("mask=other:hash", "sql.reflection.level=minimal").projection(TABLE, JSON);
-    RowWriter page = new PayloadCutter(TABLE, projection.schema(), 9, full -> {});
+    RowWriter page = PayloadCutter.ofRows(TABLE, projection.schema(), 9, full -> {});
     Change change = new Change.Insert(new Object[] {1, "{}"});
     assertThat(projection.writingTo(page)).isSameAs(page);
     assertThat(projection.apply(change)).isSameAs(change);

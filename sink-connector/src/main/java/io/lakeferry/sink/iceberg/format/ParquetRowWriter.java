@@ -2,6 +2,7 @@ package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.parquet.CellFileWriter;
 import io.lakeferry.sink.parquet.ColumnStatistics;
 import java.io.IOException;
@@ -76,6 +77,10 @@ public final class ParquetRowWriter implements RowFileWriter {
   public void write(@Nullable Object[] row) throws IOException {
     file.writeCells(row);
     file.endRow();
+  }
+
+  public void write(ColumnBlock block) throws IOException {
+    file.write(block);
   }
 
   /**

@@ -44,10 +44,10 @@ final class NumberText {
         type.scale() == 0
             ? indexOfPoint(row, start, end) == end
             : point > start && row[point] == '.';
-    if (sameScale && end - start <= Decimals.LONG_DIGITS) {
+    if (sameScale && end - start <= LakeType.LONG_DIGITS) {
       long unscaled = digits(row, start, end);
       if (Math.abs(unscaled)
-          < Decimals.powerOfTen(Math.min(type.precision(), Decimals.LONG_DIGITS))) {
+          < Decimals.powerOfTen(Math.min(type.precision(), LakeType.LONG_DIGITS))) {
         out.writePresent();
         out.writeUnscaled(unscaled);
         return;

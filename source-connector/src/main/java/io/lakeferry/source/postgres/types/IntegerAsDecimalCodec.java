@@ -11,7 +11,7 @@ record IntegerAsDecimalCodec(LakeType lakeType) implements Codec {
   @Override
   public void copy(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
     long value = BigEndian.integer(buffer, offset, length);
-    int wholeDigits = Math.min(lakeType.precision(), Decimals.LONG_DIGITS) - lakeType.scale();
+    int wholeDigits = Math.min(lakeType.precision(), LakeType.LONG_DIGITS) - lakeType.scale();
     long limit = wholeDigits < 0 ? 0 : Decimals.powerOfTen(wholeDigits);
     if (-limit < value && value < limit) {
       out.writePresent();

@@ -53,7 +53,7 @@ record NumericCodec(LakeType lakeType) implements Codec {
 
   /** The unscaled magnitude, if it fits both the type and a long. */
   private long smallUnscaled(byte[] buffer, int start, int end, int weight) {
-    int digits = Math.min(lakeType.precision(), Decimals.LONG_DIGITS);
+    int digits = Math.min(lakeType.precision(), LakeType.LONG_DIGITS);
     int exponent = weight * GROUP_DIGITS + lakeType.scale();
     long unscaled = 0;
     for (int at = start; at < end; at += Short.BYTES, exponent -= GROUP_DIGITS) {
@@ -101,7 +101,7 @@ record NumericCodec(LakeType lakeType) implements Codec {
   @Override
   public @Nullable Object parse(byte[] buffer, int offset, int length, ValueNotes notes) {
     long unscaled = ShortNumber.unscaled(buffer, offset, length, lakeType.scale());
-    long limit = Decimals.powerOfTen(Math.min(lakeType.precision(), Decimals.LONG_DIGITS));
+    long limit = Decimals.powerOfTen(Math.min(lakeType.precision(), LakeType.LONG_DIGITS));
     return unscaled > -limit && unscaled < limit
         ? BigDecimal.valueOf(unscaled, lakeType.scale())
         : Codec.super.parse(buffer, offset, length, notes);

@@ -1,6 +1,6 @@
 package io.lakeferry.source.postgres.types;
 
-import io.lakeferry.source.jdbc.Decimals;
+import io.lakeferry.common.model.LakeType;
 
 /**
  * Reads a number of a few digits from its bytes, as the log has many and a string for each is dear.
@@ -19,7 +19,7 @@ final class ShortNumber {
     boolean negative = length > 0 && text[offset] == '-';
     int first = negative ? offset + 1 : offset;
     int point = scale == 0 ? end : end - scale - 1;
-    if (length > Decimals.LONG_DIGITS || point <= first || (scale > 0 && text[point] != '.')) {
+    if (length > LakeType.LONG_DIGITS || point <= first || (scale > 0 && text[point] != '.')) {
       return OTHER;
     }
     long value = 0;

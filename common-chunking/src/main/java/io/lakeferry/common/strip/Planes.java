@@ -1,0 +1,81 @@
+package io.lakeferry.common.strip;
+
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
+
+/**
+ * Stores numbers as steps above the least of them: first the lowest byte of each, then the next.
+ * Bytes of equal weight resemble each other, and those that are zero in all are left out.
+ */
+final class Planes {
+  private static final long SECOND = 1_000_000;
+  private static final long MILLISECOND = 1000;
+
+  private Planes() {}
+
+  /** Overwrites the numbers. */
+  static void write(long[] numbers, int count, CellWriter out) {
+    long step = divideByStep(numbers, count);
+    long least = count == 0 ? 0 : numbers[0];
+    long most = least;
+    for (int i = 0; i < count; i++) {
+      least = Math.min(least, numbers[i]);
+      most = Math.max(most, numbers[i]);
+    }
+    // The difference may overflow, and is right all the same when it is taken as unsigned.
+    int width = (Long.SIZE - Long.numberOfLeadingZeros(most - least) + Byte.SIZE - 1) / Byte.SIZE;
+    out.writeLong(step);
+    out.writeLong(least);
+    out.writeInt(width);
+    byte[] plane = new byte[count];
+    for (int shift = 0; shift < width * Byte.SIZE; shift += Byte.SIZE) {
+      for (int i = 0; i < count; i++) {
+        plane[i] = (byte) ((numbers[i] - least) >>> shift);
+      }
+      out.writeRaw(plane, 0, count);
+    }
+  }
+
+  /** Times are in microseconds, but many columns hold whole seconds or milliseconds. */
+  private static long divideByStep(long[] numbers, int count) {
+    long step = 1;
+    while (step < SECOND && areThousands(numbers, count)) {
+      for (int i = 0; i < count; i++) {
+        numbers[i] /= MILLISECOND;
+      }
+      step *= MILLISECOND;
+    }
+    return step;
+  }
+
+  private static boolean areThousands(long[] numbers, int count) {
+    for (int i = 0; i < count; i++) {
+      if (numbers[i] % MILLISECOND != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static long[] read(int count, CellReader in) {
+    long step = in.readLong();
+    long least = in.readLong();
+    int width = in.readInt();
+    if (width < 0 || width > Long.BYTES) {
+      throw new MalformedDataException("its numbers claim to have " + width + " bytes");
+    }
+    byte[] bytes = in.buffer();
+    long[] numbers = new long[count];
+    for (int shift = 0; shift < width * Byte.SIZE; shift += Byte.SIZE) {
+      int start = in.skip(count);
+      for (int i = 0; i < count; i++) {
+        numbers[i] |= (bytes[start + i] & 0xffL) << shift;
+      }
+    }
+    for (int i = 0; i < count; i++) {
+      numbers[i] = (numbers[i] + least) * step;
+    }
+    return numbers;
+  }
+}
