@@ -7,7 +7,6 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.common.page.Topics;
 import io.lakeferry.sink.SinkSettings;
@@ -46,7 +45,7 @@ final class Forecast {
     this.schema = schema;
     this.lakeRowBytes = sample.lakeRowBytes();
     SourceSettings source = config.sourceSettings();
-    long fitting = fitting(source.pageSize(table), Payload.MAX_BYTES, sample.rowBytes());
+    long fitting = fitting(source.pageSize(table), sample.pageLimit(), sample.rowBytes());
     long pageRows = Math.min(fitting, divideUp(rows, chunks.size()));
     long pageBytes = Math.max(Math.round(pageRows * sample.rowBytes()), sample.largestRow());
     long partitions = sample.partitions(rows);

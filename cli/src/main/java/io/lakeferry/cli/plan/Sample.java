@@ -28,6 +28,7 @@ final class Sample {
   private long bytes;
   private long largestRow;
   private long pageBytes;
+  private int pageLimit = Payload.MAX_BYTES;
 
   Sample(TableId table, List<RowBlock> blocks, int pageSize, List<PartitionBy> partitionBy) {
     this.partitionBy = partitionBy;
@@ -43,6 +44,7 @@ final class Sample {
         largestRow = Math.max(largestRow, in.position() - start);
       }
       count(pages.take());
+      pageLimit = Math.max(pageLimit, pages.mostBytes());
     }
   }
 
@@ -103,6 +105,11 @@ final class Sample {
 
   long largestRow() {
     return largestRow;
+  }
+
+  /** The bytes of rows at which their pages are cut. */
+  int pageLimit() {
+    return pageLimit;
   }
 
   double rowBytes() {

@@ -26,16 +26,20 @@ public record Payload(TableSchema schema, int count, int size, int stripBytes, b
   /** The largest encoded row or change. */
   public static final int MAX_ROW_BYTES = 300 << 20;
 
+  /** Documents are several times smaller by column, so more of them fit. */
+  static final int MAX_BYTES_BY_COLUMN = 4 * MAX_BYTES;
+
   private static final int MAX_STRIP_BYTES = 2 * MAX_BYTES;
 
   /** A frame has its own code tables, which pays for a strip of this size but not for less. */
   private static final int FRAME_BYTES = 2048;
 
   public Payload {
-    if (size < 0 || size > MAX_BYTES || count < 0 || count > size) {
+    int most = stripBytes > 0 ? MAX_BYTES_BY_COLUMN : MAX_BYTES;
+    if (size < 0 || size > most || count < 0 || count > size) {
       throw new MalformedDataException(
           "it claims %d rows in %d bytes, and a page holds at most %d bytes"
-              .formatted(count, size, MAX_BYTES));
+              .formatted(count, size, most));
     }
     if (stripBytes < 0 || stripBytes > (count == 0 ? 0 : MAX_STRIP_BYTES)) {
       throw new MalformedDataException(
@@ -55,24 +59,28 @@ public record Payload(TableSchema schema, int count, int size, int stripBytes, b
     }
   }
 
-  /** Whole rows at the start of the array, laid out by column unless that would take much room. */
-  public static Payload ofRows(TableSchema schema, int count, byte[] bytes, int length) {
-    Optional<Transposer> columns =
-        count == 0
-            ? Optional.empty()
-            : Transposer.of(schema, count, new CellReader(bytes, 0, length));
-    if (columns.isPresent()) {
-      try (Frames frames = new Frames()) {
-        CellWriter strips = new CellWriter();
-        columns.get().writeTo(strips, written -> frames.take(written, FRAME_BYTES));
-        frames.take(strips, 1);
-        byte[] compressed = frames.toByteArray();
-        if (frames.plainBytes() <= MAX_STRIP_BYTES && compressed.length <= MAX_BYTES) {
-          return new Payload(schema, count, length, frames.plainBytes(), compressed);
-        }
-      }
+  /**
+   * Whole rows laid out by column, unless that takes more room than a page has.
+   *
+   * @param bounds where each row starts, and where the last one ends
+   */
+  static Optional<Payload> byColumn(TableSchema schema, byte[] bytes, int[] bounds) {
+    int count = bounds.length - 1;
+    return Transposer.of(schema, bytes, bounds)
+        .flatMap(columns -> compress(schema, count, bounds[count] - bounds[0], columns));
+  }
+
+  private static Optional<Payload> compress(
+      TableSchema schema, int count, int size, Transposer columns) {
+    try (Frames frames = new Frames()) {
+      CellWriter strips = new CellWriter();
+      columns.writeTo(strips, written -> frames.take(written, FRAME_BYTES));
+      frames.take(strips, 1);
+      byte[] compressed = frames.toByteArray();
+      return frames.plainBytes() <= MAX_STRIP_BYTES && compressed.length <= MAX_BYTES
+          ? Optional.of(new Payload(schema, count, size, frames.plainBytes(), compressed))
+          : Optional.empty();
     }
-    return of(schema, count, bytes, 0, length);
   }
 
   /** Reads what {@link #write} wrote. */

@@ -49,6 +49,11 @@ public final class CellReader {
     return position;
   }
 
+  /** Goes to a position that it has had, or that lies in the data at hand for certain. */
+  public void moveTo(int place) {
+    position = place;
+  }
+
   public int remaining() {
     return end - position;
   }
@@ -133,6 +138,16 @@ public final class CellReader {
     return start;
   }
 
+  /** Passes over these bytes if they come next. */
+  public boolean skipIf(byte[] bytes) {
+    int to = position + bytes.length;
+    boolean found = to <= end && Arrays.equals(buffer, position, to, bytes, 0, bytes.length);
+    if (found) {
+      position = to;
+    }
+    return found;
+  }
+
   public byte[] readBytes() {
     int length = readLength();
     int start = skip(length);
@@ -156,6 +171,10 @@ public final class CellReader {
   /** A big-endian two's complement number of one to eight bytes. */
   public long readSigned(int length) {
     int start = skip(length);
+    if (start <= buffer.length - Long.BYTES) {
+      long word = Long.reverseBytes((long) LITTLE_ENDIAN.get(buffer, start));
+      return word >> (Long.SIZE - length * Byte.SIZE);
+    }
     long unscaled = buffer[start];
     for (int i = 1; i < length; i++) {
       unscaled = unscaled << 8 | (buffer[start + i] & 0xff);

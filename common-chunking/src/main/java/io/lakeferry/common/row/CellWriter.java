@@ -4,7 +4,10 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +23,9 @@ public final class CellWriter {
   private static final int INITIAL_BYTES = 256;
   private static final int RETAINED_BYTES = 2 << 20;
   private static final int LONGEST_NUMBER = 10;
+
+  private static final VarHandle BIG_ENDIAN =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private byte[] buffer = new byte[INITIAL_BYTES];
   private int size;
@@ -81,11 +87,10 @@ public final class CellWriter {
   /** A decimal whose unscaled value fits a long, without allocating. */
   public void writeUnscaled(long unscaled) {
     int length = (Long.SIZE - Long.numberOfLeadingZeros(unscaled ^ (unscaled >> 63))) / 8 + 1;
-    writeInt(length);
-    reserve(length);
-    for (int shift = (length - 1) * 8; shift >= 0; shift -= 8) {
-      buffer[size++] = (byte) (unscaled >> shift);
-    }
+    writeMark(length);
+    reserve(Long.BYTES);
+    BIG_ENDIAN.set(buffer, size, unscaled << (Long.SIZE - length * Byte.SIZE));
+    size += length;
   }
 
   /** Bytes that are already encoded. */
@@ -164,10 +169,7 @@ public final class CellWriter {
   /** Drops the first bytes and keeps the rest. */
   public void discard(int count) {
     size -= count;
-    // One huge row must not pin its buffer for good.
-    byte[] target = buffer.length > RETAINED_BYTES ? new byte[size + INITIAL_BYTES] : buffer;
-    System.arraycopy(buffer, count, target, 0, size);
-    buffer = target;
+    System.arraycopy(buffer, count, buffer, 0, size);
   }
 
   /** Keeps only the first bytes. */
@@ -177,6 +179,7 @@ public final class CellWriter {
 
   public void clear() {
     size = 0;
+    // One huge row must not pin its buffer for good.
     if (buffer.length > RETAINED_BYTES) {
       buffer = new byte[INITIAL_BYTES];
     }

@@ -36,6 +36,10 @@ final class FieldStrips {
     int most = fields.size() + spareStrips;
     for (int next = 0; in.remaining() > 0; next++) {
       int head = in.position();
+      if (next < fields.size() && in.skipIf(fields.get(next).head)) {
+        fields.get(next).strip.add(row, in);
+        continue;
+      }
       in.skip(in.readLength());
       FieldKind kind = FieldKind.read(in);
       int found = find(next, in.buffer(), head, in.position());

@@ -20,6 +20,17 @@ final class StripWriter {
     this.numbers = new long[holdsNumbers ? rows : 0];
   }
 
+  /** Takes a cell from each of these positions, and moves the positions past them. */
+  void addCells(int firstRow, int[] cells, CellReader in) {
+    for (int i = 0; i < cells.length; i++) {
+      in.moveTo(cells[i]);
+      if (in.readPresent()) {
+        add(firstRow + i, in);
+      }
+      cells[i] = in.position();
+    }
+  }
+
   /** Takes the value that the reader is at. Rows come in order. */
   void add(int row, CellReader in) {
     if (holdsNumbers) {

@@ -5,6 +5,7 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -15,13 +16,17 @@ public final class Transposer {
   /** Finding a field among more would cost more than naming it in each row. */
   private static final int MOST_FIELDS = 1000;
 
-  private final int rows;
+  /**
+   * Within a row, each cell has to wait for the length of the one before. So it reads one column of
+   * as many rows as stay in the processor's cache, and then the next.
+   */
+  private static final int ROWS_AT_ONCE = 128;
+
   private final StripWriter[] strips;
   private final @Nullable FieldStrips[] documents;
   private int spareFields;
 
   private Transposer(List<Column> columns, int rows) {
-    this.rows = rows;
     this.strips = new StripWriter[columns.size()];
     this.documents = new FieldStrips[columns.size()];
     this.spareFields = Math.min(MOST_FIELDS, ColumnBlock.MOST_CELLS / rows - columns.size());
@@ -32,33 +37,56 @@ public final class Transposer {
     }
   }
 
-  /** Reads one row or more. Empty if their documents have too many different fields. */
-  public static Optional<Transposer> of(TableSchema schema, int rows, CellReader in) {
+  /**
+   * Empty if there is no row, or if the rows have too many cells or too many different fields.
+   *
+   * @param bounds where each row starts, and where the last one ends
+   */
+  public static Optional<Transposer> of(TableSchema schema, byte[] bytes, int[] bounds) {
+    int rows = bounds.length - 1;
+    if (rows == 0 || schema.columns().size() > ColumnBlock.MOST_CELLS / rows) {
+      return Optional.empty();
+    }
     Transposer transposer = new Transposer(schema.columns(), rows);
-    for (int row = 0; row < transposer.rows; row++) {
-      if (!transposer.add(row, in)) {
+    CellReader in = new CellReader(bytes, bounds[0], bounds[rows]);
+    for (int first = 0; first < rows; first += ROWS_AT_ONCE) {
+      int end = Math.min(rows, first + ROWS_AT_ONCE);
+      int[] cells = Arrays.copyOfRange(bounds, first, end);
+      if (!transposer.add(first, cells, in)) {
         return Optional.empty();
+      }
+      if (!Arrays.equals(cells, 0, cells.length, bounds, first + 1, end + 1)) {
+        throw new IllegalStateException("A row does not have a cell for each column");
       }
     }
     return Optional.of(transposer);
   }
 
-  private boolean add(int row, CellReader in) {
+  private boolean add(int firstRow, int[] cells, CellReader in) {
     for (int i = 0; i < strips.length; i++) {
-      if (!in.readPresent()) {
-        continue;
-      }
       FieldStrips fields = documents[i];
       if (fields == null) {
-        strips[i].add(row, in);
-        continue;
-      }
-      strips[i].mark(row);
-      int known = fields.size();
-      if (!fields.add(row, in, spareFields)) {
+        strips[i].addCells(firstRow, cells, in);
+      } else if (!addDocuments(strips[i], fields, firstRow, cells, in)) {
         return false;
       }
-      spareFields -= fields.size() - known;
+    }
+    return true;
+  }
+
+  private boolean addDocuments(
+      StripWriter column, FieldStrips fields, int firstRow, int[] cells, CellReader in) {
+    for (int i = 0; i < cells.length; i++) {
+      in.moveTo(cells[i]);
+      if (in.readPresent()) {
+        column.mark(firstRow + i);
+        int known = fields.size();
+        if (!fields.add(firstRow + i, in, spareFields)) {
+          return false;
+        }
+        spareFields -= fields.size() - known;
+      }
+      cells[i] = in.position();
     }
     return true;
   }

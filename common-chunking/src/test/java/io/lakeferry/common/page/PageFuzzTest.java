@@ -109,7 +109,7 @@ class PageFuzzTest {
   }
 
   /** Overwrites a few bytes, or puts in the varint of a huge or negative length. */
-  private static byte[] mutated(byte[] original, Random random) {
+  static byte[] mutated(byte[] original, Random random) {
     int at = random.nextInt(original.length);
     CellWriter out = new CellWriter();
     out.writeRaw(original, 0, at);

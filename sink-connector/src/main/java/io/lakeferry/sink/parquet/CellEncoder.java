@@ -69,14 +69,41 @@ final class CellEncoder {
   }
 
   private void writeNumbers(byte[] marks, long[] numbers) throws IOException {
+    checkRange(numbers);
     int next = 0;
-    for (byte mark : marks) {
-      pages.startRow();
-      if (mark == 0) {
-        writeNull();
-      } else {
-        writeNumber(numbers[next++]);
+    for (int row = 0; row < marks.length; row++) {
+      int first = row;
+      while (row < marks.length && marks[row] != 0) {
+        row++;
       }
+      writeRun(numbers, next, next + row - first);
+      next += row - first;
+      writeNulls(row < marks.length ? 1 : 0);
+    }
+  }
+
+  private void checkRange(long[] numbers) {
+    long least = Long.MAX_VALUE;
+    long most = Long.MIN_VALUE;
+    for (long number : numbers) {
+      least = Math.min(least, number);
+      most = Math.max(most, number);
+    }
+    if (numbers.length > 0 && fixed.length == 0) {
+      checked(least);
+      checked(most);
+    }
+  }
+
+  private void writeRun(long[] numbers, int from, int to) throws IOException {
+    if (fixed.length == 0) {
+      pages.writeNumbers(numbers, from, to);
+      return;
+    }
+    for (int i = from; i < to; i++) {
+      byte[] bytes = BigInteger.valueOf(numbers[i]).toByteArray();
+      pages.startRow();
+      writeWideDecimal(bytes, 0, bytes.length);
     }
   }
 
@@ -148,7 +175,9 @@ final class CellEncoder {
   private void writeValue(CellReader in) throws IOException {
     switch (kind) {
       case BOOLEAN -> pages.writeBoolean(in.readBoolean());
-      case INT, DATE, LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> writeNumber(in.readLong());
+      case INT, DATE -> pages.writeInt((int) checked(in.readLong()));
+      case LONG, TIMESTAMP, TIMESTAMPTZ -> pages.writeLong(in.readLong());
+      case TIME -> pages.writeLong(checked(in.readLong()));
       case FLOAT -> pages.writeFloat(in.readFloat());
       case DOUBLE -> pages.writeDouble(in.readDouble());
       case DECIMAL -> writeDecimal(in);
@@ -160,29 +189,32 @@ final class CellEncoder {
     }
   }
 
-  private void writeNumber(long value) {
+  private long checked(long value) {
     switch (kind) {
-      case BOOLEAN -> pages.writeBoolean(value != 0);
-      case INT, DATE -> writeInt(value);
-      case LONG, TIMESTAMP, TIMESTAMPTZ -> pages.writeLong(value);
-      case TIME -> writeTime(value);
-      case DECIMAL -> writeUnscaled(value);
+      case INT, DATE -> {
+        if (value != (int) value) {
+          throw refusals.tooManyBits();
+        }
+      }
+      case TIME -> {
+        if (value < 0 || value >= CellRefusals.MICROS_PER_DAY) {
+          throw refusals.outsideTheDay();
+        }
+      }
+      case DECIMAL -> {
+        if (value >= smallDecimalLimit || value <= -smallDecimalLimit) {
+          throw refusals.tooManyDigits();
+        }
+      }
+      case BOOLEAN -> {
+        if (value != 0 && value != 1) {
+          throw refusals.otherType();
+        }
+      }
+      case LONG, TIMESTAMP, TIMESTAMPTZ -> {}
       case FLOAT, DOUBLE, STRING, BINARY, LIST, FIELDS -> throw refusals.otherType();
     }
-  }
-
-  private void writeInt(long value) {
-    if (value != (int) value) {
-      throw refusals.tooManyBits();
-    }
-    pages.writeInt((int) value);
-  }
-
-  private void writeTime(long micros) {
-    if (micros < 0 || micros >= CellRefusals.MICROS_PER_DAY) {
-      throw refusals.outsideTheDay();
-    }
-    pages.writeLong(micros);
+    return value;
   }
 
   private void writeDecimal(CellReader in) {
@@ -197,18 +229,7 @@ final class CellEncoder {
     if (length > Long.BYTES) {
       throw refusals.tooManyDigits();
     }
-    writeUnscaled(in.readSigned(length));
-  }
-
-  private void writeUnscaled(long unscaled) {
-    if (fixed.length > 0) {
-      byte[] bytes = BigInteger.valueOf(unscaled).toByteArray();
-      writeWideDecimal(bytes, 0, bytes.length);
-      return;
-    }
-    if (unscaled >= smallDecimalLimit || unscaled <= -smallDecimalLimit) {
-      throw refusals.tooManyDigits();
-    }
+    long unscaled = checked(in.readSigned(length));
     if (valueType.precision() > MOST_INT_DIGITS) {
       pages.writeLong(unscaled);
     } else {

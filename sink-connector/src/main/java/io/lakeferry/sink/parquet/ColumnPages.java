@@ -72,10 +72,14 @@ final class ColumnPages {
   }
 
   void startRow() throws IOException {
+    endPageIfFull();
+    pageRows++;
+  }
+
+  private void endPageIfFull() throws IOException {
     if (pageRows == MOST_PAGE_ROWS || values.bytes() + listNulls >= pageLimit) {
       endPage();
     }
-    pageRows++;
   }
 
   /** In a list, precedes each element, or the NULL that stands for a list without any. */
@@ -114,6 +118,26 @@ final class ColumnPages {
   private void writeNumber(long bits, int width) {
     present();
     values.addNumber(bits, width);
+  }
+
+  /** Whole rows that each have an integer or a boolean. The column is no list. */
+  void writeNumbers(long[] numbers, int from, int to) throws IOException {
+    int width =
+        switch (type().getPrimitiveTypeName()) {
+          case BOOLEAN -> 1;
+          case INT32 -> Integer.BYTES;
+          default -> Long.BYTES;
+        };
+    for (int next = from; next < to; ) {
+      endPageIfFull();
+      int room = Math.min(MOST_PAGE_ROWS - pageRows, (pageLimit - values.bytes() - 1) / width + 1);
+      int count = Math.min(to - next, room);
+      definitions.addHighest(count);
+      values.addNumbers(numbers, next, count, width);
+      pageRows += count;
+      pageValues += count;
+      next += count;
+    }
   }
 
   void writeFixed(byte[] value) {
@@ -162,7 +186,7 @@ final class ColumnPages {
   }
 
   private void present() {
-    definitions.addHighest();
+    definitions.addHighest(1);
     pageValues++;
   }
 

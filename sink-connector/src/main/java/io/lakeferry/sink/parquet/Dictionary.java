@@ -56,13 +56,27 @@ final class Dictionary {
         return add(slot, key);
       }
       int start = (int) keys[id];
-      if (keys[id] >> Integer.SIZE == hash
-          && entries.intAt(start) == page.intAt(from)
-          && Arrays.equals(entries.array(), start, start + to - from, page.array(), from, to)) {
+      if (keys[id] >> Integer.SIZE == hash && hasAt(start, page, from, to - from)) {
         return id;
       }
     }
     return FULL;
+  }
+
+  /** Short values are the usual ones, and take a fraction of the time without the call. */
+  private boolean hasAt(int start, PageBuffer page, int from, int length) {
+    if (entries.intAt(start) != page.intAt(from)) {
+      return false;
+    }
+    if (length > Integer.BYTES + Long.BYTES + Integer.BYTES) {
+      return Arrays.equals(
+          entries.array(), start, start + length, page.array(), from, from + length);
+    }
+    int tail = length - Integer.BYTES;
+    return entries.intAt(start + tail) == page.intAt(from + tail)
+        && (length <= Long.BYTES
+            || entries.longAt(start + Math.min(Integer.BYTES, length - Long.BYTES))
+                == page.longAt(from + Math.min(Integer.BYTES, length - Long.BYTES)));
   }
 
   private static int hash(PageBuffer page, int from, int to) {

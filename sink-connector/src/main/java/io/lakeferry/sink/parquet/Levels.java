@@ -14,8 +14,8 @@ final class Levels {
     this.encoder = new HybridEncoder(bytes, HybridEncoder.widthOf(highest));
   }
 
-  void addHighest() {
-    highestRun++;
+  void addHighest(int count) {
+    highestRun += count;
   }
 
   void add(int level) {

@@ -34,6 +34,15 @@ final class PageBuffer {
     size += count;
   }
 
+  void writeLowBytes(long[] values, int from, int to, int count) {
+    reserve((to - from) * count + Long.BYTES);
+    int at = size;
+    for (int i = from; i < to; i++, at += count) {
+      LONG.set(bytes, at, values[i]);
+    }
+    size = at;
+  }
+
   void writeVarInt(int value) {
     int rest = value;
     for (; rest >= 0x80; rest >>>= 7) {

@@ -60,6 +60,11 @@ final class PageValues {
     count++;
   }
 
+  void addNumbers(long[] numbers, int from, int howMany, int width) {
+    plain.writeLowBytes(numbers, from, from + howMany, width);
+    count += howMany;
+  }
+
   void addBytes(byte[] bytes, int offset, int length) {
     plain.writeInt(length);
     addFixed(bytes, offset, length);

@@ -27,10 +27,12 @@ import io.lakeferry.sink.lake.TestRows;
 import io.lakeferry.sink.write.TestRounds;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -81,6 +83,47 @@ public abstract class DocumentContract {
       rows.add(cells);
     }
     return rows;
+  }
+
+  @Test
+  void documentsThatComeByColumnSpreadAsRowsDo() {
+    List<List<byte[]>> blocks =
+        List.of(
+            List.of(doc("a", 1L, "b/c", "x", "d", true)),
+            Arrays.asList(doc("a", 2L, "d", false), null, doc(), doc("b/c", "y")),
+            List.of(doc("d", true, "a", 3L), doc("a", 4L, "d", false)),
+            List.of(doc("a", 5L, "a", 6L)),
+            List.of(doc("a", 7.0), doc("d", "text")),
+            List.of(doc("new", 0.5)),
+            List.of(doc("a", 8L, "new", 1.5)));
+    try (TableEdit edit = table.replace(DOCUMENTS)) {
+      try (Appender appender = edit.appender()) {
+        AtomicInteger ids = new AtomicInteger();
+        for (List<byte[]> documents : blocks) {
+          appender.append(
+              TestRows.paged(
+                  DOCUMENTS,
+                  documents.stream().map(doc -> cells("" + ids.getAndIncrement(), doc)).toList()));
+        }
+      }
+      lake.commit(table, edit);
+    }
+
+    assertThat(filledCells())
+        .containsExactlyInAnyOrder(
+            Map.of("_id", "0", "a", 1L, "b__c", "x", "d", true),
+            Map.of("_id", "1", "a", 2L, "d", false),
+            Map.of("_id", "2"),
+            Map.of("_id", "3"),
+            Map.of("_id", "4", "b__c", "y"),
+            Map.of("_id", "5", "a", 3L, "d", true),
+            Map.of("_id", "6", "a", 4L, "d", false),
+            Map.of("_id", "7", "a", 5L, "_rest", "{\"a\":6}"),
+            Map.of("_id", "8", "a", 7L),
+            Map.of("_id", "9", "_rest", "{\"d\":\"text\"}"),
+            Map.of("_id", "10", "new", 0.5),
+            Map.of("_id", "11", "a", 8L, "new", 1.5));
+    assertThat(table.misfits()).isEqualTo(Map.of("a", 1L, "d", 1L));
   }
 
   @Test

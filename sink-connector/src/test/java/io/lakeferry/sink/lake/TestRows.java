@@ -1,10 +1,16 @@
 package io.lakeferry.sink.lake;
 
+import static org.assertj.core.api.Assertions.fail;
+
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.PayloadCutter;
+import io.lakeferry.common.page.PayloadJoiner;
+import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowBlock;
 import java.nio.ByteBuffer;
@@ -59,6 +65,30 @@ public final class TestRows {
     CellWriter out = new CellWriter();
     rows.forEach(row -> out.writeRow(schema, row));
     return new RowBlock(schema, rows.size(), out.toByteArray());
+  }
+
+  /** As a page brings them, which is by column unless they are too large for one. */
+  public static Block paged(TableSchema schema, List<Object[]> rows) {
+    RowBlock block = block(schema, rows);
+    if (rows.isEmpty() || block.bytes().length > Payload.MAX_BYTES) {
+      return block;
+    }
+    return new PayloadJoiner().addInAnyLayout(payload(schema, rows)).orElseThrow();
+  }
+
+  /** For rows that fit one page. */
+  public static Payload payload(TableSchema schema, List<Object[]> rows) {
+    PayloadCutter cutter =
+        PayloadCutter.ofRows(
+            new TableId("public", "t"),
+            schema,
+            Integer.MAX_VALUE,
+            full -> fail("The rows need more than one page"));
+    for (Object[] row : rows) {
+      cutter.cells().writeRow(schema, row);
+      cutter.endRow();
+    }
+    return cutter.take();
   }
 
   public static Progress progress(long last) {

@@ -10,7 +10,6 @@ import io.lakeferry.common.page.Purpose;
 import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.ChangeCodec;
-import io.lakeferry.common.row.RowBlock;
 import io.lakeferry.sink.lake.TestRows;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,10 +37,8 @@ public final class TestPages {
     List<Message> messages = new ArrayList<>(List.of(begin));
     int chunks = rows.size() / 3 + 1;
     for (int i = 0; i < chunks; i++) {
-      RowBlock block =
-          TestRows.block(begin.schema(), rows.subList(3 * i, Math.min(3 * i + 3, rows.size())));
       Payload payload =
-          Payload.of(begin.schema(), block.count(), block.bytes(), 0, block.bytes().length);
+          TestRows.payload(begin.schema(), rows.subList(3 * i, Math.min(3 * i + 3, rows.size())));
       messages.add(
           new Message.ChunkRows(
               begin.lineage().load(),

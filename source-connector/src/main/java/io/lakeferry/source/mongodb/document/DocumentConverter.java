@@ -114,6 +114,12 @@ public final class DocumentConverter {
     if (isNull && !layout.exact()) {
       return;
     }
+    boolean nests = depth < layout.nesting() && in.isDocumentWithFields();
+    if (depth == 0 && !nests && hintedValues.length == 0 && in.hasValidName()) {
+      fields.writeBytes(in.bytes(), in.nameStart(), in.nameLength());
+      value(in);
+      return;
+    }
     int pathLength = putName(in, nameAt);
     for (int i = 0; i < hintedValues.length; i++) {
       if (!isNull && hintedValues[i] == null && hinted.get(i).isAt(path, pathLength)) {
@@ -121,7 +127,7 @@ public final class DocumentConverter {
         return;
       }
     }
-    if (depth < layout.nesting() && in.isDocumentWithFields()) {
+    if (nests) {
       path[pathLength] = 0;
       for (Elements child = in.children(); child.next(); ) {
         field(child, pathLength + 1, depth + 1);
@@ -141,7 +147,7 @@ public final class DocumentConverter {
 
   /** Returns where the name ends in the path, which has room for one more byte. */
   private int putName(Elements in, int at) {
-    if (Utf8.isValid(in.bytes(), in.nameStart(), in.nameLength())) {
+    if (in.hasValidName()) {
       return putName(in.bytes(), in.nameStart(), in.nameLength(), at);
     }
     CellWriter escaped = json.ofName(in);

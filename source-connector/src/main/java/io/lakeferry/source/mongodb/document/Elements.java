@@ -28,6 +28,7 @@ final class Elements {
   private int name;
   private int value;
   private int end;
+  private boolean asciiName;
 
   private Elements(byte[] bytes, int document) {
     this.bytes = bytes;
@@ -46,7 +47,7 @@ final class Elements {
     }
     type = BsonType.findByValue(bytes[end] & 0xff);
     name = end + 1;
-    value = afterZero(name);
+    value = afterName();
     end = value + valueLength();
     return true;
   }
@@ -65,6 +66,28 @@ final class Elements {
       case DB_POINTER -> Integer.BYTES + int32() + OBJECT_ID_BYTES;
       case REGULAR_EXPRESSION -> afterZero(afterZero(value)) - value;
     };
+  }
+
+  /** Finds the name's end, and on the way whether it is ASCII, as nearly all are. */
+  private int afterName() {
+    asciiName = true;
+    for (int at = name; at + Long.BYTES <= bytes.length; at += Long.BYTES) {
+      long word = (long) LONG.get(bytes, at);
+      long stops = ((word - 0x0101010101010101L) | word) & 0x8080808080808080L;
+      if (stops != 0) {
+        int stop = at + Long.numberOfTrailingZeros(stops) / Byte.SIZE;
+        if (bytes[stop] == 0) {
+          return stop + 1;
+        }
+        break;
+      }
+    }
+    asciiName = false;
+    return afterZero(name);
+  }
+
+  boolean hasValidName() {
+    return asciiName || Utf8.isValid(bytes, name, nameLength());
   }
 
   int afterZero(int from) {

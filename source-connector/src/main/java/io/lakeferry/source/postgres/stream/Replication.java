@@ -30,6 +30,9 @@ final class Replication implements SlotReader.Running {
 
   private static final long PAUSE_MS = 10;
 
+  /** Looking at an empty socket costs the driver an exception, so a quiet log gets fewer looks. */
+  private static final long LONGEST_PAUSE_MS = 50;
+
   /** What has already arrived is read many times faster than this. */
   private static final long TRICKLE_NANOS_A_MESSAGE = 4000;
 
@@ -95,14 +98,17 @@ final class Replication implements SlotReader.Running {
   /** Never blocks in a read, which would keep a confirmation from being sent. */
   private void follow(PGReplicationStream stream) throws SQLException, InterruptedException {
     long lastPulse = System.nanoTime();
+    long pause = PAUSE_MS;
     while (isRunning()) {
+      boolean hadRoom = inbox.hasRoom();
       long began = System.nanoTime();
       List<ByteBuffer> messages = readPending(stream);
       boolean caughtUp = hasCaughtUp(messages, System.nanoTime() - began);
       if (!messages.isEmpty()) {
         inbox.addAll(messages);
       }
-      if (caughtUp && stopped.await(PAUSE_MS, TimeUnit.MILLISECONDS)) {
+      pause = messages.isEmpty() && hadRoom ? Math.min(pause + 1, LONGEST_PAUSE_MS) : PAUSE_MS;
+      if (caughtUp && stopped.await(pause, TimeUnit.MILLISECONDS)) {
         return;
       }
       if (System.nanoTime() - lastPulse >= reader.pulse().toNanos()) {

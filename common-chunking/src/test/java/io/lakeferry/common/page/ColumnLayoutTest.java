@@ -1,0 +1,282 @@
+package io.lakeferry.common.page;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.github.luben.zstd.Zstd;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.FieldKind;
+import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.strip.ColumnBlock;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+/** Loaded rows that are laid out by column. */
+class ColumnLayoutTest {
+  private static final TableSchema NUMBERS = schemaOf(LakeType.LONG);
+  private static final TableSchema DOCUMENTS = schemaOf(LakeType.FIELDS);
+
+  /** The fixture of version 1 was written from these, so they must not change. */
+  private static final TableSchema STORED =
+      schemaOf(
+          LakeType.LONG,
+          LakeType.BOOLEAN,
+          LakeType.decimal(18, 2),
+          LakeType.decimal(19, 2),
+          LakeType.TIMESTAMP,
+          LakeType.DOUBLE,
+          LakeType.listOf(LakeType.STRING),
+          LakeType.FIELDS);
+
+  private static final List<Object[]> STORED_ROWS =
+      List.of(
+          new Object[] {
+            -7L, true, price(-1234), price(5), 2_000_000L, 0.5, List.of("é"), field("a", 1)
+          },
+          new Object[] {70_000L, null, null, null, 9_000_000L, null, null, null},
+          new Object[] {0L, false, price(99), null, null, 1e100, List.of(), field("b\0c", 2)});
+
+  @Property(seed = "1", tries = 500)
+  void rowsOfAnyTypesComeBackByteForByte(@ForAll long seed) {
+    RandomRows random = new RandomRows(seed);
+    TableSchema schema = random.schema();
+    int count = 1 + Math.floorMod(seed, 300);
+
+    assertThat(roundTrip(schema, count, i -> random.row(schema)).byColumn()).isTrue();
+  }
+
+  @Property(seed = "2", tries = 500)
+  void numbersOfAnyRangeAndStepComeBack(@ForAll long seed) {
+    Random random = new Random(seed);
+    long step = List.of(1L, 1000L, 1_000_000L, 1_000_000_000L).get(random.nextInt(4));
+    long base = random.nextLong() >> random.nextInt(64);
+    int shift = random.nextInt(64);
+
+    roundTrip(NUMBERS, 5, i -> new Object[] {(base + (random.nextLong() >> shift)) / step * step});
+  }
+
+  @Test
+  void theWidestRangeAndAColumnOfNullsComeBack() {
+    roundTrip(NUMBERS, 2, i -> new Object[] {i == 0 ? Long.MIN_VALUE : Long.MAX_VALUE});
+    roundTrip(NUMBERS, 9, i -> new Object[1]);
+  }
+
+  @Property(seed = "3", tries = 300)
+  void documentsKeepTheirFieldsInOrderWithRepeatsAndAnyKinds(@ForAll long seed) {
+    Random random = new Random(seed);
+    TableSchema two = schemaOf(LakeType.FIELDS, LakeType.FIELDS);
+
+    Payload payload = roundTrip(two, 20, i -> new Object[] {document(random), document(random)});
+
+    assertThat(payload.byColumn()).isTrue();
+  }
+
+  @Test
+  void aBlockNamesEachFieldOnce() {
+    Payload payload = roundTrip(DOCUMENTS, 1000, i -> new Object[] {field("n".repeat(100), i)});
+
+    assertThat(payload.size()).isGreaterThan(100_000);
+    assertThat(payload.stripBytes()).isLessThan(2200);
+  }
+
+  @Test
+  void rowsStayRowsWhereColumnsWouldTakeMuchRoom() {
+    IntFunction<Object[]> ownField = i -> new Object[] {field("f" + i, i)};
+    assertThat(roundTrip(DOCUMENTS, 700, ownField).byColumn()).isTrue();
+    assertThat(roundTrip(DOCUMENTS, 800, ownField).byColumn()).isFalse();
+
+    IntFunction<Object[]> oneOutlier = i -> new Object[] {i == 0 ? Long.MAX_VALUE : 1L};
+    assertThat(roundTrip(NUMBERS, 200_000, oneOutlier).byColumn()).isFalse();
+  }
+
+  @Test
+  void pagesOfDocumentsGrowAsFarAsTheirNamesAllowAndOthersDoNot() {
+    assertThat(cut(DOCUMENTS, 30_000, i -> new Object[] {field("n".repeat(200), i)}))
+        .map(payload -> Math.round(payload.size() / 600_000.0))
+        .startsWith(1L, 4L, 4L);
+    assertThat(cut(NUMBERS, 400_000, i -> new Object[] {1L << 40}))
+        .allMatch(payload -> payload.size() <= Payload.MAX_BYTES);
+  }
+
+  @Property(seed = "5", tries = 12)
+  void aGrownPageIsCutAgainWhenItsDocumentsChange(@ForAll long seed) {
+    RandomRows random = new RandomRows(seed);
+    TableSchema schema = schemaOf(LakeType.FIELDS, LakeType.BINARY);
+    int turn = 3500 + Math.floorMod(seed, 2000);
+    IntFunction<Object[]> later =
+        List.<IntFunction<Object[]>>of(
+                i -> new Object[] {null, random.bytes(2000)},
+                i -> new Object[] {field("n".repeat(900) + i, i), null},
+                i -> new Object[] {null, random.bytes(i == turn ? 700_000 : 1000)})
+            .get(Math.floorMod(seed, 3));
+
+    List<Payload> payloads =
+        cut(
+            schema,
+            turn + 2000,
+            i -> i < turn ? new Object[] {field("n".repeat(200), i), null} : later.apply(i));
+
+    assertThat(payloads)
+        .hasSizeGreaterThan(3)
+        .allMatch(payload -> payload.compressed().length <= Zstd.compressBound(Payload.MAX_BYTES));
+  }
+
+  @Test
+  void aPayloadOfVersion1StaysReadable() throws IOException {
+    Payload payload;
+    try (InputStream fixture = getClass().getResourceAsStream("/columns-v1.base64")) {
+      byte[] stored = Base64.getMimeDecoder().decode(fixture.readAllBytes());
+      payload = Payload.read(STORED, new CellReader(stored));
+    }
+
+    assertThat(payload.byColumn()).isTrue();
+    assertThat(payload.expand()).isEqualTo(encode(STORED, 3, STORED_ROWS::get));
+  }
+
+  @Test
+  void damagedColumnsAreReadOrRefused() {
+    Payload sound = roundTrip(STORED, 3, STORED_ROWS::get);
+    byte[] strips = Frames.expand(sound.compressed(), sound.stripBytes());
+    Random random = new Random(4);
+    int refused = 0;
+    for (int i = 0; i < 50_000; i++) {
+      try {
+        ColumnBlock.read(STORED, 3, PageFuzzTest.mutated(strips, random)).rows();
+      } catch (MalformedDataException e) {
+        refused++;
+      }
+    }
+
+    assertThat(refused).isBetween(10_000, 49_000);
+  }
+
+  @Test
+  void aFewBytesCannotAskForMuchMemory() {
+    assertThatThrownBy(() -> ColumnBlock.read(DOCUMENTS, 1000, sameFields(1, 600)))
+        .hasMessageContaining("more than 600000 cells");
+    assertThatThrownBy(() -> ColumnBlock.read(DOCUMENTS, 1000, sameFields(500_000, 1)).rows())
+        .hasMessageContaining("larger than any page's");
+    assertThatThrownBy(() -> new Payload(NUMBERS, 1, 1, Integer.MAX_VALUE, new byte[0]))
+        .isInstanceOf(MalformedDataException.class);
+  }
+
+  @Test
+  void columnsCannotEndALargeRow() {
+    PayloadJoiner joiner = new PayloadJoiner();
+    joiner.add(Payload.of(NUMBERS, 0, new byte[1], 0, 1));
+    Payload columns = roundTrip(NUMBERS, 1, i -> new Object[] {1L});
+
+    assertThatThrownBy(() -> joiner.add(columns)).isInstanceOf(MalformedDataException.class);
+  }
+
+  /** The strips of any number of equal documents. */
+  private static byte[] sameFields(int pathBytes, int fields) {
+    CellWriter out = new CellWriter();
+    out.writeBoolean(false);
+    out.writeInt(fields);
+    for (int i = 0; i < fields; i++) {
+      out.writeBytes(new byte[pathBytes]);
+      FieldKind.LONG.write(out);
+      out.writeRaw(new byte[] {0, 2, 0, 0}, 0, 4);
+    }
+    return out.toByteArray();
+  }
+
+  private static Payload roundTrip(TableSchema schema, int count, IntFunction<Object[]> rows) {
+    List<Payload> payloads = cut(schema, count, rows);
+    assertThat(payloads).hasSize(1);
+    return payloads.get(0);
+  }
+
+  /** Checks that the payloads, once stored, hold exactly these rows. */
+  private static List<Payload> cut(TableSchema schema, int count, IntFunction<Object[]> rows) {
+    CellWriter expected = new CellWriter();
+    CellWriter stored = new CellWriter();
+    PayloadCutter cutter =
+        PayloadCutter.ofRows(SamplePages.TABLE, schema, count, full -> full.write(stored));
+    for (int i = 0; i < count; i++) {
+      Object[] row = rows.apply(i);
+      expected.writeRow(schema, row);
+      cutter.cells().writeRow(schema, row);
+      cutter.endRow();
+    }
+    cutter.take().write(stored);
+
+    List<Payload> payloads = new ArrayList<>();
+    CellWriter found = new CellWriter();
+    PayloadJoiner joiner = new PayloadJoiner();
+    for (CellReader in = new CellReader(stored.toByteArray()); in.remaining() > 0; ) {
+      Payload payload = Payload.read(schema, in);
+      payloads.add(payload);
+      joiner
+          .add(payload)
+          .ifPresent(block -> found.writeRaw(block.bytes(), 0, block.bytes().length));
+    }
+    assertThat(Arrays.mismatch(found.toByteArray(), expected.toByteArray())).isEqualTo(-1);
+    assertThat(payloads.stream().mapToInt(Payload::size).sum()).isEqualTo(expected.size());
+    assertThat(payloads.stream().mapToInt(Payload::count).sum()).isEqualTo(count);
+    return payloads;
+  }
+
+  private static byte[] encode(TableSchema schema, int count, IntFunction<Object[]> rows) {
+    CellWriter out = new CellWriter();
+    IntStream.range(0, count).forEach(i -> out.writeRow(schema, rows.apply(i)));
+    return out.toByteArray();
+  }
+
+  private static byte[] document(Random random) {
+    if (random.nextInt(8) == 0) {
+      return null;
+    }
+    RandomRows values = new RandomRows(random.nextLong());
+    CellWriter out = new CellWriter();
+    for (int left = random.nextInt(6); left > 0; left--) {
+      FieldKind kind = FieldKind.values()[random.nextInt(FieldKind.values().length)];
+      out.writeString("a".repeat(random.nextInt(3)));
+      kind.write(out);
+      out.writeValue(
+          kind.lakeType(),
+          Stream.generate(() -> values.row(schemaOf(kind.lakeType())))
+              .filter(row -> row[0] != null)
+              .findFirst()
+              .orElseThrow()[0]);
+    }
+    return out.toByteArray();
+  }
+
+  private static byte[] field(String path, long value) {
+    CellWriter out = new CellWriter();
+    out.writeString(path);
+    FieldKind.LONG.write(out);
+    out.writeLong(value);
+    return out.toByteArray();
+  }
+
+  private static BigDecimal price(long cents) {
+    return BigDecimal.valueOf(cents, 2);
+  }
+
+  private static TableSchema schemaOf(LakeType... types) {
+    return new TableSchema(
+        IntStream.range(0, types.length)
+            .mapToObj(i -> new Column("c" + i, types[i], true))
+            .toList(),
+        List.of());
+  }
+}
