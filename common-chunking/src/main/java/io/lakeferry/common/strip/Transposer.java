@@ -5,6 +5,7 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +39,8 @@ public final class Transposer {
   }
 
   /**
-   * Empty if there is no row, or if the rows have too many cells or too many different fields.
+   * Empty if there is no row, if the rows have too many cells or too many different fields, or if
+   * they do not fit their schema.
    *
    * @param bounds where each row starts, and where the last one ends
    */
@@ -48,18 +50,26 @@ public final class Transposer {
       return Optional.empty();
     }
     Transposer transposer = new Transposer(schema.columns(), rows);
+    try {
+      return transposer.addRows(bytes, bounds) ? Optional.of(transposer) : Optional.empty();
+    } catch (MalformedDataException e) {
+      // Such as a decimal far past its precision. As a row it gets to the sink, which names it.
+      return Optional.empty();
+    }
+  }
+
+  private boolean addRows(byte[] bytes, int[] bounds) {
+    int rows = bounds.length - 1;
     CellReader in = new CellReader(bytes, bounds[0], bounds[rows]);
     for (int first = 0; first < rows; first += ROWS_AT_ONCE) {
       int end = Math.min(rows, first + ROWS_AT_ONCE);
       int[] cells = Arrays.copyOfRange(bounds, first, end);
-      if (!transposer.add(first, cells, in)) {
-        return Optional.empty();
-      }
-      if (!Arrays.equals(cells, 0, cells.length, bounds, first + 1, end + 1)) {
-        throw new IllegalStateException("A row does not have a cell for each column");
+      if (!add(first, cells, in)
+          || !Arrays.equals(cells, 0, cells.length, bounds, first + 1, end + 1)) {
+        return false;
       }
     }
-    return Optional.of(transposer);
+    return true;
   }
 
   private boolean add(int firstRow, int[] cells, CellReader in) {

@@ -46,7 +46,7 @@ public final class TestPages {
               chunks,
               new Part(i, 0, true),
               payload,
-              block.count(),
+              payload.count(),
               cut));
     }
     messages.add(
