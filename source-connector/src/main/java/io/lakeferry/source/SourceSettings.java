@@ -150,7 +150,7 @@ public record SourceSettings(Settings settings, AlteredValues altered) {
             50_000,
             Range.atLeast(1),
             Importance.LOW,
-            "The most rows in a page. Pages are also cut at 600 KB.")
+            "The most rows in a page. Pages are also cut at 600 KB, or with documents at up to 2.4 MB.")
         .define(
             PRIMARY_KEY,
             ConfigDef.Type.LIST,

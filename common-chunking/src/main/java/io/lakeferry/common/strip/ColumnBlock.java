@@ -33,6 +33,12 @@ public record ColumnBlock(TableSchema schema, int count, List<Strip> strips) imp
     }
   }
 
+  /** Without a key. */
+  public ColumnBlock firstColumns(int width) {
+    TableSchema narrow = new TableSchema(schema.columns().subList(0, width), List.of());
+    return new ColumnBlock(narrow, count, strips.subList(0, width));
+  }
+
   @Override
   public RowBlock rows() {
     StripCursor[] cursors = new StripCursor[strips.size()];

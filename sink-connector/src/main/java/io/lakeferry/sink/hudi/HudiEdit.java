@@ -7,6 +7,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.hudi.timeline.Head;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
@@ -268,7 +269,9 @@ final class HudiEdit implements TableEdit {
               schema = rows.schema();
               files.expect(layoutFor(schema));
             }
-            Appender.forEachRow(rows, files::add);
+            if (!(rows instanceof ColumnBlock byColumn && files.tryToAdd(byColumn))) {
+              Appender.forEachRow(rows, files::add);
+            }
           });
     }
 

@@ -1,6 +1,7 @@
 package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.strip.ColumnBlock;
 
 /** Where one appender's rows go. */
 interface LoadRows extends AutoCloseable {
@@ -8,6 +9,11 @@ interface LoadRows extends AutoCloseable {
   void expect(Layout rows);
 
   void add(CellReader row);
+
+  /** Adds nothing, and returns false, if the rows have to come one by one. */
+  default boolean tryToAdd(ColumnBlock block) {
+    return false;
+  }
 
   void finish();
 

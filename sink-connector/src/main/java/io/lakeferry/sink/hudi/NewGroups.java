@@ -1,6 +1,7 @@
 package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.shape.PlacedRow;
 import java.util.function.Consumer;
@@ -48,22 +49,32 @@ final class NewGroups implements RowTarget, LoadRows {
 
   @Override
   public void add(CellReader row) {
-    withRoom().add(row);
+    withRoom().rows().add(row);
+  }
+
+  @Override
+  public boolean tryToAdd(ColumnBlock block) {
+    BaseFile file = withRoom();
+    boolean fits = file.rows().count() + block.count() <= file.limits().rows();
+    if (fits) {
+      file.rows().add(block);
+    }
+    return fits;
   }
 
   @Override
   public void copy(CellReader stored) {
-    withRoom().copy(stored);
+    withRoom().rows().copy(stored);
   }
 
-  private RowsWriter withRoom() {
+  private BaseFile withRoom() {
     if (open != null && open.isFull()) {
       finish();
     }
     if (open == null) {
       open = maker.newGroup(partition);
     }
-    return open.rows();
+    return open;
   }
 
   @Override

@@ -32,6 +32,11 @@ final class RecordKeys {
     Arrays.stream(identity).forEach(column -> inKey[column] = true);
   }
 
+  /** How many of a row's cells it reads. */
+  int leadingColumns() {
+    return inKey.length;
+  }
+
   /** For the row that the reader is at. The reader does not move. */
   String ofRow(CellReader row) {
     CellReader in = new CellReader(row.buffer(), row.position(), row.position() + row.remaining());

@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.parquet.CellFileWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -49,16 +50,35 @@ final class RowsWriter implements RowTarget, AutoCloseable {
     this.place = meta.toByteArray();
   }
 
-  /** A keyless row is known by its sequence number. */
   @Override
   public void add(CellReader row) {
+    write(newRowMeta(row), row);
+  }
+
+  /** The same as adding each of its rows. */
+  void add(ColumnBlock block) {
+    ColumnBlock leading = block.firstColumns(keys == null ? 1 : keys.leadingColumns());
+    CellReader row = leading.rows().reader();
+    try {
+      for (int i = 0; i < block.count(); i++) {
+        writeMeta(newRowMeta(row));
+        leading.schema().columns().forEach(column -> row.skipCell(column.type()));
+      }
+      file.write(placeEnd, block);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A keyless row is known by its sequence number. */
+  private CellReader newRowMeta(CellReader row) {
     String sequence = sequencePrefix + added++;
     meta.clear();
     meta.writePresent();
     meta.writeBytes(instant);
     meta.writeCell(LakeType.STRING, sequence);
     meta.writeCell(LakeType.STRING, keys == null ? sequence : keys.ofRow(row));
-    write(new CellReader(meta.buffer(), 0, meta.size()), row);
+    return new CellReader(meta.buffer(), 0, meta.size());
   }
 
   @Override
@@ -68,13 +88,17 @@ final class RowsWriter implements RowTarget, AutoCloseable {
 
   private void write(CellReader rowMeta, CellReader row) {
     try {
-      file.writeCells(0, Layout.ROW_META, rowMeta);
-      file.writeCells(Layout.ROW_META, placeEnd, new CellReader(place));
+      writeMeta(rowMeta);
       file.writeCells(placeEnd, placeEnd + maker.layout().names().size(), row);
       file.endRow();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private void writeMeta(CellReader rowMeta) throws IOException {
+    file.writeCells(0, Layout.ROW_META, rowMeta);
+    file.writeCells(Layout.ROW_META, placeEnd, new CellReader(place));
   }
 
   /** As {@link CellFileWriter#grow}. */

@@ -27,7 +27,7 @@ final class CellEncoder {
   private final LakeType valueType;
   private final LakeType.Kind kind;
   private final BigInteger decimalLimit;
-  private final long smallDecimalLimit;
+  private final long largestSmallDecimal;
   private final byte[] fixed;
 
   CellEncoder(String table, Column column, ColumnPages pages) {
@@ -39,7 +39,10 @@ final class CellEncoder {
     this.valueType = list ? column.type().elementType() : column.type();
     this.kind = valueType.kind();
     this.decimalLimit = BigInteger.TEN.pow(valueType.precision());
-    this.smallDecimalLimit = decimalLimit.longValue();
+    this.largestSmallDecimal =
+        valueType.precision() <= LakeType.LONG_DIGITS
+            ? decimalLimit.longValue() - 1
+            : Long.MAX_VALUE;
     this.fixed = new byte[pages.type().getTypeLength()];
   }
 
@@ -89,7 +92,7 @@ final class CellEncoder {
       least = Math.min(least, number);
       most = Math.max(most, number);
     }
-    if (numbers.length > 0 && fixed.length == 0) {
+    if (numbers.length > 0) {
       checked(least);
       checked(most);
     }
@@ -101,9 +104,12 @@ final class CellEncoder {
       return;
     }
     for (int i = from; i < to; i++) {
-      byte[] bytes = BigInteger.valueOf(numbers[i]).toByteArray();
+      long rest = numbers[i];
+      for (int at = fixed.length - 1; at >= 0; at--, rest >>= Byte.SIZE) {
+        fixed[at] = (byte) rest;
+      }
       pages.startRow();
-      writeWideDecimal(bytes, 0, bytes.length);
+      pages.writeFixed(fixed);
     }
   }
 
@@ -202,7 +208,7 @@ final class CellEncoder {
         }
       }
       case DECIMAL -> {
-        if (value >= smallDecimalLimit || value <= -smallDecimalLimit) {
+        if (value > largestSmallDecimal || value < -largestSmallDecimal) {
           throw refusals.tooManyDigits();
         }
       }

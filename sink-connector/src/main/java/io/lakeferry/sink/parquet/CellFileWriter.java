@@ -109,10 +109,10 @@ public final class CellFileWriter implements AutoCloseable {
     }
   }
 
-  /** Whole rows, with a strip for each of the file's columns. */
-  public void write(ColumnBlock block) throws IOException {
-    for (int i = 0; i < encoders.length; i++) {
-      encoders[i].write(block.strips().get(i));
+  /** Takes the columns from this one on, and ends the rows. Those before it have their cells. */
+  public void write(int from, ColumnBlock block) throws IOException {
+    for (int i = from; i < encoders.length; i++) {
+      encoders[i].write(block.strips().get(i - from));
     }
     endRows(block.count());
   }

@@ -3,10 +3,9 @@ package io.lakeferry.source.mongodb;
 import com.mongodb.MongoException;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoDatabase;
-import java.util.ArrayList;
+import io.lakeferry.source.mongodb.document.Replies;
 import java.util.List;
 import org.bson.BsonDocument;
-import org.bson.BsonValue;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.slf4j.Logger;
@@ -35,13 +34,7 @@ public final class Cursor implements AutoCloseable {
 
   /** The documents of the latest batch. They share one array. */
   public List<RawBsonDocument> batch() {
-    BsonDocument cursor = cursor();
-    List<RawBsonDocument> documents = new ArrayList<>();
-    for (BsonValue document :
-        cursor.getArray(cursor.containsKey("firstBatch") ? "firstBatch" : "nextBatch")) {
-      documents.add((RawBsonDocument) document);
-    }
-    return documents;
+    return Replies.batch((RawBsonDocument) cursor());
   }
 
   public int batchBytes() {

@@ -80,7 +80,7 @@ public final class ParquetRowWriter implements RowFileWriter {
   }
 
   public void write(ColumnBlock block) throws IOException {
-    file.write(block);
+    file.write(0, block);
   }
 
   /**

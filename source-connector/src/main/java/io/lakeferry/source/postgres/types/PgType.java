@@ -55,7 +55,18 @@ public final class PgType {
 
   /** Writes one whole cell from a field of a binary COPY that is not NULL. */
   public void copyCell(byte[] buffer, int offset, int length, CellWriter out, ValueNotes notes) {
-    codec.copy(buffer, offset, length, out, notes);
+    // The JIT inlines the usual codecs only where each has a call of its own.
+    if (codec == PrimitiveCodec.INTEGER) {
+      PrimitiveCodec.INTEGER.copy(buffer, offset, length, out, notes);
+    } else if (codec instanceof NumericCodec numeric) {
+      numeric.copy(buffer, offset, length, out, notes);
+    } else if (codec instanceof TemporalCodec temporal) {
+      temporal.copy(buffer, offset, length, out, notes);
+    } else if (codec instanceof TextCodec text) {
+      text.copy(buffer, offset, length, out, notes);
+    } else {
+      codec.copy(buffer, offset, length, out, notes);
+    }
   }
 
   /** The lake value for the text of the type's output function, which is what the log carries. */
