@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.strip.ColumnBlock;
+import io.lakeferry.sink.lake.TestRows;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,6 +40,7 @@ import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Parquet's own reader checks what the encoder wrote. */
@@ -59,17 +64,7 @@ class CellFileWriterTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
   void valuesBoundsAndNullCountsSurviveAnyChangeOfVariety(int seed) throws IOException {
-    Random random = new Random(seed);
-    List<Object[]> rows = new ArrayList<>();
-    for (int stretch = 0; stretch < 8; stretch++) {
-      long variety = 1L << (random.nextInt(3) == 0 ? random.nextInt(62) : random.nextInt(8));
-      double nulls = List.of(0.0, 0.0, 0.02, 0.6, 1.0).get(random.nextInt(5));
-      for (int i = random.nextInt(9000); i > 0; i--) {
-        Object[] row = row(random.nextLong(variety) - variety / 2);
-        Arrays.setAll(row, column -> random.nextDouble() < nulls ? null : row[column]);
-        rows.add(row);
-      }
-    }
+    List<Object[]> rows = stretches(new Random(seed));
 
     ParquetMetadata footer = write(rows, 100_000);
 
@@ -82,6 +77,42 @@ class CellFileWriterTest {
         assertStatistics(group.getColumns().get(column).getStatistics(), part, column);
       }
     }
+  }
+
+  /** The row groups are too large to end, but the smaller size ends pages by their bytes. */
+  @ParameterizedTest
+  @CsvSource({"1,2000000", "2,2000000", "3,2000000", "4,100000000", "5,100000000"})
+  void blocksByColumnMakeTheSameFileAsRows(int seed, long groupBytes) throws IOException {
+    Random random = new Random(seed);
+    List<Object[]> rows = stretches(random);
+    write(rows, groupBytes);
+    Path byRow = Files.move(folder.resolve("t"), folder.resolve("by row"));
+
+    try (CellFileWriter file = writer(SCHEMA, COLUMNS, groupBytes)) {
+      for (int first = 0; first < rows.size(); ) {
+        int end = Math.min(rows.size(), first + 1 + random.nextInt(6000));
+        TableSchema schema = new TableSchema(COLUMNS, List.of());
+        file.write(0, (ColumnBlock) TestRows.paged(schema, rows.subList(first, end)));
+        first = end;
+      }
+      file.finish(Map.of());
+    }
+
+    assertThat(folder.resolve("t")).hasSameBinaryContentAs(byRow);
+  }
+
+  private static List<Object[]> stretches(Random random) {
+    List<Object[]> rows = new ArrayList<>();
+    for (int stretch = 0; stretch < 8; stretch++) {
+      long variety = 1L << (random.nextInt(3) == 0 ? random.nextInt(62) : random.nextInt(8));
+      double nulls = List.of(0.0, 0.0, 0.02, 0.6, 1.0).get(random.nextInt(5));
+      for (int i = random.nextInt(9000); i > 0; i--) {
+        Object[] row = row(random.nextLong(variety) - variety / 2);
+        Arrays.setAll(row, column -> random.nextDouble() < nulls ? null : row[column]);
+        rows.add(row);
+      }
+    }
+    return rows;
   }
 
   @Test
