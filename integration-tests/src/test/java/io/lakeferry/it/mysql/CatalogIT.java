@@ -6,6 +6,7 @@ import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.mysql.Connections;
 import io.lakeferry.source.mysql.MySqlSettings;
 import io.lakeferry.source.mysql.catalog.Cascade;
@@ -100,13 +101,21 @@ class CatalogIT {
                 source.sql.execute(
                     Collections.nCopies(rounds, "ALTER TABLE t FORCE, ALGORITHM = COPY")
                         .toArray(String[]::new)));
+    int listings = 0;
     try {
       while (!rebuilds.isDone()) {
-        assertThat(source.database().catalog().list()).isEqualTo(before);
+        try {
+          assertThat(source.database().catalog().list()).isEqualTo(before);
+          listings++;
+        } catch (UnavailableException e) {
+          // Every attempt met a rebuild. The source tries again, and drops no table meanwhile.
+          assertThat(e).hasMessageContaining("keep changing");
+        }
       }
     } finally {
       rebuilds.join();
     }
+    assertThat(listings).isPositive();
   }
 
   @Test
