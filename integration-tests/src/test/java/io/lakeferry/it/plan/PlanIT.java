@@ -39,7 +39,8 @@ class PlanIT {
   void aPostgresLoadUnderProfilesGoesAsPlanned() throws Exception {
     try (Pipeline pipeline = Pipeline.create()) {
       pipeline.execute(
-          "CREATE TABLE narrow AS SELECT n AS id FROM generate_series(1, 320000) n",
+          // Consecutive numbers would take next to no room in Kafka.
+          "CREATE TABLE narrow AS SELECT n * 4096 + (hashint4(n) & 4095) AS id FROM generate_series(1, 320000) n",
           "ALTER TABLE narrow ADD PRIMARY KEY (id)",
           "CREATE TABLE events (id text PRIMARY KEY, at date, email text, bulk text)",
           """
