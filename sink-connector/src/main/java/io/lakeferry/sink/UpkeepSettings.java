@@ -4,6 +4,8 @@ import io.lakeferry.common.config.Choice;
 import io.lakeferry.common.config.Settings;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -11,11 +13,7 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** How one table is compacted and cleaned. */
 public record UpkeepSettings(
-    Compaction compaction,
-    int deltaCommits,
-    int retentionCommits,
-    long retentionMs,
-    long eraseWithinMs) {
+    Compaction compaction, int deltaCommits, RetentionPolicy retention, long eraseWithinMs) {
   public static final String COMPACTION_MODE = "compaction.mode";
   public static final String COMPACTION_DELTA_COMMITS = "compaction.delta.commits";
   public static final String RETENTION_COMMITS = "retention.commits";
@@ -81,9 +79,26 @@ public record UpkeepSettings(
     return new UpkeepSettings(
         Compaction.valueOf(table.string(COMPACTION_MODE).toUpperCase(Locale.ROOT)),
         table.integer(COMPACTION_DELTA_COMMITS),
-        table.integer(RETENTION_COMMITS),
-        table.number(RETENTION_MS),
+        retention(table),
         table.number(ERASE_WITHIN_MS));
+  }
+
+  /** A default gives way to the other settings, and a retention that was asked for does not. */
+  private static RetentionPolicy retention(Settings table) {
+    long ageMs = table.number(RETENTION_MS);
+    boolean capped =
+        table.number(SinkSettings.COMMIT_INTERVAL_MS) < RetentionPolicy.FREQUENT_COMMITS_MS
+            && !table.isGiven(RETENTION_COMMITS)
+            && !table.isGiven(RETENTION_MS);
+    boolean deadlineWins = table.isGiven(ERASE_WITHIN_MS) || !table.isGiven(RETENTION_COMMITS);
+    // Erasing begins at half its time. That leaves a quarter for the rewrite, and a quarter for the
+    // version that the rewrite replaces.
+    long maxAgeMs = ageMs + Math.min(Long.MAX_VALUE - ageMs, table.number(ERASE_WITHIN_MS) / 4);
+    return new RetentionPolicy(
+        table.integer(RETENTION_COMMITS),
+        ageMs,
+        capped ? OptionalInt.of(RetentionPolicy.DEFAULT_MAX_VERSIONS) : OptionalInt.empty(),
+        deadlineWins ? OptionalLong.of(maxAgeMs) : OptionalLong.empty());
   }
 
   /** The time between looks at an idle table: often enough to meet the deadline for erasing. */

@@ -104,6 +104,11 @@ public final class Settings {
         : List.of();
   }
 
+  /** Whether the user set this, for all tables or for this one. A profile does not count. */
+  public boolean isGiven(String name) {
+    return raw(name).isPresent() || (table != null && raw(keyFor(table, name)).isPresent());
+  }
+
   /** A key's text as the user gave it; this also reaches Connect's own keys. */
   public Optional<String> raw(String name) {
     return Optional.ofNullable(config.get(name));

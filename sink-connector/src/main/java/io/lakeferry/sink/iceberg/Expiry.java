@@ -37,7 +37,7 @@ final class Expiry {
   void runIfDue(UpkeepCommit commit, StagedTable table) {
     TableMetadata base = table.current();
     long now = context.now();
-    long cutoff = now + 1 - context.settings().retentionMs();
+    long cutoff = now + 1 - context.settings().retention().ageMs();
     int keep = versionsToKeep(base, cutoff);
     long expirable = expirable(base, keep, cutoff);
     boolean overdue = now - lastRunAt >= context.paceMs(LONGEST_DELAY);
@@ -91,7 +91,7 @@ final class Expiry {
       }
       count++;
     }
-    return Math.max(count, context.settings().retentionCommits());
+    return Math.max(count, context.settings().retention().minVersions());
   }
 
   private void deleteFiles(TableMetadata before, StagedTable table) {

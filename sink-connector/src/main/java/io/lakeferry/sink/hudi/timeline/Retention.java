@@ -23,12 +23,12 @@ record Retention(
   static Retention of(HudiSettings settings, TableId source, Actions actions) {
     List<Action> all = actions.commits();
     UpkeepSettings upkeep = settings.sink().upkeep(source);
-    long ageMs = upkeep.retentionMs();
+    long ageMs = upkeep.retention().ageMs();
     String cutoff = InstantTimes.of(Math.max(0, System.currentTimeMillis() - ageMs));
     int expired =
         (int)
             all.stream().takeWhile(c -> ageMs == 0 || c.completion().compareTo(cutoff) < 0).count();
-    int commits = Math.max(upkeep.retentionCommits(), all.size() - expired);
+    int commits = Math.max(upkeep.retention().minVersions(), all.size() - expired);
     // A version's age counts from the commit that follows it.
     int first =
         Math.min(

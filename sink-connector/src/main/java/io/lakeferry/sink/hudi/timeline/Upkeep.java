@@ -82,7 +82,7 @@ record Upkeep(
       HoodieJavaTable<HoodieAvroPayload> hoodie = open(config, engine);
       new TimelineArchiverV2<>(config, hoodie).archiveIfRequired(engine, false);
       // Incremental queries that start far back need the archive, so it goes only with all history.
-      if (settings.sink().upkeep(source).retentionMs() == 0) {
+      if (settings.sink().upkeep(source).retention().ageMs() == 0) {
         Archive.forgetBefore(oldestNeeded(now), hoodie);
       }
     }
