@@ -75,6 +75,8 @@ final class Survey {
       }
       List<TableStatus> selected = list(database);
       topics.select(selected.stream().map(TableStatus::id).toList());
+      problems.addAll(
+          LakeNameClashes.among(config, selected.stream().map(TableStatus::id).toList()));
       ColumnValidation.problems(database, settings).forEach(this::report);
       for (TableStatus status : selected) {
         if (status instanceof TableStatus.Usable usable) {

@@ -1,0 +1,46 @@
+package io.lakeferry.cli.plan;
+
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.common.config.Settings;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.LakeName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Finds source tables that would share a lake table, which neither connector can see alone. */
+public final class LakeNameClashes {
+  private LakeNameClashes() {}
+
+  /** One message, with its remedy, for each lake table that several of these tables map to. */
+  public static List<String> among(PipelineConfig config, Collection<TableId> tables) {
+    SinkSettings sink = config.sinkSettings();
+    String prefix = config.sourceSettings().topicPrefix();
+    Map<LakeName, List<TableId>> byName = new LinkedHashMap<>();
+    tables.stream()
+        .sorted(Comparator.comparing(TableId::toString))
+        .forEach(
+            table ->
+                byName
+                    .computeIfAbsent(sink.lakeName(prefix, table), name -> new ArrayList<>())
+                    .add(table));
+    return byName.entrySet().stream()
+        .filter(named -> named.getValue().size() > 1)
+        .map(named -> describe(named.getKey(), named.getValue()))
+        .toList();
+  }
+
+  private static String describe(LakeName name, List<TableId> tables) {
+    return ("Tables %s all map to lake table %s, which can mirror only one. Put ${schema} and ${table} in"
+            + " table.name, or give each but one a name of its own, as with %s.")
+        .formatted(
+            tables.stream().map(TableId::toString).collect(Collectors.joining(", ")),
+            name,
+            Settings.keyFor(tables.get(tables.size() - 1), SinkSettings.TABLE_NAME));
+  }
+}
