@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.cli.Lakeferry;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,6 +33,18 @@ public record CommandOutput(int exitCode, String text, String errors) {
       process.destroyForcibly();
     }
     return new CommandOutput(process.exitValue(), Files.readString(out), Files.readString(errors));
+  }
+
+  /** Runs {@code ./lakeferry} in this JVM, which is quicker but misses what libraries print. */
+  public static CommandOutput inProcess(String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter errors = new StringWriter();
+    int exitCode =
+        Lakeferry.commandLine()
+            .setOut(new PrintWriter(out, true))
+            .setErr(new PrintWriter(errors, true))
+            .execute(arguments);
+    return new CommandOutput(exitCode, out.toString(), errors.toString());
   }
 
   public CommandOutput exitsWith(int expected) {

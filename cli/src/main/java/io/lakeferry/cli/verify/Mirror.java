@@ -71,17 +71,21 @@ final class Mirror {
     for (int done = 0; done < chosen.size(); done++) {
       int place = chosen.get(done);
       narrator.accept("reading part %d of %d of the lake".formatted(done + 1, chosen.size()));
-      synchronized (ONE_READER) {
-        Objects.requireNonNull(pinned.parts().get(place))
-            .read(
-                stored,
-                (values, stamp) -> {
-                  for (int i = 0; i < targets.length; i++) {
-                    row[targets[i]] = values[i];
-                  }
-                  rows.accept(row, stamp, place);
-                });
-      }
+      read(
+          Objects.requireNonNull(pinned.parts().get(place)),
+          stored,
+          (values, stamp) -> {
+            for (int i = 0; i < targets.length; i++) {
+              row[targets[i]] = values[i];
+            }
+            rows.accept(row, stamp, place);
+          });
+    }
+  }
+
+  static void read(LakeVersion.Part part, List<Column> columns, LakeVersion.Rows rows) {
+    synchronized (ONE_READER) {
+      part.read(columns, rows);
     }
   }
 }

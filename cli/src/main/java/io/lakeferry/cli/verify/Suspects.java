@@ -21,7 +21,7 @@ final class Suspects {
   /** Suspects by the hash of their key; none at the end. */
   Map<Long, Suspect> nextBatch() {
     Map<Long, Suspect> batch = new HashMap<>();
-    while (batch.size() < batchKeys && bucket < Ledger.FILES * Ledger.BUCKETS_PER_FILE) {
+    while (batch.size() < batchKeys && bucket < BucketFiles.BUCKETS) {
       BitSet buckets = nextBuckets();
       if (!buckets.isEmpty()) {
         open(buckets).stream()
@@ -33,16 +33,16 @@ final class Suspects {
   }
 
   private BitSet nextBuckets() {
+    int end = BucketFiles.endOfRun(bucket, batchKeys / 2, this::rowsInDoubt);
     BitSet buckets = new BitSet();
-    long rows = 0;
-    do {
-      if (!source.agreesWith(lake, bucket)) {
-        buckets.set(bucket);
-        rows += source.rows(bucket) + lake.rows(bucket);
-      }
-      bucket++;
-    } while (bucket % Ledger.BUCKETS_PER_FILE != 0 && rows < batchKeys / 2);
+    for (; bucket < end; bucket++) {
+      buckets.set(bucket, rowsInDoubt(bucket) > 0);
+    }
     return buckets;
+  }
+
+  private long rowsInDoubt(int number) {
+    return source.agreesWith(lake, number) ? 0 : source.rows(number) + lake.rows(number);
   }
 
   private Collection<Suspect> open(BitSet buckets) {

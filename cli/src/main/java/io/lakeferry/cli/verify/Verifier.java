@@ -9,6 +9,8 @@ import io.lakeferry.common.Threads;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
@@ -25,6 +27,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Finds out which of a pipeline's tables can be compared, and compares them. */
 final class Verifier implements AutoCloseable {
@@ -104,34 +107,57 @@ final class Verifier implements AutoCloseable {
     }
     TableStatus.Usable usable = (TableStatus.Usable) status;
     LakeName name = sink.lakeName(source.topicPrefix(), id);
-    Optional<String> obstacle = witness.objection(id).or(() -> obstacle(usable, name));
+    Supplier<Optional<LakeVersion>> stored = () -> lake.current(name, id);
+    if (sink.strategy(id) != Strategy.APPEND) {
+      return compare(usable, name, stored, folder);
+    }
+    TableSchema schema = source.columns().projection(id, usable.shape()).schema();
+    boolean wholePasses = source.passes().mode() == SyncMode.SNAPSHOT;
+    try (AppendedHistory history =
+        new AppendedHistory(schema, wholePasses, limits.batchKeys(), folder)) {
+      return compare(
+          usable,
+          name,
+          () -> stored.get().map(version -> new CurrentState(version, schema, history)),
+          folder);
+    }
+  }
+
+  private TableResult compare(
+      TableStatus.Usable usable,
+      LakeName name,
+      Supplier<Optional<LakeVersion>> current,
+      WorkDir folder) {
+    TableId id = usable.id();
+    Optional<LakeVersion> first = current.get();
+    Optional<String> obstacle = witness.objection(id).or(() -> obstacle(usable, name, first));
     if (obstacle.isPresent()) {
       return TableResult.notCompared(id, Verdict.UNDECIDED, obstacle.get());
     }
     Mirror mirror =
         new Mirror(
             () ->
-                lake.current(name, id)
+                current
+                    .get()
                     .orElseThrow(
                         () -> new IllegalStateException("Lake table " + name + " is gone.")),
             doing -> narrator.say(id, doing));
     boolean keepsDeleted =
-        !source.passes().followsLog()
-            && sink.strategy(id) == Strategy.MERGE
-            && !usable.shape().key().isEmpty();
-    Sides sides =
-        new Sides(
-            new DatabaseTable(database, source, withLakesText(usable, name), readers, narrator),
-            mirror);
+        switch (source.passes().mode()) {
+          case CDC -> false;
+          case CURSOR -> true;
+          case SNAPSHOT -> sink.strategy(id) == Strategy.MERGE && !usable.shape().key().isEmpty();
+        };
+    TableStatus.Usable read = withLakesText(usable, first.orElseThrow().columns());
+    Sides sides = new Sides(new DatabaseTable(database, source, read, readers, narrator), mirror);
     return new Comparison(id, sides, witness, keepsDeleted, limits, narrator).run(folder);
   }
 
   /**
    * An array column that has once held a matrix is text in the lake, and has to be read as such.
    */
-  private TableStatus.Usable withLakesText(TableStatus.Usable table, LakeName name) {
+  private TableStatus.Usable withLakesText(TableStatus.Usable table, List<Column> stored) {
     TableId id = table.id();
-    List<Column> stored = lake.current(name, id).map(LakeVersion::columns).orElse(List.of());
     List<String> text =
         source.columns().projection(id, table.shape()).schema().columns().stream()
             .filter(column -> column.type().kind() == LakeType.Kind.LIST)
@@ -150,9 +176,6 @@ final class Verifier implements AutoCloseable {
 
   private Optional<String> whyNoMirror(TableId id) {
     Selection selection = source.passes().selection(id);
-    if (sink.strategy(id) == Strategy.APPEND) {
-      return Optional.of("incremental.strategy=append keeps a history, and no copy of the table.");
-    }
     if (selection.mostRows() > 0) {
       return Optional.of("sql.limit or yield.limit leaves rows out.");
     }
@@ -161,8 +184,8 @@ final class Verifier implements AutoCloseable {
         : Optional.of("interval.start or interval.end leaves rows out.");
   }
 
-  private Optional<String> obstacle(TableStatus.Usable table, LakeName name) {
-    Optional<LakeVersion> version = lake.current(name, table.id());
+  private Optional<String> obstacle(
+      TableStatus.Usable table, LakeName name, Optional<LakeVersion> version) {
     if (version.isEmpty()) {
       return Optional.of("It is not loaded yet: the lake has no mirror named " + name + ".");
     }

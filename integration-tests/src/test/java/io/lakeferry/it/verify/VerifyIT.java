@@ -19,8 +19,6 @@ import io.lakeferry.it.store.Entry;
 import io.lakeferry.it.store.SourceKind;
 import io.lakeferry.it.store.Store;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -201,7 +199,7 @@ class VerifyIT {
   }
 
   /** The table counts as unlogged only within this transaction, so the source sees no sign. */
-  private static void changeUnlogged(Pipeline pipeline, String table, String... changes) {
+  static void changeUnlogged(Pipeline pipeline, String table, String... changes) {
     String persistence = "UPDATE pg_class SET relpersistence = '%s' WHERE oid = '%s'::regclass";
     pipeline.execute(
         "DO $$ BEGIN %s; %s; %s; END $$"
@@ -211,13 +209,13 @@ class VerifyIT {
                 persistence.formatted("p", table)));
   }
 
-  private static void awaitLoads(Pipeline pipeline, String... tables) {
+  static void awaitLoads(Pipeline pipeline, String... tables) {
     for (String table : tables) {
       pipeline.await("the load of " + table, () -> pipeline.tables().progress(table).isPresent());
     }
   }
 
-  private static String url(Pipeline pipeline) {
+  static String url(Pipeline pipeline) {
     return "http://" + pipeline.cluster().answeringWorker().orElseThrow().id();
   }
 
@@ -226,15 +224,8 @@ class VerifyIT {
   }
 
   private static CommandOutput run(String... arguments) {
-    StringWriter out = new StringWriter();
-    StringWriter errors = new StringWriter();
-    int exitCode =
-        Lakeferry.commandLine()
-            .setOut(new PrintWriter(out, true))
-            .setErr(new PrintWriter(errors, true))
-            .execute(
-                Stream.concat(Stream.of("verify"), Stream.of(arguments)).toArray(String[]::new));
-    return new CommandOutput(exitCode, out.toString(), errors.toString());
+    return CommandOutput.inProcess(
+        Stream.concat(Stream.of("verify"), Stream.of(arguments)).toArray(String[]::new));
   }
 
   /** A process of its own also shows what libraries print. */

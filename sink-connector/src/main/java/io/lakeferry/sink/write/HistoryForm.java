@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an appended table: the source's columns, all optional, and then the added ones. */
-final class HistoryForm {
-  private static final Column OP = new Column("_op", LakeType.STRING, false);
-  private static final Column POSITION = new Column("_position", LakeType.STRING, false);
+public final class HistoryForm {
+  public static final Column OP = new Column("_op", LakeType.STRING, false);
+  public static final Column POSITION = new Column("_position", LakeType.STRING, false);
   private static final Column CHANGED_AT = new Column("_changed_at", LakeType.TIMESTAMPTZ, false);
   private static final Column MISSING =
       new Column("_missing", LakeType.listOf(LakeType.STRING), true);
@@ -45,7 +45,7 @@ final class HistoryForm {
     private final String word = name().toLowerCase(Locale.ROOT);
   }
 
-  HistoryForm(TableSchema source) {
+  public HistoryForm(TableSchema source) {
     this(source, List.of(OP, POSITION, CHANGED_AT));
   }
 
@@ -64,7 +64,13 @@ final class HistoryForm {
     return new HistoryForm(source, List.of(OP, POSITION, CHANGED_AT, MISSING));
   }
 
-  static String nameOf(String column) {
+  /** Whether a column of the lake table is one of those that the source does not have. */
+  public static boolean isAdded(String column) {
+    return Stream.of(OP, POSITION, CHANGED_AT, MISSING).map(Column::name).anyMatch(column::equals);
+  }
+
+  /** What the lake table calls a column of the source. */
+  public static String nameOf(String column) {
     return TAKEN.matcher(column).matches() ? "_source" + column : column;
   }
 
@@ -72,7 +78,7 @@ final class HistoryForm {
     return source;
   }
 
-  TableSchema schema() {
+  public TableSchema schema() {
     return schema;
   }
 

@@ -1,0 +1,209 @@
+package io.lakeferry.cli.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakeferry.cli.lake.LakeVersion;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.Numbering;
+import io.lakeferry.sink.work.WorkDir;
+import io.lakeferry.sink.write.HistoryForm;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Finds the rows of an appended table that make up its current state, by the rules of the manual's
+ * queries. Each part's keys and positions are read once and kept on disk, so a later version costs
+ * only its new parts and a pass over those entries.
+ */
+final class AppendedHistory implements AutoCloseable {
+  private static final int ENTRY_BYTES = 3 * Long.BYTES + 3 * Integer.BYTES + 1;
+  private static final BinaryOperator<Event> LATER =
+      BinaryOperator.maxBy(Comparator.comparing(Event::position));
+
+  private final TableSchema source;
+  private final boolean latestPassOnly;
+  private final int batchRows;
+  private final BucketFiles events;
+  private final Map<String, KnownPart> known = new HashMap<>();
+
+  /** A row's {@code _position}, in the same order as its text. */
+  private record Position(int era, long transaction, long index) implements Comparable<Position> {
+    static final Position FIRST = new Position(0, 0, 0);
+
+    static Position parse(String text) {
+      return new Position(
+          HexFormat.fromHexDigits(text, 0, 8),
+          HexFormat.fromHexDigitsToLong(text, 9, 25),
+          HexFormat.fromHexDigitsToLong(text, 26, 42));
+    }
+
+    @Override
+    public int compareTo(Position other) {
+      int order = Integer.compareUnsigned(era, other.era);
+      order = order != 0 ? order : Long.compareUnsigned(transaction, other.transaction);
+      return order != 0 ? order : Long.compareUnsigned(index, other.index);
+    }
+
+    Position orLater(Position other) {
+      return compareTo(other) >= 0 ? this : other;
+    }
+  }
+
+  /** The row with this number in the part with that one. */
+  private record Event(long key, Position position, boolean deletes, int part, int row) {
+    static Event read(ByteBuffer in) {
+      return new Event(
+          in.getLong(),
+          new Position(in.getInt(), in.getLong(), in.getLong()),
+          in.get() != 0,
+          in.getInt(),
+          in.getInt());
+    }
+
+    void addTo(BucketFiles files) {
+      files
+          .add(key)
+          .putInt(position.era)
+          .putLong(position.transaction)
+          .putLong(position.index)
+          .put((byte) (deletes ? 1 : 0))
+          .putInt(part)
+          .putInt(row);
+    }
+  }
+
+  private static final class KnownPart {
+    final int number;
+    int rows;
+
+    /** Its last row that ends all before it, as a truncate does. */
+    Position clearedAt = Position.FIRST;
+
+    KnownPart(int number) {
+      this.number = number;
+    }
+  }
+
+  /**
+   * Reads nothing yet.
+   *
+   * @param latestPassOnly whether each pass has the whole table, and so supersedes the one before
+   * @param batchRows about how many entries are in memory at once
+   */
+  AppendedHistory(TableSchema source, boolean latestPassOnly, int batchRows, WorkDir folder) {
+    this.source = source;
+    this.latestPassOnly = latestPassOnly;
+    this.batchRows = batchRows;
+    this.events = new BucketFiles(folder, ENTRY_BYTES);
+  }
+
+  /** For each of a version's parts, the numbers of its rows that are current. */
+  List<BitSet> currentRows(LakeVersion version, List<LakeVersion.Part> parts) {
+    Numbering numbering = version.progress().numbering();
+    Position start =
+        latestPassOnly
+            ? new Position(numbering.era(), numbering.loadedAt(), Long.MIN_VALUE)
+            : Position.FIRST;
+    Map<Integer, BitSet> current = new HashMap<>();
+    List<BitSet> inOrder = new ArrayList<>();
+    for (LakeVersion.Part part : parts) {
+      KnownPart read = known.get(part.name());
+      if (read == null) {
+        read = read(version, part);
+        known.put(part.name(), read);
+      }
+      start = start.orLater(read.clearedAt);
+      inOrder.add(current.computeIfAbsent(read.number, number -> new BitSet()));
+    }
+    for (int first = 0, end; first < BucketFiles.BUCKETS; first = end) {
+      end = BucketFiles.endOfRun(first, batchRows, events::count);
+      BitSet buckets = new BitSet();
+      buckets.set(first, end);
+      mark(buckets, start, current);
+    }
+    return inOrder;
+  }
+
+  private KnownPart read(LakeVersion version, LakeVersion.Part part) {
+    List<String> identity =
+        source.keyless() ? source.columns().stream().map(Column::name).toList() : source.key();
+    List<String> stored = identity.stream().map(HistoryForm::nameOf).toList();
+    List<Column> key = version.columns().stream().filter(c -> stored.contains(c.name())).toList();
+    RowHasher hasher = new RowHasher(new TableSchema(key, List.of()));
+    KnownPart read = new KnownPart(known.size());
+    Mirror.read(
+        part,
+        Stream.concat(key.stream(), Stream.of(HistoryForm.OP, HistoryForm.POSITION)).toList(),
+        (values, stamp) -> {
+          Object op = values[key.size()];
+          Position position = Position.parse(String.valueOf(values[key.size() + 1]));
+          int row = read.rows++;
+          if ("truncate".equals(op) || "reload".equals(op)) {
+            read.clearedAt = read.clearedAt.orLater(position);
+          } else {
+            new Event(hasher.key(values), position, "delete".equals(op), read.number, row)
+                .addTo(events);
+          }
+        });
+    return read;
+  }
+
+  /** Only the surviving events of a key stay in memory, however often it has changed. */
+  private void mark(BitSet buckets, Position start, Map<Integer, BitSet> current) {
+    Map<Long, Event> latest = new HashMap<>();
+    Map<Long, Integer> deleted = new HashMap<>();
+    forEach(
+        buckets,
+        start,
+        current,
+        event -> {
+          if (!source.keyless()) {
+            latest.merge(event.key, event, LATER);
+          } else if (event.deletes) {
+            deleted.merge(event.key, 1, Integer::sum);
+          }
+        });
+    Consumer<Event> keep = event -> requireNonNull(current.get(event.part)).set(event.row);
+    if (!source.keyless()) {
+      latest.values().stream().filter(event -> !event.deletes).forEach(keep);
+      return;
+    }
+    // The copies of a keyless row are alike, so each delete may cancel any one of them.
+    forEach(
+        buckets,
+        start,
+        current,
+        event -> {
+          if (!event.deletes && deleted.merge(event.key, -1, Integer::sum) < 0) {
+            keep.accept(event);
+          }
+        });
+  }
+
+  private void forEach(
+      BitSet buckets, Position start, Map<Integer, BitSet> parts, Consumer<Event> taker) {
+    events.read(
+        buckets,
+        entry -> {
+          Event event = Event.read(entry);
+          if (parts.containsKey(event.part) && event.position.compareTo(start) >= 0) {
+            taker.accept(event);
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    events.close();
+  }
+}
