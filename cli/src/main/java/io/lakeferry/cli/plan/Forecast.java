@@ -3,18 +3,13 @@ package io.lakeferry.cli.plan;
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.config.Settings;
-import io.lakeferry.common.model.Column;
-import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.sink.SinkSettings;
-import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.shape.Shape;
 import io.lakeferry.source.SourceSettings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Works out one table's load from its chunks and a sample, and says what is amiss with it. */
 final class Forecast {
@@ -27,7 +22,6 @@ final class Forecast {
   private final PipelineConfig config;
   private final SinkSettings sink;
   private final TableId table;
-  private final TableSchema schema;
   private final double lakeRowBytes;
   private final TablePlan plan;
 
@@ -42,7 +36,6 @@ final class Forecast {
     this.config = config;
     this.sink = config.sinkSettings();
     this.table = table;
-    this.schema = schema;
     this.lakeRowBytes = sample.lakeRowBytes();
     SourceSettings source = config.sourceSettings();
     long fitting = fitting(source.pageSize(table), sample.pageLimit(), sample.rowBytes());
@@ -92,25 +85,6 @@ final class Forecast {
 
   TablePlan plan() {
     return plan;
-  }
-
-  /** Why the sink would set the table aside. */
-  Optional<String> problem() {
-    if (sink.strategy(table) == Strategy.REPLACE
-        && config.sourceSettings().passes().mode() != SyncMode.SNAPSHOT) {
-      return Optional.of(
-          "Table %s has incremental.strategy=replace on the sink, which needs sync.mode=snapshot on the source. Change one of the two."
-              .formatted(table));
-    }
-    Shape shape = sink.shape(table);
-    // Documents and append both give the lake columns that the pages do not have.
-    boolean open =
-        sink.strategy(table) == Strategy.APPEND
-            || schema.columns().stream().anyMatch(c -> c.type().equals(LakeType.FIELDS));
-    List<String> names = schema.columns().stream().map(Column::name).toList();
-    return (open ? Optional.<String>empty() : shape.missingFrom(names))
-        .or(() -> shape.unsuitedIn(schema.columns()))
-        .map(cause -> String.valueOf(Shape.refusal(table.toString(), cause).getMessage()));
   }
 
   List<String> warnings() {

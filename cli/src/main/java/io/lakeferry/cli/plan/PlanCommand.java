@@ -80,6 +80,12 @@ public final class PlanCommand implements Callable<Integer> {
       description = "A broker to ask for the topics' retention.")
   @Nullable String broker;
 
+  @Option(
+      names = "--no-lake",
+      description =
+          "Contact neither the lake nor the staging bucket, as where only the workers can reach them.")
+  boolean noLake;
+
   @Option(names = "--json", description = "Print the plan as JSON.")
   boolean json;
 
@@ -119,7 +125,7 @@ public final class PlanCommand implements Callable<Integer> {
   }
 
   private Plan plan(PipelineConfig config) {
-    Survey survey = new Survey(config);
+    Survey survey = new Survey(config, !noLake);
     Map<String, String> client = config.source().settings().withPrefix("admin.override.");
     return survey.plan(
         new Machine(cpus, memory),

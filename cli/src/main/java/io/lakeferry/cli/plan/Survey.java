@@ -6,9 +6,8 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.config.Problem;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.staging.StagingCheck;
 import io.lakeferry.common.tls.TlsAdvice;
-import io.lakeferry.sink.iceberg.IcebergSettings;
-import io.lakeferry.sink.iceberg.catalog.CatalogCheck;
 import io.lakeferry.source.DatabaseKind;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.ColumnValidation;
@@ -25,10 +24,8 @@ import io.lakeferry.source.offset.Offsets;
 import io.lakeferry.source.run.TableTopics;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Looks at the selected tables as a load would, with queries that change nothing. */
@@ -36,56 +33,76 @@ final class Survey {
   private final PipelineConfig config;
   private final TableTopics topics;
   private final List<TablePlan> tables = new ArrayList<>();
-  private final Set<String> problems = new LinkedHashSet<>();
-  private final List<String> warnings = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
+  private final Findings findings = new Findings();
 
   /**
-   * Asks the database.
+   * Asks the database, and unless told otherwise the lake and the staging bucket.
    *
    * @throws UnavailableException if it cannot be asked
    */
-  Survey(PipelineConfig config) {
+  Survey(PipelineConfig config, boolean contactsLake) {
     this.config = config;
     // These are the names of a first start. A running pipeline's are in its offsets.
     this.topics = new TableTopics(config.sourceSettings(), new Offsets(any -> Map.of()));
     Map<String, String> source = new HashMap<>(config.source().config());
     // Under isolate, validation would keep quiet about the tables that it refuses.
     source.put(SourceSettings.TABLE_ERROR_MODE, "fail");
-    config.sourceSettings().envelopes().problems().forEach(this::report);
-    survey(source);
-    config
-        .sink()
-        .filter(sink -> sink.kind().spec().equals(IcebergSettings.SPEC))
-        .flatMap(sink -> CatalogCheck.tlsProblem(new IcebergSettings(sink.settings()).catalog()))
-        .ifPresent(this::report);
+    config.sourceSettings().envelopes().problems().forEach(findings::problem);
+    checkStaging(contactsLake);
+    if (!contactsLake) {
+      findings.note("The lake, work.dir and any staging bucket were not checked.");
+    }
+    try (SinkTrial sink = new SinkTrial(config, contactsLake, findings)) {
+      survey(source, sink);
+    }
   }
 
-  private void survey(Map<String, String> source) {
+  private void checkStaging(boolean contact) {
+    SourceSettings source = config.sourceSettings();
+    if (contact) {
+      StagingCheck.ofSource(source.staging(), source.topicPrefix()).forEach(findings::problem);
+    }
+    if (source.staging().location().isPresent()
+        && config.sink().isPresent()
+        && config.sinkSettings().staging().location().isEmpty()) {
+      findings.problem("The source stages its pages. Give the sink the source's staging.bucket.");
+    }
+  }
+
+  private void survey(Map<String, String> source, SinkTrial sink) {
     DatabaseKind kind = config.source().kind();
     Settings settings = kind.spec().parse(source);
     try (Database database = kind.open().apply(settings)) {
       List<Problem> found = database.validate();
-      found.forEach(this::report);
+      found.forEach(findings::problem);
       if (found.stream().map(Problem::message).anyMatch(TlsAdvice::isRefusal)) {
         // To go on would mean giving the password to a server that may be anyone's.
-        notes.add(
+        findings.note(
             "No table was checked, as the server is not verified. Add one of the two lines, and plan again.");
         return;
       }
       List<TableStatus> selected = list(database);
-      topics.select(selected.stream().map(TableStatus::id).toList());
-      problems.addAll(
-          LakeNameClashes.among(config, selected.stream().map(TableStatus::id).toList()));
-      ColumnValidation.problems(database, settings).forEach(this::report);
+      List<TableId> ids = selected.stream().map(TableStatus::id).toList();
+      checkCount(ids.size());
+      topics.select(ids);
+      LakeNameClashes.among(config, ids).forEach(findings::problem);
+      ColumnValidation.problems(database, settings).forEach(findings::problem);
       for (TableStatus status : selected) {
         if (status instanceof TableStatus.Usable usable) {
-          examine(database, usable.id(), usable.shape());
+          examine(database, sink, usable.id(), usable.shape());
         } else if (status instanceof TableStatus.Refused refused) {
-          report(refused.reason());
+          findings.problem(refused.reason());
         }
       }
-      warnings.addAll(database.warnings());
+      findings.warnings().addAll(database.warnings());
+    }
+  }
+
+  private void checkCount(int selected) {
+    try {
+      Offsets.checkRoomFor(selected, config.sourceSettings().passes().mode());
+    } catch (ConnectException e) {
+      findings.problem(String.valueOf(e.getMessage()));
     }
   }
 
@@ -93,13 +110,14 @@ final class Survey {
     try {
       return database.catalog().list();
     } catch (UnavailableException | ConnectException e) {
+      List<String> problems = findings.problems();
       // Validation has the better words for a failed login.
       throw new UnavailableException(
           problems.isEmpty() ? String.valueOf(e.getMessage()) : String.join("\n", problems), e);
     }
   }
 
-  private void examine(Database database, TableId table, TableShape shape) {
+  private void examine(Database database, SinkTrial sink, TableId table, TableShape shape) {
     SourceSettings source = config.sourceSettings();
     ChunkSource chunks = database.chunks();
     try {
@@ -108,6 +126,9 @@ final class Survey {
       ChunkPlan plan = Offsets.storable(new LoadOrder("", table, 0, shape, first).plan(database));
       // This comes second, so that a mask that is refused hides no fault of the key.
       Projection projection = source.columns().projection(table, shape);
+      if (!source.envelopes().enabled()) {
+        sink.check(table, projection.schema(), identity -> database.log().continues(identity));
+      }
       Sampler.Rows read =
           new Sampler(database.passes(), table, shape, selection, projection).read(plan);
       Sample sample =
@@ -122,35 +143,23 @@ final class Survey {
         rows = Math.min(rows, selection.mostRows());
       }
       if (!read.whole() && !selection.interval().isEmpty()) {
-        notes.add(
+        findings.note(
             "The sizes of " + table + " are the whole table's, of which its interval is a part.");
       }
       Forecast forecast =
           new Forecast(config, table, topics.of(table), projection.schema(), plan, rows, sample);
       tables.add(forecast.plan());
-      forecast.problem().ifPresent(problems::add);
-      warnings.addAll(forecast.warnings());
+      findings.warnings().addAll(forecast.warnings());
     } catch (TableException e) {
-      report(String.valueOf(e.getMessage()));
+      findings.problem(String.valueOf(e.getMessage()));
     } catch (ShapeChangedException e) {
       // A matrix in the sample has the same effect as DDL: its column is text from now on.
       if (database.catalog().describe(table).orElse(null) instanceof TableStatus.Usable now
           && !now.shape().equals(shape)) {
-        examine(database, table, now.shape());
+        examine(database, sink, table, now.shape());
       } else {
-        problems.add("Table " + table + " was altered while it was read. Plan again.");
+        findings.problem("Table " + table + " was altered while it was read. Plan again.");
       }
-    }
-  }
-
-  private void report(Problem problem) {
-    problems.add(problem.toString());
-  }
-
-  /** Validation may have said it already. */
-  private void report(String problem) {
-    if (problems.stream().noneMatch(known -> known.contains(problem))) {
-      problems.add(problem);
     }
   }
 
@@ -160,9 +169,9 @@ final class Survey {
 
   Plan plan(Machine machine, BrokerLimits broker) {
     TopicRetention retention = new TopicRetention(config.source().settings(), broker);
-    List<String> allWarnings = new ArrayList<>(warnings);
+    List<String> allWarnings = new ArrayList<>(findings.warnings());
     tables.forEach(table -> allWarnings.addAll(retention.warnings(table)));
-    List<String> allNotes = new ArrayList<>(notes);
+    List<String> allNotes = new ArrayList<>(findings.notes());
     if (config.sink().isEmpty()) {
       allNotes.add("No sink config was given, so files are counted with a sink's defaults.");
     }
@@ -173,7 +182,7 @@ final class Survey {
         tables,
         machine,
         new Advisor(config, machine).recommend(tables),
-        List.copyOf(problems),
+        findings.problems(),
         allWarnings,
         allNotes);
   }

@@ -5,7 +5,6 @@ import static org.bson.BsonDocument.parse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lakeferry.cli.ExitCode;
-import io.lakeferry.cli.Lakeferry;
 import io.lakeferry.cli.servers.Jvm;
 import io.lakeferry.it.Cluster;
 import io.lakeferry.it.CommandOutput;
@@ -17,8 +16,6 @@ import io.lakeferry.it.SqlDatabase;
 import io.lakeferry.it.TestDatabase;
 import io.lakeferry.it.store.SourceKind;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -155,13 +152,6 @@ class PlanBeforeUpgradeIT {
   }
 
   private static CommandOutput plan(String... arguments) {
-    StringWriter out = new StringWriter();
-    StringWriter errors = new StringWriter();
-    int status =
-        Lakeferry.commandLine()
-            .setOut(new PrintWriter(out))
-            .setErr(new PrintWriter(errors))
-            .execute(arguments);
-    return new CommandOutput(status, out.toString(), errors.toString()).exitsWith(ExitCode.FINDING);
+    return CommandOutput.inProcess(arguments).exitsWith(ExitCode.FINDING);
   }
 }

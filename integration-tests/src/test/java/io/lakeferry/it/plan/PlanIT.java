@@ -147,6 +147,10 @@ class PlanIT {
           .map(JsonNode::asText)
           .containsExactly(kind == SourceKind.MONGODB ? "_id" : "id");
       assertLoadsAsPlanned(pipeline.start(), "items", items);
+
+      pipeline.sink("incremental.strategy", "append");
+      assertThat(plan(pipeline).exitsWith(1).text())
+          .containsSubsequence("Problems:", "was built with incremental.strategy=merge");
     }
   }
 

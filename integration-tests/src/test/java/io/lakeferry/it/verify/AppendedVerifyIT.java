@@ -80,7 +80,8 @@ class AppendedVerifyIT {
           "CREATE TABLE t AS SELECT n AS id, n AS version FROM generate_series(1, 5) n",
           "ALTER TABLE t ADD PRIMARY KEY (id)");
       pipeline
-          .source("sync.mode", mode).source("heartbeat.interval.ms", null)
+          .source("sync.mode", mode)
+          .source("heartbeat.interval.ms", null)
           .source("sync.interval.ms", 1000)
           .source("incremental.key", mode.equals("cursor") ? "version" : null)
           .sink("incremental.strategy", "append");

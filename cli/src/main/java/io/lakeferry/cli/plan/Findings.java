@@ -1,0 +1,31 @@
+package io.lakeferry.cli.plan;
+
+import io.lakeferry.common.config.Problem;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects what a plan has to say besides its figures. {@link Plan} explains the three kinds. */
+record Findings(List<String> problems, List<String> warnings, List<String> notes) {
+  Findings() {
+    this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+  }
+
+  void problem(Problem problem) {
+    problem(problem.toString());
+  }
+
+  /** Several checks can come upon one fault, which is told once. */
+  void problem(String problem) {
+    if (problems.stream().noneMatch(known -> known.contains(problem))) {
+      problems.add(problem);
+    }
+  }
+
+  void warning(String warning) {
+    warnings.add(warning);
+  }
+
+  void note(String note) {
+    notes.add(note);
+  }
+}

@@ -1,0 +1,26 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.Purpose;
+import io.lakeferry.common.page.SyncMode;
+import io.lakeferry.sink.lake.Strategy;
+import java.util.Optional;
+
+/** Gives the sink's answer to a load that no source has sent yet. */
+public final class LoadForecast {
+  /** A load that is still to come is newer than any that the lake has. */
+  private static final Lineage NEXT = new Lineage(1, Long.MAX_VALUE, Long.MAX_VALUE);
+
+  private LoadForecast() {}
+
+  /** Why the table would be set aside, if the load is not one that full.refresh asked for. */
+  public static Optional<String> refusal(
+      Ownership ownership, String origin, TableSchema schema, SyncMode mode, Strategy strategy) {
+    Message.LoadBegin begin =
+        new Message.LoadBegin(NEXT, 0, 0, schema, new Purpose(mode, 0, 0, null));
+    return new Admission(ownership, new Complaints("", ownership.table()))
+        .ofLoad(new Load(origin, begin, strategy), ownership.progress().orElse(null));
+  }
+}
