@@ -11,6 +11,7 @@ import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.EditRows;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
@@ -135,6 +136,11 @@ final class SimLake implements Lake {
 
     @Override
     public void setNote(String note) {
+      throw new UnsupportedOperationException("No simulated table holds documents");
+    }
+
+    @Override
+    public EditRows rows() {
       throw new UnsupportedOperationException("No simulated table holds documents");
     }
 

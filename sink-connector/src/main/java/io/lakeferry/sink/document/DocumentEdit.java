@@ -4,6 +4,7 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
+import io.lakeferry.sink.lake.EditRows;
 import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
@@ -60,6 +61,11 @@ final class DocumentEdit implements TableEdit {
   @Override
   public void setNote(String note) {
     throw new UnsupportedOperationException("The note holds the columns of the documents");
+  }
+
+  @Override
+  public EditRows rows() {
+    return lake.rows();
   }
 
   @Override

@@ -38,6 +38,11 @@ public abstract class ForwardingEdit implements TableEdit {
   }
 
   @Override
+  public EditRows rows() {
+    return edit.rows();
+  }
+
+  @Override
   public void truncate() {
     edit.truncate();
   }

@@ -30,6 +30,11 @@ public interface TableEdit extends AutoCloseable {
   /** Text to be stored with the commit, and kept until it is set again or the table is replaced. */
   void setNote(String note);
 
+  /** A view that follows the edit's later steps too. */
+  default EditRows rows() {
+    throw new UnsupportedOperationException("This edit cannot read its rows");
+  }
+
   /** Removes every row. */
   void truncate();
 
