@@ -37,6 +37,6 @@ class LayoutTest {
           .isEqualTo(Layout.of(schema));
       assertThat(Layout.fromJson(Layout.of(schema).toJson())).isEqualTo(Layout.of(schema));
     }
-    assertThatThrownBy(() -> Layout.fromJson("{\"version\":2}")).hasMessageContaining("Upgrade");
+    assertThatThrownBy(() -> Layout.fromJson("{\"version\":99}")).hasMessageContaining("Upgrade");
   }
 }
