@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param levels those of the partitions' folders, from the top
  * @param clusterBy the columns that every base file is sorted by
  * @param note see {@link io.lakeferry.sink.lake.TableEdit#setNote}
+ * @param namesKey whether a record key of one column has that column's name before its value
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record Layout(
@@ -41,7 +42,8 @@ record Layout(
         List<Level> levels,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
         List<String> clusterBy,
-    @Nullable String note) {
+    @Nullable String note,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namesKey) {
   /** Hudi's own columns, which come first in every file. */
   static final List<Field> META =
       HoodieRecord.HOODIE_META_COLUMNS.stream().map(Field::meta).toList();
@@ -53,6 +55,9 @@ record Layout(
 
   private static final int VERSION = 1;
 
+  /** A sink that does not know {@link #namesKey} would write other keys, so it has to refuse. */
+  private static final int VERSION_NAMING_KEY = 2;
+
   /** Leaves room for a value in the name of a partition's folder. */
   private static final int LONGEST_LEVEL = 100;
 
@@ -61,7 +66,7 @@ record Layout(
 
   static Layout of(TableSchema schema) {
     return new Layout(
-        VERSION, schema, named(schema, List.of(), List.of()), List.of(), List.of(), null);
+        VERSION, schema, named(schema, List.of(), List.of()), List.of(), List.of(), null, false);
   }
 
   Shape shape() {
@@ -83,7 +88,17 @@ record Layout(
               .findAny()
               .orElseGet(() -> newLevel(by, taken)));
     }
-    return new Layout(version, schema, names, List.copyOf(next), shape.clusterBy(), note);
+    // Hudi's key generator for several partition fields does so. A table gets its first levels only
+    // with a load, so it never holds keys of both forms.
+    boolean named = namesKey || (levels.isEmpty() && next.size() > 1 && schema.key().size() == 1);
+    return new Layout(
+        named ? VERSION_NAMING_KEY : version,
+        schema,
+        names,
+        List.copyOf(next),
+        shape.clusterBy(),
+        note,
+        named);
   }
 
   private Level newLevel(PartitionBy by, Set<String> taken) {
@@ -121,13 +136,19 @@ record Layout(
   }
 
   Layout withNote(String text) {
-    return new Layout(version, schema, names, levels, clusterBy, text);
+    return new Layout(version, schema, names, levels, clusterBy, text, namesKey);
   }
 
   /** For files that hold only the columns of these rows. */
   Layout only(TableSchema rows) {
     return new Layout(
-        version, rows, fields(rows).stream().map(Field::name).toList(), levels, clusterBy, note);
+        version,
+        rows,
+        fields(rows).stream().map(Field::name).toList(),
+        levels,
+        clusterBy,
+        note,
+        namesKey);
   }
 
   /** Empty if only a reload can make room for such rows. */
@@ -137,7 +158,14 @@ record Layout(
         .filter(this::keepsRecordKeys)
         .map(
             union ->
-                new Layout(VERSION, union, named(union, names, levels), levels, clusterBy, note));
+                new Layout(
+                    version,
+                    union,
+                    named(union, names, levels),
+                    levels,
+                    clusterBy,
+                    note,
+                    namesKey));
   }
 
   /** A float has another text once it is a double. */
@@ -230,7 +258,7 @@ record Layout(
 
   static Layout fromJson(String json) {
     try {
-      if (JSON.readTree(json).path("version").asInt() > VERSION) {
+      if (JSON.readTree(json).path("version").asInt() > VERSION_NAMING_KEY) {
         throw new TableException(
             "A Hudi table was written by a newer Lakeferry. Upgrade the sink plugin.");
       }
