@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.Version;
 import io.lakeferry.common.page.Topics;
+import io.lakeferry.sink.metrics.OffsetCommits;
 import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.mirror.Delivery;
 import io.lakeferry.sink.mirror.Mirrors;
@@ -40,6 +41,7 @@ public abstract class LakeSinkTask extends SinkTask {
 
   private @Nullable SinkResources resources;
   private @Nullable Mirrors mirrors;
+  private @Nullable OffsetCommits commits;
 
   protected LakeSinkTask(LakeFormat format) {
     this.format = format;
@@ -54,7 +56,9 @@ public abstract class LakeSinkTask extends SinkTask {
   public void start(Map<String, String> taskConfig) {
     Map<String, String> config = new HashMap<>(taskConfig);
     int number = Integer.parseInt(Objects.requireNonNullElse(config.remove(NUMBER), "0"));
-    resources = new SinkResources(format, new SinkSettings(format.spec().parse(config)));
+    SinkSettings settings = new SinkSettings(format.spec().parse(config));
+    commits = new OffsetCommits(InstantSource.system(), settings.settings());
+    resources = new SinkResources(format, settings);
     mirrors =
         new Mirrors(resources.context(new ConnectPartitions(context, standing), metrics, number));
     context.timeout(POLL_MS);
@@ -62,6 +66,7 @@ public abstract class LakeSinkTask extends SinkTask {
 
   @Override
   public void open(Collection<TopicPartition> partitions) {
+    requireNonNull(commits).rebalanced();
     requireNonNull(mirrors).open(partitions);
   }
 
@@ -76,7 +81,7 @@ public abstract class LakeSinkTask extends SinkTask {
         .put(
             byKind.getOrDefault(true, List.of()).stream().map(LakeSinkTask::toDelivery).toList(),
             byKind.getOrDefault(false, List.of()));
-    if (metrics.takeNews()) {
+    if (requireNonNull(commits).isDue(metrics.takeNews())) {
       context.requestCommit();
     }
   }
@@ -93,24 +98,26 @@ public abstract class LakeSinkTask extends SinkTask {
   public Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> delivered) {
     Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
+    if (!requireNonNull(commits).begin(metrics.takeNews())) {
+      return settled;
+    }
     Map<String, String> notes = metrics.notes();
     delivered.forEach(
         (partition, current) -> {
           requireNonNull(mirrors)
               .settledOffset(partition, current.offset())
               .ifPresent(offset -> standing.put(partition, offset));
-          Long offset = standing.get(partition);
-          if (offset != null && offset <= current.offset()) {
-            settled.put(
-                partition,
-                new OffsetAndMetadata(offset, notes.getOrDefault(partition.topic(), "")));
-          }
+          // Connect would store a partition that is left out, or ahead of it, without its note.
+          long offset = Math.min(standing.getOrDefault(partition, 0L), current.offset());
+          settled.put(
+              partition, new OffsetAndMetadata(offset, notes.getOrDefault(partition.topic(), "")));
         });
     return settled;
   }
 
   @Override
   public void close(Collection<TopicPartition> partitions) {
+    requireNonNull(commits).rebalanced();
     requireNonNull(mirrors).revoke(partitions);
     partitions.forEach(standing::remove);
   }

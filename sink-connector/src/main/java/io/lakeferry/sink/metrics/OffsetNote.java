@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lakeferry the version of this format
  * @param at when the note was made
- * @param trouble why the table is set aside
+ * @param trouble why the table is set aside or retrying
+ * @param task the number of the task that has the table
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -25,24 +26,27 @@ public record OffsetNote(
     String phase,
     @Nullable Long lag,
     @Nullable Long committedAt,
-    @Nullable String trouble) {
+    @Nullable String trouble,
+    @Nullable Integer task) {
   static final int VERSION = 1;
 
   /** A broker refuses an offset with more metadata, unless offset.metadata.max.bytes is raised. */
-  private static final int MAX_CHARS = 4096;
+  static final int MAX_CHARS = 4096;
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  public String toJson() {
+  /** The trouble is cut until the note fits. A note that cannot fit a broker is empty. */
+  public String toJson(int maxChars) {
     String json = JSON.valueToTree(this).toString();
-    if (json.length() <= MAX_CHARS) {
+    if (json.length() <= maxChars) {
       return json;
     }
     if (trouble == null || trouble.isEmpty()) {
-      return "";
+      return json.length() <= MAX_CHARS ? json : "";
     }
-    String shorter = trouble.substring(0, trouble.length() / 2);
-    return new OffsetNote(lakeferry, at, schema, table, phase, lag, committedAt, shorter).toJson();
+    String shorter = trouble.substring(0, trouble.length() * 3 / 4);
+    return new OffsetNote(lakeferry, at, schema, table, phase, lag, committedAt, shorter, task)
+        .toJson(maxChars);
   }
 
   /** Empty for any other metadata. */

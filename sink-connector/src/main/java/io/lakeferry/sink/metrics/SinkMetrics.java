@@ -5,20 +5,33 @@ import io.lakeferry.common.metrics.Readings;
 import io.lakeferry.common.metrics.TaskBeans;
 import io.lakeferry.sink.work.WorkDir;
 import java.time.InstantSource;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** One sink task's metrics. */
+/** One sink task's account of its tables, from which both its metrics and its notes come. */
 public final class SinkMetrics implements AutoCloseable {
-  private static final long NEWS_MS = 2000;
+  /** A broker stores a commit as one batch, which may by default have a megabyte. */
+  private static final int MAX_TROUBLE_CHARS = 400_000;
 
   private final InstantSource clock;
   private final TaskBeans beans = new TaskBeans();
   private final Set<SinkTableMetrics> shown = ConcurrentHashMap.newKeySet();
-  private volatile boolean news;
-  private long nextNewsAt;
+  private final AtomicReference<News> news = new AtomicReference<>(News.NONE);
+  private volatile @Nullable PauseWatch pause;
+  private int number;
+
+  /** What has changed in the notes, from the least to the most pressing. */
+  public enum News {
+    NONE,
+    PROGRESS,
+    TROUBLE
+  }
 
   public SinkMetrics(InstantSource clock) {
     this.clock = clock;
@@ -26,6 +39,8 @@ public final class SinkMetrics implements AutoCloseable {
 
   /** Shows them in JMX from now on. */
   public void publish(String connector, int task, WorkDir workDir) {
+    number = task;
+    pause = new PauseWatch(clock, connector, task);
     beans.open(
         connector,
         task,
@@ -51,27 +66,31 @@ public final class SinkMetrics implements AutoCloseable {
   void remove(SinkTableMetrics table) {
     shown.remove(table);
     beans.remove(table.readings());
-    heardNews();
+    heard(News.PROGRESS);
   }
 
-  void heardNews() {
-    news = true;
+  void heard(News more) {
+    news.accumulateAndGet(more, BinaryOperator.maxBy(Comparator.naturalOrder()));
   }
 
-  /** Whether the notes are worth storing before Connect's own interval is up. */
-  public boolean takeNews() {
-    if (!news || clock.millis() < nextNewsAt) {
-      return false;
-    }
-    news = false;
-    nextNewsAt = clock.millis() + NEWS_MS;
-    return true;
+  /** What has changed since the last call. */
+  public News takeNews() {
+    return news.getAndSet(News.NONE);
+  }
+
+  boolean isPaused() {
+    PauseWatch watch = pause;
+    return watch != null && watch.isPaused();
   }
 
   /** Each topic's {@link OffsetNote}. */
   public Map<String, String> notes() {
+    Map<String, OffsetNote> all = new HashMap<>();
+    shown.forEach(table -> all.put(table.topic(), table.note(number)));
+    long troubled = all.values().stream().filter(note -> note.trouble() != null).count();
+    int maxChars = (int) Math.min(OffsetNote.MAX_CHARS, MAX_TROUBLE_CHARS / Math.max(1, troubled));
     Map<String, String> notes = new HashMap<>();
-    shown.forEach(table -> notes.put(table.topic(), table.note().toJson()));
+    all.forEach((topic, note) -> notes.put(topic, note.toJson(maxChars)));
     return notes;
   }
 

@@ -7,7 +7,11 @@ public enum SinkPhase {
   OPENING,
   LOADING,
   STREAMING,
+  PAUSED,
+
+  /** It cannot go on just now, but another try or a later page may mend that. */
   RETRYING,
+
   SET_ASIDE;
 
   @Override

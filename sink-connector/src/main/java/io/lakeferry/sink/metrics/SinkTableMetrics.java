@@ -7,6 +7,7 @@ import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableFacts;
 import java.time.InstantSource;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ public final class SinkTableMetrics {
   private final AtomicLong alteredValues = new AtomicLong();
   private final Readings readings;
   private @Nullable TableId shownAs;
+  private @Nullable String setback;
   private volatile SinkPhase phase = SinkPhase.OPENING;
   private volatile @Nullable String trouble;
   private volatile @Nullable Long waitingSince;
@@ -38,7 +40,7 @@ public final class SinkTableMetrics {
     this.topic = topic;
     this.readings =
         new Readings()
-            .with(Metric.SINK_TABLE_PHASE, () -> phase.toString())
+            .with(Metric.SINK_TABLE_PHASE, () -> shownPhase().toString())
             .withMillis(Metric.SINK_TABLE_LAG_SECONDS, this::lag)
             .with(Metric.SINK_TABLE_LOAD_CHUNKS, () -> chunks)
             .with(Metric.SINK_TABLE_LOAD_CHUNKS_DONE, () -> chunksDone)
@@ -59,6 +61,7 @@ public final class SinkTableMetrics {
       hide();
       shownAs = table;
       task.add(this, "topic", topic, "schema", table.schema(), "table", table.table());
+      task.heard(trouble == null ? SinkMetrics.News.PROGRESS : SinkMetrics.News.TROUBLE);
     }
   }
 
@@ -77,16 +80,26 @@ public final class SinkTableMetrics {
   /**
    * Sets the table's state.
    *
-   * @param why it is set aside
+   * @param why it is set aside or retrying, unless that is the last {@link #failed(String)}
    * @param oldest when the oldest change was made that is not yet in the lake, if there is one
    */
   public void standsAt(SinkPhase now, @Nullable String why, @Nullable Long oldest) {
-    if (now != phase || (oldest == null && waitingSince != null)) {
-      task.heardNews();
+    String reason = why == null && now == SinkPhase.RETRYING ? setback : why;
+    SinkPhase next = now == SinkPhase.RETRYING && reason == null ? SinkPhase.OPENING : now;
+    if ((reason == null) != (trouble == null) || (reason != null && next != phase)) {
+      task.heard(SinkMetrics.News.TROUBLE);
+    } else if (next != phase
+        || !Objects.equals(reason, trouble)
+        || (oldest == null && waitingSince != null)) {
+      task.heard(SinkMetrics.News.PROGRESS);
     }
     waitingSince = oldest;
-    trouble = why;
-    phase = now;
+    trouble = reason;
+    phase = next;
+  }
+
+  private SinkPhase shownPhase() {
+    return trouble == null && task.isPaused() ? SinkPhase.PAUSED : phase;
   }
 
   public void loadIsAt(long done, long all) {
@@ -110,6 +123,16 @@ public final class SinkTableMetrics {
     failures.incrementAndGet();
   }
 
+  /**
+   * Counts a failure, and keeps its reason for as long as the table is retrying.
+   *
+   * @param why null if the failure is part of a healthy table's life
+   */
+  public void failed(@Nullable String why) {
+    failed();
+    setback = why;
+  }
+
   void upkeepFailed() {
     upkeepFailures.incrementAndGet();
   }
@@ -117,7 +140,12 @@ public final class SinkTableMetrics {
   void committed() {
     committedAt = clock.millis();
     commits.incrementAndGet();
-    task.heardNews();
+    task.heard(SinkMetrics.News.PROGRESS);
+  }
+
+  /** When rows were last committed to the lake table, by any task. */
+  public Optional<Long> lastCommitAt() {
+    return Optional.ofNullable(committedAt);
   }
 
   void saw(TableFacts facts) {
@@ -133,7 +161,8 @@ public final class SinkTableMetrics {
   /** A table that is not being read may have any number of changes waiting in its topic. */
   private @Nullable Long lag() {
     Long since = waitingSince;
-    if (since == null && (phase == SinkPhase.STREAMING || phase == SinkPhase.LOADING)) {
+    SinkPhase now = shownPhase();
+    if (since == null && (now == SinkPhase.STREAMING || now == SinkPhase.LOADING)) {
       return 0L;
     }
     return age(since);
@@ -155,16 +184,17 @@ public final class SinkTableMetrics {
     return phase == SinkPhase.SET_ASIDE;
   }
 
-  OffsetNote note() {
+  OffsetNote note(int taskNumber) {
     TableId table = Objects.requireNonNull(shownAs);
     return new OffsetNote(
         OffsetNote.VERSION,
         clock.millis(),
         table.schema(),
         table.table(),
-        phase.toString(),
+        shownPhase().toString(),
         lag(),
         committedAt,
-        trouble);
+        trouble,
+        taskNumber);
   }
 }

@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * and makes a pass from there. Whatever fails in the lake, it backs off and starts a new pass.
  */
 final class Mirror {
-
-  private static final TableId NAMELESS = new TableId("", "");
-
   private final SinkContext context;
   private final TopicPartition partition;
   private final Backoff backoff;
@@ -128,9 +125,10 @@ final class Mirror {
     if (paused && unreadable == null) {
       alarm.busy();
     }
-    Optional<String> trouble =
-        alarm.check(pass == null ? Optional.ofNullable(unreadable) : pass.standingTrouble());
-    showState(trouble.orElse(null));
+    Optional<String> standing =
+        pass == null ? Optional.ofNullable(unreadable) : pass.standingTrouble();
+    Optional<String> trouble = alarm.check(standing);
+    showState(standing.orElse(null), trouble.isPresent());
     return trouble;
   }
 
@@ -145,26 +143,33 @@ final class Mirror {
     return cause != Trouble.Cause.SOURCE && (cause != Trouble.Cause.REFUSAL || alone);
   }
 
-  private void showState(@Nullable String trouble) {
+  private void showState(@Nullable String trouble, boolean isFinal) {
     if (pass != null) {
       watch.settle(pass.committed(), pass.settledOffset());
     }
     SinkPhase phase;
-    if (trouble != null) {
+    if (isFinal) {
       phase = SinkPhase.SET_ASIDE;
-    } else if (backoff.failing()) {
+    } else if (trouble != null || backoff.failing()) {
       phase = SinkPhase.RETRYING;
-    } else if (pass == null) {
+    } else if (pass == null || !pass.hasRead()) {
+      // Whatever stopped the table before a restart shows again only once its pages are read.
       phase = SinkPhase.OPENING;
     } else {
       phase = watch.loading() ? SinkPhase.LOADING : SinkPhase.STREAMING;
     }
     metrics.standsAt(phase, trouble, watch.waitingSince());
     if (trouble != null || (name != null && (!watch.retired() || watch.waitingSince() != null))) {
-      metrics.show(name == null ? NAMELESS : name.table);
+      metrics.show(name == null ? tableOfTopic() : name.table);
     } else {
       metrics.hide();
     }
+  }
+
+  /** The name as far as the topic's keeps it, for a table of which no page could be read. */
+  private TableId tableOfTopic() {
+    String[] parts = partition.topic().split("\\.pages\\.", 2)[1].split("\\.", 2);
+    return new TableId(parts[0], parts[1]);
   }
 
   /** The partition has left this task, perhaps only for a moment. */
@@ -177,14 +182,12 @@ final class Mirror {
     LakeName lakeName = settings.lakeName(source.topicPrefix, source.table);
     LakeTable table = context.table(lakeName, source.table, metrics);
     try {
+      TableState found = table.read();
+      boolean takeover =
+          settings.takeover(source.table)
+              && NameClash.of(settings, source.topicPrefix, source.table, found).isEmpty();
       return new Opened(
-          table,
-          new Ownership(
-              lakeName,
-              table.read(),
-              source.topicPrefix,
-              source.table,
-              settings.takeover(source.table)));
+          table, new Ownership(lakeName, found, source.topicPrefix, source.table, takeover));
     } catch (RuntimeException e) {
       table.close();
       throw e;
@@ -230,9 +233,7 @@ final class Mirror {
   }
 
   private void failed(Throwable cause) {
-    TableId table = requireNonNull(name).table;
-    metrics.failed();
-    Setbacks.backOff(backoff, table, cause);
+    Setbacks.backOff(backoff, requireNonNull(name).table, cause, metrics);
     writeFailed |= pass != null;
     stopping = stop();
   }

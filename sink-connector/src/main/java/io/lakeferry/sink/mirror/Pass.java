@@ -38,15 +38,13 @@ final class Pass {
   private final SmallFileWatch smallFiles;
   private final PageWatch watch;
   private final SinkTableMetrics metrics;
-  private final long commitIntervalMs;
+  private final WriteSchedule schedule;
+  private final Optional<String> nameClash;
   private final long batchMaxBytes;
-  private final long upkeepIntervalMs;
-  private long lastUpkeepAt;
   private @Nullable Bookmark expected;
   private boolean rewound;
   private long nextOffset = -1;
   private long position;
-  private long lastCutAt;
 
   // A new load clears a trouble by arriving, so frequent passes that all fail would hide theirs.
   private @Nullable TableState refusedAt;
@@ -81,12 +79,12 @@ final class Pass {
             complaints,
             writer);
     this.smallFiles = new SmallFileWatch(context.settings(), ownership.table());
-    this.commitIntervalMs = context.settings().commitIntervalMs();
+    this.schedule = new WriteSchedule(context, ownership.table(), metrics);
+    this.nameClash =
+        NameClash.of(
+            context.settings(), ownership.topicPrefix(), ownership.table(), ownership.found());
     this.batchMaxBytes = context.settings().batchMaxBytes();
     this.expected = resume;
-    this.upkeepIntervalMs = context.settings().upkeep(ownership.table()).idleIntervalMs();
-    this.lastCutAt = context.clock().millis();
-    this.lastUpkeepAt = lastCutAt;
     seek(expected == null ? 0 : expected.offset());
   }
 
@@ -157,11 +155,10 @@ final class Pass {
     }
     if (sequencer.hasBatch()
         && writer.commits() == 0
-        && context.clock().millis() - lastCutAt >= commitIntervalMs) {
+        && schedule.isCommitDue(watch.waitingSince())) {
       cutBatch();
     }
-    if (context.clock().millis() - lastUpkeepAt >= upkeepIntervalMs) {
-      lastUpkeepAt = context.clock().millis();
+    if (schedule.takeUpkeepTurn() && nameClash.isEmpty()) {
       writer.upkeep();
     }
     return Optional.empty();
@@ -181,7 +178,7 @@ final class Pass {
 
   void cutBatch() {
     sequencer.cutBatch();
-    lastCutAt = context.clock().millis();
+    schedule.batchCut();
   }
 
   boolean congested() {
@@ -196,7 +193,22 @@ final class Pass {
     return writer.committed();
   }
 
+  /** Whether any record has come since this pass began. */
+  boolean hasRead() {
+    return nextOffset >= 0;
+  }
+
+  /** Once its load has left the topic, such a table has other troubles, which only mislead. */
+  private boolean isStoppedByClash() {
+    return nameClash.isPresent()
+        && sequencer.standingTrouble().isPresent()
+        && !sequencer.troubleCause().equals(Optional.of(Trouble.Cause.SOURCE));
+  }
+
   Optional<String> standingTrouble() {
+    if (isStoppedByClash()) {
+      return nameClash;
+    }
     boolean stuck =
         refusedAgain != null && committed().equals(refusedAt) && !sequencer.isRebuilding();
     Optional<String> trouble =
@@ -209,6 +221,9 @@ final class Pass {
 
   /** Empty if the lake has had the table, or if it has no trouble. */
   Optional<Trouble.Cause> causeOfNeverLoading() {
+    if (isStoppedByClash()) {
+      return Optional.of(Trouble.Cause.REFUSAL);
+    }
     boolean mirrored =
         committed() instanceof TableState.Mirrored lake
             && lake.progress().table().equals(complaints.table());

@@ -24,10 +24,18 @@ public record SinkContext(
     SinkMetrics metrics) {
   /** A handle on a source table's lake table, which takes documents and counts its commits. */
   public LakeTable table(LakeName name, TableId source, SinkTableMetrics counts) {
+    return checked(counts.around(lake.table(name, source)), settings, source, counts);
+  }
+
+  /** A format's table inside all that the sink puts around it, for a caller that has no task. */
+  public static LakeTable checked(LakeTable table, SinkSettings settings, TableId source) {
+    return checked(table, settings, source, new SinkMetrics(InstantSource.system()).table(""));
+  }
+
+  private static LakeTable checked(
+      LakeTable table, SinkSettings settings, TableId source, SinkTableMetrics counts) {
     return ShapeCheckedTable.around(
-        new DocumentTable(counts.around(lake.table(name, source)), source, counts::altered),
-        source,
-        settings.shape(source));
+        new DocumentTable(table, source, counts::altered), source, settings.shape(source));
   }
 
   /** With metrics that nobody sees. */

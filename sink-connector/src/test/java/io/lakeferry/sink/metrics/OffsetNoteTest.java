@@ -8,7 +8,9 @@ import org.junit.jupiter.api.Test;
 class OffsetNoteTest {
   @Test
   void aLongTroubleIsCutToWhatABrokerTakes() {
-    String json = new OffsetNote(1, 5, "s", "t", "set_aside", null, 3L, "\"".repeat(9000)).toJson();
+    String json =
+        new OffsetNote(1, 5, "s", "t", "set_aside", null, 3L, "\"".repeat(9000), 0)
+            .toJson(OffsetNote.MAX_CHARS);
 
     assertThat(json).hasSizeLessThanOrEqualTo(4096);
     assertThat(OffsetNote.fromJson(json).orElseThrow().trouble()).startsWith("\"".repeat(1000));
