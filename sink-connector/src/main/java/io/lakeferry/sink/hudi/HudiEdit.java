@@ -15,6 +15,7 @@ import io.lakeferry.sink.hudi.timeline.Write;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.EditGuard;
+import io.lakeferry.sink.lake.EditRows;
 import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
@@ -47,6 +48,7 @@ final class HudiEdit implements TableEdit {
   private @Nullable Path staging;
   private @Nullable FileMaker loadFiles;
   private @Nullable SortedLoad sorted;
+  private List<Slice> copiedFrom = List.of();
   private boolean replacesAll;
   private boolean handedOver;
 
@@ -155,6 +157,20 @@ final class HudiEdit implements TableEdit {
   }
 
   @Override
+  public EditRows rows() {
+    return new HudiRows(
+        () -> layout, groups, () -> guard.step(this::writeSortedLoad), this::replacement);
+  }
+
+  private TableEdit replacement(Layout retyped) {
+    HudiEdit edit = new HudiEdit(table, retyped, start, new FileGroups(table), committed);
+    edit.truncate();
+    // A copy of stored rows is no reload, so it may not hide what someone else did to them.
+    edit.copiedFrom = start.map(Head::slices).orElse(List.of());
+    return edit;
+  }
+
+  @Override
   public void truncate() {
     guard.step(groups::close);
     dropSortedLoad();
@@ -214,7 +230,7 @@ final class HudiEdit implements TableEdit {
         Schemas.avro(layout.withAdded()).toString(),
         layout.keyNames(),
         layout.toJson(),
-        files.builtOn(),
+        copiedFrom.isEmpty() ? files.builtOn() : copiedFrom,
         layout.arrangement());
   }
 

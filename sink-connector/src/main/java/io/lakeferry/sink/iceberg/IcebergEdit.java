@@ -11,6 +11,7 @@ import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
+import io.lakeferry.sink.lake.EditRows;
 import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.NewestRows;
 import io.lakeferry.sink.lake.Progress;
@@ -116,6 +117,11 @@ final class IcebergEdit implements TableEdit {
   @Override
   public void setNote(String note) {
     draft.setNote(note);
+  }
+
+  @Override
+  public EditRows rows() {
+    return new IcebergRows(table, draft, live, () -> guard.step(this::writeSortedLoad));
   }
 
   @Override
