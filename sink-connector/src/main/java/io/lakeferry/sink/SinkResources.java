@@ -6,6 +6,7 @@ import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.mirror.Partitions;
 import io.lakeferry.sink.mirror.SinkContext;
+import io.lakeferry.sink.work.MemoryBudget;
 import io.lakeferry.sink.work.Spool;
 import io.lakeferry.sink.work.WorkDir;
 import io.lakeferry.sink.write.Writers;
@@ -27,6 +28,7 @@ final class SinkResources {
 
   private final SinkSettings settings;
   private final WorkDir workDir;
+  private final Spool spool;
   private final Lake lake;
   private final Optional<Bucket> staging;
   private final ExecutorService threads;
@@ -35,6 +37,7 @@ final class SinkResources {
     this.settings = settings;
     this.staging = settings.staging().open();
     this.workDir = new WorkDir(settings.workDir(), settings.workDirMaxBytes());
+    this.spool = new Spool(workDir, SPOOL_MEMORY_BYTES, MemoryBudget.worker().spools(), staging);
     this.lake = format.open().apply(settings, workDir);
     this.threads =
         Threads.pool(
@@ -45,13 +48,7 @@ final class SinkResources {
     metrics.publish(settings.settings().raw("name").orElse("sink"), task, workDir);
     Writers writers = Writers.of(threads, settings.loadWorkers());
     return new SinkContext(
-        settings,
-        lake,
-        new Spool(workDir, SPOOL_MEMORY_BYTES, staging),
-        writers,
-        partitions,
-        InstantSource.system(),
-        metrics);
+        settings, lake, spool, writers, partitions, InstantSource.system(), metrics);
   }
 
   /** A commit that is under way is never interrupted, so this may finish in the background. */
@@ -59,7 +56,8 @@ final class SinkResources {
     CompletableFuture<?> unused =
         cleanUps.whenComplete(
             (result, failure) -> {
-              try (workDir) {
+              try (workDir;
+                  spool) {
                 lake.close();
               } catch (RuntimeException e) {
                 LOG.warn("Cannot close the lake", e);

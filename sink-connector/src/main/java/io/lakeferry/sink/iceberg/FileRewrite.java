@@ -1,6 +1,7 @@
 package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.sink.iceberg.format.FileColumn;
+import io.lakeferry.sink.work.MemoryBudget;
 import io.lakeferry.sink.work.WorkDirFullException;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,6 +69,11 @@ final class FileRewrite implements AutoCloseable {
   }
 
   void run(BooleanSupplier cancelled) {
+    MemoryBudget.worker()
+        .run(table.name().toString(), table.limits().allowance(), () -> copy(cancelled));
+  }
+
+  private void copy(BooleanSupplier cancelled) {
     Runnable check =
         () -> {
           if (cancelled.getAsBoolean()) {

@@ -1,9 +1,9 @@
 package io.lakeferry.sink.index;
 
 import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.work.Allowance;
 import io.lakeferry.sink.work.WorkDir;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -23,6 +23,10 @@ import java.util.stream.Collectors;
  */
 public final class KeyIndex implements AutoCloseable {
   private static final int MOST_BUFFERED = RankOrder.MOST_HASHES;
+
+  /** An entry, and its place in the arrays that sort it. */
+  private static final int BUFFERED_ENTRY_BYTES = Run.ENTRY_BYTES + Long.BYTES + Integer.BYTES;
+
   private static final int RUNS_PER_TIER = 8;
   private static final int MOST_FRESH_RUNS = 48;
   private static final int SMALLEST_TIER_BITS = 12;
@@ -98,7 +102,7 @@ public final class KeyIndex implements AutoCloseable {
             (key, file, position) ->
                 !liveness.isLive(file, position) || matches.accept(key, file, position));
       } catch (IOException e) {
-        throw new UncheckedIOException("Cannot read the key index in work.dir", e);
+        throw workDir.readFailed(e);
       }
     }
   }
@@ -221,6 +225,14 @@ public final class KeyIndex implements AutoCloseable {
 
   private final class Buffer implements Entries {
     private final KeyHasher hasher = new KeyHasher();
+
+    /** A power of two, as the buffer doubles. */
+    private final long capacity =
+        Long.highestOneBit(
+            Math.min(
+                MOST_BUFFERED,
+                Allowance.rowGroupBytes(Allowance.current().bytes()) / BUFFERED_ENTRY_BYTES));
+
     private long[] words = new long[3 * 256];
     private int count;
 
@@ -229,7 +241,7 @@ public final class KeyIndex implements AutoCloseable {
 
     @Override
     public void add(byte[] key, int length, int file, int position) {
-      if (count == MOST_BUFFERED) {
+      if (count == capacity) {
         flush(MOST_FRESH_RUNS);
       } else if (3 * count == words.length) {
         words = Arrays.copyOf(words, 2 * words.length);

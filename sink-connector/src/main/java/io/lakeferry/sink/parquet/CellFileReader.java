@@ -2,6 +2,7 @@ package io.lakeferry.sink.parquet;
 
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.sink.work.Allowance;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.internal.filter2.columnindex.RowRanges;
 import org.apache.parquet.io.InputFile;
@@ -39,6 +41,7 @@ public final class CellFileReader implements Closeable {
   private final Function<Type, Object> idOf;
   private final MessageType projection;
   private final CellWriter cells = new CellWriter();
+  private final Allowance.LargeRows largeRows = Allowance.current().largeRows();
 
   /** {@code idOf} says what a field is known by, such as its name. */
   public CellFileReader(InputFile input, List<Wanted> columns, Function<Type, Object> idOf)
@@ -47,7 +50,10 @@ public final class CellFileReader implements Closeable {
     this.idOf = idOf;
     this.file =
         ParquetFileReader.open(
-            input, ParquetReadOptions.builder(FileOptions.emptyConfiguration()).build());
+            input,
+            ParquetReadOptions.builder(FileOptions.emptyConfiguration())
+                .withCodecFactory(new AdmittingCodecs(largeRows))
+                .build());
     Set<Object> ids = columns.stream().map(Wanted::id).collect(Collectors.toSet());
     this.projection =
         new MessageType(
@@ -73,21 +79,47 @@ public final class CellFileReader implements Closeable {
       if (projection.getFieldCount() == 0) {
         wanted.forEach((int position) -> emit(new CellDecoder[columns.size()], 0, position, rows));
       } else if (!wanted.isEmpty()) {
-        readGroup(group, (int) start, wanted, rows);
+        readInSlices(group, (int) start, wanted, rows);
       }
       start = end;
     }
   }
 
-  private void readGroup(int group, int start, RoaringBitmap wanted, Rows rows) throws IOException {
+  /** A writer with more memory than this job has may have left a row group too large to hold. */
+  private void readInSlices(int group, int start, RoaringBitmap wanted, Rows rows)
+      throws IOException {
     BlockMetaData block = file.getRowGroups().get(group);
-    boolean byPage =
-        wanted.getLongCardinality() < block.getRowCount() / 4
-            && block.getColumns().stream().allMatch(c -> c.getOffsetIndexReference() != null);
-    try (PageReadStore pages =
-        byPage
-            ? file.readFilteredRowGroup(group, ranges(block, start, wanted))
-            : file.readRowGroup(group)) {
+    boolean indexed =
+        block.getColumns().stream().allMatch(c -> c.getOffsetIndexReference() != null);
+    long bytes =
+        block.getColumns().stream()
+            .filter(c -> projection.containsField(c.getPath().toArray()[0]))
+            .mapToLong(ColumnChunkMetaData::getTotalSize)
+            .sum();
+    long slices = indexed ? 1 + bytes / Allowance.rowGroupBytes(Allowance.current().bytes()) : 1;
+    // A row group ends a little after it has reached its size.
+    if (slices <= 2) {
+      boolean few = wanted.getLongCardinality() < block.getRowCount() / 4;
+      readGroup(group, start, wanted, indexed && few, rows);
+      return;
+    }
+    long step = 1 + block.getRowCount() / slices;
+    for (long from = start; from < start + block.getRowCount(); from += step) {
+      RoaringBitmap slice = wanted.selectRange(from, from + step);
+      if (!slice.isEmpty()) {
+        readGroup(group, start, slice, true, rows);
+      }
+    }
+  }
+
+  private void readGroup(int group, int start, RoaringBitmap wanted, boolean byPage, Rows rows)
+      throws IOException {
+    BlockMetaData block = file.getRowGroups().get(group);
+    try (largeRows;
+        PageReadStore pages =
+            byPage
+                ? file.readFilteredRowGroup(group, ranges(block, start, wanted))
+                : file.readRowGroup(group)) {
       @Nullable CellDecoder[] decoders = decoders(pages);
       wanted.forEach((int position) -> emit(decoders, start, position, rows));
     }

@@ -45,7 +45,7 @@ public final class CellFileWriter implements AutoCloseable {
   public CellFileWriter(
       PositionOutputStream out, MessageType schema, List<Column> columns, FileOptions options)
       throws IOException {
-    this.options = options;
+    this.options = options.withinAllowance();
     this.out = out;
     this.compressor = new PageCompressor(options);
     this.file = layOut(schema, columns);

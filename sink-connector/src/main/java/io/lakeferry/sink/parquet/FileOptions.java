@@ -1,5 +1,6 @@
 package io.lakeferry.sink.parquet;
 
+import io.lakeferry.sink.work.Allowance;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.conf.ParquetConfiguration;
@@ -18,6 +19,12 @@ public record FileOptions(String table, CompressionCodecName codec, int level, l
 
   private static final int SMALLEST_PAGE = 4 << 10;
   private static final int LARGEST_PAGE = 1 << 20;
+
+  /** With the row groups that this thread's job has room for. */
+  FileOptions withinAllowance() {
+    long room = Allowance.rowGroupBytes(Allowance.current().bytes());
+    return new FileOptions(table, codec, level, Math.min(rowGroupBytes, room));
+  }
 
   /** Every column has an open page and a dictionary, so wide tables get smaller ones. */
   int pageBytes(int columns) {

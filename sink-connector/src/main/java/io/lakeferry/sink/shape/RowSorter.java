@@ -1,5 +1,7 @@
 package io.lakeferry.sink.shape;
 
+import io.lakeferry.sink.work.Allowance;
+import io.lakeferry.sink.work.MemoryBudget;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,25 +14,27 @@ import org.jspecify.annotations.Nullable;
  * of one feed keep their order.
  */
 public final class RowSorter implements AutoCloseable {
-  private static final long LEAST_MEMORY = 1L << 20;
-  private static final long MOST_MEMORY = 128L << 20;
 
   private final WorkDir workDir;
-  private final long memoryBytes;
+  private final long maxBytes;
   private final List<SortedRun> runs = new ArrayList<>();
-  private final Feed own = new Feed();
+  private final Feed own;
   private boolean closed;
 
-  /** The memory is that of each open feed, and of {@link #drain}. */
-  public RowSorter(WorkDir workDir, long memoryBytes) {
+  /** The most memory for each open feed, and for {@link #drain}. A busy worker gives them less. */
+  public RowSorter(WorkDir workDir, long maxBytes) {
     this.workDir = workDir;
-    this.memoryBytes = memoryBytes;
+    this.maxBytes = maxBytes;
+    this.own = new Feed();
   }
 
-  /** A tenth of the heap for all workers, each of which may have an appender and a merge open. */
+  /** What a writer sorts with while no other task is busy. */
   public static long memoryFor(int loadWorkers) {
-    long share = Runtime.getRuntime().maxMemory() / 20 / loadWorkers;
-    return Math.max(LEAST_MEMORY, Math.min(MOST_MEMORY, share));
+    return Allowance.sortBytes(MemoryBudget.worker().allowanceFor(loadWorkers));
+  }
+
+  private long memoryBytes() {
+    return Math.min(maxBytes, Allowance.sortBytes(Allowance.current().bytes()));
   }
 
   /** For the thread that will drain. Rows that fit in memory never touch the disk. */
@@ -67,6 +71,13 @@ public final class RowSorter implements AutoCloseable {
       return;
     }
     own.flush();
+    try (Allowance.LargeRows room = Allowance.current().largeRows()) {
+      room.makeRoom(runs.stream().mapToLong(SortedRun::largestBlock).max().orElse(0));
+      merge(taker);
+    }
+  }
+
+  private void merge(Consumer<PlacedRow> taker) {
     while (mergeableFrom(0) < runs.size()) {
       for (int first = 0; first < runs.size() - 1; first++) {
         List<SortedRun> group = runs.subList(first, mergeableFrom(first));
@@ -84,7 +95,7 @@ public final class RowSorter implements AutoCloseable {
     long bytes = 0;
     for (int end = first; end < runs.size(); end++) {
       bytes += runs.get(end).readerBytes();
-      if (bytes > memoryBytes && end >= first + 2) {
+      if (bytes > memoryBytes() && end >= first + 2) {
         return end;
       }
     }
@@ -112,6 +123,7 @@ public final class RowSorter implements AutoCloseable {
 
   /** One thread's rows on their way in. Dropping it drops those that were not flushed. */
   public final class Feed {
+    private final long memoryBytes = memoryBytes();
     private List<PlacedRow> rows = new ArrayList<>();
     private long bytes;
 

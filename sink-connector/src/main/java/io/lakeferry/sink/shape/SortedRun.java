@@ -7,7 +7,6 @@ import io.lakeferry.sink.work.WorkDir;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,6 +77,10 @@ final class SortedRun implements Iterable<PlacedRow> {
     out.write(packed, 0, HEADER_BYTES + length);
   }
 
+  int largestBlock() {
+    return largestBlock;
+  }
+
   /** The most that an iterator holds: a block, and a row taken from it. */
   long readerBytes() {
     return 2L * largestBlock;
@@ -124,7 +127,7 @@ final class SortedRun implements Iterable<PlacedRow> {
         position += HEADER_BYTES + packed.length;
         block = new CellReader(Zstd.decompress(packed, header.getInt()));
       } catch (IOException e) {
-        throw new UncheckedIOException("Cannot read the scratch file " + path, e);
+        throw workDir.readFailed(e);
       }
     }
   }

@@ -6,9 +6,10 @@ import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -35,6 +36,9 @@ public final class PageLog implements AutoCloseable {
   private int tailPages;
   private long stagedBytes;
 
+  /** Why the file lacks pages, if someone has deleted it. */
+  private @Nullable IOException lost;
+
   PageLog(Spool spool, WorkDir dir) {
     this.spool = spool;
     this.dir = dir;
@@ -48,16 +52,19 @@ public final class PageLog implements AutoCloseable {
       headBytes += page.length;
       return;
     }
+    OpenOption mode = tail == null ? StandardOpenOption.CREATE_NEW : StandardOpenOption.APPEND;
     if (tail == null) {
       tail = dir.newFile("spool");
     }
     dir.reserve(Integer.BYTES + page.length);
     tailBytes += Integer.BYTES + page.length;
-    try (OutputStream out =
-        Files.newOutputStream(tail, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+    try (OutputStream out = Files.newOutputStream(tail, mode)) {
       out.write(ByteBuffer.allocate(Integer.BYTES).putInt(page.length).array());
       out.write(page);
       tailPages++;
+    } catch (NoSuchFileException e) {
+      // An exception here would fail the task. One from the reader has the pages fetched again.
+      lost = e;
     } catch (IOException e) {
       throw dir.writeFailed(e);
     }
@@ -70,11 +77,16 @@ public final class PageLog implements AutoCloseable {
 
   /** A page that refers to staged rows comes as the pages that would have held them. */
   public void forEach(Consumer<Page> reader) {
-    forEachStored(page -> spool.staged().expand(PageCodec.decode(page), reader));
+    try (RowAdmission admission = new RowAdmission(reader)) {
+      forEachStored(page -> spool.staged().expand(PageCodec.decode(page), admission));
+    }
   }
 
   /** Hands over the bytes as they were appended. */
   public void forEachStored(Consumer<byte[]> reader) {
+    if (lost != null) {
+      throw dir.readFailed(lost);
+    }
     head.forEach(reader);
     if (tail == null) {
       return;
@@ -82,12 +94,17 @@ public final class PageLog implements AutoCloseable {
     try (DataInputStream in =
         new DataInputStream(new BufferedInputStream(Files.newInputStream(tail)))) {
       for (int i = 0; i < tailPages; i++) {
-        byte[] page = new byte[in.readInt()];
-        in.readFully(page);
-        reader.accept(page);
+        int length = in.readInt();
+        try (Allowance.LargeRows room = Allowance.current().largeRows()) {
+          // Only a block of other records can be larger than a page.
+          room.admit(length);
+          byte[] page = new byte[length];
+          in.readFully(page);
+          reader.accept(page);
+        }
       }
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read the spool file " + tail, e);
+      throw dir.readFailed(e);
     }
   }
 

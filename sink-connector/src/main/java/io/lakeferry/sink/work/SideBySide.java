@@ -33,9 +33,10 @@ public final class SideBySide {
   public static <T> T run(Runnable aside, Supplier<T> own) {
     FutureTask<Boolean> task = new FutureTask<>(aside, true);
     Semaphore ended = new Semaphore(0);
+    Allowance allowance = Allowance.current();
     AIDS.execute(
         () -> {
-          task.run();
+          allowance.cover(task);
           ended.release();
         });
     try {

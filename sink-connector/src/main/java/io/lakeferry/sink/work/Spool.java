@@ -2,22 +2,29 @@ package io.lakeferry.sink.work;
 
 import io.lakeferry.common.staging.Bucket;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 
-/** Keeps a task's pages until they are written: in memory up to a budget, and then in files. */
-public final class Spool {
+/**
+ * Keeps a task's pages until they are written: in memory, up to the task's own limit and the
+ * worker's, and then in files.
+ */
+public final class Spool implements AutoCloseable {
   private final WorkDir dir;
   private final StagedPages staged;
-  private final AtomicLong memoryLeft;
+  private final long maxBytes;
+  private final Quota shared;
+  private long heldBytes;
+  private boolean closed;
 
+  /** One that shares its memory with no other. */
   public Spool(WorkDir dir, long memoryBytes) {
-    this(dir, memoryBytes, Optional.empty());
+    this(dir, memoryBytes, new Quota(memoryBytes), Optional.empty());
   }
 
-  public Spool(WorkDir dir, long memoryBytes, Optional<Bucket> staging) {
+  public Spool(WorkDir dir, long memoryBytes, Quota shared, Optional<Bucket> staging) {
     this.staged = new StagedPages(staging);
     this.dir = dir;
-    this.memoryLeft = new AtomicLong(memoryBytes);
+    this.maxBytes = memoryBytes;
+    this.shared = shared;
   }
 
   public PageLog newLog() {
@@ -28,15 +35,23 @@ public final class Spool {
     return staged;
   }
 
-  boolean takeMemory(long bytes) {
-    if (memoryLeft.addAndGet(-bytes) >= 0) {
-      return true;
-    }
-    returnMemory(bytes);
-    return false;
+  synchronized boolean takeMemory(long bytes) {
+    boolean taken = !closed && heldBytes + bytes <= maxBytes && shared.tryTake(bytes);
+    heldBytes += taken ? bytes : 0;
+    return taken;
   }
 
-  void returnMemory(long bytes) {
-    memoryLeft.addAndGet(bytes);
+  synchronized void returnMemory(long bytes) {
+    if (!closed) {
+      heldBytes -= bytes;
+      shared.giveBack(bytes);
+    }
+  }
+
+  /** Gives the worker back the memory of any log that a failure has left open. */
+  @Override
+  public synchronized void close() {
+    returnMemory(heldBytes);
+    closed = true;
   }
 }

@@ -1,8 +1,10 @@
 package io.lakeferry.sink.work;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -20,7 +22,8 @@ public final class WorkDir implements AutoCloseable {
   private final long maxBytes;
   private final AtomicLong usedBytes = new AtomicLong();
   private final AtomicLong files = new AtomicLong();
-  private final FolderClaim claim;
+  private FolderClaim claim;
+  private boolean closed;
 
   /** Makes a private folder under {@code parent}, and removes those that dead tasks left there. */
   public WorkDir(Path parent, long maxBytes) {
@@ -40,7 +43,20 @@ public final class WorkDir implements AutoCloseable {
 
   /** A path that no file has yet. */
   public Path newFile(String kind) {
+    try {
+      restore();
+    } catch (IOException e) {
+      throw full(e);
+    }
     return folder.resolve(kind + "-" + files.incrementAndGet());
+  }
+
+  /** Makes the folder and its claim again if someone has deleted them. */
+  private synchronized void restore() throws IOException {
+    if (!closed && !claim.exists()) {
+      LOG.warn("{} was wiped. Its tables go on from the lake's progress; nothing is lost.", folder);
+      claim = claim.renew();
+    }
   }
 
   public void reserve(long bytes) {
@@ -74,8 +90,35 @@ public final class WorkDir implements AutoCloseable {
     }
   }
 
-  /** What to throw when a write in this folder fails. */
-  public WorkDirFullException writeFailed(IOException cause) {
+  /**
+   * What to throw when a write in this folder fails. If a file was only deleted, that is no {@link
+   * WorkDirFullException}, so the table tries again.
+   */
+  public RuntimeException writeFailed(IOException cause) {
+    boolean missing =
+        cause instanceof NoSuchFileException || cause instanceof FileNotFoundException;
+    return missing && takesFiles() ? readFailed(cause) : full(cause);
+  }
+
+  /** The older file classes report a full disk and a missing file with the same exception. */
+  private boolean takesFiles() {
+    try {
+      Files.delete(Files.createFile(newFile("probe")));
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** What to throw when a file of this folder cannot be read. */
+  public UncheckedIOException readFailed(IOException cause) {
+    return new UncheckedIOException(
+        "A file in work.dir is gone or unreadable (%s). It is made again from Kafka and the lake, and nothing is lost. Keep cleaning jobs out of %s."
+            .formatted(cause, folder),
+        cause);
+  }
+
+  private WorkDirFullException full(IOException cause) {
     return new WorkDirFullException(
         ("Cannot write to %s (%s). Free space there or point work.dir at a larger disk, then restart the"
                 + " task. Nothing is lost.")
@@ -92,7 +135,8 @@ public final class WorkDir implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    closed = true;
     try {
       claim.removeFolder();
     } catch (IOException e) {

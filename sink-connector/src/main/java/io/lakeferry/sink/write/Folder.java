@@ -31,7 +31,7 @@ final class Folder implements Backlog.Reader {
   private @Nullable ChangeCodec codec;
   private @Nullable Round round;
   private Map<RowKey, PendingRow> unresolved = Map.of();
-  private long bytes;
+  private long bytesLeft;
 
   Folder(TableEdit edit, Complaints complaints, Rounds rounds) {
     this.edit = edit;
@@ -63,11 +63,11 @@ final class Folder implements Backlog.Reader {
           changeCodec.schema().keyless()
               ? new KeylessRound(changeCodec)
               : new KeyedRound(changeCodec, complaints, unresolved);
-      bytes = 0;
+      bytesLeft = rounds.nextRoundBytes();
     }
     round.add(change);
-    bytes += Rounds.bytesOf(changeCodec.schema(), encodedBytes);
-    if (bytes >= rounds.maxBytes()) {
+    bytesLeft -= Rounds.bytesOf(change, encodedBytes);
+    if (bytesLeft <= 0) {
       merge();
     }
   }
@@ -101,9 +101,9 @@ final class Folder implements Backlog.Reader {
     if (round != null) {
       edit.merge(round);
       unresolved = round.unresolved();
-      long held = unresolved.size() * Rounds.bytesOf(round.schema(), 0);
+      long held = unresolved.values().stream().mapToLong(row -> Rounds.bytesOf(row.cells())).sum();
       round = null;
-      if (held > 2 * rounds.maxBytes()) {
+      if (unresolved.size() > 1 && held > 2 * rounds.maxBytes()) {
         throw missingRows();
       }
     }

@@ -17,7 +17,7 @@ final class HistoryFolder implements Backlog.Reader, HistoryRound.Place {
   private final Rounds rounds;
   private @Nullable ChangeCodec codec;
   private @Nullable HistoryRound round;
-  private long bytes;
+  private long bytesLeft;
   private long transaction = -1;
   private long committedAt;
   private long index;
@@ -54,14 +54,13 @@ final class HistoryFolder implements Backlog.Reader, HistoryRound.Place {
     }
     if (round == null) {
       round = new HistoryRound(changeCodec, numbering, complaints);
-      bytes = 0;
+      bytesLeft = rounds.nextRoundBytes();
     }
     round.add(change, this);
     // A change may make two rows, each with a position.
-    bytes +=
-        Rounds.bytesOf(changeCodec.schema(), encodedBytes)
-            + Rounds.bytesOf(changeCodec.schema(), 0);
-    if (bytes >= rounds.maxBytes()) {
+    bytesLeft -=
+        Rounds.bytesOf(change, encodedBytes) + Rounds.bytesOfEmptyRow(changeCodec.schema());
+    if (bytesLeft <= 0) {
       flush();
     }
   }

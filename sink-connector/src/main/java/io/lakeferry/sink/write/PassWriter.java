@@ -30,7 +30,7 @@ final class PassWriter {
   private final Complaints complaints;
   private final Rounds rounds;
   private final TableSchema schema;
-  private long bytes;
+  private long bytesLeft;
 
   PassWriter(
       TableEdit edit,
@@ -100,14 +100,15 @@ final class PassWriter {
   private void inRounds(List<String> key, Consumer<Map<RowKey, @Nullable Object[]>> round) {
     ChangeCodec codec = new ChangeCodec(new TableSchema(schema.columns(), key));
     Map<RowKey, @Nullable Object[]> rows = new LinkedHashMap<>();
+    bytesLeft = rounds.nextRoundBytes();
     forEachRow(
         (row, size) -> {
           rows.put(codec.keyOf(row), row);
-          bytes += Rounds.bytesOf(schema, size);
-          if (bytes >= rounds.maxBytes()) {
+          bytesLeft -= Rounds.bytesOf(row, size);
+          if (bytesLeft <= 0) {
             round.accept(rows);
             rows.clear();
-            bytes = 0;
+            bytesLeft = rounds.nextRoundBytes();
           }
         });
     if (!rows.isEmpty()) {

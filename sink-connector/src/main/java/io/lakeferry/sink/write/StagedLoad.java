@@ -5,6 +5,7 @@ import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.sequence.Load;
 import io.lakeferry.sink.sequence.LoadedChunk;
+import io.lakeferry.sink.work.Allowance;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -15,9 +16,12 @@ final class StagedLoad implements AutoCloseable {
   private final LakeTable table;
   private final Load load;
   private final Writers writers;
-  private final Queue<Appender> kept = new ConcurrentLinkedQueue<>();
+  private final Queue<KeptFile> kept = new ConcurrentLinkedQueue<>();
   private @Nullable TableEdit edit;
   private volatile boolean abandoned;
+
+  /** An appender that stays open between chunks, and the memory that is set aside for it. */
+  private record KeptFile(Appender appender, long bytes) {}
 
   StagedLoad(LakeTable table, Load load, Writers writers) {
     this.table = table;
@@ -36,19 +40,46 @@ final class StagedLoad implements AutoCloseable {
     if (abandoned) {
       return;
     }
-    Appender reused = kept.poll();
-    Appender appender = reused != null ? reused : edit().appender();
-    if (reused != null || writers.openFiles().tryAcquire()) {
-      try {
-        append(chunk, appender);
-      } finally {
-        kept.add(appender);
-      }
-    } else {
-      try (appender) {
+    KeptFile file = keptFile();
+    if (file == null) {
+      try (Appender appender = edit().appender()) {
         append(chunk, appender);
       }
+      return;
     }
+    try {
+      append(chunk, file.appender);
+    } finally {
+      kept.add(file);
+    }
+  }
+
+  /** An open file or a new one, unless the task or the worker has as many as it may keep. */
+  private @Nullable KeptFile keptFile() {
+    // Its open pages and dictionaries come on top of its row group.
+    long bytes = Allowance.rowGroupBytes(Allowance.current().bytes()) / 2 * 3;
+    KeptFile reused = kept.poll();
+    if (reused != null && reused.bytes <= 2 * bytes) {
+      return reused;
+    }
+    if (reused != null) {
+      // The worker has become much busier, and other loads need a part of this memory.
+      close(reused);
+    }
+    if (!writers.tryToKeepFile(bytes)) {
+      return null;
+    }
+    try {
+      return new KeptFile(edit().appender(), bytes);
+    } catch (RuntimeException | Error e) {
+      writers.releaseFile(bytes);
+      throw e;
+    }
+  }
+
+  private void close(KeptFile file) {
+    writers.releaseFile(file.bytes);
+    file.appender.close();
   }
 
   private void append(LoadedChunk chunk, Appender appender) {
@@ -65,9 +96,8 @@ final class StagedLoad implements AutoCloseable {
 
   /** Finishes the files that no chunk is being written to. */
   void closeFiles() {
-    for (Appender appender = kept.poll(); appender != null; appender = kept.poll()) {
-      writers.openFiles().release();
-      appender.close();
+    for (KeptFile file = kept.poll(); file != null; file = kept.poll()) {
+      close(file);
     }
   }
 
@@ -85,7 +115,7 @@ final class StagedLoad implements AutoCloseable {
   @Override
   public synchronized void close() {
     // Closing the edit discards the files that are still open.
-    writers.openFiles().release(kept.size());
+    kept.forEach(file -> writers.releaseFile(file.bytes));
     kept.clear();
     if (edit != null) {
       edit.close();

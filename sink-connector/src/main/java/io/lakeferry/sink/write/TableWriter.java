@@ -230,7 +230,7 @@ public final class TableWriter implements Writes {
   private void tend() {
     if (!stopped && committed instanceof TableState.Mirrored) {
       try {
-        table.upkeep(committed);
+        run(() -> table.upkeep(committed));
       } catch (RuntimeException e) {
         LOG.warn("Cannot compact or clean table {}; trying again later", complaints.table(), e);
       } catch (Error e) {
@@ -248,8 +248,8 @@ public final class TableWriter implements Writes {
 
   private void attempt(long load, Runnable write) {
     try {
-      if (!stopped && !failedLoads.contains(load)) {
-        write.run();
+      if (!failedLoads.contains(load)) {
+        run(write);
       }
     } catch (CancellationException e) {
       failedLoads.add(load);
@@ -259,6 +259,19 @@ public final class TableWriter implements Writes {
     } catch (RuntimeException | Error e) {
       stopped = true;
       failures.add(new Failure(load, e));
+    }
+  }
+
+  /** Skips the job if this writer is stopped before the worker has memory for it. */
+  private void run(Runnable job) {
+    if (!stopped) {
+      writers.run(
+          complaints.table(),
+          () -> {
+            if (!stopped) {
+              job.run();
+            }
+          });
     }
   }
 

@@ -1,5 +1,8 @@
 package io.lakeferry.sink.write;
 
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.work.Allowance;
+import io.lakeferry.sink.work.MemoryBudget;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 
@@ -8,16 +11,49 @@ import java.util.concurrent.Semaphore;
  *
  * @param openFiles permits to keep a file open from one chunk to the next, which makes for files of
  *     the target size but holds their buffers
- * @param roundBytes the memory for the changes that one thread folds at a time
+ * @param roundBytes the most memory for the changes that one thread folds at a time
+ * @param allowance what each of its jobs asks of the budget
  */
-public record Writers(Executor threads, Semaphore openFiles, long roundBytes) {
-  private static final long MAX_ROUND_BYTES = 256L << 20;
-
-  /** Rounds take a fifth of the heap at most, even with every thread folding. */
-  public static Writers of(Executor threads, int count) {
-    return new Writers(
+public record Writers(
+    Executor threads, Semaphore openFiles, long roundBytes, MemoryBudget budget, long allowance) {
+  /** With as much of the worker's memory as one thread may have. */
+  public Writers(Executor threads, Semaphore openFiles, long roundBytes) {
+    this(
         threads,
-        new Semaphore(count),
-        Math.min(MAX_ROUND_BYTES, Runtime.getRuntime().maxMemory() / 5 / count));
+        openFiles,
+        roundBytes,
+        MemoryBudget.worker(),
+        MemoryBudget.worker().allowanceFor(1));
+  }
+
+  public static Writers of(Executor threads, int count) {
+    return of(threads, count, MemoryBudget.worker());
+  }
+
+  public static Writers of(Executor threads, int count, MemoryBudget budget) {
+    long allowance = budget.allowanceFor(count);
+    return new Writers(
+        threads, new Semaphore(count), Allowance.roundBytes(allowance), budget, allowance);
+  }
+
+  boolean tryToKeepFile(long bytes) {
+    if (!openFiles.tryAcquire()) {
+      return false;
+    }
+    boolean taken = budget.openFiles().tryTake(bytes);
+    if (!taken) {
+      openFiles.release();
+    }
+    return taken;
+  }
+
+  void releaseFile(long bytes) {
+    budget.openFiles().giveBack(bytes);
+    openFiles.release();
+  }
+
+  /** Runs a job on this thread, once the worker has memory for it. */
+  void run(TableId table, Runnable job) {
+    budget.run(table.toString(), allowance, job);
   }
 }

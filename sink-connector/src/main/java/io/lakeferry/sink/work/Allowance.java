@@ -1,0 +1,159 @@
+package io.lakeferry.sink.work;
+
+import io.lakeferry.common.TableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job's part of the {@link MemoryBudget}. Whatever buffers rows asks for that of its thread,
+ * and stays within it. Outside a job, as in the command line, there is no bound. Thread-safe.
+ */
+public final class Allowance {
+  /** A row is held as it came, decoded, encoded again and compressed, and text takes double. */
+  private static final int COPIES_OF_A_ROW = 6;
+
+  private static final ThreadLocal<@Nullable Allowance> CURRENT = new ThreadLocal<>();
+  private static final Allowance UNBOUNDED = new Allowance(null, "", 0, Long.MAX_VALUE);
+
+  private final @Nullable MemoryBudget budget;
+  private final String table;
+  private final long wantedBytes;
+  private volatile long bytes;
+  private long extraBytes;
+  private int extraHolders;
+  private boolean overdrawn;
+
+  Allowance(@Nullable MemoryBudget budget, String table, long wantedBytes, long bytes) {
+    this.budget = budget;
+    this.table = table;
+    this.wantedBytes = wantedBytes;
+    this.bytes = bytes;
+  }
+
+  public static Allowance current() {
+    Allowance current = CURRENT.get();
+    return current == null ? UNBOUNDED : current;
+  }
+
+  static boolean isInJob() {
+    return CURRENT.get() != null;
+  }
+
+  /** Makes this the thread's allowance for the length of the work. */
+  void cover(Runnable work) {
+    CURRENT.set(this);
+    try {
+      work.run();
+    } finally {
+      CURRENT.remove();
+    }
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  /** The part for a round of decoded changes. */
+  public static long roundBytes(long allowance) {
+    return allowance / 2;
+  }
+
+  /** The part for a row group that is being written or read. */
+  public static long rowGroupBytes(long allowance) {
+    return allowance / 4;
+  }
+
+  /** The allowance of which this is the {@link #rowGroupBytes}. */
+  public static long forRowGroup(long rowGroupBytes) {
+    return rowGroupBytes * 4;
+  }
+
+  /** The part for rows that are being sorted, or gathered for {@code work.dir}. */
+  public static long sortBytes(long allowance) {
+    return allowance / 8;
+  }
+
+  /**
+   * Shrinks or grows to what is fair now. A long job calls this whenever it holds little. It never
+   * waits.
+   */
+  public synchronized void renew() {
+    if (budget != null) {
+      bytes = budget.resize(bytes, wantedBytes);
+    }
+  }
+
+  long maxRowBytes() {
+    return budget == null ? Long.MAX_VALUE : budget.maxRowBytes();
+  }
+
+  /** Begins a stretch of work that may meet rows which are too large for the allowance. */
+  public LargeRows largeRows() {
+    return new LargeRows();
+  }
+
+  private synchronized void extend(MemoryBudget from, long neededBytes, boolean newHolder) {
+    extraHolders += newHolder ? 1 : 0;
+    long more = neededBytes - extraBytes;
+    if (more <= 0) {
+      return;
+    }
+    if (!from.tryTake(more)) {
+      if (!overdrawn) {
+        from.beginOverdraft(bytes + extraBytes);
+        overdrawn = true;
+      }
+      from.overdraw(bytes + extraBytes, more);
+    }
+    extraBytes = neededBytes;
+  }
+
+  private synchronized void release(MemoryBudget to) {
+    if (--extraHolders == 0) {
+      to.giveBack(extraBytes);
+      extraBytes = 0;
+      if (overdrawn) {
+        overdrawn = false;
+        to.endOverdraft();
+      }
+    }
+  }
+
+  /** Room beyond the allowance, until it is closed. It can be used again. Not thread-safe. */
+  public final class LargeRows implements AutoCloseable {
+    private boolean holding;
+
+    private LargeRows() {}
+
+    /**
+     * Makes room for a row of this encoded size, which may mean waiting for another job's.
+     *
+     * @throws TableException if the heap is too small for it
+     */
+    public void admit(long rowBytes) {
+      if (rowBytes > maxRowBytes()) {
+        throw new TableException(
+            ("Table %s cannot go on: it has a row or change of %d bytes, and the limit is %d, a tenth"
+                    + " of this worker's heap. Give the sink's worker a heap of %d MB or more, and restart"
+                    + " it. Nothing is lost.")
+                .formatted(table, rowBytes, maxRowBytes(), ((11 * rowBytes) >> 20) + 1));
+      }
+      makeRoom(rowBytes);
+    }
+
+    /** The same for a row that was admitted before, and has waited in {@code work.dir}. */
+    public void makeRoom(long rowBytes) {
+      if (budget != null && rowBytes * COPIES_OF_A_ROW > bytes) {
+        extend(budget, rowBytes * COPIES_OF_A_ROW, !holding);
+        holding = true;
+      }
+    }
+
+    @Override
+    public void close() {
+      if (holding && budget != null) {
+        holding = false;
+        release(budget);
+      }
+    }
+  }
+}
