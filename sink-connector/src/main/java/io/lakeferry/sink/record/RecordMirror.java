@@ -124,8 +124,10 @@ final class RecordMirror {
     }
     metrics.standsAt(phase, trouble, waitingSince);
     // A topic of Debezium's schema changes is no table.
-    if (trouble != null || backoff.failing() || (pass != null && pass.hasRows())) {
+    if (trouble != null || backoff.failing() || pass == null || pass.hasRows()) {
       metrics.show(name.table());
+    } else {
+      metrics.hide();
     }
   }
 
@@ -150,7 +152,7 @@ final class RecordMirror {
       Throwable cause = requireNonNull(e.getCause());
       if (cause instanceof TableException) {
         unreadable = new Refusals(name).ofLake(String.valueOf(cause.getMessage()));
-        metrics.failed();
+        metrics.failed(unreadable);
         backoff.failed();
       } else {
         failed(cause);
@@ -173,8 +175,7 @@ final class RecordMirror {
   }
 
   private void failed(Throwable cause) {
-    metrics.failed();
-    Setbacks.backOff(backoff, name.table(), cause);
+    Setbacks.backOff(backoff, name.table(), cause, metrics);
     writeFailed |= pass != null;
     stop();
   }

@@ -21,6 +21,7 @@ import io.lakeferry.sink.lake.TopicProgress;
 import io.lakeferry.sink.lake.TopicProgress.Mark;
 import io.lakeferry.sink.metrics.SinkTableMetrics;
 import io.lakeferry.sink.mirror.SinkContext;
+import io.lakeferry.sink.mirror.WriteSchedule;
 import io.lakeferry.sink.sequence.Complaints;
 import io.lakeferry.sink.write.TableWriter;
 import java.util.ArrayDeque;
@@ -56,9 +57,8 @@ final class RecordPass {
   private final Columns columns;
   private final Lanes lanes;
   private final boolean onePartition;
-  private final long commitIntervalMs;
+  private final WriteSchedule schedule;
   private final long batchMaxBytes;
-  private final long upkeepIntervalMs;
 
   /** The partitions whose last stored record has yet to be seen again. */
   private final Map<Integer, Mark> unconfirmed;
@@ -67,8 +67,6 @@ final class RecordPass {
   private final Deque<Long> committingSince = new ArrayDeque<>();
 
   private Batch batch;
-  private long lastCutAt;
-  private long lastUpkeepAt;
   private boolean refused;
   private @Nullable String trouble;
 
@@ -103,12 +101,9 @@ final class RecordPass {
     this.unconfirmed = new HashMap<>(name.marksIn(found));
     this.lanes = new Lanes(partitions, unconfirmed, this::take, context.clock());
     this.onePartition = partitions.size() == 1;
-    this.commitIntervalMs = settings.commitIntervalMs();
+    this.schedule = new WriteSchedule(context, name.table(), metrics);
     this.batchMaxBytes = settings.batchMaxBytes();
-    this.upkeepIntervalMs = settings.upkeep(name.table()).idleIntervalMs();
     this.batch = newBatch(stored.map(progress -> progress.cursor().last()).orElse(0L));
-    this.lastCutAt = context.clock().millis();
-    this.lastUpkeepAt = lastCutAt;
     for (int partition : partitions) {
       Mark mark = unconfirmed.get(partition);
       context
@@ -270,12 +265,10 @@ final class RecordPass {
     } else if (trouble == null) {
       lanes.drain();
     }
-    long now = context.clock().millis();
-    if (trouble != null || (writer.commits() == 0 && now - lastCutAt >= commitIntervalMs)) {
+    if (trouble != null || (writer.commits() == 0 && schedule.isCommitDue(batch.oldestChange()))) {
       cutBatch();
     }
-    if (now - lastUpkeepAt >= upkeepIntervalMs && obstacle.isEmpty()) {
-      lastUpkeepAt = now;
+    if (schedule.takeUpkeepTurn() && obstacle.isEmpty()) {
       writer.upkeep();
     }
     return Optional.empty();
@@ -290,7 +283,7 @@ final class RecordPass {
     long count = full.countAfter();
     batch = newBatch(count);
     committingSince.add(Objects.requireNonNullElse(full.oldestChange(), context.clock().millis()));
-    lastCutAt = context.clock().millis();
+    schedule.batchCut();
     writer.commit(
         full,
         new Progress(
