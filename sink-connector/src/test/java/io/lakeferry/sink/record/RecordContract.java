@@ -190,7 +190,7 @@ public abstract class RecordContract {
     sink.send(Map.of("id", 2L), "text");
     sink.send(Map.of("other", 2L), Map.of("a", "y"));
     sink.send(Map.of("id", 3L), Map.of("a", "z"));
-    sink.start(Map.of("errors.tolerance", "all"), 0);
+    sink.start(Map.of(), 0);
     assertThatThrownBy(sink::catchUp)
         .hasMessageContainingAll(
             "offset 1 of partition 0 of topic dbz.public.t", "errors.deadletterqueue.topic.name");
