@@ -1,5 +1,7 @@
 package io.lakeferry.sink.document;
 
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.lake.Appender;
@@ -9,24 +11,52 @@ import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Gives the lake's edit a column for each new field before the first row that has it. */
+/**
+ * Gives the lake's edit a column for each new field before the first row that has it.
+ *
+ * <p>A fraction for a long column waits among its row's leftovers until the commit, which writes
+ * the table again with a double column. So the writers of a load never stop for each other, and an
+ * edit copies the table at most once, however many columns need it.
+ */
 final class DocumentEdit implements TableEdit {
-  private final TableEdit lake;
+  private static final Logger LOG = LoggerFactory.getLogger(DocumentEdit.class);
+
+  private final TableId table;
   private final SpreadColumns columns;
   private final Misfits misfits;
   private final EditGuard guard;
-  private final Map<String, Long> uncommittedMisfits = new ConcurrentHashMap<>();
+  private final EditLeftovers leftovers;
 
-  DocumentEdit(TableId table, TableEdit lake, SpreadColumns columns, Misfits misfits) {
+  /** Whether the table is known to be made of records that come with their leftovers as text. */
+  private final boolean ofRecords;
+
+  private volatile TableEdit lake;
+
+  /** The note is that of the version which the edit builds on, if there is one and it has any. */
+  DocumentEdit(
+      TableId table,
+      TableEdit lake,
+      SpreadColumns columns,
+      @Nullable SpreadNote note,
+      Misfits misfits) {
+    this.table = table;
     this.guard = new EditGuard(table.toString());
     this.lake = lake;
     this.columns = columns;
     this.misfits = misfits;
+    this.ofRecords = note != null && note.documents().isEmpty();
+    this.leftovers = new EditLeftovers(note == null ? RestCounts.NONE : note.counts());
+    columns.keepLong(column -> this.lake.rows().isPartitionedBy(column));
   }
 
   @Override
@@ -34,8 +64,12 @@ final class DocumentEdit implements TableEdit {
     return new SpreadAppender(lake.appender(), this, guard);
   }
 
+  /** For loaded rows, each of which it spreads once. */
   Spreader spreader(TableSchema schema) {
-    return new Spreader(schema, columns, uncommittedMisfits);
+    return new Spreader(
+        schema,
+        columns,
+        (restColumn, json) -> leftovers.tally().add(columns.restLayout(), restColumn, json));
   }
 
   /** Appenders call this side by side. */
@@ -45,7 +79,8 @@ final class DocumentEdit implements TableEdit {
 
   @Override
   public void evolve(TableSchema schema) {
-    makeRoom(columns.adopt(schema));
+    TableSchema spread = columns.adopt(schema);
+    makeRoom(ofRecords ? new NumberMover(spread, RestLayout.ofRecords(lake)).schema() : spread);
   }
 
   @Override
@@ -71,6 +106,7 @@ final class DocumentEdit implements TableEdit {
   @Override
   public void truncate() {
     lake.truncate();
+    leftovers.clear();
   }
 
   @Override
@@ -78,21 +114,95 @@ final class DocumentEdit implements TableEdit {
     TableSchema schema = changes.schema();
     columns.adopt(schema);
     if (SpreadColumns.hasDocuments(schema)) {
-      guard.step(() -> lake.merge(new SpreadChanges(changes, spreader(schema))));
+      guard.step(() -> mergeCounting(new SpreadChanges(changes, new Spreader(schema, columns))));
+    } else if (ofRecords) {
+      NumberMover mover = new NumberMover(schema, RestLayout.ofRecords(lake));
+      guard.step(() -> mergeCounting(mover.widens() ? new MovedChanges(changes, mover) : changes));
+    } else if (columns.hasDocuments()) {
+      // The source has dropped its documents, and older rows still have their leftovers.
+      guard.step(() -> mergeCounting(changes));
     } else {
       lake.merge(changes);
     }
   }
 
+  private void mergeCounting(NetChanges changes) {
+    lake.evolve(changes.schema());
+    lake.merge(leftovers.counting(changes, restLayout(), lake.rows()));
+  }
+
+  private RestLayout restLayout() {
+    return columns.hasDocuments() ? columns.restLayout() : RestLayout.ofRecords(lake);
+  }
+
+  /** Whether the table may have leftovers that no commit has counted or looked through. */
+  boolean needsSurvey(Progress progress) {
+    return leftovers.isUncounted() || (!ofRecords && hasRecordLeftovers(progress));
+  }
+
+  RestCounts counts() {
+    return leftovers.tally().counts();
+  }
+
+  private boolean hasRecordLeftovers(Progress progress) {
+    return progress.records() != null
+        && !columns.hasDocuments()
+        && progress
+            .records()
+            .schema()
+            .columns()
+            .contains(new Column(SpreadColumn.REST, LakeType.STRING, true))
+        && lake.columnNames().contains(SpreadColumn.REST);
+  }
+
   @Override
   public void commit(TableState expected, Progress next) {
     guard.check();
-    Map<String, List<SpreadColumn>> all = columns.all();
-    if (!all.isEmpty()) {
-      lake.setNote(SpreadNote.toJson(all));
+    if (columns.hasDocuments() || ofRecords || hasRecordLeftovers(next)) {
+      guard.step(() -> commitWithLeftovers(expected, next));
+    } else {
+      lake.commit(expected, next);
+      misfits.show(RestCounts.NONE);
     }
+  }
+
+  private void commitWithLeftovers(TableState expected, Progress next) {
+    RestLayout layout = restLayout();
+    boolean surveyed = needsSurvey(next);
+    RestTally tally = surveyed ? EditLeftovers.survey(layout, lake.rows()) : leftovers.tally();
+    Set<String> widened = new HashSet<>(tally.needDouble());
+    List<String> partitioning = widened.stream().filter(lake.rows()::isPartitionedBy).toList();
+    partitioning.forEach(widened::remove);
+    RestCounts counts = tally.counts();
+    if (!widened.isEmpty() || (surveyed && tally.sawMovable())) {
+      counts = rewrite(layout, widened);
+    }
+    lake.setNote(new SpreadNote(columns.all(widened), counts).toJson());
     lake.commit(expected, next);
-    misfits.add(uncommittedMisfits);
+
+    // The fractions that only waited among the leftovers are no misfits.
+    Map<String, Long> added = new HashMap<>(leftovers.tally().added());
+    added.keySet().removeAll(widened);
+    for (Map.Entry<String, Long> left : counts.byColumn().entrySet()) {
+      if (widened.contains(left.getKey())) {
+        added.put(left.getKey(), left.getValue());
+      }
+    }
+    partitioning.forEach(misfits::staysLong);
+    misfits.add(added);
+    misfits.show(counts);
+  }
+
+  private RestCounts rewrite(RestLayout layout, Set<String> widened) {
+    LOG.info(
+        "Writing table {} again, to put its numbers into their columns. These become double: {}",
+        table,
+        widened);
+    TableRewrite rewrite = new TableRewrite(lake.rows(), layout.widening(widened));
+    TableEdit copied = lake;
+    lake = rewrite.run();
+    copied.close();
+    return rewrite.counts();
   }
 
   @Override

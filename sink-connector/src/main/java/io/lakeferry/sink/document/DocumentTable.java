@@ -1,32 +1,59 @@
 package io.lakeferry.sink.document;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A lake table that also takes columns of type {@link LakeType#FIELDS}. The table beneath sees a
  * column for each field, and a text column for what is left over.
  */
 public final class DocumentTable implements LakeTable {
+  private static final Logger LOG = LoggerFactory.getLogger(DocumentTable.class);
+
   private final LakeTable lake;
   private final TableId table;
   private final Misfits misfits;
+
+  /** Whether this writer has committed to the table, or has found its leftovers in order. */
+  private volatile boolean checked;
 
   public DocumentTable(LakeTable lake, TableId table) {
     this(lake, table, count -> {});
   }
 
-  /** The counter hears of the values that each commit has kept as leftovers. */
   public DocumentTable(LakeTable lake, TableId table, LongConsumer counter) {
+    this(lake, table, counter, counts -> {});
+  }
+
+  /**
+   * Reports on the table's leftovers too.
+   *
+   * @param counter hears of the values that each commit has kept as leftovers
+   * @param gauge hears how many the table holds now, as {@link StoredLeftovers#counts} has them
+   */
+  public DocumentTable(
+      LakeTable lake, TableId table, LongConsumer counter, Consumer<Map<String, Long>> gauge) {
     this.lake = lake;
     this.table = table;
-    this.misfits = new Misfits(table, counter);
+    this.misfits =
+        new Misfits(
+            table,
+            counter,
+            counts -> {
+              checked = true;
+              gauge.accept(counts);
+            });
   }
 
   @Override
@@ -38,17 +65,21 @@ public final class DocumentTable implements LakeTable {
   public TableEdit replace(TableSchema schema) {
     SpreadColumns columns = new SpreadColumns(table, List.of(), Map.of());
     TableSchema spread = columns.adopt(schema);
-    return new DocumentEdit(table, lake.replace(spread), columns, misfits);
+    return new DocumentEdit(table, lake.replace(spread), columns, null, misfits);
   }
 
   @Override
   public TableEdit change() {
+    return beginChange();
+  }
+
+  private DocumentEdit beginChange() {
     TableEdit edit = lake.change();
     try {
-      Map<String, List<SpreadColumn>> stored =
-          edit.note().map(note -> SpreadNote.fromJson(table, note)).orElse(Map.of());
-      return new DocumentEdit(
-          table, edit, new SpreadColumns(table, edit.columnNames(), stored), misfits);
+      SpreadNote note = edit.note().map(text -> SpreadNote.fromJson(table, text)).orElse(null);
+      SpreadColumns columns =
+          new SpreadColumns(table, edit.columnNames(), note == null ? Map.of() : note.documents());
+      return new DocumentEdit(table, edit, columns, note, misfits);
     } catch (RuntimeException e) {
       edit.close();
       throw e;
@@ -66,6 +97,28 @@ public final class DocumentTable implements LakeTable {
   @Override
   public void upkeep(TableState expected) {
     lake.upkeep(expected);
+    if (!checked && expected instanceof TableState.Mirrored mirrored) {
+      checkLeftovers(mirrored);
+    }
+  }
+
+  /**
+   * Does for an idle table what its next commit would. That shows its counts, and if it has none
+   * stored, puts numbers that are left over into their columns. Its progress stays as it is.
+   */
+  private void checkLeftovers(TableState.Mirrored expected) {
+    try (DocumentEdit edit = beginChange()) {
+      if (edit.needsSurvey(expected.progress())) {
+        edit.commit(expected, expected.progress());
+      } else {
+        misfits.show(edit.counts());
+      }
+    } catch (TableException | ConflictException e) {
+      // The table's next commit meets the same obstacle, and reports it with all its context.
+      LOG.info(
+          "The leftovers of table {} are counted at its next commit: {}", table, e.getMessage());
+      checked = true;
+    }
   }
 
   @Override

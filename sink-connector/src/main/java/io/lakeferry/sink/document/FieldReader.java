@@ -69,6 +69,11 @@ final class FieldReader {
     return in.position();
   }
 
+  /** The value of a field of a numeric kind, in a form that {@link Numbers} takes. */
+  Object number() {
+    return Numbers.read(kind, value());
+  }
+
   CellReader value() {
     return new CellReader(in.buffer(), valueStart, valueEnd());
   }

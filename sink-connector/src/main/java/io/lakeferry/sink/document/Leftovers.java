@@ -1,14 +1,13 @@
 package io.lakeferry.sink.document;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.CellWriter;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the fields of a document that went to no column, as relaxed Extended JSON. They keep
@@ -21,17 +20,18 @@ final class Leftovers {
 
   private StringBuilder json = new StringBuilder();
 
-  /** The names of the nested objects that the last field lies in. */
-  private List<String> open = List.of();
+  /** The names of the last field, after those of the nested objects that it lies in. */
+  private List<String> last = List.of();
 
   void add(FieldReader field) {
     List<String> names = SpreadColumn.names(field.path());
-    List<String> parents = names.subList(0, names.size() - 1);
-    int shared = 0;
-    while (shared < Math.min(open.size(), parents.size())
-        && open.get(shared).equals(parents.get(shared))) {
-      shared++;
-    }
+    begin(names);
+    value(field);
+    json.append("}".repeat(names.size()));
+  }
+
+  private void begin(List<String> names) {
+    int shared = sharedParents(last, names);
     // The text is kept complete, so the objects that go on are opened again.
     if (json.isEmpty()) {
       json.append('{');
@@ -39,13 +39,30 @@ final class Leftovers {
       json.setLength(json.length() - shared - 1);
       json.append(',');
     }
-    for (String parent : parents.subList(shared, parents.size())) {
+    for (String parent : names.subList(shared, names.size() - 1)) {
       quote(parent).append(":{");
     }
-    quote(names.get(parents.size())).append(':');
-    value(field);
-    json.append("}".repeat(names.size()));
-    open = parents;
+    quote(names.get(names.size() - 1)).append(':');
+    last = names;
+  }
+
+  /** How many nested objects two fields both lie in. */
+  static int sharedParents(List<String> one, List<String> other) {
+    int shared = 0;
+    while (shared < Math.min(one.size(), other.size()) - 1
+        && one.get(shared).equals(other.get(shared))) {
+      shared++;
+    }
+    return shared;
+  }
+
+  /** The cell for a document with just these leftovers. */
+  @Nullable String textOf(List<RestValue> values) {
+    for (RestValue value : values) {
+      begin(value.names());
+      json.append(value.json()).append("}".repeat(value.names().size()));
+    }
+    return take();
   }
 
   /** For a value that is all there is. */
@@ -53,14 +70,15 @@ final class Leftovers {
     value(field);
   }
 
-  /** Writes the cell, and starts on the next document. */
-  void moveTo(CellWriter out) {
-    out.writeCell(LakeType.STRING, json.isEmpty() ? null : json.toString());
+  /** Returns the cell, and starts on the next document. */
+  @Nullable String take() {
+    String cell = json.isEmpty() ? null : json.toString();
     json.setLength(0);
     if (json.capacity() > RETAINED_CHARS) {
       json = new StringBuilder();
     }
-    open = List.of();
+    last = List.of();
+    return cell;
   }
 
   private void value(FieldReader field) {

@@ -1,8 +1,11 @@
 package io.lakeferry.sink.document;
 
 import io.lakeferry.common.model.TableId;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,9 +17,12 @@ final class Misfits {
   private final TableId table;
   private final Map<String, Long> totals = new TreeMap<>();
 
+  private final Set<String> warnedLong = new HashSet<>();
   private final LongConsumer counter;
+  private final Consumer<Map<String, Long>> gauge;
 
-  Misfits(TableId table, LongConsumer counter) {
+  Misfits(TableId table, LongConsumer counter, Consumer<Map<String, Long>> gauge) {
+    this.gauge = gauge;
     this.counter = counter;
     this.table = table;
   }
@@ -35,6 +41,23 @@ final class Misfits {
           totals.merge(column, count, Long::sum);
           counter.accept(count);
         });
+  }
+
+  /** Takes the counts of the table's current version. */
+  void show(RestCounts counts) {
+    gauge.accept(counts.byColumn());
+  }
+
+  synchronized void staysLong(String column) {
+    if (warnedLong.add(column)) {
+      LOG.warn(
+          "Table {}, column {}: it has fractions, which are kept with their documents' leftovers,"
+              + " because the table is or was partitioned by it and a double cannot name a partition."
+              + " For a double column, take it out of partition.by, drop the lake table, and give"
+              + " full.refresh a new value on the source.",
+          table,
+          column);
+    }
   }
 
   synchronized Map<String, Long> totals() {

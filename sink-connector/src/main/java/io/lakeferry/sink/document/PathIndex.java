@@ -43,15 +43,9 @@ final class PathIndex {
     return entry;
   }
 
-  /** The column's entry, which it may have had already. */
   Entry add(SpreadColumn column) {
     byte[] path = column.path().getBytes(StandardCharsets.UTF_8);
     int bucket = Math.floorMod(hash(path, 0, path.length), BUCKETS);
-    for (Entry known = buckets[bucket]; known != null; known = known.sameBucket) {
-      if (known.column.equals(column)) {
-        return known;
-      }
-    }
     Entry entry = new Entry(column, path);
     entry.sameBucket = buckets[bucket];
     buckets[bucket] = entry;

@@ -14,12 +14,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which fields of one version of a table get a column. It only grows. Thread-safe. */
 final class SpreadColumns {
@@ -42,7 +43,9 @@ final class SpreadColumns {
   private final Set<String> foldedNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> documents = new LinkedHashSet<>();
   private final Map<String, SpreadColumn> byName = new LinkedHashMap<>();
+  private Predicate<String> staysLong = column -> false;
   private volatile boolean full;
+  private volatile @Nullable RestLayout restLayout;
 
   /** It starts from the lake table's columns, and from what {@link #all} gave for that version. */
   SpreadColumns(TableId table, List<String> columnNames, Map<String, List<SpreadColumn>> stored) {
@@ -106,29 +109,43 @@ final class SpreadColumns {
     return new TableException(Complaints.needsReload(table, cause));
   }
 
-  /**
-   * A quick way to rule out a {@link #claim}. It also rules out finding a column that another
-   * thread has claimed, which {@link #of} will bring.
-   */
+  /** A quick way to rule out a {@link #claim}. */
   boolean mayTake(FieldReader field) {
     return !full && field.pathBytes() > 0 && field.pathBytes() <= LONGEST_NAME;
   }
 
-  /** The field's column, which is new if need be. Empty if it cannot have one, now or later. */
-  synchronized Optional<SpreadColumn> claim(String document, String path, FieldKind kind) {
+  /** Gives the field a column, unless it has one or cannot have one, now or later. */
+  synchronized void claim(String document, String path, FieldKind kind) {
     SpreadColumn wanted = new SpreadColumn(document, path, kind);
-    String name = wanted.name();
-    SpreadColumn known = byName.get(name);
-    if (known != null) {
-      return known.document().equals(document) && known.path().equals(path)
-          ? Optional.of(known)
-          : Optional.empty();
+    if (!full && isFree(wanted.name())) {
+      add(wanted);
     }
-    if (full || !isFree(name)) {
-      return Optional.empty();
-    }
-    add(wanted);
-    return Optional.of(wanted);
+  }
+
+  /** Names the columns that are long although their fields also have fractions. */
+  synchronized void keepLong(Predicate<String> columns) {
+    staysLong = columns;
+  }
+
+  synchronized boolean mayBeDouble(String column) {
+    return !staysLong.test(column);
+  }
+
+  /** Whether this version has a column of documents, even one that the source has dropped. */
+  synchronized boolean hasDocuments() {
+    return !documents.isEmpty();
+  }
+
+  /** For the columns so far. */
+  RestLayout restLayout() {
+    RestLayout known = restLayout;
+    return known == null ? newRestLayout() : known;
+  }
+
+  private synchronized RestLayout newRestLayout() {
+    RestLayout made = new RestLayout(documents, names, byName.values());
+    restLayout = made;
+    return made;
   }
 
   /** Spark compares names both ways: ignoring case, and in lower case. */
@@ -147,6 +164,7 @@ final class SpreadColumns {
 
   private void take(String name) {
     names.add(name);
+    restLayout = null;
     foldedNames.add(name);
     foldedNames.add(name.toLowerCase(Locale.ROOT));
     full = names.size() >= MOST_COLUMNS;
@@ -162,13 +180,20 @@ final class SpreadColumns {
     return byName.values().stream().filter(column -> wanted.contains(column.document())).toList();
   }
 
-  /** The columns of each document column, even of one that has none yet. */
-  synchronized Map<String, List<SpreadColumn>> all() {
+  /**
+   * The columns of each document column, even of one that has none yet.
+   *
+   * @param widened the long columns that have become double columns
+   */
+  synchronized Map<String, List<SpreadColumn>> all(Set<String> widened) {
     Map<String, List<SpreadColumn>> all = new LinkedHashMap<>();
     for (String document : documents) {
       all.put(
           document,
-          byName.values().stream().filter(column -> column.document().equals(document)).toList());
+          byName.values().stream()
+              .filter(column -> column.document().equals(document))
+              .map(column -> widened.contains(column.name()) ? column.widened() : column)
+              .toList());
     }
     return all;
   }

@@ -13,15 +13,22 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The stored form of a table's spread columns, by the name of their document column. */
-final class SpreadNote {
-  private static final int VERSION = 1;
+/**
+ * What is stored with each version of a table that has leftovers.
+ *
+ * @param documents the spread columns, by the name of their document column. It is empty for
+ *     records without a schema, which come already spread.
+ * @param counts null in format version 1, whose leftovers may also hold numbers that belong in a
+ *     column
+ */
+record SpreadNote(Map<String, List<SpreadColumn>> documents, @Nullable RestCounts counts) {
+  private static final int VERSION = 2;
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private SpreadNote() {}
-
-  static String toJson(Map<String, List<SpreadColumn>> documents) {
+  String toJson() {
     ObjectNode note = JSON.createObjectNode().put("version", VERSION);
     ObjectNode byName = note.putObject("documents");
     documents.forEach(
@@ -33,10 +40,19 @@ final class SpreadNote {
             field.put("kind", column.kind().name());
           }
         });
+    if (counts != null) {
+      ObjectNode byColumn =
+          note.putObject("leftovers").put("rows", counts.rows()).putObject("values");
+      counts.byColumn().forEach(byColumn::put);
+    }
     return note.toString();
   }
 
-  static Map<String, List<SpreadColumn>> fromJson(TableId table, String text) {
+  static Map<String, List<SpreadColumn>> documentsOf(TableId table, Optional<String> note) {
+    return note.map(text -> fromJson(table, text).documents()).orElse(Map.of());
+  }
+
+  static SpreadNote fromJson(TableId table, String text) {
     try {
       JsonNode note = JSON.readTree(text);
       int version = note.required("version").asInt();
@@ -51,11 +67,21 @@ final class SpreadNote {
         document.getValue().forEach(field -> columns.add(column(document.getKey(), field)));
         documents.put(document.getKey(), columns);
       }
-      return documents;
+      return new SpreadNote(
+          documents, note.has("leftovers") ? counts(note.get("leftovers")) : null);
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw new TableException(
           Complaints.needsReload(table, "the lake's list of its fields is damaged"), e);
     }
+  }
+
+  private static RestCounts counts(JsonNode leftovers) {
+    Map<String, Long> byColumn = new LinkedHashMap<>();
+    leftovers
+        .required("values")
+        .properties()
+        .forEach(column -> byColumn.put(column.getKey(), column.getValue().asLong()));
+    return new RestCounts(leftovers.required("rows").asLong(), byColumn);
   }
 
   private static SpreadColumn column(String document, JsonNode field) {

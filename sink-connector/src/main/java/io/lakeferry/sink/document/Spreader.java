@@ -2,13 +2,14 @@ package io.lakeferry.sink.document;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.FieldKind;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,8 @@ final class Spreader {
 
   private final TableSchema source;
   private final SpreadColumns shared;
-  private final Map<String, Long> misfits;
+  private final NewFields newFields;
+  private final BiConsumer<String, String> listener;
   private final @Nullable PathIndex[] documents;
   private final FieldReader field = new FieldReader();
   private final Leftovers leftovers = new Leftovers();
@@ -35,10 +37,16 @@ final class Spreader {
   private int[] ends = {};
   private FieldKind[] kinds = {};
 
-  Spreader(TableSchema source, SpreadColumns shared, Map<String, Long> misfits) {
+  Spreader(TableSchema source, SpreadColumns shared) {
+    this(source, shared, (restColumn, json) -> {});
+  }
+
+  /** The listener hears of the leftovers that {@link #spread} writes, after their column's name. */
+  Spreader(TableSchema source, SpreadColumns shared, BiConsumer<String, String> listener) {
     this.source = source;
     this.shared = shared;
-    this.misfits = misfits;
+    this.newFields = new NewFields(shared);
+    this.listener = listener;
     this.schema = SpreadColumns.schema(source, columns);
     this.strips = new StripSpreader(source, columns);
     this.documents = new PathIndex[source.columns().size()];
@@ -66,7 +74,7 @@ final class Spreader {
     return column < documents.length ? column : origins[column - documents.length];
   }
 
-  /** Passes over a row, and claims columns for its new fields. */
+  /** Passes over a row, and notes its new fields for {@link #catchUp}. */
   void learn(CellReader in) {
     for (int i = 0; i < documents.length; i++) {
       PathIndex paths = documents[i];
@@ -76,7 +84,7 @@ final class Spreader {
         field.open(in);
         while (field.next()) {
           if (paths.find(field) == null && !field.isWholeValue() && shared.mayTake(field)) {
-            shared.claim(name(i), field.path(), field.kind()).ifPresent(paths::add);
+            newFields.add(name(i), field);
           }
         }
       }
@@ -84,9 +92,11 @@ final class Spreader {
   }
 
   /**
-   * Takes in the columns claimed so far, by any thread, and returns whether there were new ones.
+   * Claims columns for the learnt fields, takes in those that any thread has claimed, and returns
+   * whether there were new ones.
    */
   boolean catchUp() {
+    newFields.claim();
     List<SpreadColumn> latest = shared.of(source);
     int known = columns.size();
     if (latest.size() == known) {
@@ -137,7 +147,11 @@ final class Spreader {
         if (!sortFields(name(i), paths, learnt)) {
           return false;
         }
-        leftovers.moveTo(out);
+        String json = leftovers.take();
+        out.writeCell(LakeType.STRING, json);
+        if (learnt && json != null) {
+          listener.accept(name(i), json);
+        }
       } else {
         out.writeNull();
       }
@@ -166,7 +180,6 @@ final class Spreader {
         return false;
       } else {
         leftovers.add(field);
-        misfits.merge(entry == null ? document : entry.column.name(), 1L, Long::sum);
         if (entry != null && starts[entry.place] == ABSENT) {
           // A repeat must not overtake it.
           starts[entry.place] = MISFIT;

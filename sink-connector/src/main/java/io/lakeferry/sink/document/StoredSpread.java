@@ -4,7 +4,6 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,10 +20,9 @@ public final class StoredSpread {
 
   /** The note is the version's; see {@link io.lakeferry.sink.lake.TableEdit#setNote}. */
   public StoredSpread(TableId table, TableSchema source, Optional<String> note) {
-    Map<String, List<SpreadColumn>> stored =
-        note.map(text -> SpreadNote.fromJson(table, text)).orElse(Map.of());
+    Map<String, List<SpreadColumn>> stored = SpreadNote.documentsOf(table, note);
     hasDocuments = SpreadColumns.hasDocuments(source);
-    spreader = new Spreader(source, new SpreadColumns(table, List.of(), stored), new HashMap<>());
+    spreader = new Spreader(source, new SpreadColumns(table, List.of(), stored));
     boolean unused = spreader.catchUp();
   }
 

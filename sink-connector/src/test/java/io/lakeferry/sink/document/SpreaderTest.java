@@ -142,7 +142,7 @@ class SpreaderTest {
   }
 
   @Test
-  void aNoteOfVersion1StaysReadable() throws IOException {
+  void aNoteOfEachVersionStaysReadable() throws IOException {
     Map<String, List<SpreadColumn>> columns =
         Map.of(
             "_rest",
@@ -150,17 +150,20 @@ class SpreaderTest {
                     new SpreadColumn("_rest", "a\0b.c", FieldKind.OBJECT_ID),
                     new SpreadColumn("_rest", "n\0", FieldKind.LONG)),
             "j", List.of());
-    try (InputStream fixture = getClass().getResourceAsStream("/document-columns-v1.json")) {
-      assertThat(
-              SpreadNote.fromJson(
-                  TABLE, new String(fixture.readAllBytes(), StandardCharsets.UTF_8)))
-          .isEqualTo(columns);
-    }
-    assertThat(SpreadNote.fromJson(TABLE, SpreadNote.toJson(columns))).isEqualTo(columns);
-    assertThatThrownBy(() -> SpreadNote.fromJson(TABLE, "{\"version\":2}"))
+    SpreadNote counted = new SpreadNote(columns, new RestCounts(3, Map.of("n__", 2L, "_rest", 4L)));
+    assertThat(stored("/document-columns-v1.json")).isEqualTo(new SpreadNote(columns, null));
+    assertThat(stored("/document-columns-v2.json")).isEqualTo(counted);
+    assertThat(SpreadNote.fromJson(TABLE, counted.toJson())).isEqualTo(counted);
+    assertThatThrownBy(() -> SpreadNote.fromJson(TABLE, "{\"version\":3}"))
         .hasMessageContaining("Upgrade");
     assertThatThrownBy(() -> SpreadNote.fromJson(TABLE, "{\"version\":1}"))
         .hasMessageContaining("damaged");
+  }
+
+  private SpreadNote stored(String fixture) throws IOException {
+    try (InputStream in = getClass().getResourceAsStream(fixture)) {
+      return SpreadNote.fromJson(TABLE, new String(in.readAllBytes(), StandardCharsets.UTF_8));
+    }
   }
 
   @Test

@@ -29,7 +29,7 @@ final class TestSpreader {
         new SpreadColumns(
             TABLE, IntStream.range(0, others).mapToObj(i -> "other" + i).toList(), Map.of());
     columns.adopt(DOCUMENTS);
-    spreader = new Spreader(DOCUMENTS, columns, new HashMap<>());
+    spreader = new Spreader(DOCUMENTS, columns);
   }
 
   List<SpreadColumn> columns() {

@@ -1,0 +1,94 @@
+package io.lakeferry.sink.document;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.sink.lake.EditRows;
+import io.lakeferry.sink.lake.NetChanges;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the leftovers of a table through one edit. */
+final class EditLeftovers {
+  private volatile RestTally tally;
+  private boolean uncounted;
+
+  /** It starts from the counts of the version that the edit builds on, if that has any. */
+  EditLeftovers(@Nullable RestCounts start) {
+    this.uncounted = start == null;
+    this.tally = new RestTally(start == null ? RestCounts.NONE : start);
+  }
+
+  /** Counts by reading the leftovers of every row, and no other column. */
+  static RestTally survey(RestLayout layout, EditRows rows) {
+    RestTally all = new RestTally(RestCounts.NONE);
+    List<Column> columns = restColumns(layout, rows);
+    if (!columns.isEmpty()) {
+      rows.read(columns, cellsOf(columns, (column, json) -> all.add(layout, column, json)));
+    }
+    return all;
+  }
+
+  RestTally tally() {
+    return tally;
+  }
+
+  /** Whether the tally lacks rows, so that only a {@link #survey} gives the counts. */
+  boolean isUncounted() {
+    return uncounted;
+  }
+
+  /** For a table that has lost all its rows. */
+  void clear() {
+    tally = new RestTally(RestCounts.NONE);
+    uncounted = false;
+  }
+
+  /**
+   * Takes off the rows that the changes are about to remove, and returns changes that add their new
+   * rows as they are written. A table without leftovers reads nothing for this.
+   */
+  NetChanges counting(NetChanges changes, RestLayout layout, EditRows rows) {
+    TableSchema schema = changes.schema();
+    if (!uncounted && !tally.isEmpty() && !changes.removals().isEmpty()) {
+      // A lookup finds every row with a key, and cannot say which of them would stay.
+      uncounted = changes.removals().values().stream().anyMatch(n -> n != NetChanges.EVERY_COPY);
+      List<Column> columns = restColumns(layout, rows);
+      if (!columns.isEmpty()) {
+        rows.read(
+            Arrays.stream(changes.identity()).mapToObj(schema.columns()::get).toList(),
+            changes.removals().keySet(),
+            columns,
+            cellsOf(columns, (column, json) -> tally.remove(layout, column, json)));
+      }
+    }
+    return new MappedChanges(
+        changes,
+        row -> {
+          tally.add(layout, schema, row);
+          return row;
+        });
+  }
+
+  private static List<Column> restColumns(RestLayout layout, EditRows rows) {
+    return layout.restColumns().stream()
+        .filter(name -> rows.typeOf(name).isPresent())
+        .map(name -> new Column(name, LakeType.STRING, true))
+        .toList();
+  }
+
+  private static Consumer<CellReader> cellsOf(
+      List<Column> columns, BiConsumer<String, String> leftovers) {
+    return cells -> {
+      for (Column column : columns) {
+        if (cells.readCell(LakeType.STRING) instanceof String json) {
+          leftovers.accept(column.name(), json);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,19 @@
+package io.lakeferry.sink.document;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * How many values one version of a table holds as leftovers instead of in a column.
+ *
+ * @param rows the cells of leftovers that hold any such value
+ * @param byColumn under the column that they were meant for, or else the one that holds them
+ */
+record RestCounts(long rows, Map<String, Long> byColumn) {
+  static final RestCounts NONE = new RestCounts(0, Map.of());
+
+  RestCounts {
+    byColumn = Collections.unmodifiableMap(new TreeMap<>(byColumn));
+  }
+}

@@ -1,0 +1,64 @@
+package io.lakeferry.sink.document;
+
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.model.TableSchema;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Looks into the leftovers of rows in the schema of a {@link StoredSpread}. Not thread-safe. */
+public final class StoredLeftovers {
+  private final TableSchema schema;
+  private final RestLayout layout;
+  private final RestTally tally = new RestTally(RestCounts.NONE);
+  private final Leftovers leftovers = new Leftovers();
+
+  /** The note is that of the lake's version; see {@link io.lakeferry.sink.lake.TableEdit#note}. */
+  public StoredLeftovers(TableId table, TableSchema schema, Optional<String> note) {
+    this.schema = schema;
+    List<String> names = schema.columns().stream().map(Column::name).toList();
+    this.layout = new SpreadColumns(table, names, SpreadNote.documentsOf(table, note)).restLayout();
+  }
+
+  /**
+   * The counts that a version has stored, in the form of {@link #counts}. They are empty too if it
+   * has stored none.
+   */
+  public static Map<String, Long> storedCounts(TableId table, Optional<String> note) {
+    return note.map(text -> SpreadNote.fromJson(table, text).counts())
+        .map(RestCounts::byColumn)
+        .orElse(Map.of());
+  }
+
+  /**
+   * Puts the row's leftovers in the order of their names, so that equal ones have equal text. The
+   * place that an integer had in its document is not known once its column gives it up.
+   */
+  public void sort(@Nullable Object[] row) {
+    for (String restColumn : layout.restColumns()) {
+      int place = schema.indexOf(restColumn);
+      if (place >= 0 && row[place] instanceof String json) {
+        List<RestValue> values = layout.values(restColumn, json);
+        if (values.size() > 1) {
+          values.sort(Comparator.comparing(RestValue::path));
+          row[place] = leftovers.textOf(values);
+        }
+      }
+    }
+  }
+
+  public void count(@Nullable Object[] row) {
+    tally.add(layout, schema, row);
+  }
+
+  /**
+   * For each column, how many values of the counted rows are leftovers instead of being in it.
+   * Fields that have no column count under the column that holds them.
+   */
+  public Map<String, Long> counts() {
+    return tally.counts().byColumn();
+  }
+}

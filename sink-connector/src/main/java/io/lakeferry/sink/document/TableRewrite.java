@@ -1,0 +1,69 @@
+package io.lakeferry.sink.document;
+
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.RowBlock;
+import io.lakeferry.sink.lake.Appender;
+import io.lakeferry.sink.lake.EditRows;
+import io.lakeferry.sink.lake.TableEdit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies all of an edit's rows, a block at a time, with their numbers moved to where a layout has
+ * them. No format can turn a long column into a double column without that.
+ */
+final class TableRewrite {
+  private static final int BLOCK_BYTES = 512 << 10;
+
+  private final EditRows rows;
+  private final TableSchema stored;
+  private final RestLayout layout;
+  private final NumberMover mover;
+  private final RestTally tally = new RestTally(RestCounts.NONE);
+  private final CellWriter block = new CellWriter();
+  private int blockRows;
+
+  TableRewrite(EditRows rows, RestLayout layout) {
+    this.rows = rows;
+    this.stored = rows.schema();
+    this.layout = layout;
+    this.mover = new NumberMover(stored, layout);
+  }
+
+  /** Returns the edit that has the copies, which the caller commits and closes. */
+  TableEdit run() {
+    TableEdit copy = rows.replacement(mover.schema());
+    try (Appender appender = copy.appender()) {
+      rows.read(stored.columns(), cells -> copy(cells, appender));
+      flush(appender);
+    } catch (RuntimeException | Error e) {
+      copy.close();
+      throw e;
+    }
+    return copy;
+  }
+
+  private void copy(CellReader cells, Appender appender) {
+    @Nullable Object[] row = mover.move(cells.readRow(stored));
+    tally.add(layout, stored, row);
+    block.writeRow(mover.schema(), row);
+    blockRows++;
+    if (block.size() >= BLOCK_BYTES) {
+      flush(appender);
+    }
+  }
+
+  private void flush(Appender appender) {
+    if (blockRows > 0) {
+      appender.append(new RowBlock(mover.schema(), blockRows, block.toByteArray()));
+      block.clear();
+      blockRows = 0;
+    }
+  }
+
+  /** Those of the copies. */
+  RestCounts counts() {
+    return tally.counts();
+  }
+}
