@@ -104,6 +104,11 @@ final class DocumentEdit implements TableEdit {
   }
 
   @Override
+  public void allowLossOfHistory() {
+    lake.allowLossOfHistory();
+  }
+
+  @Override
   public void truncate() {
     lake.truncate();
     leftovers.clear();

@@ -43,6 +43,11 @@ public abstract class ForwardingEdit implements TableEdit {
   }
 
   @Override
+  public void allowLossOfHistory() {
+    edit.allowLossOfHistory();
+  }
+
+  @Override
   public void truncate() {
     edit.truncate();
   }

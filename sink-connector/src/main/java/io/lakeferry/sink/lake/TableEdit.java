@@ -35,6 +35,12 @@ public interface TableEdit extends AutoCloseable {
     throw new UnsupportedOperationException("This edit cannot read its rows");
   }
 
+  /**
+   * Says that the user asked for this load. Only then may the commit discard the table's earlier
+   * versions, where the format cannot keep them beside the new one.
+   */
+  default void allowLossOfHistory() {}
+
   /** Removes every row. */
   void truncate();
 
