@@ -30,9 +30,15 @@ class NoValueIsLostTest {
   private static final List<Double> DOUBLES =
       List.of(0.0, -0.0, 2.0, 0.1, 0x1p63, Double.NaN, Double.NEGATIVE_INFINITY);
 
-  /** A number is the same in a column of either kind, so its kind is left out. */
+  /** A number is the same in a column of any numeric kind, so its kind is left out. */
   private record Value(String path, String text) {
     static Value of(String path, FieldKind kind, Object value) {
+      if (kind == FieldKind.DECIMAL && !NAMES.contains((String) value)) {
+        String text = (String) value;
+        return text.matches("-?\\d+")
+            ? of(path, FieldKind.LONG, Long.valueOf(text))
+            : of(path, FieldKind.DOUBLE, Double.valueOf(text));
+      }
       if (value instanceof Double number && Double.isFinite(number) && !number.equals(-0.0)) {
         return new Value(path, new BigDecimal(number).toPlainString());
       }
