@@ -1,5 +1,6 @@
 package io.lakeferry.cli.run;
 
+import io.lakeferry.cli.status.LakeEvidence;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Lineage;
 import io.lakeferry.sink.lake.Cursor;
@@ -51,7 +52,9 @@ final class CatchUp {
       TableOffset goal = goals.get(table.id());
       if (goal != null
           && !reached.contains(table.id())
-          && lake.apply(table.id()).filter(cursor -> holds(cursor, goal)).isPresent()) {
+          && lake.apply(table.id())
+              .filter(cursor -> LakeEvidence.holds(cursor, goal))
+              .isPresent()) {
         reached.add(table.id());
       }
     }
@@ -66,12 +69,5 @@ final class CatchUp {
       return table.phase() == TableOffset.Phase.STREAMING;
     }
     return table.flowing() && table.prev() >>> Lineage.COUNT_BITS >= startedAt;
-  }
-
-  private static boolean holds(Cursor cursor, TableOffset goal) {
-    // After increments a table keeps the id of its whole load.
-    long wanted = goal.pass() == null ? goal.load() : goal.base();
-    long load = cursor.lineage().load();
-    return load > wanted || (load == wanted && cursor.last() >= goal.prev());
   }
 }

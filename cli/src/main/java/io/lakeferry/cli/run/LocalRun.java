@@ -11,6 +11,9 @@ import io.lakeferry.cli.servers.AtExit;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.Jvm;
 import io.lakeferry.cli.servers.ServerException;
+import io.lakeferry.cli.status.LakeEvidence;
+import io.lakeferry.cli.status.Status;
+import io.lakeferry.cli.status.StatusReader;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.common.page.Topics;
@@ -18,13 +21,13 @@ import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.source.database.Database;
 import io.lakeferry.source.database.UnavailableException;
 import io.lakeferry.source.offset.StreamOffset;
-import io.lakeferry.source.offset.TableOffset;
 import io.lakeferry.source.pass.PassSettings;
 import java.net.URI;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -68,16 +71,10 @@ final class LocalRun {
   private void supervise(LocalCluster cluster, LakeReader lake) {
     WorkerConfigs configs =
         new WorkerConfigs(
-            config,
-            cluster.broker().clientProperties(),
-            state.work(),
-            cluster.secretsFile(),
-            untilCaughtUp);
+            config, cluster.broker().clientProperties(), state.work(), cluster.secretsFile());
     Jvm.writeProperties(cluster.secretsFile(), configs.secrets());
     CatchUp catchUp = catchUp(lake);
     String sinkGroup = requireNonNull(configs.sink().get("consumer.override.group.id"));
-    StoppedTables stopped =
-        new StoppedTables(config, cluster.admin(), sinkGroup, state.logs().resolve("worker.log"));
     Housekeeping housekeeping =
         new Housekeeping(
             state, cluster.admin(), new Topics(prefix), sinkGroup, table -> progress(lake, table));
@@ -90,31 +87,48 @@ final class LocalRun {
     new WorkerNote(state).write(worker);
     report.started(worker.toString(), cluster.loginFile(), configs.overruled());
 
-    boolean caughtUp = false;
-    for (long tick = 1; !AtExit.isExiting() && !(caughtUp && untilCaughtUp); tick++) {
-      LockSupport.parkNanos(TICK.toNanos());
-      cluster.checkAlive();
-      checkRunning(connect, source);
-      checkRunning(connect, sink);
-      Optional<StreamOffset> stored = connect.streamOffset(source);
-      List<TableOffset> tables = stored.map(StreamOffset::tables).orElse(List.of());
-      report.progress(tables);
-      Map<TableId, String> noted = stopped.noted();
-      noted.values().forEach(report::warnOnce);
-      if (!caughtUp && stored.filter(at -> catchUp.isReached(at, noted.keySet())).isPresent()) {
-        caughtUp = true;
-        List<String> causes = stopped.among(tables, noted);
-        if (untilCaughtUp && !causes.isEmpty()) {
-          throw new ServerException(
-              String.join("\n", causes) + "\nAll other tables have caught up.");
+    TableWatch watch = new TableWatch(report, catchUp, InstantSource.system());
+    try (StatusReader reader = new StatusReader(worker, Set.of())) {
+      boolean caughtUp = false;
+      for (long tick = 1; !AtExit.isExiting() && !(caughtUp && untilCaughtUp); tick++) {
+        LockSupport.parkNanos(TICK.toNanos());
+        cluster.checkAlive();
+        checkRunning(connect, source);
+        checkRunning(connect, sink);
+        boolean tidies = tick % TICKS_BETWEEN_TIDYING == 0;
+        Optional<StreamOffset> stored =
+            caughtUp && !tidies ? Optional.empty() : connect.streamOffset(source);
+        Optional<Status> status = status(reader, watch);
+        status.ifPresent(watch::show);
+        if (!caughtUp && stored.isPresent() && status.isPresent()) {
+          Optional<List<String>> setAside = watch.caughtUp(status.get(), stored.get());
+          setAside.ifPresent(this::caughtUp);
+          caughtUp = setAside.isPresent();
         }
-        causes.forEach(report::warnOnce);
-        report.caughtUp(!untilCaughtUp, noted.keySet());
-      }
-      if (tick % TICKS_BETWEEN_TIDYING == 0) {
-        housekeeping.run(tables);
+        if (tidies) {
+          housekeeping.run(stored.map(StreamOffset::tables).orElse(List.of()));
+        }
       }
     }
+  }
+
+  /** Connect refuses some requests while it starts the connectors. */
+  private Optional<Status> status(StatusReader reader, TableWatch watch) {
+    try {
+      return Optional.of(reader.read());
+    } catch (ServerException e) {
+      if (!watch.isStarting()) {
+        report.warnOnce("Cannot tell how the tables stand just now. " + e.getMessage());
+      }
+      return Optional.empty();
+    }
+  }
+
+  private void caughtUp(List<String> setAside) {
+    if (untilCaughtUp && !setAside.isEmpty()) {
+      throw new ServerException(String.join("\n", setAside) + "\nAll other tables have caught up.");
+    }
+    report.caughtUp(!untilCaughtUp);
   }
 
   private CatchUp catchUp(LakeReader lake) {
@@ -137,7 +151,8 @@ final class LocalRun {
   private Optional<Progress> progress(LakeReader lake, TableId table) {
     try {
       return lake.current(config.sinkSettings().lakeName(prefix, table), table)
-          .map(LakeVersion::progress);
+          .map(LakeVersion::progress)
+          .filter(progress -> LakeEvidence.isOf(progress, prefix, table));
     } catch (RuntimeException e) {
       report.warnOnce(
           "Cannot read table %s in the lake just now (%s). See the worker's log."

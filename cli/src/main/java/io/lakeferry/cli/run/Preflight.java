@@ -3,11 +3,14 @@ package io.lakeferry.cli.run;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.config.Connectors;
 import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.cli.plan.LakeNameClashes;
 import io.lakeferry.cli.servers.ServerException;
+import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.LakeFormat;
 import io.lakeferry.sink.LakeSinkConnector;
 import io.lakeferry.source.DatabaseSourceConnector;
 import io.lakeferry.source.database.Database;
+import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
 import java.util.List;
 import org.apache.kafka.common.config.Config;
@@ -36,6 +39,10 @@ final class Preflight {
           ? new ServerException(problems)
           : new BadConfigException(problems);
     }
+    List<String> clashes = LakeNameClashes.among(config, tables(config));
+    if (!clashes.isEmpty()) {
+      throw new BadConfigException(String.join("\n", clashes));
+    }
   }
 
   private static String problems(Config validated) {
@@ -45,11 +52,19 @@ final class Preflight {
   }
 
   private static boolean answers(PipelineConfig config) {
-    try (Database database = config.source().kind().open().apply(config.source().settings())) {
-      database.catalog().list();
+    try {
+      tables(config);
       return true;
-    } catch (UnavailableException | ConnectException e) {
+    } catch (ServerException e) {
       return false;
+    }
+  }
+
+  private static List<TableId> tables(PipelineConfig config) {
+    try (Database database = config.source().kind().open().apply(config.source().settings())) {
+      return database.catalog().list().stream().map(TableStatus::id).toList();
+    } catch (UnavailableException | ConnectException e) {
+      throw new ServerException(String.valueOf(e.getMessage()), e);
     }
   }
 }

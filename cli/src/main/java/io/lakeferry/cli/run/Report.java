@@ -3,14 +3,16 @@ package io.lakeferry.cli.run;
 import io.lakeferry.cli.JsonOption;
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.cli.config.StateFolder;
+import io.lakeferry.cli.status.Phase;
+import io.lakeferry.cli.status.Status;
+import io.lakeferry.cli.status.StatusText;
 import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.offset.TableOffset;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -22,7 +24,7 @@ final class Report {
   private final boolean json;
   private final StateFolder state;
   private final Directions directions;
-  private final Map<TableId, TableOffset.Phase> phases = new LinkedHashMap<>();
+  private final Map<TableId, Status.TableStatus> tables = new LinkedHashMap<>();
   private final Set<String> warned = new HashSet<>();
   private boolean stopping;
   private boolean stopped;
@@ -58,26 +60,43 @@ final class Report {
     }
   }
 
-  synchronized void progress(List<TableOffset> tables) {
-    phases.keySet().retainAll(tables.stream().map(TableOffset::id).collect(Collectors.toSet()));
-    for (TableOffset table : tables) {
-      if (phases.put(table.id(), table.phase()) != table.phase()) {
-        String phase = table.phase().name().toLowerCase(Locale.ROOT);
-        print(
-            "table",
-            Map.of("table", table.id().toString(), "phase", phase),
-            "  " + table.id() + ": " + phase.replace('_', ' '));
-      }
+  /** Forgets the tables that are no longer mirrored. */
+  synchronized void keepOnly(List<Status.TableStatus> all) {
+    tables.keySet().retainAll(all.stream().map(Status.TableStatus::id).collect(Collectors.toSet()));
+  }
+
+  /** Prints the table's phase if it is new, and the reason if the table does not go on. */
+  synchronized void table(Status.TableStatus table) {
+    Status.TableStatus before = tables.put(table.id(), table);
+    // The reason for a retry or a stall may change with each attempt.
+    boolean sameReason =
+        before != null
+            && (table.phase() != Phase.SET_ASIDE || before.complaint().equals(table.complaint()));
+    if (stopping || (before != null && before.phase() == table.phase() && sameReason)) {
+      return;
+    }
+    Map<String, Object> fields = new HashMap<>();
+    fields.put("table", table.id().toString());
+    fields.put("phase", table.phase());
+    String text = "  " + table.id() + ": " + table.phase().inWords();
+    String trouble = table.phase().isTrouble() ? table.trouble() : null;
+    if (trouble != null) {
+      fields.put("trouble", trouble);
+      text += ". " + trouble;
+    }
+    print("table", fields, StatusText.harmless(text));
+    if (json && trouble != null) {
+      table.complaint().ifPresent(this::warnOnce);
     }
   }
 
-  synchronized void caughtUp(boolean goesOn, Set<TableId> stoppedInSink) {
+  synchronized void caughtUp(boolean goesOn) {
     List<TableId> mirrored =
-        phases.keySet().stream()
-            .filter(
-                id -> phases.get(id) != TableOffset.Phase.SET_ASIDE && !stoppedInSink.contains(id))
+        tables.values().stream()
+            .filter(table -> !table.phase().isTrouble())
+            .map(Status.TableStatus::id)
             .toList();
-    int setAside = phases.size() - mirrored.size();
+    int setAside = tables.size() - mirrored.size();
     List<String> query = mirrored.stream().findFirst().map(directions::query).orElse(List.of());
     String text;
     if (mirrored.isEmpty()) {
@@ -89,7 +108,7 @@ final class Report {
                   setAside == 0
                       ? "The lake has caught up"
                       : "Only %d of %d tables have caught up"
-                          .formatted(mirrored.size(), phases.size()),
+                          .formatted(mirrored.size(), tables.size()),
                   directions.sparkNeeds(),
                   indented(query));
     }

@@ -36,11 +36,7 @@ final class WorkerConfigs {
   private final Set<String> overruled = new TreeSet<>();
 
   WorkerConfigs(
-      PipelineConfig config,
-      Map<String, String> brokerClient,
-      Path workDir,
-      Path secretsFile,
-      boolean ends) {
+      PipelineConfig config, Map<String, String> brokerClient, Path workDir, Path secretsFile) {
     this.secretsFile = secretsFile;
     String prefix = config.sourceSettings().topicPrefix();
 
@@ -68,10 +64,6 @@ final class WorkerConfigs {
     ofSink.put("topics.regex", LocalDefaults.pageTopics(prefix));
     // A new group need not wait for a killed run's consumer. The progress is in the lake.
     ofSink.put("consumer.override.group.id", prefix + "-" + UUID.randomUUID());
-    if (ends) {
-      // A table that is isolated would never catch up.
-      ofSink.put(SinkSettings.TABLE_ERROR_MODE, "fail");
-    }
     PipelineConfig.Part<LakeFormat> lake = config.sink().orElseThrow();
     sink = adapt(lake.config(), lake.kind().spec(), ofSink);
     sink.put("name", prefix + "-sink");

@@ -1,16 +1,25 @@
 package io.lakeferry.cli.status;
 
 import io.lakeferry.cli.config.BadConfigException;
+import io.lakeferry.cli.servers.LoginNote;
 import io.lakeferry.cli.servers.ServerException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.metrics.OffsetNote;
+import java.io.IOException;
+import java.io.Reader;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -37,6 +46,31 @@ final class BrokerView implements SinkView {
     }
   }
 
+  /** Empty unless the worker is that of one of this user's runs. */
+  static Optional<SinkView> ofRun(URI worker) {
+    return LoginNote.findBroker(worker)
+        .map(BrokerView::clientProperties)
+        .map(
+            client ->
+                new BrokerView(Objects.requireNonNull(client.get("bootstrap.servers")), client));
+  }
+
+  static Map<String, String> clientProperties(Path file) {
+    Properties properties = new Properties();
+    try (Reader reader = Files.newBufferedReader(file)) {
+      properties.load(reader);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new BadConfigException("Cannot read " + file + ": " + e);
+    }
+    return properties.stringPropertyNames().stream()
+        .collect(Collectors.toMap(name -> name, properties::getProperty));
+  }
+
+  @Override
+  public boolean hearsTheSink() {
+    return true;
+  }
+
   @Override
   public Map<String, Seen> look(Deployed sink, List<Sent> sent, Consumer<String> notes) {
     Map<String, Seen> seen = new HashMap<>();
@@ -46,7 +80,7 @@ final class BrokerView implements SinkView {
               if (offset != null) {
                 OffsetNote.fromJson(offset.metadata())
                     .ifPresent(
-                        note -> seen.merge(partition.topic(), seen(note), BrokerView::newer));
+                        note -> seen.merge(partition.topic(), seen(note), BrokerView::graver));
               }
             });
     return seen;
@@ -69,14 +103,30 @@ final class BrokerView implements SinkView {
     Long lag = note.lag();
     return new Seen(
         new TableId(note.schema(), note.table()),
-        note.phase(),
+        phase(note.phase()),
         lag == null || lag == 0 ? null : Long.valueOf(note.at() - lag),
         note.at(),
         note.committedAt(),
-        note.trouble());
+        note.trouble(),
+        note.task());
   }
 
-  private static Seen newer(Seen one, Seen other) {
+  /** A phase of a later release, or a pause that Connect no longer shows, vouches for nothing. */
+  private static Phase phase(String ofSink) {
+    return switch (ofSink) {
+      case "loading" -> Phase.WRITING;
+      case "streaming" -> Phase.STREAMING;
+      case "retrying" -> Phase.RETRYING;
+      case "set_aside" -> Phase.SET_ASIDE;
+      default -> Phase.OPENING;
+    };
+  }
+
+  /** Tasks that share a topic's partitions may disagree, and then the table is in trouble. */
+  private static Seen graver(Seen one, Seen other) {
+    if (one.phase().isTrouble() != other.phase().isTrouble()) {
+      return one.phase().isTrouble() ? one : other;
+    }
     return Objects.requireNonNull(one.seenAt()) >= Objects.requireNonNull(other.seenAt())
         ? one
         : other;

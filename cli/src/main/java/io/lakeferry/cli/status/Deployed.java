@@ -4,14 +4,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.lakeferry.cli.config.Connectors;
 import io.lakeferry.sink.LakeFormat;
 import io.lakeferry.sink.LakeSinkConnector;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.LakeName;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** A connector as Connect lists it. Its config may hold secrets, so nothing prints that. */
@@ -71,6 +76,66 @@ record Deployed(String name, Map<String, String> config, JsonNode status) {
     return (int) status.path("tasks").valueStream().filter(task -> is(task, "RUNNING")).count();
   }
 
+  /**
+   * For a sink: why a table of this task is not being written, with the remedy. If the task is not
+   * known, any that runs may have the table.
+   */
+  Optional<String> whyNotRunning(@Nullable Integer task) {
+    List<JsonNode> all = status.path("tasks").valueStream().toList();
+    List<JsonNode> own =
+        all.stream().filter(one -> task != null && one.path("id").asInt() == task).toList();
+    List<JsonNode> candidates = own.isEmpty() ? all : own;
+    if (candidates.stream().anyMatch(one -> is(one, "RUNNING"))) {
+      return Optional.empty();
+    }
+    JsonNode connector = status.path("connector");
+    Optional<JsonNode> failed =
+        Stream.concat(candidates.stream(), Stream.of(connector))
+            .filter(one -> is(one, "FAILED"))
+            .findFirst();
+    if (failed.isPresent()) {
+      return Optional.of("Sink %s has failed: %s".formatted(name, reason(failed.get())));
+    }
+    if (is(connector, "PAUSED") || is(connector, "STOPPED")) {
+      return Optional.of("Sink %s is %s. Resume it.".formatted(name, state()));
+    }
+    return Optional.of(
+        "No worker runs the task of sink %s. Unless it is just starting or moving, check the workers."
+            .formatted(name));
+  }
+
+  /** For a sink: a sentence on each lake table that several of these tables map to. */
+  List<String> nameClashes(List<SinkView.Sent> tables) {
+    Map<LakeName, List<String>> byName = new LinkedHashMap<>();
+    try {
+      SinkSettings settings = sinkSettings();
+      for (SinkView.Sent sent : tables) {
+        byName
+            .computeIfAbsent(
+                settings.lakeName(sent.topicPrefix(), sent.table()), any -> new ArrayList<>())
+            .add(sent.table().toString());
+      }
+    } catch (ConfigException e) {
+      // A config provider on the worker fills in a setting.
+      return List.of();
+    }
+    return byName.entrySet().stream()
+        .filter(named -> named.getValue().size() > 1)
+        .map(
+            named ->
+                "Tables %s all map to lake table %s, so all but one are set aside. Give those a table.name of their own."
+                    .formatted(String.join(", ", named.getValue()), named.getKey()))
+        .toList();
+  }
+
+  SinkSettings sinkSettings() {
+    return new SinkSettings(format().orElseThrow().spec().parse(config));
+  }
+
+  private String state() {
+    return status.at("/connector/state").asText("UNASSIGNED").toLowerCase(Locale.ROOT);
+  }
+
   Status.ConnectorStatus summary(@Nullable Double offsetsAgeSeconds, List<String> stalls) {
     List<String> failures = new ArrayList<>();
     if (is(status.path("connector"), "FAILED")) {
@@ -84,7 +149,7 @@ record Deployed(String name, Map<String, String> config, JsonNode status) {
     return new Status.ConnectorStatus(
         name,
         isSource() ? "source" : "sink",
-        status.at("/connector/state").asText("UNASSIGNED").toLowerCase(Locale.ROOT),
+        state(),
         tasks(),
         running(),
         offsetsAgeSeconds,

@@ -5,12 +5,10 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.servers.ServerException;
 import io.lakeferry.common.page.Topics;
-import io.lakeferry.sink.metrics.SinkPhase;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.metrics.SourceTableMetrics;
 import io.lakeferry.source.offset.PassOffset;
 import io.lakeferry.source.offset.TableOffset;
-import io.lakeferry.source.stall.Cause;
 import io.lakeferry.source.stall.Stall;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -18,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -29,16 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Asks a cluster, and joins each source's tables with the sinks that read their topics. */
 record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource clock) {
 
-  private static final String SET_ASIDE = SinkPhase.SET_ASIDE.toString();
-
   /** A table as its source has it. The lag is in milliseconds. */
   private record Read(
-      String source,
-      SinkView.Sent sent,
-      String phase,
-      Status.@Nullable Load load,
-      @Nullable Long lag,
-      @Nullable Stall stall) {}
+      String source, SinkView.Sent sent, @Nullable Long lag, @Nullable Stall stall) {}
 
   Status ask() {
     List<Deployed> all = deployed();
@@ -60,24 +52,27 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
       }
     }
     List<Status.TableStatus> tables = new ArrayList<>();
+    boolean complete = true;
     Set<Read> unclaimed = new LinkedHashSet<>(reads);
     for (Deployed sink : all.stream().filter(connector -> !connector.isSource()).toList()) {
-      connectors.add(sink.summary(null, List.of()));
+      complete &= view.hearsTheSink() && sink.allRunning();
       Predicate<String> subscribed = sink.subscription().orElseGet(() -> consumed(sink)::contains);
       List<Read> own = reads.stream().filter(read -> subscribed.test(read.sent.topic())).toList();
       own.forEach(unclaimed::remove);
-      Map<String, SinkView.Seen> seen =
-          new HashMap<>(view.look(sink, own.stream().map(Read::sent).toList(), notes::add));
+      List<SinkView.Sent> sent = own.stream().map(Read::sent).toList();
+      Map<String, SinkView.Seen> seen = new HashMap<>(view.look(sink, sent, notes::add));
+      // Without a word from the sink or the lake, the config still shows that a table must stop.
+      connectors.add(sink.summary(null, seen.isEmpty() ? sink.nameClashes(sent) : List.of()));
       own.forEach(read -> tables.add(joined(read, sink, seen.remove(read.sent.topic()))));
       seen.forEach(
           (topic, table) -> {
-            if (subscribed.test(topic) && table.phase() != null) {
+            if (subscribed.test(topic) && table.seenAt() != null) {
               tables.add(sinkOnly(sink, table));
             }
           });
-      if (!(view instanceof BrokerView)) {
+      if (!view.hearsTheSink()) {
         notes.add(
-            "Add --bootstrap-server for the sinks' own lag, and for the tables that they have set aside.");
+            "It is not known whether the sinks go on with their tables. Add --bootstrap-server for their own account.");
       }
     }
     unclaimed.forEach(read -> tables.add(joined(read, null, null)));
@@ -89,7 +84,7 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
             .thenComparing(table -> String.valueOf(table.sink()))
             .thenComparing(Status.TableStatus::schema)
             .thenComparing(Status.TableStatus::table));
-    return Status.of(connectors, tables, List.copyOf(notes));
+    return Status.of(connectors, tables, List.copyOf(notes), complete);
   }
 
   private List<Deployed> deployed() {
@@ -140,9 +135,12 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
     String prefix = source.setting(SourceSettings.TOPIC_PREFIX);
     return new Read(
         source.name(),
-        new SinkView.Sent(new Topics(prefix).pages(table.id(), table.topic()), prefix, table.id()),
-        SourceTableMetrics.phaseOf(table),
-        offsets.load(table),
+        new SinkView.Sent(
+            new Topics(prefix).pages(table.id(), table.topic()),
+            prefix,
+            table,
+            offsets.load(table),
+            offsets.loadedAt(table)),
         lag(health, table),
         health.of(table.id()).orElse(null));
   }
@@ -168,32 +166,32 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
 
   private Status.TableStatus joined(
       Read read, @Nullable Deployed sink, SinkView.@Nullable Seen seen) {
-    String phase = phase(read.phase, seen == null ? null : seen.phase());
-    String trouble = seen == null ? null : seen.trouble();
     Stall stall = read.stall;
-    if (stall != null && stall.cause() == Cause.SET_ASIDE) {
-      // The report may be a flush ahead of the stream's offset.
-      phase = SET_ASIDE;
-      trouble = stall.reason();
-    } else if (stall != null && !phase.equals(SET_ASIDE)) {
-      phase = stall.cause().isTrouble() ? Status.STALLED : phase;
-      trouble = stall.reason();
+    Phase ofSource =
+        Phase.valueOf(SourceTableMetrics.phaseOf(read.sent.offset()).toUpperCase(Locale.ROOT));
+    Verdict verdict = Verdict.ofSource(ofSource, stall);
+    if (sink != null) {
+      verdict = verdict.and(Verdict.ofSink(sink, seen, clock.millis()));
     }
     Long lag = read.lag;
     Long inSink = sink == null || seen == null ? null : lag(sink, seen);
     if (lag != null && inSink != null) {
       lag = Math.max(lag, inSink);
+    } else if (seen != null || verdict.phase() == Phase.STOPPED) {
+      // The source's lag alone would make a table that lacks changes look caught up.
+      lag = null;
     }
     return new Status.TableStatus(
         read.source,
         sink == null ? null : sink.name(),
         read.sent.table().schema(),
         read.sent.table().table(),
-        phase,
-        read.load,
-        phase.equals(SET_ASIDE) ? null : seconds(lag),
+        verdict.phase(),
+        verdict.healthy(),
+        read.sent.load(),
+        verdict.phase() == Phase.SET_ASIDE ? null : seconds(lag),
         seen == null ? null : seconds(age(seen.committedAt())),
-        trouble,
+        verdict.trouble(),
         stall == null
             ? null
             : new Status.Stall(
@@ -201,17 +199,18 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
   }
 
   private Status.TableStatus sinkOnly(Deployed sink, SinkView.Seen seen) {
-    String phase = phase("streaming", seen.phase());
+    Verdict verdict = Verdict.ofSink(sink, seen, clock.millis());
     return new Status.TableStatus(
         null,
         sink.name(),
         seen.table().schema(),
         seen.table().table(),
-        phase,
+        verdict.phase(),
+        verdict.healthy(),
         null,
-        phase.equals(SET_ASIDE) ? null : seconds(lag(sink, seen)),
+        verdict.phase() == Phase.SET_ASIDE ? null : seconds(lag(sink, seen)),
         seconds(age(seen.committedAt())),
-        seen.trouble(),
+        verdict.trouble(),
         null);
   }
 
@@ -226,21 +225,11 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
     if (!sink.allRunning()) {
       return age(seen.seenAt() != null ? seen.seenAt() : seen.committedAt());
     }
-    return SinkPhase.RETRYING.toString().equals(seen.phase())
-        ? age(seen.committedAt())
-        : Long.valueOf(0);
-  }
-
-  /** Trouble on either side comes first, and then the source's load, and then the sink's. */
-  private static String phase(String source, @Nullable String sink) {
-    if (sink == null || source.equals(SET_ASIDE)) {
-      return source;
-    }
-    if (sink.equals(SET_ASIDE) || sink.equals(SinkPhase.RETRYING.toString())) {
-      return sink;
-    }
-    boolean sent = !source.equals("waiting") && !source.equals("loading");
-    return sent && sink.equals(SinkPhase.LOADING.toString()) ? "writing" : source;
+    return switch (seen.phase()) {
+      case RETRYING -> age(seen.committedAt());
+      case SENT, WRITING, STREAMING -> Long.valueOf(0);
+      default -> null;
+    };
   }
 
   private @Nullable Long age(@Nullable Long time) {

@@ -1,29 +1,39 @@
 package io.lakeferry.cli.status;
 
 import io.lakeferry.cli.lake.LakeReader;
+import io.lakeferry.cli.lake.LakeVersion;
+import io.lakeferry.cli.servers.Polling;
 import io.lakeferry.common.Threads;
 import io.lakeferry.sink.SinkSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads each table's last commit from the lake that the sink's config names. The lake may be slow
- * or out of this machine's reach, so that happens in the background.
+ * Reads each table's progress from the lake that the sink's config names. The lake may be slow or
+ * out of this machine's reach, so that happens in the background.
  */
 final class LakeView implements SinkView {
   private static final long FIRST_WAIT_MS = 30_000;
   private static final long REFRESH_MS = 5000;
+
+  /** A sink commits an idle table's first change at once, so it needs no longer than this. */
+  private static final Duration SECOND_LOOK = Duration.ofSeconds(5);
+
   private static final String SQLITE = "jdbc:sqlite:";
   private static final Pattern PROVIDED = Pattern.compile("\\$\\{[^}]*:");
 
@@ -75,7 +85,7 @@ final class LakeView implements SinkView {
     return new Reading(last, next, clock.millis());
   }
 
-  private static Result read(Deployed sink, List<Sent> sent) {
+  private Result read(Deployed sink, List<Sent> sent) {
     for (Map.Entry<String, String> setting : sink.config().entrySet()) {
       String value = setting.getValue().strip();
       boolean ofLake =
@@ -90,17 +100,30 @@ final class LakeView implements SinkView {
         return Result.none("its catalog is a file on another machine");
       }
     }
-    SinkSettings settings =
-        new SinkSettings(sink.format().orElseThrow().spec().parse(sink.config()));
+    SinkSettings settings = sink.sinkSettings();
+    LakeEvidence evidence = new LakeEvidence(settings, clock.millis());
     Map<String, Seen> tables = new HashMap<>();
+    List<Sent> doubtful = new ArrayList<>(sent);
     try (LakeReader lake = LakeReader.of(settings)) {
-      for (Sent table : sent) {
-        lake.current(settings.lakeName(table.topicPrefix(), table.table()), table.table())
-            .map(version -> version.committedAt().toEpochMilli())
-            .ifPresent(
-                at ->
-                    tables.put(table.topic(), new Seen(table.table(), null, null, null, at, null)));
-      }
+      Predicate<Sent> settled =
+          table -> {
+            Optional<LakeVersion> version =
+                lake.current(settings.lakeName(table.topicPrefix(), table.table()), table.table());
+            Seen seen =
+                evidence.judge(
+                    table,
+                    version.map(LakeVersion::progress).orElse(null),
+                    version.map(found -> found.committedAt().toEpochMilli()).orElse(null));
+            tables.put(table.topic(), seen);
+            return seen.phase() != Phase.STALLED;
+          };
+      doubtful.removeIf(settled);
+      Polling.until(
+          SECOND_LOOK,
+          () -> {
+            doubtful.removeIf(settled);
+            return doubtful.isEmpty();
+          });
     }
     return new Result(tables, null);
   }

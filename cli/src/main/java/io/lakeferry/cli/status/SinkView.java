@@ -1,6 +1,7 @@
 package io.lakeferry.cli.status;
 
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.source.offset.TableOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -8,22 +9,37 @@ import org.jspecify.annotations.Nullable;
 
 /** A way to learn of a sink's tables, about which Connect's REST API says nothing. */
 interface SinkView extends AutoCloseable {
-  /** A table that a source of this cluster sends to the sink. */
-  record Sent(String topic, String topicPrefix, TableId table) {}
+  /**
+   * A table that a source of this cluster sends to the sink.
+   *
+   * @param loadedAt when Kafka took the newest chunk of its latest load, in milliseconds
+   */
+  record Sent(
+      String topic,
+      String topicPrefix,
+      TableOffset offset,
+      Status.@Nullable Load load,
+      @Nullable Long loadedAt) {
+    TableId table() {
+      return offset.id();
+    }
+  }
 
   /**
    * What is known of a table in its sink. Times are in milliseconds.
    *
    * @param waitingSince when the oldest change was made that the sink has and the lake lacks
-   * @param seenAt when the sink said so
+   * @param seenAt when the sink said so; null if this is concluded from the lake
+   * @param task the number of the sink's task that said so
    */
   record Seen(
       TableId table,
-      @Nullable String phase,
+      Phase phase,
       @Nullable Long waitingSince,
       @Nullable Long seenAt,
       @Nullable Long committedAt,
-      @Nullable String trouble) {}
+      @Nullable String trouble,
+      @Nullable Integer task) {}
 
   /**
    * The sink's tables by topic, which may be more or fewer than those sent.
@@ -31,6 +47,11 @@ interface SinkView extends AutoCloseable {
    * @param notes takes a sentence on what is left out
    */
   Map<String, Seen> look(Deployed sink, List<Sent> sent, Consumer<String> notes);
+
+  /** Whether it reads the sink's own account, which alone can show that a table is healthy. */
+  default boolean hearsTheSink() {
+    return false;
+  }
 
   @Override
   default void close() {}

@@ -116,6 +116,13 @@ final class SourceOffsets {
             : null);
   }
 
+  /** When Kafka took the newest chunk of the table's latest load. */
+  @Nullable Long loadedAt(TableOffset table) {
+    List<JsonNode> done = chunks.getOrDefault(new TableLoad(table.id(), table.load()), List.of());
+    long newest = numbers(done, Offsets.AT).max().orElse(0);
+    return newest == 0 ? null : Long.valueOf(newest);
+  }
+
   private static LongStream numbers(List<JsonNode> offsets, String key) {
     return offsets.stream().mapToLong(offset -> offset.path(key).asLong());
   }

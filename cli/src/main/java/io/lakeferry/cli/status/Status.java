@@ -1,38 +1,58 @@
 package io.lakeferry.cli.status;
 
-import io.lakeferry.sink.metrics.SinkPhase;
+import io.lakeferry.common.model.TableId;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One look at a cluster, as {@code --json} prints it. What is not known is null.
  *
- * @param healthy whether no task has failed or stalled, and no table is stalled or set aside
+ * @param healthy false if a task has failed or stalled, or a table is not healthy. It is true only
+ *     if every sink has vouched for all its tables.
  * @param notes what could not be found out, and why
  */
-record Status(
-    boolean healthy,
+public record Status(
+    @Nullable Boolean healthy,
     List<ConnectorStatus> connectors,
     List<TableStatus> tables,
     List<String> notes) {
 
-  static final String STALLED = "stalled";
+  /**
+   * Sums up the connectors and the tables.
+   *
+   * @param complete whether the sinks' own accounts were read, so that no table can be missing
+   */
+  static Status of(
+      List<ConnectorStatus> connectors,
+      List<TableStatus> tables,
+      List<String> notes,
+      boolean complete) {
+    if (connectors.stream().anyMatch(one -> !one.failures.isEmpty() || !one.stalls.isEmpty())
+        || tables.stream().anyMatch(table -> table.phase.isTrouble())) {
+      return new Status(false, connectors, tables, notes);
+    }
+    boolean known = complete && tables.stream().allMatch(table -> table.healthy != null);
+    return new Status(known ? true : null, connectors, tables, notes);
+  }
 
-  static Status of(List<ConnectorStatus> connectors, List<TableStatus> tables, List<String> notes) {
-    boolean healthy =
-        connectors.stream()
-                .allMatch(connector -> connector.failures.isEmpty() && connector.stalls.isEmpty())
-            && tables.stream().noneMatch(table -> table.setAside() || table.phase.equals(STALLED));
-    return new Status(healthy, connectors, tables, notes);
+  /** For each table that does not go on, a sentence that names it, its phase and the reason. */
+  public Map<TableId, String> troubles() {
+    Map<TableId, String> troubles = new LinkedHashMap<>();
+    tables.forEach(table -> table.complaint().ifPresent(why -> troubles.put(table.id(), why)));
+    return troubles;
   }
 
   /**
    * One of Lakeferry's connectors.
    *
    * @param offsetsAgeSeconds how long ago a source made the newest offset that Connect has stored
-   * @param stalls what holds up whole tasks of a source
+   * @param stalls what holds up whole tasks of a source, or tables of a sink that cannot be named
    */
-  record ConnectorStatus(
+  public record ConnectorStatus(
       String name,
       String type,
       String state,
@@ -45,29 +65,43 @@ record Status(
   /**
    * A table on its way from one source to one sink, either of which may be on another cluster.
    *
-   * @param trouble why it is set aside, stalled or queued
+   * @param healthy null if nothing is known to be wrong, but its sink has not vouched for it
+   * @param trouble why it does not go on, or is queued
    * @param stall the source's cause, as its metric names it, and how long that has lasted
    */
-  record TableStatus(
+  public record TableStatus(
       @Nullable String source,
       @Nullable String sink,
       String schema,
       String table,
-      String phase,
+      Phase phase,
+      @Nullable Boolean healthy,
       @Nullable Load load,
       @Nullable Double lagSeconds,
       @Nullable Double lastCommitAgeSeconds,
       @Nullable String trouble,
       @Nullable Stall stall) {
-    boolean setAside() {
-      return phase.equals(SinkPhase.SET_ASIDE.toString());
+    public TableId id() {
+      return new TableId(schema, table);
+    }
+
+    String reason() {
+      return Objects.requireNonNullElse(trouble, "The worker's log says why.");
+    }
+
+    /** Empty while the table goes on, as far as is known. */
+    public Optional<String> complaint() {
+      return phase.isTrouble()
+          ? Optional.of("Table %s is %s. %s".formatted(id(), phase.inWords(), reason()))
+          : Optional.empty();
     }
   }
 
-  record Stall(String cause, double seconds) {}
+  /** Why a source holds a table up. */
+  public record Stall(String cause, double seconds) {}
 
   /** A table's latest load, as far as its chunks are in Kafka. */
-  record Load(
+  public record Load(
       long chunksDone,
       long chunks,
       long rows,

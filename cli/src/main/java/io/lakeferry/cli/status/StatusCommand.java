@@ -5,23 +5,17 @@ import io.lakeferry.cli.JsonOption;
 import io.lakeferry.cli.config.BadConfigException;
 import io.lakeferry.cli.servers.Login;
 import io.lakeferry.cli.servers.LoginNote;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.Reader;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,8 +33,8 @@ import picocli.CommandLine.Spec;
             + " commit. On a terminal it goes on until Ctrl-C. It changes nothing.",
     exitCodeListHeading = "Exit codes:%n",
     exitCodeList = {
-      "0:No task has failed, and no table is known to be stalled or set aside.",
-      "1:A task has failed, or a task or a table is stalled, or a table is set aside.",
+      "0:Nothing is known to be wrong. Only --bootstrap-server, or a worker of run, can show that all is well.",
+      "1:A task has failed or stalled, or a table is retrying, stalled, stopped or set aside.",
       "2:The command line is not valid.",
       "3:Connect or the broker cannot be asked."
     })
@@ -70,7 +64,7 @@ public final class StatusCommand implements Callable<Integer> {
       names = "--bootstrap-server",
       paramLabel = "HOST:PORT",
       description =
-          "A broker, from which to read the sinks' own account of their tables. Without it, the last commits are read from the lakes that the sinks' configs name.")
+          "A broker, from which to read the sinks' own account of their tables. Without it, the progress is read from the lakes that the sinks' configs name.")
   @Nullable String broker;
 
   @Option(
@@ -106,7 +100,7 @@ public final class StatusCommand implements Callable<Integer> {
         }
       }
       out.flush();
-      return status.healthy() ? ExitCode.OK : ExitCode.FINDING;
+      return Boolean.FALSE.equals(status.healthy()) ? ExitCode.FINDING : ExitCode.OK;
     }
   }
 
@@ -144,28 +138,14 @@ public final class StatusCommand implements Callable<Integer> {
 
   private SinkView view() {
     if (broker != null) {
-      return new BrokerView(broker, clientFile == null ? Map.of() : read(clientFile));
+      return new BrokerView(
+          broker, clientFile == null ? Map.of() : BrokerView.clientProperties(clientFile));
     }
     if (clientFile != null) {
       throw new BadConfigException("--command-config needs --bootstrap-server.");
     }
-    Optional<Map<String, String>> ofRun =
-        LoginNote.findBroker(checkedUrl()).map(StatusCommand::read);
-    if (ofRun.isPresent()) {
-      return new BrokerView(
-          Objects.requireNonNull(ofRun.get().get("bootstrap.servers")), ofRun.get());
-    }
-    return noLake ? (sink, sent, notes) -> Map.of() : new LakeView(InstantSource.system());
-  }
-
-  private static Map<String, String> read(Path file) {
-    Properties properties = new Properties();
-    try (Reader reader = Files.newBufferedReader(file)) {
-      properties.load(reader);
-    } catch (IOException | IllegalArgumentException e) {
-      throw new BadConfigException("Cannot read " + file + ": " + e);
-    }
-    return properties.stringPropertyNames().stream()
-        .collect(Collectors.toMap(name -> name, properties::getProperty));
+    return BrokerView.ofRun(checkedUrl())
+        .orElseGet(
+            () -> noLake ? (sink, sent, notes) -> Map.of() : new LakeView(InstantSource.system()));
   }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lays a status out for people. */
-final class StatusText {
+public final class StatusText {
   private static final int BAR = 16;
   private static final int MAX_NAMES = 5;
   private static final String UNKNOWN = "-";
@@ -57,14 +57,16 @@ final class StatusText {
   }
 
   /** Names and messages come from elsewhere, and must not steer the terminal. */
-  static String harmless(String text) {
+  public static String harmless(String text) {
     return text.replaceAll("\\p{Cc}", "?");
   }
 
   private static int calm(Status.TableStatus table) {
+    if (table.phase().isTrouble()) {
+      return 0;
+    }
     return switch (table.phase()) {
-      case "set_aside", "retrying", Status.STALLED -> 0;
-      case "loading", "writing" -> 1;
+      case LOADING, WRITING, BEHIND -> 1;
       default -> 2;
     };
   }
@@ -110,14 +112,10 @@ final class StatusText {
   private static void explain(List<Status.TableStatus> tables, List<String> lines) {
     Map<String, List<String>> names = new LinkedHashMap<>();
     for (Status.TableStatus table : tables) {
-      if (table.setAside() || table.stall() != null) {
-        String state =
-            table.setAside()
-                ? "set aside"
-                : table.phase().equals(Status.STALLED) ? "stalled" : "queued";
-        String reason = Objects.requireNonNullElse(table.trouble(), "The worker's log says why.");
+      if (table.phase().isTrouble() || table.stall() != null) {
+        String state = table.phase().isTrouble() ? table.phase().inWords() : "queued";
         names
-            .computeIfAbsent(state + ". " + reason, any -> new ArrayList<>())
+            .computeIfAbsent(state + ". " + table.reason(), any -> new ArrayList<>())
             .add(table.schema() + "." + table.table());
       }
     }
@@ -140,7 +138,7 @@ final class StatusText {
     Double commit = table.lastCommitAgeSeconds();
     return List.of(
         table.schema() + "." + table.table(),
-        table.phase().replace('_', ' '),
+        table.phase().inWords(),
         load == null ? UNKNOWN : bar(load),
         pace == null ? UNKNOWN : String.format(Locale.ROOT, "%,d", pace),
         time(load == null ? null : load.secondsLeft()),

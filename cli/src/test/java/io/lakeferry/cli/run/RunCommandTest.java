@@ -102,8 +102,7 @@ class RunCommandTest {
             config,
             Map.of("bootstrap.servers", "local:1", "sasl.jaas.config", "sesame"),
             state.work(),
-            folder.resolve("secrets"),
-            false);
+            folder.resolve("secrets"));
 
     assertThat(configs.source() + " " + configs.sink())
         .contains("local:1")
@@ -125,8 +124,7 @@ class RunCommandTest {
             PipelineConfig.local(List.of(file), state),
             Map.of("bootstrap.servers", "local:1"),
             state.work(),
-            folder.resolve("secrets"),
-            false);
+            folder.resolve("secrets"));
 
     SourceSettings source = new SourceSettings(MySqlSettings.SPEC.parse(configs.source()));
     assertThat(new ModeRules(source).problems(MySqlSettings.HISTORY_PREFIX)).isEmpty();

@@ -33,11 +33,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The command against a stand-in for Connect's REST API. */
 class StatusCommandTest {
@@ -108,8 +112,9 @@ class StatusCommandTest {
 
     Status status =
         ask(
-            (sink, sent, notes) ->
-                Map.of("shop.pages.public.users", seen(USERS, "streaming", NOW - 8000, null)));
+            notes(
+                seen(USERS, Phase.STREAMING, NOW - 8000, null),
+                new SinkView.Seen(ORDERS, Phase.WRITING, NOW, NOW, null, null, 0)));
 
     assertThat(status.healthy()).isTrue();
     assertThat(StatusText.lines(status, 9))
@@ -153,7 +158,7 @@ class StatusCommandTest {
     Status status = ask(BLIND);
     assertThat(status.tables())
         .extracting(Status.TableStatus::phase)
-        .containsExactly("set_aside", "stalled", "streaming");
+        .containsExactly(Phase.SET_ASIDE, Phase.STALLED, Phase.SENT);
     assertThat(status.tables().get(1).stall()).isEqualTo(new Status.Stall("transaction", 45));
     assertThat(StatusText.lines(status, 9))
         .contains("  public.items is set aside. No key.", "  public.orders is stalled. Process 7.");
@@ -161,7 +166,7 @@ class StatusCommandTest {
     stream(0, table(ORDERS, TableOffset.Phase.LOADING));
     assertThat(ask(BLIND).healthy()).isFalse();
     report(0, 0, Optional.empty(), Map.of(ORDERS, new Stall(Cause.QUEUED, NOW, "Its turn.")));
-    assertThat(ask(BLIND).healthy()).isTrue();
+    assertThat(ask(BLIND).healthy()).isNull();
     assertThat(StatusText.lines(ask(BLIND), 9)).contains("  public.orders is queued. Its turn.");
   }
 
@@ -181,14 +186,14 @@ class StatusCommandTest {
   void noTableIsHealthyOnceItsSourcesReportIsOlderThanAFlushExplains() {
     stream(600_000, table(USERS, TableOffset.Phase.STREAMING));
     report(90_000, 60_000, Optional.empty(), Map.of());
-    assertThat(ask(BLIND).healthy()).isTrue();
+    assertThat(ask(BLIND).healthy()).isNull();
     report(110_000, 300_000, Optional.empty(), Map.of());
-    assertThat(ask(BLIND).healthy()).isTrue();
+    assertThat(ask(BLIND).healthy()).isNull();
 
     report(110_000, 60_000, Optional.empty(), Map.of());
     Status status = ask(BLIND);
     assertThat(status.healthy()).isFalse();
-    assertThat(status.tables().get(0).phase()).isEqualTo("stalled");
+    assertThat(status.tables().get(0).phase()).isEqualTo(Phase.STALLED);
     assertThat(status.tables().get(0).trouble()).contains("out of date");
   }
 
@@ -199,16 +204,82 @@ class StatusCommandTest {
         ask(
             (sink, sent, notes) ->
                 Map.of(
-                    "shop.pages.public.users", seen(USERS, "loading", NOW, null),
-                    "shop.pages.public.orders", seen(ORDERS, "set_aside", null, "A gap.\033[2J"),
-                    "no.longer.read", seen(ORDERS, "streaming", null, null)));
+                    "shop.pages.public.users", seen(USERS, Phase.WRITING, NOW, null),
+                    "shop.pages.public.orders",
+                        seen(ORDERS, Phase.SET_ASIDE, null, "A gap.\033[2J"),
+                    "no.longer.read", seen(ORDERS, Phase.STREAMING, null, null)));
 
     assertThat(status.healthy()).isFalse();
     assertThat(status.tables())
         .extracting(Status.TableStatus::phase)
-        .containsExactly("set_aside", "writing");
+        .containsExactly(Phase.SET_ASIDE, Phase.WRITING);
     assertThat(StatusText.lines(status, 1))
         .contains("  public.orders is set aside. A gap.?[2J", "  and 1 more, which --once shows");
+  }
+
+  @Test
+  void aTableIsHealthyOnlyOnItsSinksRecentWord() throws IOException {
+    stream(0, table(USERS, TableOffset.Phase.STREAMING));
+
+    assertThat(ask(notes(noteOfAge(60_000))).healthy()).isTrue();
+    for (SinkView unsure :
+        List.of(
+            BLIND,
+            notes(),
+            notes(noteOfAge(180_000)),
+            notes(seen(USERS, Phase.OPENING, null, null)))) {
+      assertThat(ask(unsure).healthy()).isNull();
+      assertThat(ask(unsure).tables().get(0).phase()).isIn(Phase.SENT, Phase.OPENING);
+    }
+    assertThat(ask(notes(noteOfAge(3_600_000))).troubles().get(USERS))
+        .contains("is stalled", "not reported on it for 60 minutes");
+
+    offsets.clear();
+    assertThat(run(url(), "--no-lake", "--json")).isEqualTo(ExitCode.OK);
+    assertThat(JSON.readTree(out.toString()).get("healthy").isNull()).isTrue();
+  }
+
+  @Test
+  void aRetryingTableIsAFindingWithItsReason() {
+    stream(0, table(USERS, TableOffset.Phase.LOADING));
+    Status status = ask(notes(seen(USERS, Phase.RETRYING, null, "The catalog is away.")));
+
+    assertThat(status.healthy()).isFalse();
+    assertThat(StatusText.lines(status, 9))
+        .contains("  public.users is retrying. The catalog is away.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "FAILED, Sink lake has failed: The disk is full.",
+    "PAUSED, Sink lake is paused. Resume it.",
+    "UNASSIGNED, No worker runs the task of sink lake."
+  })
+  void aHealthyNoteDoesNotOutliveItsTask(String state, String reason) {
+    stream(0, table(USERS, TableOffset.Phase.STREAMING));
+    deploySink(state, Map.of());
+
+    for (SinkView view : List.of(BLIND, notes(noteOfAge(0)))) {
+      assertThat(ask(view).healthy()).isFalse();
+      assertThat(ask(view).troubles().get(USERS)).contains("public.users is stopped. " + reason);
+    }
+    assertThat(ask(notes(seen(ORDERS, Phase.STREAMING, null, null))).troubles())
+        .as("a table whose source is elsewhere")
+        .containsKey(ORDERS);
+    assertThat(ask(notes(seen(USERS, Phase.SET_ASIDE, null, "A gap."))).troubles())
+        .containsEntry(USERS, "Table public.users is set aside. A gap.");
+  }
+
+  @Test
+  void theConfigAloneShowsTablesThatShareALakeName() {
+    stream(
+        0, table(ORDERS, TableOffset.Phase.STREAMING), table(USERS, TableOffset.Phase.STREAMING));
+    deploySink("RUNNING", Map.of("table.name", "all.rows"));
+
+    assertThat(run(url(), "--no-lake")).isEqualTo(ExitCode.FINDING);
+    assertThat(out.toString())
+        .contains("public.orders, public.users all map to lake table all.rows")
+        .doesNotContain("streaming");
   }
 
   @Test
@@ -343,7 +414,7 @@ class StatusCommandTest {
         """;
     Map<String, Object> status =
         Map.of(
-            "connector", Map.of("state", "RUNNING"),
+            "connector", Map.of("state", taskState.equals("PAUSED") ? "PAUSED" : "RUNNING"),
             "tasks", List.of(Map.of("id", 0, "state", taskState, "trace", trace)));
     connectors.put(name, Map.of("info", Map.of("config", config), "status", status));
   }
@@ -352,8 +423,28 @@ class StatusCommandTest {
     return new TableOffset(id, phase, true, false, 7, 7, 0, 1, 0);
   }
 
-  private static SinkView.Seen seen(TableId id, String phase, Long waitingSince, String trouble) {
-    return new SinkView.Seen(id, phase, waitingSince, NOW, NOW - 3_600_000, trouble);
+  private static SinkView.Seen seen(TableId id, Phase phase, Long waitingSince, String trouble) {
+    return new SinkView.Seen(id, phase, waitingSince, NOW, NOW - 3_600_000, trouble, 0);
+  }
+
+  private static SinkView.Seen noteOfAge(long age) {
+    return new SinkView.Seen(USERS, Phase.STREAMING, null, NOW - age, null, null, 0);
+  }
+
+  /** The sink's own account. */
+  private static SinkView notes(SinkView.Seen... tables) {
+    return new SinkView() {
+      @Override
+      public Map<String, Seen> look(Deployed sink, List<Sent> sent, Consumer<String> notes) {
+        return Stream.of(tables)
+            .collect(Collectors.toMap(seen -> "shop.pages." + seen.table(), seen -> seen));
+      }
+
+      @Override
+      public boolean hearsTheSink() {
+        return true;
+      }
+    };
   }
 
   private void stream(long age, TableOffset... tables) {

@@ -122,7 +122,7 @@ class MonitoringIT {
     // The URL alone, with which the last commit comes from the lake.
     assertThat(status(pipeline, ExitCode.OK))
         .containsPattern(
-            "public\\.items +streaming +\\[#{16}] \\d+/\\d+ +[\\d,]+ +- +\\d+s +[\\dm ]+s ago")
+            "public\\.items +sent +\\[#{16}] \\d+/\\d+ +[\\d,]+ +- +\\d+s +[\\dm ]+s ago")
         .doesNotContain("\033");
   }
 

@@ -1,0 +1,113 @@
+package io.lakeferry.cli.status;
+
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Page;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.Strategy;
+import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.mirror.NameClash;
+import io.lakeferry.sink.sequence.Complaints;
+import io.lakeferry.source.offset.TableOffset;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a lake table shows of its sink, if the sink cannot be heard. It can show that a table has
+ * stopped, but never that one goes on.
+ */
+public final class LakeEvidence {
+  /** A sink may take five minutes just to notice a new topic. */
+  private static final Duration MAX_DELAY = Duration.ofMinutes(10);
+
+  /** Far below any sink's pace, so that a large load is not taken for a stopped one. */
+  private static final long MIN_ROWS_PER_MS = 10;
+
+  private final SinkSettings settings;
+  private final long now;
+
+  LakeEvidence(SinkSettings settings, long now) {
+    this.settings = settings;
+    this.now = now;
+  }
+
+  /** Whether this progress is the table's own, and not that of another with the same lake name. */
+  public static boolean isOf(Progress progress, String topicPrefix, TableId table) {
+    return progress.table().equals(table)
+        && Page.topicPrefixOf(progress.origin()).equals(topicPrefix);
+  }
+
+  /** Whether the lake has all that the source had sent when it stored this offset. */
+  public static boolean holds(Cursor lake, TableOffset sent) {
+    long load = lake.lineage().load();
+    return load > wholeLoad(sent) || (load == wholeLoad(sent) && lake.last() >= sent.prev());
+  }
+
+  /** After increments a table keeps the id of its whole load. */
+  private static long wholeLoad(TableOffset sent) {
+    return sent.pass() == null ? sent.load() : sent.base();
+  }
+
+  /** The progress and the time of its commit are null if the lake table is no mirror. */
+  SinkView.Seen judge(SinkView.Sent sent, @Nullable Progress found, @Nullable Long committedAt) {
+    if (found != null && !isOf(found, sent.topicPrefix(), sent.table())) {
+      return otherOwner(sent, found)
+          .map(why -> seen(sent, Phase.SET_ASIDE, null, why))
+          .orElseGet(() -> judge(sent, null, null));
+    }
+    if (sent.offset().phase() != TableOffset.Phase.STREAMING) {
+      return seen(sent, Phase.SENT, committedAt, null);
+    }
+    if (found == null || found.cursor().lineage().load() < wholeLoad(sent.offset())) {
+      return lacking(sent, endOfLoad(sent), committedAt);
+    }
+    Strategy wanted = settings.strategy(sent.table());
+    if (found.strategy() != wanted) {
+      Complaints complaints = new Complaints(sent.topic(), sent.table());
+      return seen(
+          sent, Phase.SET_ASIDE, committedAt, complaints.otherStrategy(found.strategy(), wanted));
+    }
+    return holds(found.cursor(), sent.offset())
+        ? seen(sent, Phase.SENT, committedAt, null)
+        : lacking(sent, committedAt, committedAt);
+  }
+
+  private Optional<String> otherOwner(SinkView.Sent sent, Progress found) {
+    Optional<String> clash =
+        NameClash.of(settings, sent.topicPrefix(), sent.table(), new TableState.Mirrored(found));
+    if (clash.isPresent() || settings.takeover(sent.table())) {
+      return clash;
+    }
+    return Optional.of(
+        "Its lake table holds a mirror of %s from %s. Choose another table.name, or see table.takeover."
+            .formatted(found.table(), found.origin()));
+  }
+
+  /** When the sink should have had the time to write the load. */
+  private static @Nullable Long endOfLoad(SinkView.Sent sent) {
+    Status.Load load = sent.load();
+    Long loadedAt = sent.loadedAt();
+    return load == null || loadedAt == null
+        ? null
+        : Long.valueOf(loadedAt + load.rows() / MIN_ROWS_PER_MS);
+  }
+
+  private SinkView.Seen lacking(
+      SinkView.Sent sent, @Nullable Long since, @Nullable Long committedAt) {
+    if (since == null || now - since - MAX_DELAY.toMillis() < settings.commitIntervalMs()) {
+      return seen(sent, Phase.BEHIND, committedAt, null);
+    }
+    return seen(
+        sent,
+        Phase.STALLED,
+        committedAt,
+        "The lake lacks what the source has sent, and its commit is overdue. The sink has stopped the table, or is far behind. The worker's log or --bootstrap-server says which.");
+  }
+
+  private static SinkView.Seen seen(
+      SinkView.Sent sent, Phase phase, @Nullable Long committedAt, @Nullable String trouble) {
+    return new SinkView.Seen(sent.table(), phase, null, null, committedAt, trouble, null);
+  }
+}
