@@ -40,6 +40,7 @@ public record SinkSettings(Settings settings) {
   public static final String STRATEGY = "incremental.strategy";
   public static final String PRIMARY_KEY = "primary.key";
   public static final String PLACEHOLDER = "unavailable.value.placeholder";
+  public static final String ACCEPT_AMBIGUOUS = "accept.ambiguous";
 
   public static final Set<String> PER_TABLE =
       Stream.of(
@@ -51,7 +52,7 @@ public record SinkSettings(Settings settings) {
                   FILE_SIZE_ROWS,
                   FILE_SIZE_MB),
               Set.of(Shape.PARTITION_BY, Shape.CLUSTER_BY),
-              Set.of(STRATEGY, PRIMARY_KEY),
+              Set.of(STRATEGY, PRIMARY_KEY, ACCEPT_AMBIGUOUS),
               UpkeepSettings.PER_TABLE)
           .flatMap(Set::stream)
           .collect(Collectors.toUnmodifiableSet());
@@ -92,7 +93,14 @@ public record SinkSettings(Settings settings) {
             "__debezium_unavailable_value",
             new ConfigDef.NonEmptyString(),
             Importance.LOW,
-            "For Debezium's PostgreSQL records: the text that stands for an unchanged TOAST value.")
+            "For Debezium's records: its setting of this name, which stands for a large value that an update left as it was.")
+        .define(
+            ACCEPT_AMBIGUOUS,
+            ConfigDef.Type.LIST,
+            "",
+            ConfigDef.ValidList.in("defaults", "keys", "nulls", "types"),
+            Importance.LOW,
+            "For Debezium's records: what to take as it comes, where the sink would otherwise stop the table. defaults: a column's default, which a converter may have put for NULL. keys: a key that may not be the row's old one. nulls: NULL for a large value that an update may have left out. types: envelopes without schemas.")
         .define(
             TABLE_TAKEOVER,
             ConfigDef.Type.BOOLEAN,
@@ -275,6 +283,20 @@ public record SinkSettings(Settings settings) {
 
   public String placeholder() {
     return settings.string(PLACEHOLDER);
+  }
+
+  /** The words in {@code accept.ambiguous}. */
+  public List<String> acceptedAmbiguities(TableId table) {
+    return settings.forTable(table).list(ACCEPT_AMBIGUOUS);
+  }
+
+  /** Whether the connector has its own value converter, and tells that to keep NULLs. */
+  public boolean converterKeepsNulls() {
+    return settings.raw("value.converter").isPresent()
+        && settings
+            .raw("value.converter.replace.null.with.default")
+            .filter(word -> word.trim().equalsIgnoreCase("false"))
+            .isPresent();
   }
 
   /** Whether Connect keeps the records that a task reports, and lets the task go on. */
