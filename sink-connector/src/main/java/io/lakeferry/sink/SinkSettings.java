@@ -26,6 +26,7 @@ public record SinkSettings(Settings settings) {
   public static final String TABLE_NAME = "table.name";
   public static final String TABLE_TYPE = "table.type";
   public static final String TABLE_TAKEOVER = "table.takeover";
+  public static final String REPEATED_SNAPSHOT = "repeated.snapshot";
   public static final String TABLE_ERROR_MODE = "table.error.mode";
   public static final String TABLE_ERROR_GRACE_MS = "table.error.grace.ms";
   public static final String WORK_DIR = "work.dir";
@@ -52,7 +53,7 @@ public record SinkSettings(Settings settings) {
                   FILE_SIZE_ROWS,
                   FILE_SIZE_MB),
               Set.of(Shape.PARTITION_BY, Shape.CLUSTER_BY),
-              Set.of(STRATEGY, PRIMARY_KEY, ACCEPT_AMBIGUOUS),
+              Set.of(STRATEGY, PRIMARY_KEY, ACCEPT_AMBIGUOUS, REPEATED_SNAPSHOT),
               UpkeepSettings.PER_TABLE)
           .flatMap(Set::stream)
           .collect(Collectors.toUnmodifiableSet());
@@ -101,6 +102,13 @@ public record SinkSettings(Settings settings) {
             ConfigDef.ValidList.in("defaults", "keys", "nulls", "types"),
             Importance.LOW,
             "For Debezium's records: what to take as it comes, where the sink would otherwise stop the table. defaults: a column's default, which a converter may have put for NULL. keys: a key that may not be the row's old one. nulls: NULL for a large value that an update may have left out. types: envelopes without schemas.")
+        .define(
+            REPEATED_SNAPSHOT,
+            ConfigDef.Type.STRING,
+            "auto",
+            Choice.of("auto", "replace", "merge"),
+            Importance.LOW,
+            "For Debezium's records: what a snapshot does to a table that has rows. With auto it replaces them if it is known to be whole, and the table stops if that cannot be told. With replace it is then taken to be whole. With merge it never removes a row.")
         .define(
             TABLE_TAKEOVER,
             ConfigDef.Type.BOOLEAN,
