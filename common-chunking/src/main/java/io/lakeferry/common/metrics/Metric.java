@@ -31,7 +31,8 @@ public enum Metric {
   SINK_TASK_WORK_DIR_BYTES("What the task holds in work.dir."),
   SINK_TASK_WORK_DIR_MAX_BYTES("What it may hold there."),
 
-  SINK_TABLE_PHASE("opening, loading, streaming, retrying or set_aside."),
+  SINK_TABLE_PHASE("opening, loading, streaming, paused, retrying or set_aside."),
+  SINK_TABLE_STOP_CAUSE("While the table is retrying or set aside: the reason and the remedy."),
   SINK_TABLE_LAG_SECONDS("The age of the oldest change that is received and not yet in the lake."),
   SINK_TABLE_LOAD_CHUNKS("The chunks of the latest load."),
   SINK_TABLE_LOAD_CHUNKS_DONE("Those of them that have arrived."),
