@@ -94,9 +94,16 @@ public sealed interface Message {
    * lets a sink notice that an idle table's last pages are lost.
    *
    * @param schema present if the table's schema has evolved
+   * @param dropped columns that were dropped, not renamed, and that no later row of this load has.
+   *     A schema cannot tell that: it also lacks what was dropped long ago, or is yet to be added.
    */
-  record Checkpoint(Lineage lineage, long position, long prev, @Nullable TableSchema schema)
-      implements FromLog {}
+  record Checkpoint(
+      Lineage lineage, long position, long prev, @Nullable TableSchema schema, List<String> dropped)
+      implements FromLog {
+    public Checkpoint(Lineage lineage, long position, long prev, @Nullable TableSchema schema) {
+      this(lineage, position, prev, schema, List.of());
+    }
+  }
 
   /** The source sends nothing more for this table until a load with a higher id than this. */
   record SetAside(long id, String reason) implements Message {}

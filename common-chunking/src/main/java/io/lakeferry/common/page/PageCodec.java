@@ -38,6 +38,7 @@ public final class PageCodec {
   private static final int SET_ASIDE = 5;
   private static final int RETIRED = 6;
   private static final int STAGED_ROWS = 7;
+  private static final int CHECKPOINT_WITH_DROPS = 8;
 
   private static final List<SyncMode> MODES =
       List.of(SyncMode.CDC, SyncMode.SNAPSHOT, SyncMode.CURSOR);
@@ -129,14 +130,7 @@ public final class PageCodec {
           out,
           t -> writeLongs(out, t.position(), t.changes(), t.committedAt()));
     } else if (message instanceof Checkpoint checkpoint) {
-      writeHead(CHECKPOINT, checkpoint.lineage(), out, checkpoint.position(), checkpoint.prev());
-      TableSchema schema = checkpoint.schema();
-      if (schema == null) {
-        out.writeNull();
-      } else {
-        out.writePresent();
-        writeSchema(schema, out);
-      }
+      writeCheckpoint(checkpoint, out);
     } else if (message instanceof SetAside aside) {
       writeLongs(out, SET_ASIDE, aside.id());
       out.writeString(aside.reason());
@@ -160,16 +154,36 @@ public final class PageCodec {
               readPart(in),
               readPayload(in),
               readList(in, () -> new Transaction(in.readLong(), in.readLong(), in.readLong())));
-      case CHECKPOINT ->
-          new Checkpoint(
-              readLineage(in),
-              in.readLong(),
-              in.readLong(),
-              in.readPresent() ? readSchema(in) : null);
+      case CHECKPOINT -> readCheckpoint(in, false);
+      case CHECKPOINT_WITH_DROPS -> readCheckpoint(in, true);
       case SET_ASIDE -> new SetAside(in.readLong(), in.readString());
       case RETIRED -> new Retired(in.readLong());
       default -> throw new MalformedDataException("it is of no known kind");
     };
+  }
+
+  private static void writeCheckpoint(Checkpoint checkpoint, CellWriter out) {
+    int kind = checkpoint.dropped().isEmpty() ? CHECKPOINT : CHECKPOINT_WITH_DROPS;
+    writeHead(kind, checkpoint.lineage(), out, checkpoint.position(), checkpoint.prev());
+    TableSchema schema = checkpoint.schema();
+    if (schema == null) {
+      out.writeNull();
+    } else {
+      out.writePresent();
+      writeSchema(schema, out);
+    }
+    if (kind == CHECKPOINT_WITH_DROPS) {
+      writeList(checkpoint.dropped(), out, out::writeString);
+    }
+  }
+
+  private static Checkpoint readCheckpoint(CellReader in, boolean withDrops) {
+    return new Checkpoint(
+        readLineage(in),
+        in.readLong(),
+        in.readLong(),
+        in.readPresent() ? readSchema(in) : null,
+        withDrops ? readList(in, in::readString) : List.of());
   }
 
   private static ChunkRows readChunkRows(CellReader in) {

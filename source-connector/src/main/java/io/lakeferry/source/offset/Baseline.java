@@ -1,5 +1,6 @@
 package io.lakeferry.source.offset;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.column.ColumnSettings;
@@ -17,8 +18,9 @@ import java.util.stream.IntStream;
  * @param id its lowest bit picks one of two partitions, so that a new baseline never replaces the
  *     one that the stored stream offset still names
  * @param logged see {@link io.lakeferry.source.database.TableStatus.Usable}
- * @param dropped the columns that were dropped since the load, and that the lake still has
+ * @param dropped the columns that were dropped since the load, which older rows of the log have
  * @param imprint what the column settings made of the shape, which is the source's own
+ * @param unannounced the dropped columns of which the sink has yet to be told
  */
 public record Baseline(
     long id,
@@ -27,14 +29,33 @@ public record Baseline(
     List<Column> dropped,
     List<String> refreshTokens,
     Imprint imprint,
-    Evidence evidence) {
+    Evidence evidence,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> unannounced) {
   /** Format 1 has no evidence, so such a baseline adopts that of its first reading. */
   public Baseline {
     evidence = Objects.requireNonNullElse(evidence, Evidence.NONE);
+    unannounced = Objects.requireNonNullElse(unannounced, List.of());
   }
 
   public Baseline with(Evidence newer) {
-    return new Baseline(id, shape, logged, dropped, refreshTokens, imprint, newer);
+    return new Baseline(id, shape, logged, dropped, refreshTokens, imprint, newer, unannounced);
+  }
+
+  public Baseline with(Imprint newer) {
+    return new Baseline(id, shape, logged, dropped, refreshTokens, newer, evidence, unannounced);
+  }
+
+  public Baseline withId(long newer) {
+    return new Baseline(
+        newer, shape, logged, dropped, refreshTokens, imprint, evidence, unannounced);
+  }
+
+  public Baseline withRefreshTokens(List<String> tokens) {
+    return new Baseline(id, shape, logged, dropped, tokens, imprint, evidence, unannounced);
+  }
+
+  public Baseline withUnannounced(List<String> columns) {
+    return new Baseline(id, shape, logged, dropped, refreshTokens, imprint, evidence, columns);
   }
 
   /** Whether none of these values of full.refresh is a new one. */

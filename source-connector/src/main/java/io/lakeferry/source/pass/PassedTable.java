@@ -29,6 +29,7 @@ import io.lakeferry.source.stall.Cause;
 import io.lakeferry.source.stall.Wait;
 import io.lakeferry.source.stream.Baselines;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -302,9 +303,7 @@ final class PassedTable {
     String from = late.begin(open, due.from);
     load = leader.output().run().nextId();
     if (!increment) {
-      if (refreshAsked || !succession.isBaseline(look.table())) {
-        baselines.startOver(look.table());
-      }
+      succession.beginWholeLoad(look.table(), refreshAsked);
       loaded = false;
       base = load;
       prev = load;
@@ -346,6 +345,11 @@ final class PassedTable {
 
   private void end(int count) {
     send(new Message.LoadEnd(lineage(), load, prev, count));
+    List<String> dropped = baselines.current().unannounced();
+    if (!dropped.isEmpty()) {
+      send(new Message.Checkpoint(lineage(), load, load, null, dropped));
+      baselines.announced(dropped);
+    }
     if (base == load) {
       LOG.info("Table {} is loaded", id);
     }

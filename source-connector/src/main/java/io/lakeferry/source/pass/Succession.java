@@ -3,6 +3,7 @@ package io.lakeferry.source.pass;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.SyncMode;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.offset.PassOffset;
@@ -25,8 +26,20 @@ record Succession(TaskContext context, PassRules rules, Baselines baselines) {
         || !rules.opens(pass);
   }
 
+  /** Takes the table's shape as the baseline of a pass that reads all its rows. */
+  void beginWholeLoad(TableStatus.Usable now, boolean refreshAsked) {
+    if (!refreshAsked && isBaseline(now)) {
+      return;
+    }
+    if (!refreshAsked && context.settings().passes().mode() == SyncMode.SNAPSHOT) {
+      baselines.startOverOnTop(now);
+    } else {
+      baselines.startOver(now);
+    }
+  }
+
   /** Whether a new baseline would only repeat the current one. */
-  boolean isBaseline(TableStatus.Usable now) {
+  private boolean isBaseline(TableStatus.Usable now) {
     return baselines.exists()
         && baselines.current().shape().equals(now.shape())
         && baselines.current().dropped().isEmpty()

@@ -81,13 +81,7 @@ public final class Baselines {
     Evidence known = old.evidence();
     String left = known.provisos().isEmpty() ? "" : audit().provisosAt(position);
     if (!left.equals(known.provisos())) {
-      store(
-          old.shape(),
-          old.logged(),
-          old.dropped(),
-          old.refreshTokens(),
-          old.imprint(),
-          known.withProvisos(left));
+      store(old.with(known.withProvisos(left)));
     }
   }
 
@@ -101,13 +95,7 @@ public final class Baselines {
       return true;
     }
     if (!tokens.equals(answered)) {
-      store(
-          current().shape(),
-          current().logged(),
-          current().dropped(),
-          tokens,
-          current().imprint(),
-          current().evidence());
+      store(current().withRefreshTokens(tokens));
     }
     return false;
   }
@@ -150,24 +138,40 @@ public final class Baselines {
   void followRenames(Map<String, String> newNames) {
     Baseline old = current;
     if (old != null && !old.imprint().renamed(newNames).equals(old.imprint())) {
-      store(
-          old.shape(),
-          old.logged(),
-          old.dropped(),
-          old.refreshTokens(),
-          old.imprint().renamed(newNames),
-          old.evidence());
+      store(old.with(old.imprint().renamed(newNames)));
     }
   }
 
+  /** For a load that makes the lake table anew, with exactly its own columns. */
   public void startOver(TableStatus.Usable loaded) {
+    startOver(loaded, List.of());
+  }
+
+  /** For a load that is merged into the lake table, which so keeps what nobody calls dropped. */
+  public void startOverOnTop(TableStatus.Usable loaded) {
+    startOver(
+        loaded,
+        current == null ? List.of() : ShapeChange.unannouncedDrops(current, loaded.shape()));
+  }
+
+  private void startOver(TableStatus.Usable loaded, List<String> unannounced) {
     store(
-        loaded.shape(),
-        loaded.logged().orElseThrow(),
-        List.of(),
-        context.settings().refreshTokens(table),
-        Imprint.of(columns(), table, loaded.shape(), List.of()),
-        loaded.evidence());
+        new Baseline(
+            0,
+            loaded.shape(),
+            loaded.logged().orElseThrow(),
+            List.of(),
+            context.settings().refreshTokens(table),
+            Imprint.of(columns(), table, loaded.shape(), List.of()),
+            loaded.evidence(),
+            unannounced));
+  }
+
+  /** Notes that these drops are on their way, ahead of any offset that names the new baseline. */
+  public void announced(List<String> columns) {
+    List<String> left = new ArrayList<>(current().unannounced());
+    left.removeAll(columns);
+    store(current().withUnannounced(left));
   }
 
   /** Whether a reading of the catalog holds nothing new. */
@@ -222,19 +226,24 @@ public final class Baselines {
   private void evolve(TableShape shape, Set<String> nowOptional, Evidence evidence) {
     Baseline old = current();
     List<Column> dropped = new ArrayList<>(old.dropped());
+    List<String> unannounced = new ArrayList<>(old.unannounced());
     for (Column column : old.shape().schema().columns()) {
       if (shape.column(column.name()).isEmpty()) {
         dropped.add(new Column(column.name(), column.type(), true));
+        unannounced.add(column.name());
       }
     }
     TableShape evolved = asEvolved(shape, nowOptional);
     store(
-        evolved,
-        old.logged(),
-        dropped,
-        old.refreshTokens(),
-        Imprint.of(columns(), table, evolved, dropped),
-        evidence);
+        new Baseline(
+            0,
+            evolved,
+            old.logged(),
+            dropped,
+            old.refreshTokens(),
+            Imprint.of(columns(), table, evolved, dropped),
+            evidence,
+            unannounced));
   }
 
   /** Until the next load a column is required only if it always was, since old rows may be NULL. */
@@ -248,22 +257,17 @@ public final class Baselines {
     return shape.withOptional(name -> !required.contains(name));
   }
 
-  private void store(
-      TableShape shape,
-      String logged,
-      List<Column> dropped,
-      List<String> tokens,
-      Imprint imprint,
-      Evidence evidence) {
+  /** Gives it its id. */
+  private void store(Baseline next) {
     long id = run.nextId();
     if (((id ^ namedId) & 1) == 0) {
       id = run.nextId();
     }
     // An audit may be in the middle of a transaction, and goes on while its evidence does.
-    if (current == null || !current.evidence().equals(evidence)) {
+    if (current == null || !current.evidence().equals(next.evidence())) {
       audit = null;
     }
-    current = new Baseline(id, shape, logged, dropped, tokens, imprint, evidence);
+    current = next.withId(id);
     context.store(Offsets.ofBaseline(table, current));
   }
 }

@@ -36,6 +36,7 @@ final class FollowedTable {
   private final TableFeed feed;
   private final Baselines baselines;
   private final CatalogReadings readings;
+  private final DropAnnouncer drops;
   private final Interval reminder;
   private final RestartBackoff restarts;
   private boolean asked;
@@ -60,6 +61,7 @@ final class FollowedTable {
     this.feed = new TableFeed(leader, stored);
     this.baselines = new Baselines(leader.context(), leader.output().run(), id, baseline);
     this.readings = new CatalogReadings(leader.database(), id, baselines);
+    this.drops = new DropAnnouncer(leader, id, baselines, feed);
     this.reminder = new Interval(leader.context().clock(), REMINDER_MS);
     this.restarts = new RestartBackoff(leader.context().clock());
   }
@@ -362,6 +364,7 @@ final class FollowedTable {
     }
     if (phase() == Phase.STREAMING) {
       sendCheckpointIfDue();
+      drops.advance();
     }
   }
 

@@ -8,9 +8,11 @@ import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.offset.Baseline;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a difference between two readings of the catalog means for the lake.
@@ -104,6 +106,32 @@ public record ShapeChange(Effect effect, String reason) {
       }
     }
     return change;
+  }
+
+  /**
+   * The columns that are surely dropped by the time of a later shape, and of which the sink has not
+   * heard. With no log to tell, a column without an id may live on in any that is new.
+   */
+  static List<String> unannouncedDrops(Baseline baseline, TableShape after) {
+    TableShape before = baseline.shape();
+    List<String> handlesBefore = before.columns().stream().map(ShapeChange::handle).toList();
+    List<String> handlesAfter = after.columns().stream().map(ShapeChange::handle).toList();
+    // Ids compare only within one table, and another may have been swapped in under its name.
+    boolean sameTable = before.identity().equals(after.identity());
+    boolean noneAdded =
+        after.columns().stream()
+            .allMatch(
+                column ->
+                    handlesBefore.contains(handle(column))
+                        && before.column(column.column().name()).isPresent());
+    Stream<String> dropped =
+        before.columns().stream()
+            .filter(old -> noneAdded || (sameTable && old.id() != 0))
+            .filter(old -> !handlesAfter.contains(handle(old)))
+            .map(old -> old.column().name());
+    return Stream.concat(baseline.unannounced().stream(), dropped)
+        .filter(name -> after.column(name).isEmpty())
+        .toList();
   }
 
   /** A database without column ids gives 0, and its columns are matched by name. */

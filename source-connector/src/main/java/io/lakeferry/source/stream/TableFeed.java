@@ -6,6 +6,7 @@ import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.Purpose;
 import io.lakeferry.source.offset.TableOffset;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What is sent of one table, and the lineage under which it is sent. */
@@ -74,6 +75,10 @@ final class TableFeed {
 
   void checkpoint(@Nullable TableSchema evolved) {
     send(new Message.Checkpoint(pager.lineage(), leader.position(), pager.prev(), evolved));
+  }
+
+  void announceDrops(List<String> columns) {
+    send(new Message.Checkpoint(pager.lineage(), leader.position(), pager.prev(), null, columns));
   }
 
   void setAside(String reason) {

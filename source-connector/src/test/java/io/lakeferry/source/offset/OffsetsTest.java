@@ -52,7 +52,8 @@ class OffsetsTest {
           List.of(new Column("gone", LakeType.STRING, true)),
           List.of("", "monday"),
           new Imprint("0f", Map.of("id", List.of("id"))),
-          Evidence.NONE);
+          Evidence.NONE,
+          List.of());
 
   private final Map<Map<String, Object>, Map<String, Object>> store = new HashMap<>();
   private final Offsets offsets = new Offsets(partitions -> store);

@@ -108,7 +108,8 @@ class ShapeChangeTest {
 
   private static Effect effect(TableShape now) {
     Baseline baseline =
-        new Baseline(1, LOADED, "logged", List.of(), List.of(), Imprint.NONE, Evidence.NONE);
+        new Baseline(
+            1, LOADED, "logged", List.of(), List.of(), Imprint.NONE, Evidence.NONE, List.of());
     return ShapeChange.between(
             baseline,
             new TableStatus.Usable(new TableId("s", "t"), now, Optional.of("logged")),
