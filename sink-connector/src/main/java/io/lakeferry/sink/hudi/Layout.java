@@ -6,9 +6,11 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.common.TableException;
+import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.hudi.timeline.Arrangement;
+import io.lakeferry.sink.naming.ReservedNames;
 import io.lakeferry.sink.shape.PartitionBy;
 import io.lakeferry.sink.shape.Shape;
 import java.util.ArrayList;
@@ -60,6 +62,9 @@ record Layout(
 
   /** Leaves room for a value in the name of a partition's folder. */
   private static final int LONGEST_LEVEL = 100;
+
+  /** No field of a file can have this name. */
+  private static final String NO_FIELD = "-";
 
   private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_]");
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -168,6 +173,19 @@ record Layout(
                     namesKey));
   }
 
+  /** Without these columns. One that the shape names has to stay, and becomes optional. */
+  Layout without(List<String> dropped) {
+    List<Column> left = new ArrayList<>();
+    for (Column column : schema.columns()) {
+      if (!dropped.contains(column.name())) {
+        left.add(column);
+      } else if (!shape().within(List.of(column.name())).isNone()) {
+        left.add(new Column(column.name(), column.type(), true));
+      }
+    }
+    return only(new TableSchema(left, schema.key()));
+  }
+
   /** A float has another text once it is a double. */
   private boolean keepsRecordKeys(TableSchema wider) {
     return schema.key().stream()
@@ -209,7 +227,9 @@ record Layout(
 
   private static String legal(String name) {
     String encoded =
-        ILLEGAL.matcher(name).replaceAll(odd -> "_x%X".formatted(odd.group().codePointAt(0)));
+        ILLEGAL
+            .matcher(ReservedNames.inLake(name))
+            .replaceAll(odd -> "_x%X".formatted(odd.group().codePointAt(0)));
     return encoded.matches("(?i)(\\d.*|_hoodie_.*|)") ? "_" + encoded : encoded;
   }
 
@@ -229,7 +249,15 @@ record Layout(
   }
 
   List<Field> withRowMeta() {
-    return Stream.concat(META.stream().limit(ROW_META), fields().stream()).toList();
+    return withRowMeta(List.of());
+  }
+
+  /** The same, for reading stored rows with NULL in these columns. */
+  List<Field> withRowMeta(List<String> emptied) {
+    Stream<Field> own =
+        fields().stream()
+            .map(f -> emptied.contains(f.column().name()) ? new Field(NO_FIELD, f.column()) : f);
+    return Stream.concat(META.stream().limit(ROW_META), own).toList();
   }
 
   List<Field> withMeta() {
@@ -249,7 +277,15 @@ record Layout(
   boolean widens(Layout earlier) {
     return earlier.schema.columns().stream()
         .anyMatch(
-            old -> !old.type().equals(schema.columns().get(schema.indexOf(old.name())).type()));
+            old -> {
+              int index = schema.indexOf(old.name());
+              return index >= 0 && !old.type().equals(schema.columns().get(index).type());
+            });
+  }
+
+  /** Whether an earlier layout has a column that this one lacks. */
+  boolean lacksColumnOf(Layout earlier) {
+    return earlier.schema.columns().stream().anyMatch(old -> schema.indexOf(old.name()) < 0);
   }
 
   String toJson() {

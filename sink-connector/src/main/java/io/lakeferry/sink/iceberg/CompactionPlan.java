@@ -35,15 +35,20 @@ final class CompactionPlan {
     return leadsOn;
   }
 
-  /** Only takes the deleted rows out of these files. */
+  /** Only takes the deleted rows and the dropped columns out of these files. */
   void erase(List<LiveFile> files) {
     files.forEach(file -> groups.add(List.of(file)));
+  }
+
+  /** Puts the rows of these files into the partitions and the order where they now belong. */
+  void move(List<LiveFile> files) {
+    groups.addAll(pack(files, LARGEST_GROUP));
   }
 
   /**
    * Everything that is worth doing.
    *
-   * @param overdue whether a file's deleted rows have to be erased now
+   * @param overdue whether a file holds values that have to be erased now
    * @param full whether a file is known to be as large as files get, whatever its size
    */
   void compact(
@@ -62,7 +67,7 @@ final class CompactionPlan {
       }
     }
     partitions.values().forEach(partition -> compact(partition, overlaps, overdue, full));
-    groups.addAll(pack(outdated, LARGEST_GROUP));
+    move(outdated);
     leadsOn |= !outdated.isEmpty();
   }
 

@@ -12,7 +12,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.io.FileIO;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -79,12 +78,12 @@ final class Compactor implements AutoCloseable {
             .filter(file -> !queue.holds(file))
             .filter(
                 file ->
-                    overdue(file, current.io())
+                    overdue(file, current)
                         || (merge && !Objects.equals(file.data().dataSequenceNumber(), newest)))
             .sorted(Comparator.comparingInt(LiveFile::number))
             .toList();
     files.forEach(file -> file.loadDeleted(current.io()));
-    Predicate<LiveFile> overdue = file -> overdue(file, current.io());
+    Predicate<LiveFile> overdue = file -> overdue(file, current);
     Draft draft = table.draft(current);
     CompactionPlan plan = new CompactionPlan(table.limits());
     if (merge) {
@@ -112,14 +111,18 @@ final class Compactor implements AutoCloseable {
   }
 
   /** The other half of the time is for noticing it, the queue and the rewrite. */
-  private boolean overdue(LiveFile file, FileIO io) {
+  private boolean overdue(LiveFile file, StagedTable current) {
+    // A dropped column is in every file, so its rewrites get all of the time.
+    if (DroppedFields.mayBeIn(file, current.current())) {
+      return true;
+    }
     OptionalLong since = DeleteAge.since(file);
     if (since.isEmpty()
         || context.now() - since.getAsLong() < context.settings().eraseWithinMs() / 2) {
       return false;
     }
     // Another engine's delete file may apply to a file without naming any of its rows.
-    file.loadDeleted(io);
+    file.loadDeleted(current.io());
     return !file.deleted().isEmpty();
   }
 
@@ -185,14 +188,14 @@ final class Compactor implements AutoCloseable {
       return;
     }
     if (landing.publish(commit, draft, live)) {
-      accepted.forEach(rewrite -> landed(rewrite, current.io()));
+      accepted.forEach(rewrite -> landed(rewrite, current));
     } else {
       unfinished = true;
     }
   }
 
-  private void landed(FileRewrite rewrite, FileIO io) {
-    erased |= rewrite.sources().stream().anyMatch(file -> overdue(file, io));
+  private void landed(FileRewrite rewrite, StagedTable current) {
+    erased |= rewrite.sources().stream().anyMatch(file -> overdue(file, current));
     List<DataFile> written = rewrite.written();
     for (int i = 0; i + 1 < written.size(); i++) {
       if (Partition.of(written.get(i)).equals(Partition.of(written.get(i + 1)))) {

@@ -33,13 +33,14 @@ final class Draft {
   private volatile Layout layout;
   private @Nullable String note;
   private boolean dropsOldRows;
+  private boolean leavesDroppedFields;
 
   Draft(Kind kind, StagedTable start, Layout layout, Shape shape) {
     this.shape = shape;
     this.planned = start.current();
     this.kind = kind;
     this.start = start;
-    this.layout = layout;
+    this.layout = kind == Kind.CHANGE ? RenamedFields.rename(layout, start.current()) : layout;
     this.dropsOldRows = kind != Kind.CHANGE;
     this.note =
         kind == Kind.CHANGE ? start.current().properties().get(MirrorProperties.NOTE) : null;
@@ -59,6 +60,11 @@ final class Draft {
 
   void setLayout(Layout layout) {
     this.layout = layout;
+  }
+
+  /** Has upkeep erase the fields that the layout has lost. */
+  synchronized void leaveDroppedFieldsInFiles() {
+    leavesDroppedFields = true;
   }
 
   /** The settings, which may name fields that no document has had yet. */
@@ -85,7 +91,7 @@ final class Draft {
    * @throws io.lakeferry.sink.lake.ConflictException if someone has put the ids to another use
    */
   synchronized TableMetadata shaped(TableMetadata base) {
-    TableMetadata next = base;
+    TableMetadata next = leavesDroppedFields ? DroppedFields.noteIn(base) : base;
     for (Arrangement used : arrangements) {
       next = Reshaping.apply(next, layout, used.shape());
       if (!next.spec().equals(used.spec()) || next.defaultSortOrderId() != used.order().orderId()) {

@@ -7,13 +7,16 @@ import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.iceberg.format.IcebergTypes;
 import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.naming.ReservedNames;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,8 +27,12 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
-/** A table's Iceberg schema, with the ids of its key's fields in the key's order. */
+/**
+ * A table's Iceberg schema, with the ids of its key's fields in the key's order. Fields have the
+ * lake's {@linkplain ReservedNames names}, and the columns that it is asked about the source's.
+ */
 record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
   private static final int MOST_BOUNDED_COLUMNS = 3;
 
@@ -44,7 +51,7 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
 
   private static NestedField carriedOver(
       Schema old, Column column, boolean optional, IntSupplier newIds) {
-    NestedField known = old.asStruct().field(column.name());
+    NestedField known = old.asStruct().field(ReservedNames.inLake(column.name()));
     return known != null && widens(known.type(), column.type())
         ? retyped(known, column.type(), optional)
         : added(column, optional, newIds);
@@ -57,18 +64,45 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
    *     one by one, and partition specs refer to them by id.
    */
   Layout evolve(Schema old, TableSchema wanted, IntSupplier newIds) {
-    if (!wanted.key().equals(keyIds.stream().map(schema::findColumnName).toList())) {
+    if (!wanted.key().equals(key())) {
       throw Refusals.needsReload(table, "its key is not " + wanted.key());
     }
     Map<String, Column> remaining = new LinkedHashMap<>();
     wanted.columns().forEach(column -> remaining.put(column.name(), column));
     List<NestedField> fields = new ArrayList<>();
     for (NestedField field : schema.columns()) {
-      Column column = remaining.remove(field.name());
+      Column column = remaining.remove(columnName(field));
       fields.add(column == null ? field.asOptional() : widened(field, column));
     }
-    remaining.values().forEach(column -> fields.add(carriedOver(old, column, true, newIds)));
+    for (Column column : remaining.values()) {
+      NestedField field = carriedOver(old, column, true, newIds);
+      // The old schema may know one of our fields under this name, from before it was renamed.
+      fields.add(schema.findField(field.fieldId()) == null ? field : added(column, true, newIds));
+    }
     return fields.equals(schema.columns()) ? this : build(table, fields, wanted.key());
+  }
+
+  static String columnName(NestedField field) {
+    return ReservedNames.inSource(field.name());
+  }
+
+  @Nullable NestedField field(String column) {
+    return schema.asStruct().field(ReservedNames.inLake(column));
+  }
+
+  List<String> key() {
+    // Someone else may have removed a field of the key, which then matches no source's.
+    return keyIds.stream()
+        .map(schema::findField)
+        .map(field -> field == null ? "" : columnName(field))
+        .toList();
+  }
+
+  /** With another schema, in which a field that is changed to null is left out. */
+  Layout mapFields(Function<NestedField, @Nullable NestedField> change) {
+    List<NestedField> fields =
+        schema.columns().stream().map(change).filter(Objects::nonNull).toList();
+    return new Layout(table, new Schema(fields, schema.identifierFieldIds()), keyIds);
   }
 
   private NestedField widened(NestedField field, Column column) {
@@ -89,7 +123,7 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
   List<FileColumn> fileColumns(TableSchema rows) {
     List<FileColumn> columns = new ArrayList<>();
     for (Column column : rows.columns()) {
-      NestedField field = schema.asStruct().field(column.name());
+      NestedField field = field(column.name());
       if (field == null
           || IcebergTypes.toLake(field.type()).filter(column.type()::widensTo).isEmpty()) {
         throw Refusals.needsReload(
@@ -159,14 +193,15 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
   private static NestedField added(Column column, boolean optional, IntSupplier newIds) {
     return NestedField.builder()
         .withId(newIds.getAsInt())
-        .withName(column.name())
+        .withName(ReservedNames.inLake(column.name()))
         .ofType(IcebergTypes.toIceberg(column.type(), newIds))
         .isOptional(optional)
         .build();
   }
 
   private static Layout build(LakeName table, List<NestedField> fields, List<String> key) {
-    List<NestedField> keyFields = key.stream().map(Types.StructType.of(fields)::field).toList();
+    List<NestedField> keyFields =
+        key.stream().map(ReservedNames::inLake).map(Types.StructType.of(fields)::field).toList();
     List<Integer> keyIds = keyFields.stream().map(NestedField::fieldId).toList();
     // Part of a key identifies nothing, so it is all of its fields or none.
     boolean identifies = keyFields.stream().allMatch(Layout::canIdentify);

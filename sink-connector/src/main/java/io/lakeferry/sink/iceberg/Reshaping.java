@@ -6,12 +6,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.sink.iceberg.format.IcebergTypes;
+import io.lakeferry.sink.naming.ReservedNames;
 import io.lakeferry.sink.shape.PartitionBy;
 import io.lakeferry.sink.shape.Shape;
 import io.lakeferry.sink.shape.Transform;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.NullOrder;
 import org.apache.iceberg.PartitionField;
@@ -20,6 +23,7 @@ import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Gives a table's metadata a schema, and the partition spec and sort order of the settings. */
@@ -40,7 +44,8 @@ final class Reshaping {
             .flatMap(
                 field ->
                     IcebergTypes.toLake(field.type()).stream()
-                        .map(type -> new Column(field.name(), type, field.isOptional())))
+                        .map(
+                            type -> new Column(Layout.columnName(field), type, field.isOptional())))
             .toList();
     wanted.check(layout.table().toString(), columns);
     return wanted.within(columns.stream().map(Column::name).toList());
@@ -49,18 +54,38 @@ final class Reshaping {
   /** Earlier specs and orders stay, for the files that were written in them. */
   static TableMetadata apply(TableMetadata base, Layout layout, Shape wanted) {
     Schema schema = layout.schema();
-    Shape shape = within(wanted, layout);
+    Shape shape = ReservedNames.inLake(within(wanted, layout));
     TableMetadata.Builder next =
         TableMetadata.buildFrom(base).upgradeFormatVersion(Math.max(2, base.formatVersion()));
     if (!schema.sameSchema(base.schema())) {
       checkNames(base, layout);
       next.setCurrentSchema(schema, Math.max(base.lastColumnId(), schema.highestFieldId()));
+      next.setProperties(RenamedFields.propertiesFor(schema));
+      moveMetricsModes(base, schema, next);
     }
     SortOrder.Builder order = SortOrder.builderFor(schema);
     shape.clusterBy().forEach(column -> order.asc(column, NullOrder.NULLS_FIRST));
     return next.setDefaultPartitionSpec(spec(base, schema, shape.partitionBy()))
         .setDefaultSortOrder(order.build())
         .build();
+  }
+
+  /** Iceberg refuses to change a table's properties while one of these names no column. */
+  private static void moveMetricsModes(
+      TableMetadata base, Schema schema, TableMetadata.Builder next) {
+    String prefix = TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX;
+    Map<String, String> moved = new HashMap<>();
+    for (NestedField old : base.schema().columns()) {
+      String mode = base.properties().get(prefix + old.name());
+      if (mode != null && schema.findField(old.name()) == null) {
+        next.removeProperties(Set.of(prefix + old.name()));
+        NestedField renamed = schema.findField(old.fieldId());
+        if (renamed != null) {
+          moved.put(prefix + renamed.name(), mode);
+        }
+      }
+    }
+    next.setProperties(moved);
   }
 
   private static void checkNames(TableMetadata base, Layout layout) {

@@ -6,10 +6,12 @@ import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** Copies live rows to new files, with every column, in the draft's partition spec and order. */
@@ -57,6 +59,32 @@ final class RowCopier {
       }
       return writer.finish(order);
     }
+  }
+
+  /** Copies them with NULL in these fields. They are changed rows then, with no lineage. */
+  List<DataFile> copyEmptying(List<LiveFile> sources, Set<Integer> fieldIds) {
+    List<FileColumn> columns = draft.layout().allColumns();
+    List<FileColumn> sought =
+        columns.stream()
+            .map(column -> fieldIds.contains(column.field().fieldId()) ? absent(column) : column)
+            .toList();
+    try (RowOutput writer = output.writer(columns)) {
+      for (LiveFile file : sources) {
+        live.read(
+            io,
+            file,
+            sought,
+            file.livePositions(),
+            (position, cells) -> writer.write(reader(cells)));
+      }
+      return writer.finish();
+    }
+  }
+
+  /** The column under an id that no file has, so that it reads as NULL. */
+  private FileColumn absent(FileColumn column) {
+    int unused = draft.start().current().lastColumnId() + column.field().fieldId();
+    return new FileColumn(NestedField.from(column.field()).withId(unused).build(), column.type());
   }
 
   /**

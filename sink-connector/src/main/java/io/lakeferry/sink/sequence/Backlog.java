@@ -25,6 +25,7 @@ public final class Backlog implements AutoCloseable {
   private final List<Segment> segments = new ArrayList<>();
   private @Nullable PageLog tail;
   private long rawBytes;
+  private List<String> dropped = List.of();
 
   /** Either the pages of one long transaction, or pages that each stand alone. */
   private record Segment(PageLog pages, Message.@Nullable Transaction only) {}
@@ -32,6 +33,9 @@ public final class Backlog implements AutoCloseable {
   /** Takes a backlog's content in order. */
   public interface Reader {
     void evolve(TableSchema schema);
+
+    /** These columns are to leave the table. A backlog that has any has nothing else. */
+    default void drop(List<String> columns) {}
 
     /** The changes that follow are of this transaction. It may be named again on its way. */
     default void within(long position, long committedAt) {}
@@ -61,8 +65,12 @@ public final class Backlog implements AutoCloseable {
     rawBytes += unit.rawBytes();
   }
 
+  void dropColumns(List<String> columns) {
+    dropped = columns;
+  }
+
   boolean isEmpty() {
-    return segments.isEmpty();
+    return segments.isEmpty() && dropped.isEmpty();
   }
 
   long rawBytes() {
@@ -85,6 +93,9 @@ public final class Backlog implements AutoCloseable {
 
   /** The same from a position on, whatever a load's chunks show. */
   public void replayAfter(long position, Reader reader) {
+    if (!dropped.isEmpty()) {
+      reader.drop(dropped);
+    }
     Replay replay = new Replay(reader, Math.max(start, position));
     for (Segment segment : segments) {
       if (segment.only == null || segment.only.position() > replay.last) {

@@ -31,6 +31,7 @@ public final class Sequencer implements AutoCloseable {
   private final OpenUnits transactions;
   private final OpenLoads loads;
   private final Troubles troubles = new Troubles();
+  private final ColumnDrops drops;
   private @Nullable Copy visible;
 
   /** The progress that was found, or else that of the latest whole load. */
@@ -43,6 +44,16 @@ public final class Sequencer implements AutoCloseable {
 
   public Sequencer(
       Spool spool, Ownership ownership, Strategy strategy, Complaints complaints, Writes writes) {
+    this(spool, ownership, strategy, false, complaints, writes);
+  }
+
+  public Sequencer(
+      Spool spool,
+      Ownership ownership,
+      Strategy strategy,
+      boolean keepsDroppedColumns,
+      Complaints complaints,
+      Writes writes) {
     this.strategy = strategy;
     this.spool = spool;
     this.admission = new Admission(ownership, complaints);
@@ -51,6 +62,10 @@ public final class Sequencer implements AutoCloseable {
     this.writes = writes;
     this.transactions = new OpenUnits(spool);
     Optional<Progress> stored = ownership.progress();
+    this.drops =
+        new ColumnDrops(
+            strategy == Strategy.MERGE && !keepsDroppedColumns,
+            stored.map(Progress::resume).orElse(null));
     if (stored.isPresent()) {
       built = stored.get();
       visible = new Copy(spool, built.cursor());
@@ -75,6 +90,11 @@ public final class Sequencer implements AutoCloseable {
     Message message = arrival.page().message();
     if (!arrival.page().table().equals(complaints.table())) {
       throw new MalformedDataException("it belongs to table " + arrival.page().table());
+    }
+    if (drops.areIn(arrival)) {
+      // No progress may name this page before the table has lost the columns.
+      cutBatch();
+      drops.add((Message.Checkpoint) message);
     }
     latest = arrival.bookmark();
     long run = arrival.page().run();
@@ -102,6 +122,7 @@ public final class Sequencer implements AutoCloseable {
       troubles.retired(retired.id(), run);
     }
     publishIfDue();
+    dropColumnsIfDue();
     transactions.discardIf(unit -> !isWanted((Message.Changes) unit.first()));
   }
 
@@ -290,6 +311,19 @@ public final class Sequencer implements AutoCloseable {
     writes.publish(load.handOver(forked), built);
     forked = false;
     load.close();
+  }
+
+  /** It takes a commit of its own, so that no edit holds rows from both sides of a drop. */
+  private void dropColumnsIfDue() {
+    if (visible == null || troubles.halted()) {
+      return;
+    }
+    List<String> columns = drops.take(visible.load());
+    if (!columns.isEmpty()) {
+      cutBatch();
+      visible.backlog().dropColumns(columns);
+      cutBatch();
+    }
   }
 
   /** Sends the transactions at hand, if any, to be committed. */

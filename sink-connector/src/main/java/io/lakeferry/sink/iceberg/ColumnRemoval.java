@@ -1,0 +1,62 @@
+package io.lakeferry.sink.iceberg;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Takes columns out of an edit that has changed nothing yet. */
+record ColumnRemoval(Draft draft, LiveFiles live, NewFiles output) {
+  /** Most only leave the schema, and upkeep then erases their values from the files. */
+  void apply(List<String> columns) {
+    Layout before = draft.layout();
+    Set<NestedField> dropped =
+        columns.stream().map(before::field).filter(Objects::nonNull).collect(Collectors.toSet());
+    if (dropped.isEmpty()) {
+      return;
+    }
+    Set<Integer> emptied =
+        dropped.stream()
+            .filter(this::mustStay)
+            .map(NestedField::fieldId)
+            .collect(Collectors.toSet());
+    draft.setLayout(
+        before.mapFields(
+            field -> {
+              if (emptied.contains(field.fieldId())) {
+                return field.asOptional();
+              }
+              return dropped.contains(field) ? null : field;
+            }));
+    if (emptied.isEmpty()) {
+      draft.leaveDroppedFieldsInFiles();
+    } else {
+      rewriteAll(emptied);
+    }
+  }
+
+  /** Many readers cannot open a table that lacks the column of any of its partition specs. */
+  private boolean mustStay(NestedField field) {
+    return !draft.shape().within(List.of(Layout.columnName(field))).isNone()
+        || draft.start().current().specs().stream()
+            .anyMatch(spec -> !spec.getFieldsBySourceId(field.fieldId()).isEmpty());
+  }
+
+  private void rewriteAll(Set<Integer> emptied) {
+    List<LiveFile> old =
+        live.all().stream().sorted(Comparator.comparingInt(LiveFile::number)).toList();
+    old.forEach(file -> file.loadDeleted(draft.start().io()));
+    CompactionPlan plan = new CompactionPlan(output.table().limits());
+    plan.move(old);
+    RowCopier copier = new RowCopier(draft, live, output);
+    List<DataFile> written = new ArrayList<>();
+    plan.groups().forEach(group -> written.addAll(copier.copyEmptying(group, emptied)));
+    draft.dropAllRows();
+    live.clear();
+    written.forEach(file -> draft.add(live.add(file, List.of()), file));
+  }
+}

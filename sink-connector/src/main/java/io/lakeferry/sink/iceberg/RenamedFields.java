@@ -1,0 +1,51 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.naming.ReservedNames;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Whether a table's fields follow the rule of {@link ReservedNames}. A table without the property
+ * has the source's own names. Files know a field by its id, so renaming one touches none.
+ */
+public final class RenamedFields {
+  private static final String PROPERTY = "lakeferry.reserved-names";
+  private static final String VERSION = "1";
+
+  private RenamedFields() {}
+
+  /** The source's name for a field of a table with these properties. */
+  public static String columnName(Map<String, String> properties, String field) {
+    return properties.containsKey(PROPERTY) ? ReservedNames.inSource(field) : field;
+  }
+
+  static boolean areDue(TableMetadata table) {
+    return !table.properties().containsKey(PROPERTY) && anyIsSubject(table.schema());
+  }
+
+  private static boolean anyIsSubject(Schema schema) {
+    return schema.columns().stream()
+        .anyMatch(field -> !ReservedNames.inLake(field.name()).equals(field.name()));
+  }
+
+  /** Gives the fields that a layout has from this table the names that they should have. */
+  static Layout rename(Layout layout, TableMetadata table) {
+    if (!areDue(table)) {
+      return layout;
+    }
+    return layout.mapFields(
+        field -> {
+          NestedField stored = table.schema().findField(field.fieldId());
+          return stored == null
+              ? field
+              : NestedField.from(field).withName(ReservedNames.inLake(stored.name())).build();
+        });
+  }
+
+  /** What a table needs among its properties to go with a schema that follows the rule. */
+  static Map<String, String> propertiesFor(Schema schema) {
+    return anyIsSubject(schema) ? Map.of(PROPERTY, VERSION) : Map.of();
+  }
+}

@@ -1,0 +1,49 @@
+package io.lakeferry.sink.naming;
+
+import io.lakeferry.sink.shape.PartitionBy;
+import io.lakeferry.sink.shape.Shape;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/**
+ * The names that columns are stored under where an engine reserves their own. Both formats apply it
+ * themselves, so everything above them knows a column by the source's name.
+ */
+public final class ReservedNames {
+  /** Iceberg's metadata columns, those of its changelog, and the row index of Spark's reader. */
+  private static final String RESERVED =
+      "_(file|pos|deleted|spec_id|partition|row_id|last_updated_sequence_number"
+          + "|change_type|change_ordinal|commit_snapshot_id|tmp_metadata_row_index)";
+
+  /** A name that looks renamed is renamed too, so that no two columns ever share one. */
+  private static final Pattern TAKEN = Pattern.compile(RESERVED + "_*", Pattern.CASE_INSENSITIVE);
+
+  private ReservedNames() {}
+
+  public static String inLake(String sourceName) {
+    return TAKEN.matcher(sourceName).matches() ? sourceName + "_" : sourceName;
+  }
+
+  public static Shape inLake(Shape shape) {
+    return renamed(shape, ReservedNames::inLake);
+  }
+
+  /** The reverse. A reserved name, which no column is stored under, stands for itself. */
+  public static String inSource(String lakeName) {
+    return lakeName.endsWith("_") && TAKEN.matcher(lakeName).matches()
+        ? lakeName.substring(0, lakeName.length() - 1)
+        : lakeName;
+  }
+
+  public static Shape inSource(Shape shape) {
+    return renamed(shape, ReservedNames::inSource);
+  }
+
+  private static Shape renamed(Shape shape, UnaryOperator<String> newName) {
+    return new Shape(
+        shape.partitionBy().stream()
+            .map(by -> new PartitionBy(by.transform(), by.buckets(), newName.apply(by.column())))
+            .toList(),
+        shape.clusterBy().stream().map(newName).toList());
+  }
+}

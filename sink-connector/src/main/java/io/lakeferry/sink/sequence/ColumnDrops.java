@@ -1,0 +1,54 @@
+package io.lakeferry.sink.sequence;
+
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.common.page.Message;
+import io.lakeferry.sink.lake.Bookmark;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that the source has called dropped, until the table loses them. Each drop is about
+ * one load only: a later load may have a column of that name again, which a zombie does not know.
+ */
+final class ColumnDrops {
+  private final boolean wanted;
+  private final @Nullable Bookmark done;
+  private final Map<Long, List<String>> byLoad = new HashMap<>();
+
+  /**
+   * Takes no notice of drops unless they are wanted.
+   *
+   * @param done the page that reading resumes at, which the table has already followed
+   */
+  ColumnDrops(boolean wanted, @Nullable Bookmark done) {
+    this.wanted = wanted;
+    this.done = done;
+  }
+
+  /** Whether this page has drops that the table is to follow. */
+  boolean areIn(Arrival arrival) {
+    return wanted
+        && arrival.page().message() instanceof Message.Checkpoint checkpoint
+        && !checkpoint.dropped().isEmpty()
+        && !arrival.bookmark().equals(done);
+  }
+
+  void add(Message.Checkpoint checkpoint) {
+    Lineage lineage = checkpoint.lineage();
+    long load = lineage.isIncrement() ? lineage.base() : lineage.load();
+    byLoad.computeIfAbsent(load, any -> new ArrayList<>()).addAll(checkpoint.dropped());
+  }
+
+  /** The drops for the table that this load has become. Those of earlier loads are forgotten. */
+  List<String> take(long load) {
+    if (byLoad.isEmpty()) {
+      return List.of();
+    }
+    List<String> columns = byLoad.getOrDefault(load, List.of());
+    byLoad.keySet().removeIf(id -> id <= load);
+    return columns;
+  }
+}
