@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.Version;
 import io.lakeferry.common.page.Topics;
+import io.lakeferry.sink.kafka.AdminBrokers;
+import io.lakeferry.sink.kafka.Brokers;
+import io.lakeferry.sink.kafka.ConsumerSettings;
 import io.lakeferry.sink.metrics.OffsetCommits;
 import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.mirror.Delivery;
@@ -41,6 +44,7 @@ public abstract class LakeSinkTask extends SinkTask {
 
   private @Nullable SinkResources resources;
   private @Nullable Mirrors mirrors;
+  private @Nullable AdminBrokers brokers;
   private @Nullable OffsetCommits commits;
 
   protected LakeSinkTask(LakeFormat format) {
@@ -59,8 +63,10 @@ public abstract class LakeSinkTask extends SinkTask {
     SinkSettings settings = new SinkSettings(format.spec().parse(config));
     commits = new OffsetCommits(InstantSource.system(), settings.settings());
     resources = new SinkResources(format, settings);
+    brokers = new AdminBrokers(() -> ConsumerSettings.of(context, settings.settings()));
     mirrors =
-        new Mirrors(resources.context(new ConnectPartitions(context, standing), metrics, number));
+        new Mirrors(
+            resources.context(new ConnectPartitions(context, standing, brokers), metrics, number));
     context.timeout(POLL_MS);
   }
 
@@ -128,9 +134,13 @@ public abstract class LakeSinkTask extends SinkTask {
     if (resources != null && mirrors != null) {
       resources.closeAfter(mirrors.stop());
     }
+    if (brokers != null) {
+      brokers.close();
+    }
   }
 
-  private record ConnectPartitions(SinkTaskContext context, Map<TopicPartition, Long> standing)
+  private record ConnectPartitions(
+      SinkTaskContext context, Map<TopicPartition, Long> standing, Brokers brokers)
       implements Partitions {
     @Override
     public void seek(TopicPartition partition, long offset) {

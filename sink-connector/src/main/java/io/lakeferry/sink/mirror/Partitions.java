@@ -1,5 +1,8 @@
 package io.lakeferry.sink.mirror;
 
+import io.lakeferry.sink.kafka.AdminBrokers;
+import io.lakeferry.sink.kafka.Brokers;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
@@ -16,5 +19,10 @@ public interface Partitions {
   /** Where bad records may be reported, if the connector has such a place. */
   default Optional<ErrantRecordReporter> deadLetters() {
     return Optional.empty();
+  }
+
+  /** By default their address is not known, and every question fails. */
+  default Brokers brokers() {
+    return new AdminBrokers(Map::of);
   }
 }
