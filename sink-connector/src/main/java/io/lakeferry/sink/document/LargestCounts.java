@@ -1,0 +1,30 @@
+package io.lakeferry.sink.document;
+
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Shortens a table's counts of leftovers for a place with little room, and keeps their sum. */
+public final class LargestCounts {
+  /** Stands for all the columns that are not named. */
+  static final String OTHERS = "(others)";
+
+  private static final int MAX_CHARS = 1000;
+
+  /** For a count, with the quotes and separators around its column's name. */
+  private static final int ENTRY_CHARS = 16;
+
+  private LargestCounts() {}
+
+  public static Map<String, Long> of(Map<String, Long> counts) {
+    Map<String, Long> largest = new TreeMap<>();
+    int chars = 0;
+    for (Map.Entry<String, Long> column :
+        counts.entrySet().stream()
+            .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+            .toList()) {
+      chars += column.getKey().length() + ENTRY_CHARS;
+      largest.merge(chars <= MAX_CHARS ? column.getKey() : OTHERS, column.getValue(), Long::sum);
+    }
+    return largest;
+  }
+}
