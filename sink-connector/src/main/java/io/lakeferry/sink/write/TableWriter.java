@@ -223,7 +223,30 @@ public final class TableWriter implements Writes {
   /** Lets a table that has no write under way compact and clean itself. */
   public void upkeep() {
     if (lastCommit.isDone()) {
-      lastCommit = after(lastCommit, this::tend);
+      lastCommit =
+          after(
+              lastCommit,
+              () -> {
+                confirmProgress();
+                tend();
+              });
+    }
+  }
+
+  /** An idle table has no commit that would show that it was dropped, replaced or taken over. */
+  private void confirmProgress() {
+    try {
+      if (!stopped && ownProgress() != null && !table.read().equals(committed)) {
+        stopped = true;
+        failures.add(
+            new Failure(0, new ConflictException("It has changed since the last commit.")));
+      }
+    } catch (TableException e) {
+      // Opening the table again sets it aside with this reason.
+      stopped = true;
+      failures.add(new Failure(0, new ConflictException("It can no longer be read.", e)));
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot read idle table {}; trying again later", complaints.table(), e);
     }
   }
 
