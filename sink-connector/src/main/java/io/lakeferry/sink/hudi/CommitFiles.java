@@ -4,6 +4,7 @@ import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.lake.TableType;
+import io.lakeferry.sink.work.Allowance;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -12,9 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Writes an edit's pending rows into the base and log files of one commit. */
 final class CommitFiles {
@@ -26,6 +25,7 @@ final class CommitFiles {
 
   private final TableContext table;
   private final FileGroups groups;
+  private final PendingChanges pending;
   private final FileMaker maker;
   private final Layout layout;
   private final List<Field> fields;
@@ -48,6 +48,7 @@ final class CommitFiles {
       boolean loadIsCurrent) {
     this.table = table;
     this.groups = groups;
+    this.pending = groups.pending();
     this.maker = maker;
     this.layout = maker.layout();
     this.fields = layout.fields();
@@ -78,7 +79,10 @@ final class CommitFiles {
         if (!isHost && table.type() == TableType.MERGE_ON_READ && !group.isLogRuledOut()) {
           writeLog(group);
         } else {
-          rewrite(group, maker.nextVersion(group.slice(), updates(group), deletes(group)), isHost);
+          rewrite(
+              group,
+              maker.nextVersion(group.slice(), updates(group), pending.deletesFrom(group)),
+              isHost);
         }
       }
     }
@@ -100,7 +104,7 @@ final class CommitFiles {
           out,
           rows -> {
             groups.groups().forEach(group -> readRows(group, rows));
-            partitionsWithInserts().forEach(partition -> readInserts(partition, rows));
+            pending.partitionsWithInserts().forEach(partition -> readInserts(partition, rows));
           });
       out.finish();
     }
@@ -128,24 +132,11 @@ final class CommitFiles {
   }
 
   private boolean isTouched(FileGroup group) {
-    return updates(group) + deletes(group) > 0;
+    return updates(group) + pending.deletesFrom(group) > 0;
   }
 
   private long updates(FileGroup group) {
-    return groups.pending().stream()
-        .mapToLong(piece -> piece.liveUpdates(group).getLongCardinality())
-        .sum();
-  }
-
-  private long deletes(FileGroup group) {
-    return groups.pending().stream().mapToLong(piece -> piece.deletesFor(group)).sum();
-  }
-
-  private List<String> partitionsWithInserts() {
-    return groups.pending().stream()
-        .flatMap(PendingPiece::partitionsWithInserts)
-        .distinct()
-        .toList();
+    return pending.updatesOf(group).stream().mapToLong(Piece::liveRows).sum();
   }
 
   /** Finds the groups that take their partitions' new rows, and writes the other new rows. */
@@ -153,7 +144,7 @@ final class CommitFiles {
     Map<String, List<FileGroup>> byPartition =
         groups.groups().stream().collect(Collectors.groupingBy(group -> group.slice().partition()));
     Set<FileGroup> hosts = new HashSet<>();
-    for (String partition : partitionsWithInserts()) {
+    for (String partition : pending.partitionsWithInserts()) {
       host(byPartition.getOrDefault(partition, List.of()), compacting, mayFoldLogs)
           .ifPresentOrElse(hosts::add, () -> writeInserts(partition));
     }
@@ -179,8 +170,8 @@ final class CommitFiles {
 
   private void writeLog(FileGroup group) {
     try (LogFile log = maker.logFile(group.slice())) {
-      groups.pending().forEach(piece -> piece.readDeletes(group, log::delete));
-      readPending(piece -> piece.liveUpdates(group), log::update);
+      pending.readDeletes(group, log::delete);
+      readPending(pending.updatesOf(group), log::update);
       StagedFile written = log.finish();
       files.add(written);
       group.wrote(written.path());
@@ -189,6 +180,7 @@ final class CommitFiles {
 
   /** What a host has no room for goes to new groups. Any other group stays in one file. */
   private void rewrite(FileGroup group, BaseFile base, boolean isHost) {
+    Allowance.current().renew();
     String partition = group.slice().partition();
     try (NewGroups out = new NewGroups(maker, partition, files::add)) {
       out.beginWith(base);
@@ -219,19 +211,14 @@ final class CommitFiles {
     } else {
       group.readLive(layout.withRowMeta(), rows::copy);
     }
-    readPending(piece -> piece.liveUpdates(group), rows::add);
+    readPending(pending.updatesOf(group), rows::add);
   }
 
   private void readInserts(String partition, RowTarget rows) {
-    readPending(piece -> piece.liveInserts(partition), rows::add);
+    readPending(pending.insertsInto(partition), rows::add);
   }
 
-  private void readPending(Function<PendingPiece, RoaringBitmap> which, Consumer<CellReader> rows) {
-    for (PendingPiece piece : groups.pending()) {
-      piece.read(
-          fields,
-          which.apply(piece),
-          (position, cells) -> rows.accept(new CellReader(cells.buffer(), 0, cells.size())));
-    }
+  private void readPending(List<PendingPiece> pieces, Consumer<CellReader> rows) {
+    pieces.forEach(piece -> piece.copyLive(fields, rows));
   }
 }

@@ -3,17 +3,15 @@ package io.lakeferry.sink.hudi;
 import static java.util.Objects.requireNonNull;
 
 import io.lakeferry.common.model.Column;
-import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.index.KeyIndex;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * One version's rows, stored and pending, with the index of their keys. An edit changes it in
@@ -23,7 +21,7 @@ final class FileGroups implements AutoCloseable {
   private final TableContext table;
   private final KeyIndex index;
   private final Map<String, FileGroup> groups = new LinkedHashMap<>();
-  private final List<PendingPiece> pending = new ArrayList<>();
+  private final PendingChanges pending;
   private final Map<Piece, Integer> numbers = new HashMap<>();
   private final Map<Integer, Piece> indexed = new HashMap<>();
   private List<Field> indexedBy = List.of();
@@ -36,6 +34,7 @@ final class FileGroups implements AutoCloseable {
 
   FileGroups(TableContext table) {
     this.table = table;
+    this.pending = new PendingChanges(table.workDir());
     this.index = new KeyIndex(table.workDir(), this::isLive);
   }
 
@@ -43,7 +42,7 @@ final class FileGroups implements AutoCloseable {
     return groups.values();
   }
 
-  List<PendingPiece> pending() {
+  PendingChanges pending() {
     return pending;
   }
 
@@ -69,12 +68,6 @@ final class FileGroups implements AutoCloseable {
     groups.put(slice.fileId(), new FileGroup(table, slice));
   }
 
-  PendingPiece newPending(TableSchema schema) {
-    PendingPiece piece = new PendingPiece(table.workDir(), schema);
-    pending.add(piece);
-    return piece;
-  }
-
   /** Finds live rows, but not those of a merge that is under way. */
   void find(List<Field> identity, Collection<RowKey> keys, Matches matches) {
     if (keys.isEmpty()) {
@@ -88,25 +81,33 @@ final class FileGroups implements AutoCloseable {
       clearIndex();
       indexedBy = encoding;
     }
-    List<Piece> unindexed =
-        Stream.<Piece>concat(
-                groups.values().stream().flatMap(group -> group.pieces().stream()),
-                pending.stream().filter(PendingPiece::isSealed))
+    List<StoredPiece> unindexed =
+        groups.values().stream()
+            .flatMap(group -> group.pieces().stream())
             .filter(piece -> !numbers.containsKey(piece))
             .toList();
-    index.add(entries -> unindexed.forEach(piece -> addKeys(piece, entries)));
+    index.add(
+        entries -> {
+          unindexed.forEach(piece -> addKeys(piece, piece.livePositions(), entries));
+          for (PendingPiece piece : pending) {
+            if (piece.hasUnindexedRows()) {
+              addKeys(piece, piece.takeUnindexed(), entries);
+            }
+          }
+        });
     index.find(
         keys,
         (key, number, position) ->
             matches.accept(key, requireNonNull(indexed.get(number)), position));
   }
 
-  private void addKeys(Piece piece, KeyIndex.Entries entries) {
-    int number = ++lastNumber;
-    numbers.put(piece, number);
+  private void addKeys(Piece piece, RoaringBitmap positions, KeyIndex.Entries entries) {
+    int number = numbers.computeIfAbsent(piece, any -> ++lastNumber);
     indexed.put(number, piece);
-    piece.readLive(
-        indexedBy, (position, key) -> entries.add(key.buffer(), key.size(), number, position));
+    piece.read(
+        indexedBy,
+        positions,
+        (position, key) -> entries.add(key.buffer(), key.size(), number, position));
   }
 
   void delete(Piece piece, int position) {
@@ -129,15 +130,13 @@ final class FileGroups implements AutoCloseable {
 
   /** After a commit their rows are in files, which the next {@link #follow} finds. */
   void dropPending() {
-    for (PendingPiece piece : pending) {
-      forget(piece);
-      piece.close();
-    }
-    pending.clear();
+    pending.forEach(this::forget);
+    pending.close();
   }
 
   private void clearIndex() {
     index.clear();
+    pending.forEach(PendingPiece::forgetIndexed);
     numbers.clear();
     indexed.clear();
   }

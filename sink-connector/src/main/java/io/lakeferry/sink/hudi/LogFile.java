@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
+import io.lakeferry.sink.work.Allowance;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,6 +31,9 @@ final class LogFile implements AutoCloseable {
   /** A block is held whole, both here and by readers. */
   private static final int MOST_BLOCK_ROWS = 100_000;
 
+  /** The objects that Hudi makes of a deleted key on its way into a block. */
+  private static final int BYTES_PER_DELETE = 200;
+
   private static final long NO_POSITION = -1;
 
   private final Slice slice;
@@ -39,9 +43,11 @@ final class LogFile implements AutoCloseable {
   private final TableContext table;
   private final List<Pair<DeleteRecord, Long>> deleted = new ArrayList<>();
   private final ByteArrayOutputStream content = new ByteArrayOutputStream();
+  private final long maxBlockBytes;
   private @Nullable RowsWriter block;
   private long updates;
   private long deletes;
+  private long deletedBytes;
 
   LogFile(
       Slice slice, Path path, HoodieLogFormat.Writer writer, FileMaker maker, TableContext table) {
@@ -50,6 +56,8 @@ final class LogFile implements AutoCloseable {
     this.writer = writer;
     this.maker = maker;
     this.table = table;
+    long room = Allowance.rowGroupBytes(Allowance.current().bytes());
+    this.maxBlockBytes = Math.min(room, table.limits().rowGroupBytes()) / 2;
   }
 
   void update(CellReader row) {
@@ -59,7 +67,7 @@ final class LogFile implements AutoCloseable {
       }
       block.add(row);
       updates++;
-      if (block.count() >= MOST_BLOCK_ROWS || block.bytes() >= table.limits().rowGroupBytes() / 2) {
+      if (block.count() >= MOST_BLOCK_ROWS || block.bytes() >= maxBlockBytes) {
         endUpdates();
       }
     } catch (IOException e) {
@@ -70,7 +78,10 @@ final class LogFile implements AutoCloseable {
   void delete(String recordKey) {
     deleted.add(Pair.of(DeleteRecord.create(recordKey, slice.partition()), NO_POSITION));
     deletes++;
-    if (deleted.size() >= MOST_BLOCK_ROWS) {
+    deletedBytes += BYTES_PER_DELETE + 4L * recordKey.length();
+    // No round is in memory while a commit writes its files.
+    if (deleted.size() >= MOST_BLOCK_ROWS
+        || deletedBytes >= Allowance.roundBytes(Allowance.current().bytes())) {
       endDeletes();
     }
   }
@@ -110,6 +121,7 @@ final class LogFile implements AutoCloseable {
     if (!deleted.isEmpty()) {
       append(new HoodieDeleteBlock(deleted, header()));
       deleted.clear();
+      deletedBytes = 0;
     }
   }
 

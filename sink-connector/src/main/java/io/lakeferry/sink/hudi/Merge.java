@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.NetChanges;
@@ -36,7 +37,7 @@ final class Merge {
   private final List<Field> identity;
   private final Map<RowKey, List<Place>> removed = new HashMap<>();
 
-  private final List<PendingPiece> written = new ArrayList<>();
+  private final PendingChanges pending;
 
   private record Place(Piece piece, int position) {}
 
@@ -45,7 +46,8 @@ final class Merge {
     this.groups = groups;
     this.layout = layout;
     this.changes = changes;
-    this.schema = changes.schema();
+    this.pending = groups.pending();
+    this.schema = pending.expect(changes.schema());
     this.removals = changes.removals();
     this.identity = Arrays.stream(changes.identity()).mapToObj(layout.fields(schema)::get).toList();
   }
@@ -55,18 +57,21 @@ final class Merge {
     Map<RowKey, FileGroup> updated = new HashMap<>();
     ChangeCodec codec = new ChangeCodec(schema);
     PartitionPaths paths = new PartitionPaths(table, layout, schema);
+    CellWriter cells = new CellWriter();
     changes.forEachRow(
         this::readOldRows,
         row -> {
           RowKey key = schema.keyless() || removed.isEmpty() ? null : codec.keyOf(row);
-          String partition = paths.of(row);
+          cells.writeRow(schema, row);
+          String partition = paths.of(cells);
           // A log keeps one row for each record key, so any further row with that key is an insert.
           FileGroup group =
               key == null || updated.containsKey(key) ? null : groupOf(key, partition);
           if (key != null && group != null) {
             updated.put(key, group);
           }
-          piece().addRow(row, partition, group);
+          pending.addRow(schema, cells, partition, group);
+          cells.clear();
         });
     if (schema.keyless()) {
       deleteByStoredKeys();
@@ -76,7 +81,7 @@ final class Merge {
     removed
         .values()
         .forEach(places -> places.forEach(place -> groups.delete(place.piece, place.position)));
-    written.forEach(PendingPiece::seal);
+    pending.seal();
   }
 
   private boolean noteRemoval(RowKey key, Piece piece, int position) {
@@ -90,7 +95,7 @@ final class Merge {
 
   private @Nullable FileGroup groupOf(RowKey key, String partition) {
     List<Place> places = removed.getOrDefault(key, List.of());
-    FileGroup group = places.isEmpty() ? null : places.get(0).piece.groupOf(places.get(0).position);
+    FileGroup group = places.isEmpty() ? null : places.get(0).piece.group();
     return group != null && group.slice().partition().equals(partition) ? group : null;
   }
 
@@ -137,12 +142,12 @@ final class Merge {
         (key, places) -> {
           Set<FileGroup> seen = new HashSet<>();
           for (Place place : places) {
-            FileGroup group = place.piece.groupOf(place.position);
+            FileGroup group = place.piece.group();
             if (group != null && !seen.add(group)) {
               group.ruleOutLog();
             }
             if (group != null && !group.equals(updated.get(key))) {
-              piece().addDelete(keys.ofKey(key), group);
+              pending.addDelete(keys.ofKey(key), group);
             }
           }
         });
@@ -159,16 +164,8 @@ final class Merge {
         stored,
         List.of(Layout.RECORD_KEY),
         (place, cells) ->
-            piece()
-                .addDelete(
-                    (String) requireNonNull(cells.readCell(LakeType.STRING)),
-                    requireNonNull(place.piece.groupOf(place.position))));
-  }
-
-  private PendingPiece piece() {
-    if (written.isEmpty() || written.get(written.size() - 1).isFull()) {
-      written.add(groups.newPending(schema));
-    }
-    return written.get(written.size() - 1);
+            pending.addDelete(
+                (String) requireNonNull(cells.readCell(LakeType.STRING)),
+                requireNonNull(place.piece.group())));
   }
 }

@@ -4,6 +4,7 @@ import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.shape.PlacedRow;
+import io.lakeferry.sink.work.Allowance;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ final class NewGroups implements RowTarget, LoadRows {
   private final Consumer<StagedFile> finished;
   private FileMaker maker;
   private String partition;
+  private int files;
   private @Nullable BaseFile open;
   private @Nullable PlacedRow previous;
 
@@ -72,6 +74,7 @@ final class NewGroups implements RowTarget, LoadRows {
       finish();
     }
     if (open == null) {
+      Allowance.current().checkFiles(files++, maker.layout().names().size());
       open = maker.newGroup(partition);
     }
     return open;

@@ -14,7 +14,6 @@ final class PartitionPaths {
   private final List<Level> levels;
   private final TableSchema schema;
   private final RowPlacer placer;
-  private final CellWriter scratch = new CellWriter();
 
   PartitionPaths(TableContext table, Layout layout, TableSchema schema) {
     this.levels = layout.levels();
@@ -23,13 +22,8 @@ final class PartitionPaths {
   }
 
   /** It goes by the cells as they will be stored, so that a load and a change agree. */
-  String of(@Nullable Object[] row) {
-    if (levels.isEmpty()) {
-      return "";
-    }
-    scratch.clear();
-    scratch.writeRow(schema, row);
-    return of(new CellReader(scratch.buffer(), 0, scratch.size()));
+  String of(CellWriter row) {
+    return levels.isEmpty() ? "" : of(new CellReader(row.buffer(), 0, row.size()));
   }
 
   String of(CellReader row) {

@@ -15,8 +15,8 @@ abstract class Piece {
   /** A field that the piece lacks is NULL. */
   abstract void read(List<Field> fields, RoaringBitmap positions, CellFileReader.Rows rows);
 
-  /** The file group that a row belongs to, or null if it is new. */
-  abstract @Nullable FileGroup groupOf(int position);
+  /** The file group that the rows belong to, or null if they are new. */
+  abstract @Nullable FileGroup group();
 
   final RoaringBitmap dead() {
     return dead;
@@ -26,7 +26,11 @@ abstract class Piece {
     return positions().getLongCardinality() - dead.getLongCardinality();
   }
 
+  final RoaringBitmap livePositions() {
+    return RoaringBitmap.andNot(positions(), dead);
+  }
+
   final void readLive(List<Field> fields, CellFileReader.Rows rows) {
-    read(fields, RoaringBitmap.andNot(positions(), dead), rows);
+    read(fields, livePositions(), rows);
   }
 }

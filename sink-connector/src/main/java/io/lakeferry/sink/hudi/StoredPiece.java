@@ -41,7 +41,7 @@ final class StoredPiece extends Piece {
   }
 
   @Override
-  FileGroup groupOf(int position) {
+  FileGroup group() {
     return group;
   }
 

@@ -1,6 +1,7 @@
 package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.sink.parquet.FileLimits;
+import io.lakeferry.sink.work.Allowance;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -72,6 +73,7 @@ final class CopyOnWrite {
 
   /** A large file is copied by itself, which keeps its bounds as narrow as they were. */
   private void rewrite(List<LiveFile> among, int fewestToFold, Rewrite into) {
+    Allowance.current().renew();
     List<LiveFile> pooled = new ArrayList<>();
     List<LiveFile> candidates = new ArrayList<>();
     for (LiveFile file : among) {

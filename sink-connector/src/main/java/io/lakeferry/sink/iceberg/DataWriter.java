@@ -10,6 +10,7 @@ import io.lakeferry.sink.iceberg.format.RowFileWriter;
 import io.lakeferry.sink.iceberg.format.RowFiles;
 import io.lakeferry.sink.iceberg.format.WriteOptions;
 import io.lakeferry.sink.parquet.FileLimits;
+import io.lakeferry.sink.work.Allowance;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -136,6 +137,7 @@ final class DataWriter implements RowOutput {
   private void finishFile(RowFileWriter file) throws IOException {
     RowFileWriter.Written written = file.finish();
     close();
+    Allowance.current().checkFiles(finished.size(), columns.size());
     DataFiles.Builder described = DataFiles.builder(arrangement.spec());
     if (arrangement.spec().isPartitioned()) {
       described.withPartition(requireNonNull(partition));

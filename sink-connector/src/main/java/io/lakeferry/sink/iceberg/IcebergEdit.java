@@ -1,46 +1,37 @@
 package io.lakeferry.sink.iceberg;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.Block;
 import io.lakeferry.common.row.CellReader;
-import io.lakeferry.common.row.CellWriter;
-import io.lakeferry.common.row.RowKey;
 import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
 import io.lakeferry.sink.lake.EditRows;
 import io.lakeferry.sink.lake.NetChanges;
-import io.lakeferry.sink.lake.NewestRows;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
-import io.lakeferry.sink.work.SideBySide;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import io.lakeferry.sink.work.Allowance;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes an edit's data files as it goes, and its deletes or rewritten files when it commits. */
+/**
+ * Writes an edit's data files as it goes, unless they have to be sorted, and its deletes or
+ * rewritten files when it commits.
+ */
 final class IcebergEdit implements TableEdit {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergEdit.class);
 
@@ -48,7 +39,7 @@ final class IcebergEdit implements TableEdit {
   private final Draft draft;
   private final LiveFiles live;
   private final EditFiles files;
-  private final FileIO io;
+  private final PendingRows pending;
   private final NewFiles output;
   private final EditGuard guard;
   private final Set<LoadAppender> appenders = ConcurrentHashMap.newKeySet();
@@ -63,7 +54,7 @@ final class IcebergEdit implements TableEdit {
     this.draft = draft;
     this.live = live;
     this.files = table.newFiles(draft.start(), false);
-    this.io = draft.start().io();
+    this.pending = new PendingRows(table.workDir());
     this.output = new NewFiles(table, draft, files);
   }
 
@@ -100,6 +91,9 @@ final class IcebergEdit implements TableEdit {
   @Override
   public void evolve(TableSchema schema) {
     guard.check();
+    if (!pending.canJoin(schema)) {
+      guard.step(this::writePending);
+    }
     TableMetadata start = draft.start().current();
     draft.setLayout(draft.layout().evolve(start.schema(), schema, table.newFieldIds(start)));
   }
@@ -121,7 +115,14 @@ final class IcebergEdit implements TableEdit {
 
   @Override
   public EditRows rows() {
-    return new IcebergRows(table, draft, live, () -> guard.step(this::writeSortedLoad));
+    return new IcebergRows(table, draft, live, this::readable);
+  }
+
+  /** Makes every row readable, and returns those that are in no file yet. */
+  private PendingRows readable() {
+    guard.step(this::writeSortedLoad);
+    guard.step(this::writePending);
+    return pending;
   }
 
   @Override
@@ -129,6 +130,7 @@ final class IcebergEdit implements TableEdit {
     guard.check();
     takeSortedLoad().ifPresent(SortedLoad::close);
     draft.addedFiles().forEach(file -> files.delete(file.location()));
+    pending.close();
     draft.dropAllRows();
     live.clear();
   }
@@ -137,91 +139,42 @@ final class IcebergEdit implements TableEdit {
   public void merge(NetChanges changes) {
     TableSchema schema = changes.schema();
     evolve(schema);
-    List<FileColumn> columns = draft.layout().fileColumns(schema);
-    List<FileColumn> identity = Arrays.stream(changes.identity()).mapToObj(columns::get).toList();
+    Merge merge = new Merge(draft, live, pending, files, changes);
     guard.step(
         () -> {
           writeSortedLoad();
-          Runnable removal = () -> remove(identity, changes.removals());
-          if (changes.standsAlone()) {
-            add(SideBySide.run(removal, () -> writeRows(changes, columns, identity)));
+          if (draft.shape().isNone()) {
+            add(merge.run(rows -> write(merge.columns(), rows)));
           } else {
-            List<DataFile> written = writeRows(changes, columns, identity);
-            removal.run();
-            add(written);
+            pending.add(merge.run(rows -> pending.spill(schema, rows)));
           }
         });
   }
 
-  private List<DataFile> writeRows(
-      NetChanges changes, List<FileColumn> columns, List<FileColumn> identity) {
+  private List<DataFile> write(
+      List<FileColumn> columns, Consumer<Consumer<@Nullable Object[]>> rows) {
     try (RowOutput writer = output.writer(columns)) {
-      changes.forEachRow((keys, found) -> readRows(changes, identity, keys, found), writer::write);
+      rows.accept(writer::write);
       return writer.finish();
     }
   }
 
-  private void readRows(
-      NetChanges changes,
-      List<FileColumn> identity,
-      Set<RowKey> keys,
-      BiConsumer<RowKey, @Nullable Object[]> found) {
-    Map<LiveFile, Map<Integer, RowKey>> places = new LinkedHashMap<>();
-    NewestRows<LiveFile> rows = new NewestRows<>(changes);
-    live.find(io, draft.layout(), identity, keys, rows::offer);
-    TableSchema schema = changes.schema();
-    List<FileColumn> columns = draft.layout().fileColumns(schema);
-    rows.pick(
-        (file, positions, cells) ->
-            live.read(io, file, rows.columns(columns), positions, cells::accept),
-        (key, file, position) ->
-            places.computeIfAbsent(file, any -> new HashMap<>()).put(position, key));
-    places.forEach(
-        (file, keyAt) -> {
-          RoaringBitmap positions = new RoaringBitmap();
-          keyAt.keySet().forEach(positions::add);
-          live.read(
-              io,
-              file,
-              columns,
-              positions,
-              (position, cells) ->
-                  found.accept(requireNonNull(keyAt.get(position)), decode(schema, cells)));
-        });
-  }
-
-  private @Nullable Object[] decode(TableSchema schema, CellWriter cells) {
-    return NetChanges.OldRows.decode(
-        schema,
-        new CellReader(cells.buffer(), 0, cells.size()),
-        cause -> Refusals.needsReload(table.name(), cause));
-  }
-
-  private void remove(List<FileColumn> identity, Map<RowKey, Integer> removals) {
-    Map<RowKey, Integer> removed = new HashMap<>();
-    Set<LiveFile> touched = new LinkedHashSet<>();
-    live.find(
-        io,
-        draft.layout(),
-        identity,
-        removals.keySet(),
-        (key, file, position) -> {
-          int wanted = removals.getOrDefault(key, 0);
-          if (wanted > 0) {
-            live.delete(file, position);
-            touched.add(file);
-          }
-          return wanted == NetChanges.EVERY_COPY
-              || (wanted > 1 && removed.merge(key, 1, Integer::sum) < wanted);
-        });
-    for (LiveFile file : touched) {
-      draft.deleteFrom(file);
-      if (file.liveRows() == 0) {
-        live.remove(file);
-        if (draft.withdraw(file)) {
-          files.delete(file.location());
-        }
+  private void writePending() {
+    Optional<TableSchema> schema = pending.schema();
+    if (schema.isEmpty()) {
+      return;
+    }
+    Allowance.current().renew();
+    List<FileColumn> columns = draft.layout().fileColumns(schema.get());
+    try (RowOutput writer = output.writer(columns)) {
+      for (PendingPiece piece : pending.pieces()) {
+        piece.read(
+            columns,
+            piece.livePositions(),
+            (position, cells) -> writer.write(new CellReader(cells.buffer(), 0, cells.size())));
       }
+      pending.close();
+      add(writer.finish());
     }
   }
 
@@ -239,6 +192,7 @@ final class IcebergEdit implements TableEdit {
     }
     guard.end();
     writeSortedLoad();
+    writePending();
     Upkeep upkeep = table.type() == TableType.COPY_ON_WRITE ? copyOnWrite() : null;
     Commit commit =
         new Commit(
@@ -285,6 +239,7 @@ final class IcebergEdit implements TableEdit {
     guard.end();
     appenders.forEach(LoadAppender::close);
     takeSortedLoad().ifPresent(SortedLoad::close);
+    pending.close();
     files.end();
     if (!keepsFiles) {
       files.deleteAll();

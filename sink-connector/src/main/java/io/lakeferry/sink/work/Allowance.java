@@ -11,6 +11,8 @@ public final class Allowance {
   /** A row is held as it came, decoded, encoded again and compressed, and text takes double. */
   private static final int COPIES_OF_A_ROW = 6;
 
+  private static final int BYTES_PER_FILE = 4096;
+  private static final int BYTES_PER_FILE_COLUMN = 48;
   private static final ThreadLocal<@Nullable Allowance> CURRENT = new ThreadLocal<>();
   private static final Allowance UNBOUNDED = new Allowance(null, "", 0, Long.MAX_VALUE);
 
@@ -84,6 +86,23 @@ public final class Allowance {
 
   long maxRowBytes() {
     return budget == null ? Long.MAX_VALUE : budget.maxRowBytes();
+  }
+
+  /**
+   * Checks that a commit which has so many files can take another. Both formats' libraries need the
+   * descriptions of all of them in memory at once.
+   *
+   * @throws TableException if those would take more than a quarter of the heap
+   */
+  public void checkFiles(int files, int columns) {
+    long fileBytes = BYTES_PER_FILE + (long) BYTES_PER_FILE_COLUMN * columns;
+    if (budget != null && files * fileBytes > budget.maxCommitBytes()) {
+      throw new TableException(
+          ("Table %s cannot go on: one commit would write more than %d files, which this worker's"
+                  + " heap cannot describe. Choose a coarser partition.by or larger files, or give the"
+                  + " worker a larger heap, and restart the task. Nothing is lost.")
+              .formatted(table, files));
+    }
   }
 
   /** Begins a stretch of work that may meet rows which are too large for the allowance. */

@@ -75,6 +75,10 @@ public final class MemoryBudget {
     return heapBytes / 10;
   }
 
+  long maxCommitBytes() {
+    return heapBytes / 4;
+  }
+
   /**
    * Runs a job on this thread, once there is memory for it. A job within a job shares the allowance
    * of the outer one.
