@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -51,6 +52,8 @@ final class ConnectKeys {
   private static final Pattern HARMLESS_TO_ENVELOPES =
       Pattern.compile("transforms|topic\\.creation\\..+\\.cleanup\\.policy");
 
+  private static final String DEAD_LETTER_TOPIC = "errors.deadletterqueue.topic.name";
+
   private ConnectKeys() {}
 
   static boolean contains(String key) {
@@ -71,6 +74,16 @@ final class ConnectKeys {
                 .ifPresent(problems::add);
           }
         });
+    if (side == SettingsSpec.Side.SINK
+        && String.valueOf(config.get("errors.tolerance")).strip().equalsIgnoreCase("all")
+        && Objects.toString(config.get(DEAD_LETTER_TOPIC), "").isBlank()) {
+      problems.add(
+          new Problem(
+              "errors.tolerance",
+              "errors.tolerance=all would drop, unseen, each record that a converter cannot read. Remove it, or set "
+                  + DEAD_LETTER_TOPIC
+                  + "."));
+    }
     return problems;
   }
 
@@ -89,6 +102,9 @@ final class ConnectKeys {
     }
     if (key.equals("consumer.override.auto.offset.reset") && !value.equals("earliest")) {
       return Optional.of("would keep the sink from reading a topic from its start");
+    }
+    if (key.equals("consumer.override.isolation.level") && !value.equals("read_committed")) {
+      return Optional.of("would let the records of aborted transactions into the lake");
     }
     return Optional.empty();
   }
