@@ -140,7 +140,7 @@ record Layout(
         : schema.columns().get(schema.indexOf(level.by().column())).type();
   }
 
-  Layout withNote(String text) {
+  Layout withNote(@Nullable String text) {
     return new Layout(version, schema, names, levels, clusterBy, text, namesKey);
   }
 
@@ -173,7 +173,9 @@ record Layout(
                     namesKey));
   }
 
-  /** Without these columns. One that the shape names has to stay, and becomes optional. */
+  /**
+   * Without these columns or a note. One that the shape names has to stay, and becomes optional.
+   */
   Layout without(List<String> dropped) {
     List<Column> left = new ArrayList<>();
     for (Column column : schema.columns()) {
@@ -183,7 +185,7 @@ record Layout(
         left.add(new Column(column.name(), column.type(), true));
       }
     }
-    return only(new TableSchema(left, schema.key()));
+    return only(new TableSchema(left, schema.key())).withNote(null);
   }
 
   /** A float has another text once it is a double. */

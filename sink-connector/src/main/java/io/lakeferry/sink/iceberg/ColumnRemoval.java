@@ -13,6 +13,7 @@ import org.apache.iceberg.types.Types.NestedField;
 record ColumnRemoval(Draft draft, LiveFiles live, NewFiles output) {
   /** Most only leave the schema, and upkeep then erases their values from the files. */
   void apply(List<String> columns) {
+    draft.setNote(null);
     Layout before = draft.layout();
     Set<NestedField> dropped =
         columns.stream().map(before::field).filter(Objects::nonNull).collect(Collectors.toSet());

@@ -105,7 +105,7 @@ final class Draft {
     return Optional.ofNullable(note);
   }
 
-  void setNote(String note) {
+  void setNote(@Nullable String note) {
     this.note = note;
   }
 
