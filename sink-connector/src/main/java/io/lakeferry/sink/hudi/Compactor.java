@@ -7,6 +7,7 @@ import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.lake.TableType;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -23,11 +24,13 @@ final class Compactor {
 
   private final TableContext table;
   private final UpkeepSettings settings;
+  private final InstantSource clock;
   private final Executor background;
   private volatile @Nullable FutureTask<Boolean> latest;
   private volatile boolean stopped;
 
-  Compactor(TableContext table, UpkeepSettings settings, Executor background) {
+  Compactor(TableContext table, UpkeepSettings settings, InstantSource clock, Executor background) {
+    this.clock = clock;
     this.table = table;
     this.settings = settings;
     this.background = background;
@@ -55,7 +58,7 @@ final class Compactor {
     boolean routine =
         settings.compaction() != UpkeepSettings.Compaction.OFF
             && head.deltaCommits() >= settings.deltaCommits();
-    long erasedUpTo = System.currentTimeMillis() - settings.eraseWithinMs() / 2;
+    long erasedUpTo = clock.millis() - settings.eraseWithinMs() / 2;
     return slice
         .loggedSince()
         .filter(since -> routine || since.toEpochMilli() <= erasedUpTo)

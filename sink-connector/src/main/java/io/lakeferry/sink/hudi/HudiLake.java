@@ -13,6 +13,7 @@ import io.lakeferry.sink.parquet.FileLimits;
 import io.lakeferry.sink.parquet.FileOptions;
 import io.lakeferry.sink.shape.RowSorter;
 import io.lakeferry.sink.work.WorkDir;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -23,13 +24,26 @@ public final class HudiLake implements Lake {
   private final HudiSettings hudi;
   private final WorkDir workDir;
   private final Stores stores;
-  private final ExecutorService compactions = Threads.pool("compaction", 1);
+  private final InstantSource clock;
+  private final ExecutorService compactions;
 
   public HudiLake(SinkSettings settings, WorkDir workDir) {
-    this(settings, workDir, Stores.forWriting(new HudiSettings(settings), workDir));
+    this(
+        settings,
+        workDir,
+        Stores.forWriting(new HudiSettings(settings), workDir),
+        InstantSource.system(),
+        Threads.pool("compaction", 1));
   }
 
-  HudiLake(SinkSettings settings, WorkDir workDir, Stores stores) {
+  HudiLake(
+      SinkSettings settings,
+      WorkDir workDir,
+      Stores stores,
+      InstantSource clock,
+      ExecutorService compactions) {
+    this.clock = clock;
+    this.compactions = compactions;
     this.stores = stores;
     this.settings = settings;
     this.hudi = new HudiSettings(settings);
@@ -39,7 +53,7 @@ public final class HudiLake implements Lake {
   @Override
   public LakeTable table(LakeName name, TableId source) {
     Store store = stores.open(name);
-    HudiTimeline timeline = new HudiTimeline(hudi, name, source, store);
+    HudiTimeline timeline = new HudiTimeline(hudi, name, source, store, clock);
     FileLimits limits = FileLimits.of(settings, source);
     FileOptions options =
         new FileOptions(
@@ -61,7 +75,7 @@ public final class HudiLake implements Lake {
             RowSorter.memoryFor(settings.loadWorkers()));
     return new HudiTable(
         table,
-        new Compactor(table, settings.upkeep(source), compactions),
+        new Compactor(table, settings.upkeep(source), clock, compactions),
         new EmptyGroups(table, settings.upkeep(source)));
   }
 

@@ -2,6 +2,7 @@ package io.lakeferry.sink.hudi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakeferry.common.Threads;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
@@ -24,6 +25,7 @@ import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -32,7 +34,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericFixed;
@@ -60,6 +64,8 @@ final class HudiFixture extends LakeFixture {
   private final Map<String, String> defaults;
   private Optional<MemoryBucket> bucket = Optional.empty();
   private MemoryBucket.Network network = MemoryBucket.SOUND;
+  private InstantSource clock = InstantSource.system();
+  private Supplier<ExecutorService> background = () -> Threads.pool("compaction", 1);
 
   HudiFixture(Path folder, Map<String, String> defaults) {
     super(folder);
@@ -72,6 +78,17 @@ final class HudiFixture extends LakeFixture {
    */
   HudiFixture in(MemoryBucket objects) {
     bucket = Optional.of(objects);
+    return this;
+  }
+
+  /** Writers go by this clock from now on. */
+  HudiFixture on(InstantSource time) {
+    clock = time;
+    return this;
+  }
+
+  HudiFixture compactingOn(ExecutorService executor) {
+    background = () -> executor;
     return this;
   }
 
@@ -92,12 +109,14 @@ final class HudiFixture extends LakeFixture {
 
   @Override
   protected Lake openLake(Map<String, String> settings, WorkDir workDir) {
-    if (bucket.isEmpty()) {
-      return new HudiLake(settings(settings, base.toString()), workDir);
-    }
-    HudiSettings hudi = new HudiSettings(settings(settings, "s3a://bucket/lake"));
-    S3Lake s3 = new S3Lake(bucket.get().client(network), hudi.basePath(), Optional.of(workDir));
-    return new HudiLake(hudi.sink(), workDir, new Stores(hudi, Optional.of(s3)));
+    HudiSettings hudi =
+        new HudiSettings(
+            settings(settings, bucket.isEmpty() ? base.toString() : "s3a://bucket/lake"));
+    Optional<S3Lake> s3 =
+        bucket.map(
+            objects ->
+                new S3Lake(objects.client(network), hudi.basePath(), Optional.of(workDir), clock));
+    return new HudiLake(hudi.sink(), workDir, new Stores(hudi, s3), clock, background.get());
   }
 
   /** As the sink does, it lets the table look after itself after each commit. */
@@ -125,7 +144,8 @@ final class HudiFixture extends LakeFixture {
             new HudiSettings(settings(Map.of(), base.toString())),
             NAME,
             new TableId("public", "t"),
-            new LocalStore(root()))) {
+            new LocalStore(root()),
+            clock)) {
       return work.apply(timeline);
     }
   }

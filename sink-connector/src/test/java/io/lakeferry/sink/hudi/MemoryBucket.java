@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -27,8 +29,11 @@ import java.util.function.Supplier;
 final class MemoryBucket {
   static final Network SOUND = (writes, request) -> request.run();
 
+  private static final int PAGE = 1000;
+
   private final NavigableMap<String, Stored> objects = new TreeMap<>();
   private final Path folder;
+  private final InstantSource clock;
 
   /** What lies between a client and the bucket. */
   interface Network {
@@ -40,6 +45,11 @@ final class MemoryBucket {
   record Stored(byte[] bytes, Instant modified, String tag) {}
 
   MemoryBucket(Path folder) {
+    this(folder, InstantSource.system());
+  }
+
+  MemoryBucket(Path folder, InstantSource clock) {
+    this.clock = clock;
     this.folder = folder;
   }
 
@@ -64,7 +74,7 @@ final class MemoryBucket {
 
   private String store(String key, byte[] bytes) {
     // As in S3, equal contents have equal tags.
-    Stored object = new Stored(bytes, Instant.now(), UUID.nameUUIDFromBytes(bytes).toString());
+    Stored object = new Stored(bytes, clock.instant(), UUID.nameUUIDFromBytes(bytes).toString());
     store(key, object);
     return object.tag();
   }
@@ -148,14 +158,19 @@ final class MemoryBucket {
 
     @Override
     public List<Entry> children(String prefix) throws IOException {
-      return send(
-          false,
-          () ->
-              keysWithin(prefix).stream()
-                  .map(key -> prefix + key.substring(prefix.length()).replaceFirst("/.*", "/"))
-                  .distinct()
-                  .map(MemoryBucket.this::entry)
-                  .toList());
+      List<Entry> all =
+          send(
+              false,
+              () ->
+                  keysWithin(prefix).stream()
+                      .map(key -> prefix + key.substring(prefix.length()).replaceFirst("/.*", "/"))
+                      .distinct()
+                      .map(MemoryBucket.this::entry)
+                      .toList());
+      for (int more = all.size() / PAGE; more > 0; more--) {
+        send(false, () -> true);
+      }
+      return all;
     }
 
     @Override
@@ -168,6 +183,28 @@ final class MemoryBucket {
                   .limit(most)
                   .map(MemoryBucket.this::entry)
                   .toList());
+    }
+
+    @Override
+    public List<Entry> descendantsAfter(String prefix, String after, int most) throws IOException {
+      return send(
+          false,
+          () ->
+              objects.subMap(after, false, prefix + Character.MAX_VALUE, false).keySet().stream()
+                  .filter(key -> !key.endsWith("/"))
+                  .limit(most)
+                  .map(MemoryBucket.this::entry)
+                  .toList());
+    }
+
+    @Override
+    public void forEachDescendant(String prefix, Consumer<Entry> visitor) throws IOException {
+      List<Entry> page = descendantsAfter(prefix, prefix, PAGE);
+      page.forEach(visitor);
+      while (page.size() == PAGE) {
+        page = descendantsAfter(prefix, page.get(PAGE - 1).key(), PAGE);
+        page.forEach(visitor);
+      }
     }
 
     @Override

@@ -28,6 +28,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -284,7 +285,9 @@ class S3FaultsTest {
     Class<?>[] face = {ObjectStore.class};
     ObjectStore store =
         (ObjectStore) Proxy.newProxyInstance(getClass().getClassLoader(), face, careless);
-    try (S3Lake s3 = new S3Lake(store, S3Paths.parse("s3://bucket").get(), Optional.empty())) {
+    try (S3Lake s3 =
+        new S3Lake(
+            store, S3Paths.parse("s3://bucket").get(), Optional.empty(), InstantSource.system())) {
       assertThat(s3.validate()).singleElement().asString().contains("does not honour");
     }
     assertThat(lake.lake(Map.of()).validate()).isEmpty();

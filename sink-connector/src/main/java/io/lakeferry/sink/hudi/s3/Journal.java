@@ -1,5 +1,6 @@
 package io.lakeferry.sink.hudi.s3;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.sink.hudi.timeline.Store;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ final class Journal {
   private final Path path;
   private final String key;
   private final String prefix;
+  private Optional<String> leftAt = Optional.empty();
 
   Journal(S3Lake lake, Path root) {
     this.lake = lake;
@@ -51,6 +53,13 @@ final class Journal {
       carryOut(decision, found.get().tag());
     }
     throw busy();
+  }
+
+  /** Whether another writer has decided something since this one last asked or decided. */
+  boolean hasMovedTo(Optional<String> settled) {
+    boolean moved = !settled.equals(leftAt);
+    leftAt = settled;
+    return moved;
   }
 
   IOException busy() {
@@ -82,7 +91,7 @@ final class Journal {
       }
       tag = Optional.of(found.tag());
     }
-    carryOut(ours, tag.get());
+    leftAt = carryOut(ours, tag.get());
     return true;
   }
 
@@ -90,7 +99,8 @@ final class Journal {
     return Decision.fromJson(S3Paths.url(path), content.bytes());
   }
 
-  private void carryOut(Decision decision, String tag) throws IOException {
+  /** Returns the tag of the emptied journal, if it was this writer that emptied it. */
+  private Optional<String> carryOut(Decision decision, String tag) throws IOException {
     List<Step> steps = decision.steps();
     int from = 0;
     while (from < steps.size()) {
@@ -102,7 +112,7 @@ final class Journal {
       from = to;
     }
     // If this is refused, another writer has finished the same steps.
-    objects.putIf(key, Optional.of(tag), Decision.of(List.of()).toJson());
+    return objects.putIf(key, Optional.of(tag), Decision.of(List.of()).toJson());
   }
 
   private void take(Step step, String tag) throws IOException {
@@ -118,8 +128,8 @@ final class Journal {
     if (objects.copy(source, target)) {
       objects.delete(source);
     } else if (objects.head(target).isEmpty() && isAt(Optional.of(tag))) {
-      throw new IOException(
-          "%s needs %s, which is missing. If it was deleted, delete that journal and its table's folder, and give full.refresh a new value on the source."
+      throw new TableException(
+          "%s needs %s, which someone has deleted. Delete that journal and its table's folder, and give full.refresh a new value on the source."
               .formatted(S3Paths.url(path), source));
     }
   }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * The requests that tables need of one bucket. Each is atomic, and one that fails may still have
@@ -38,6 +39,12 @@ public interface ObjectStore extends AutoCloseable {
 
   /** The objects at any depth that are no folders, up to a number. */
   List<Entry> descendants(String prefix, int most) throws IOException;
+
+  /** The first objects within a prefix, at any depth, whose keys come after this one. */
+  List<Entry> descendantsAfter(String prefix, String after, int most) throws IOException;
+
+  /** Visits the objects at any depth that are no folders, and holds one page of them at a time. */
+  void forEachDescendant(String prefix, Consumer<Entry> visitor) throws IOException;
 
   void put(String key, byte[] bytes) throws IOException;
 

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +31,7 @@ public final class S3Lake implements AutoCloseable {
 
   private final ObjectStore objects;
   private final Path base;
+  private final InstantSource clock;
   private final Optional<WorkDir> workDir;
   private final ScheduledThreadPoolExecutor heartbeats =
       new ScheduledThreadPoolExecutor(1, Threads.factory("s3-claims"));
@@ -40,10 +43,12 @@ public final class S3Lake implements AutoCloseable {
     this(
         new SdkObjects(settings.connection(), S3Paths.bucket(settings.base())),
         settings.base(),
-        workDir);
+        workDir,
+        InstantSource.system());
   }
 
-  public S3Lake(ObjectStore objects, Path base, Optional<WorkDir> workDir) {
+  public S3Lake(ObjectStore objects, Path base, Optional<WorkDir> workDir, InstantSource clock) {
+    this.clock = clock;
     this.objects = objects;
     this.base = base;
     this.workDir = workDir;
@@ -97,6 +102,10 @@ public final class S3Lake implements AutoCloseable {
               .formatted(S3Paths.url(base), HudiSettings.BASE_PATH));
     }
     fences = true;
+  }
+
+  Instant now() {
+    return clock.instant();
   }
 
   ObjectStore objects() {

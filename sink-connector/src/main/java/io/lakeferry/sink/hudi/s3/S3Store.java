@@ -11,10 +11,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class S3Store implements Store {
   private static final int MOST_TRIES = 5;
+
+  /** Enough to take in an instant of another engine whose clock is somewhat behind. */
+  private static final int NEWEST_NAMES = 60;
+
   private static final Duration SWEEP_EVERY = Duration.ofMinutes(10);
 
   private final S3Lake lake;
@@ -36,6 +44,7 @@ final class S3Store implements Store {
   private final Object turn = new Object();
   private volatile @Nullable Changes changes;
   private volatile Instant nextSweep = Instant.EPOCH;
+  private boolean changedElsewhere;
 
   S3Store(S3Lake lake, Path root) {
     this.lake = lake;
@@ -76,14 +85,18 @@ final class S3Store implements Store {
   }
 
   @Override
-  public List<Path> filesUnder(Path folder, Predicate<String> enters) throws IOException {
-    return view().descendants(folder, Integer.MAX_VALUE).stream()
-        .map(entry -> pathOf(entry.key()))
-        .filter(
-            file ->
-                IntStream.range(folder.getNameCount(), file.getNameCount() - 1)
-                    .allMatch(level -> enters.test(file.getName(level).toString())))
-        .toList();
+  public void forEachFile(Path folder, Predicate<String> enters, Consumer<Path> visitor)
+      throws IOException {
+    view()
+        .forEachDescendant(
+            folder,
+            entry -> {
+              Path file = pathOf(entry.key());
+              if (IntStream.range(folder.getNameCount(), file.getNameCount() - 1)
+                  .allMatch(level -> enters.test(file.getName(level).toString()))) {
+                visitor.accept(file);
+              }
+            });
   }
 
   @Override
@@ -147,28 +160,28 @@ final class S3Store implements Store {
   /** It is a change like any other, so the owner cannot commit files that it has lost. */
   @Override
   public void sweep() throws IOException {
-    if (Instant.now().isAfter(nextSweep)) {
+    if (lake.now().isAfter(nextSweep)) {
       change(
           () -> {
             List<Path> abandoned = staging.abandoned();
             lake.forEach(abandoned, this::delete);
             return abandoned;
-          },
-          () -> {});
-      nextSweep = Instant.now().plus(SWEEP_EVERY);
+          });
+      nextSweep = lake.now().plus(SWEEP_EVERY);
     }
   }
 
   @Override
   public <T> T look(Work<T> work) throws IOException {
-    return change(work, () -> {});
+    return change(work);
   }
 
   @Override
-  public <T> T change(Work<T> work, Runnable undone) throws IOException {
+  public <T> T change(Work<T> work) throws IOException {
     synchronized (turn) {
       for (int tries = 0; tries < MOST_TRIES; tries++) {
         Optional<String> settled = journal.settle();
+        changedElsewhere |= journal.hasMovedTo(settled);
         boolean stands = false;
         try (Changes made = new Changes()) {
           Optional<T> result = attempt(work, made, settled);
@@ -177,13 +190,30 @@ final class S3Store implements Store {
             return result.get();
           }
         } finally {
-          if (!stands) {
-            undone.run();
-          }
+          changedElsewhere |= !stands;
         }
       }
       throw journal.busy();
     }
+  }
+
+  /** Other sinks show in the journal, and other engines at the end of the timeline. */
+  @Override
+  public boolean changedElsewhere(NavigableSet<String> timeline) throws IOException {
+    boolean changed = changedElsewhere;
+    changedElsewhere = false;
+    return changed || (!timeline.isEmpty() && changes().all().isEmpty() && !endsWith(timeline));
+  }
+
+  private boolean endsWith(NavigableSet<String> timeline) throws IOException {
+    String prefix = S3Paths.prefix(Store.timelineFolder(root));
+    String after = timeline.descendingSet().stream().skip(NEWEST_NAMES).findFirst().orElse("0");
+    Set<String> expected = timeline.tailSet(after, false);
+    return lake.objects().descendantsAfter(prefix, prefix + after, expected.size() + 1).stream()
+        .map(entry -> entry.key().substring(prefix.length()))
+        .filter(name -> Character.isDigit(name.charAt(0)))
+        .collect(Collectors.toSet())
+        .equals(expected);
   }
 
   /** Empty if it failed while another writer changed the table, which may be all that is wrong. */
@@ -286,7 +316,8 @@ final class S3Store implements Store {
   }
 
   /** Only a new table needs it: any other folder comes with its first file. */
-  void createFolder(Path folder) throws IOException {
+  @Override
+  public void createFolder(Path folder) throws IOException {
     if (folder.startsWith(unborn)) {
       changes().set(folder, new Changes.Folder());
     }

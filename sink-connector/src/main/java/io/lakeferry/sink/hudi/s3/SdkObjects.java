@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -104,19 +106,35 @@ final class SdkObjects implements ObjectStore {
 
   @Override
   public List<Entry> descendants(String prefix, int most) throws IOException {
+    return require(prefix, s3 -> list(s3, prefix, null, most).toList());
+  }
+
+  @Override
+  public List<Entry> descendantsAfter(String prefix, String after, int most) throws IOException {
+    return require(prefix, s3 -> list(s3, prefix, after, most).toList());
+  }
+
+  @Override
+  public void forEachDescendant(String prefix, Consumer<Entry> visitor) throws IOException {
+    require(
+        prefix,
+        s3 -> {
+          list(s3, prefix, null, Integer.MAX_VALUE).forEach(visitor);
+          return true;
+        });
+  }
+
+  private Stream<Entry> list(S3Client s3, String prefix, @Nullable String after, int most) {
     // A few more than asked for, since some may be folders.
     int page = (int) Math.min(PAGE, most + 15L);
-    return require(
-        prefix,
-        s3 ->
-            s3
-                .listObjectsV2Paginator(list -> list.bucket(bucket).prefix(prefix).maxKeys(page))
-                .contents()
-                .stream()
-                .map(SdkObjects::entry)
-                .filter(entry -> !entry.isFolder())
-                .limit(most)
-                .toList());
+    return s3
+        .listObjectsV2Paginator(
+            list -> list.bucket(bucket).prefix(prefix).startAfter(after).maxKeys(page))
+        .contents()
+        .stream()
+        .map(SdkObjects::entry)
+        .filter(entry -> !entry.isFolder())
+        .limit(most);
   }
 
   private static Entry entry(S3Object object) {

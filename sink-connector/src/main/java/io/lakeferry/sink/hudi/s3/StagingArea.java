@@ -132,7 +132,7 @@ final class StagingArea {
 
   /** The objects in the folders of dead writers. */
   List<Path> abandoned() throws IOException {
-    Instant cutoff = Instant.now().minus(DEAD_AFTER);
+    Instant cutoff = lake.now().minus(DEAD_AFTER);
     Set<Path> alive = new HashSet<>(folders.keySet());
     List<Path> files = new ArrayList<>();
     for (ObjectStore.Entry entry :

@@ -7,6 +7,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -157,9 +158,11 @@ public final class StoreFileSystem extends FileSystem {
 
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    List<java.nio.file.Path> files = List.of(own(path));
-    if (!store().isFile(own(path))) {
-      files = recursive ? store().filesUnder(own(path), name -> true) : List.of();
+    List<java.nio.file.Path> files = new ArrayList<>();
+    if (store().isFile(own(path))) {
+      files.add(own(path));
+    } else if (recursive) {
+      store().forEachFile(own(path), name -> true, files::add);
     }
     for (java.nio.file.Path file : files) {
       store().delete(file);

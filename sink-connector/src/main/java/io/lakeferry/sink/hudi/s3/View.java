@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** A bucket's objects as they will be once some changes are made. */
 record View(ObjectStore objects, Path unborn, Changes changes) {
@@ -73,6 +74,20 @@ record View(ObjectStore objects, Path unborn, Changes changes) {
     changed.forEach(
         (key, change) -> entries.compute(key, (any, old) -> asFile(key, change).orElse(null)));
     return List.copyOf(entries.values());
+  }
+
+  void forEachDescendant(Path folder, Consumer<ObjectStore.Entry> visitor) throws IOException {
+    Map<String, Changes.Change> changed = changes.within(folder);
+    if (!folder.startsWith(unborn)) {
+      objects.forEachDescendant(
+          S3Paths.prefix(folder),
+          entry -> {
+            if (!changed.containsKey(entry.key())) {
+              visitor.accept(entry);
+            }
+          });
+    }
+    changed.forEach((key, change) -> asFile(key, change).ifPresent(visitor));
   }
 
   boolean isFolder(Path path) throws IOException {

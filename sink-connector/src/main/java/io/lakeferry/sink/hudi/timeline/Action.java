@@ -1,5 +1,6 @@
 package io.lakeferry.sink.hudi.timeline;
 
+import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -57,6 +58,10 @@ record Action(String time, String kind, String completion, String file) {
 
   boolean isCompleted() {
     return !completion.isEmpty();
+  }
+
+  Instant completedAt() {
+    return InstantTimes.parse(completion);
   }
 
   boolean isCommit() {

@@ -2,31 +2,35 @@ package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The active timeline, as one listing of its folder shows it. */
 final class Actions {
   private final NavigableMap<String, Action> writes = new TreeMap<>();
   private final Map<String, Action> others = new HashMap<>();
+  private final List<Action> states = new ArrayList<>();
   private final List<String> leftovers = new ArrayList<>();
   private final String start;
   private String latest = "";
 
-  Actions(List<String> files) {
-    for (String file : files) {
-      Optional<Action> parsed = Action.parse(file);
-      if (parsed.isPresent()) {
-        add(parsed.get());
-      } else if (file.matches("[\\d_]+\\.clean\\b.*\\.[-0-9a-f]{36}")) {
-        leftovers.add(file);
-      }
-    }
+  /** Each file comes with what its name says, as parsing is the dearest part. */
+  Actions(Map<String, Optional<Action>> timeline) {
+    timeline.forEach(
+        (file, parsed) -> {
+          if (parsed.isPresent()) {
+            add(parsed.get());
+          } else if (file.matches("[\\d_]+\\.clean\\b.*\\.[-0-9a-f]{36}")) {
+            leftovers.add(file);
+          }
+        });
     // Hudi may archive what follows a savepoint.
     start =
         writes.keySet().stream()
@@ -36,10 +40,20 @@ final class Actions {
   }
 
   static Actions of(TableFolder table) throws IOException {
-    return new Actions(table.store().names(table.timeline()));
+    return new Actions(
+        table.timelineFiles().stream().collect(Collectors.toMap(file -> file, Action::parse)));
+  }
+
+  /** These actions, once this one has completed too. */
+  Actions with(Action completed) {
+    Map<String, Optional<Action>> timeline = new HashMap<>();
+    states.forEach(state -> timeline.put(state.file(), Optional.of(state)));
+    timeline.put(completed.file(), Optional.of(completed));
+    return new Actions(timeline);
   }
 
   private void add(Action action) {
+    states.add(action);
     if (action.writesFiles()) {
       writes.merge(action.time(), action, (a, b) -> a.isCompleted() ? a : b);
     } else {
@@ -68,6 +82,36 @@ final class Actions {
 
   List<Action> pendingCompactions() {
     return pendingWrites().stream().filter(a -> a.kind().equals(Action.COMPACTION)).toList();
+  }
+
+  List<Action> pendingCleans() {
+    return others().filter(a -> a.kind().equals(Action.CLEAN) && !a.isCompleted()).toList();
+  }
+
+  /** Whether something is pending that the sink leaves pending only if it dies. */
+  boolean awaitsOtherEngine() {
+    return Stream.concat(writes.values().stream(), others())
+        .anyMatch(action -> !action.isCompleted() && !action.kind().equals(Action.COMPACTION));
+  }
+
+  /** Whether any instant began at this time. */
+  boolean has(String time) {
+    return writes.containsKey(time) || others().anyMatch(other -> other.time().equals(time));
+  }
+
+  /**
+   * The files of the instants up to this time, in an order of deletion that never leaves a hole,
+   * nor an instant that seems unfinished.
+   */
+  List<String> filesUpTo(String time) {
+    return states.stream()
+        .filter(state -> state.time().compareTo(time) <= 0)
+        .sorted(
+            Comparator.comparing(Action::time)
+                .thenComparing(Action::isCompleted)
+                .thenComparing(Action::file))
+        .map(Action::file)
+        .toList();
   }
 
   /** Cleans, rollbacks, savepoints and the like. */

@@ -4,16 +4,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.hudi.client.timeline.versioning.v2.LSMTimelineWriter;
 import org.apache.hudi.common.table.timeline.HoodieArchivedTimeline;
-import org.apache.hudi.common.table.timeline.LSMTimeline;
 import org.apache.hudi.common.table.timeline.versioning.v2.ArchivedTimelineLoaderV2;
-import org.apache.hudi.table.HoodieJavaTable;
 
-/** Finds the sink's last commit after another engine has archived it, and shortens the archive. */
+/** Finds the sink's last commit after another engine has archived it. */
 final class Archive {
   private final List<Outcome> outcomes = new ArrayList<>();
   private String oursCompleted = "";
@@ -34,29 +30,6 @@ final class Archive {
             entry -> true,
             archive::add);
     return archive.oursCompleted.isEmpty() ? List.of() : archive.outcomes;
-  }
-
-  /** Drops the files with only older instants. Hudi deletes them a few archivings later. */
-  static void forgetBefore(String instant, HoodieJavaTable<?> hoodie) throws IOException {
-    List<String> files =
-        LSMTimeline.latestSnapshotManifest(
-                hoodie.getMetaClient(), hoodie.getMetaClient().getArchivePath())
-            .getFileNames()
-            .stream()
-            .sorted(Comparator.comparing(LSMTimeline::getMaxInstantTime))
-            .toList();
-    if (files.size() > 1 && LSMTimeline.getMaxInstantTime(files.get(0)).compareTo(instant) < 0) {
-      // The writer takes files out only while it puts one in, so the newest goes out and in again.
-      String newest = files.get(files.size() - 1);
-      List<String> dropped =
-          files.stream()
-              .filter(
-                  file ->
-                      file.equals(newest)
-                          || LSMTimeline.getMaxInstantTime(file).compareTo(instant) < 0)
-              .toList();
-      LSMTimelineWriter.getInstance(hoodie.getConfig(), hoodie).updateManifest(dropped, newest);
-    }
   }
 
   // Hudi reads the archive's files side by side, in any order.

@@ -2,6 +2,7 @@ package io.lakeferry.sink.hudi.timeline;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.sink.lake.ConflictException;
+import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
 import java.util.Optional;
 import java.util.Set;
@@ -33,8 +34,8 @@ record CommitConditions(TableFolder table, Snapshot now, Write write) {
     }
     if (now.disturbed() && !write.isReload()) {
       throw new TableException(
-          "%s was written to, rolled back or restored by someone else, so it may no longer match its source. Give full.refresh a new value on the source."
-              .formatted(table));
+          "%s %s, so it may no longer match its source. Give full.refresh a new value on the source."
+              .formatted(table, now.disturbance().orElseThrow()));
     }
   }
 
@@ -62,6 +63,21 @@ record CommitConditions(TableFolder table, Snapshot now, Write write) {
           "Building it anew would lose its savepoints: delete them, or set partition.by back.");
     }
     return true;
+  }
+
+  /**
+   * A new table in this one's place erases every version, which the source's own reload must not
+   * do. A load from elsewhere gets this far only with table.takeover.
+   */
+  void checkHistoryMayGo(Progress next, boolean requested) {
+    if (!requested
+        && now.state() instanceof TableState.Mirrored mirror
+        && mirror.progress().origin().equals(next.origin())
+        && mirror.progress().table().equals(next.table())) {
+      throw new TableException(
+          "%s was reloaded with other partition fields, or other types of them, and Hudi cannot change those and keep the table's old versions. Set partition.by back if you changed it, or give full.refresh a new value on the source to build the table anew without them."
+              .formatted(table));
+    }
   }
 
   private TableException otherPartitions(String remedy) {

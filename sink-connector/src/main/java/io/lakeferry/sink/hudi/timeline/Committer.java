@@ -5,11 +5,10 @@ import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TableType;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,7 +21,8 @@ record Committer(
     InstantTimes times) {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
 
-  void commit(Write write, TableState expected, Progress next) throws IOException {
+  void commit(Write write, TableState expected, Progress next, boolean requested)
+      throws IOException {
     DataFile.checkNames(write.files(), write.instant());
     Stamp stamp = Stamp.of(write, next);
     Snapshot now = reader.read();
@@ -35,12 +35,13 @@ record Committer(
     CommitConditions conditions = new CommitConditions(table, now, write);
     conditions.checkFiles();
     if (conditions.needsNewTable()) {
+      conditions.checkHistoryMayGo(next, requested);
       create(write, stamp, now);
       return;
     }
     if (write.replacesAll()) {
       for (Action compaction : now.actions().pendingCompactions()) {
-        new Rollback(table).undo(compaction);
+        new Rollback(table, times).undo(compaction);
       }
     }
     Action action = action(write);
@@ -54,6 +55,7 @@ record Committer(
     try {
       now.properties().get().follow(write);
     } catch (IOException e) {
+      table.listing().clear();
       LOG.warn("{}: the next commit will note the new key or order in hoodie.properties", table, e);
     }
   }
@@ -74,12 +76,13 @@ record Committer(
 
   /** After a failure: whether the commit stands after all. If not, it is taken back. */
   private boolean settle(Action action, Exception failure) {
+    table.listing().clear();
     try {
       if (Actions.of(table).write(action.time()).filter(Action::isCompleted).isPresent()) {
         table.store().sync(table.timeline());
         return true;
       }
-      new Rollback(table).undo(action);
+      new Rollback(table, times).undo(action);
     } catch (IOException e) {
       failure.addSuppressed(e);
     }
@@ -87,7 +90,7 @@ record Committer(
   }
 
   Snapshot recover(Snapshot now) throws IOException {
-    Rollback rollback = new Rollback(table);
+    Rollback rollback = new Rollback(table, times);
     List<Action> due = rollback.due(now);
     for (Action pending : due) {
       rollback.undo(pending);
@@ -106,6 +109,7 @@ record Committer(
           publish(unborn, action(write), write, stamp, now.withoutFiles());
           return unborn;
         };
+    table.listing().clear();
     table.store().install(build, table.properties());
   }
 
@@ -117,7 +121,7 @@ record Committer(
   private void publish(TableFolder into, Action action, Write write, Stamp stamp, Snapshot now)
       throws IOException {
     HoodieCommitMetadata metadata = CommitMetadata.of(write, stamp, now.groups(), table.store());
-    requestWrite(into, action, metadata);
+    into.request(action, metadata);
     if (write.arrangement().partitionFields().isEmpty()) {
       into.markPartition("", action.time());
     }
@@ -133,24 +137,9 @@ record Committer(
     if (Set.copyOf(now.groups().slices()).containsAll(slices)) {
       Action action = Action.pending(times.after(now.actions().latest()), Action.REPLACE);
       HoodieCommitMetadata metadata = CommitMetadata.ofDrop(slices, now.stamp().orElseThrow());
-      requestWrite(table, action, metadata);
+      table.request(action, metadata);
       complete(table, action, List.of(), metadata, now);
     }
-  }
-
-  private static void requestWrite(TableFolder into, Action action, HoodieCommitMetadata metadata)
-      throws IOException {
-    request(
-        into,
-        action,
-        HoodieRequestedReplaceMetadata.newBuilder()
-            .setOperationType(metadata.getOperationType().name())
-            .setExtraMetadata(Map.of(Rollback.OURS, "true"))
-            .build());
-  }
-
-  private static void request(TableFolder into, Action action, Object plan) throws IOException {
-    into.publishInstant(action.requestedFile(), HudiLibrary.serialize(plan));
   }
 
   private void complete(
@@ -160,12 +149,18 @@ record Committer(
       HoodieCommitMetadata metadata,
       Snapshot now)
       throws IOException {
-    byte[] content = HudiLibrary.serialize(metadata);
-    // It is empty, so the sync of its folder below is all that it needs.
-    into.store().touch(into.timeline().resolve(action.inflightFile()));
+    List<String> replaced =
+        metadata instanceof HoodieReplaceCommitMetadata replace
+            ? replace.getPartitionToReplaceFileIds().values().stream()
+                .flatMap(List::stream)
+                .toList()
+            : List.of();
+    into.markInflight(action);
     into.moveIn(files, action.time());
     String completion = times.after(InstantTimes.later(action.time(), now.actions().latest()));
-    into.publishInstant(action.completedFile(completion), content);
+    Action completed = Action.parse(action.completedFile(completion)).orElseThrow();
+    Outcome.addChecksum(metadata, completed, now.groups().after(completed, files, replaced));
+    into.publishInstant(completed.file(), HudiLibrary.serialize(metadata));
   }
 
   Optional<Compaction> planCompaction() throws IOException {
@@ -183,10 +178,9 @@ record Committer(
       return Optional.empty();
     }
     Compaction compaction = new Compaction(times.after(now.actions().latest()), slices);
-    request(
-        table,
-        Action.pending(compaction.instant(), Action.COMPACTION),
-        CompactionPlans.of(compaction));
+    table.publishInstant(
+        Action.pending(compaction.instant(), Action.COMPACTION).requestedFile(),
+        HudiLibrary.serialize(CompactionPlans.of(compaction)));
     return Optional.of(compaction);
   }
 
@@ -200,7 +194,7 @@ record Committer(
       throw new IllegalArgumentException("A compaction needs one base file for each slice");
     }
     Snapshot now = reader.read();
-    if (now.ours().isEmpty()) {
+    if (now.ours().isEmpty() || now.disturbed()) {
       return;
     }
     now = recover(now);
@@ -211,9 +205,11 @@ record Committer(
     HoodieCommitMetadata metadata =
         CommitMetadata.ofCompaction(files, schema, now.groups(), table.store());
     // An earlier try may have moved some of its files in.
-    for (String partition : files.stream().map(StagedFile::partition).distinct().toList()) {
-      new Rollback(table).deleteFilesOf(compaction.instant(), DataFile.in(table, partition));
-    }
+    table.delete(
+        now.groups().files().stream()
+            .filter(file -> file.instant().equals(compaction.instant()))
+            .toList());
+    now = reader.read();
     complete(table, Action.pending(compaction.instant(), Action.COMPACTION), files, metadata, now);
   }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,20 +30,28 @@ record DataFile(
     return root.resolve(partition).resolve(name);
   }
 
-  /** Lists every partition. */
-  static List<DataFile> in(TableFolder table) throws IOException {
-    List<DataFile> files = new ArrayList<>();
-    for (Path file : table.store().filesUnder(table.root(), name -> name.contains("="))) {
-      String partition = table.root().relativize(Disk.parent(file)).toString();
-      parse(partition, file.getFileName().toString()).ifPresent(files::add);
-    }
-    return files;
+  static DataFile base(String partition, String fileId, String instant) {
+    return new DataFile(
+        partition, fileId + "_0-0-0_" + instant + ".parquet", fileId, instant, false, 0);
   }
 
-  static List<DataFile> in(TableFolder table, String partition) throws IOException {
-    return table.store().names(table.root().resolve(partition)).stream()
-        .flatMap(name -> parse(partition, name).stream())
-        .toList();
+  static DataFile of(StagedFile staged) {
+    return parse(staged.partition(), staged.path().getFileName().toString()).orElseThrow();
+  }
+
+  /** Lists every partition, and holds only the files that are asked for. */
+  static List<DataFile> in(TableFolder table, Predicate<DataFile> wanted) throws IOException {
+    List<DataFile> files = new ArrayList<>();
+    table
+        .store()
+        .forEachFile(
+            table.root(),
+            name -> name.contains("="),
+            file -> {
+              String partition = table.root().relativize(Disk.parent(file)).toString();
+              parse(partition, file.getFileName().toString()).filter(wanted).ifPresent(files::add);
+            });
+    return files;
   }
 
   /** Readers go by names alone, so a wrong one would hide a file or show it too early. */

@@ -1,9 +1,12 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -12,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -19,6 +23,7 @@ import java.util.stream.Stream;
  * and read the archive, which is too slow to do at each commit.
  */
 final class FileGroups {
+  private final Path root;
   private final List<DataFile> files;
   private final Actions actions;
   private final Map<String, String> replacedAt;
@@ -26,6 +31,7 @@ final class FileGroups {
   private final Map<String, Slice> slices = new TreeMap<>();
 
   FileGroups(Path root, List<DataFile> files, Actions actions, Map<String, String> replacedAt) {
+    this.root = root;
     this.files = files;
     this.actions = actions;
     this.replacedAt = replacedAt;
@@ -39,11 +45,11 @@ final class FileGroups {
       group.stream()
           .filter(file -> !file.log())
           .max(Comparator.comparing(DataFile::instant))
-          .ifPresent(base -> slices.put(base.fileId(), sliceOn(root, base, group)));
+          .ifPresent(base -> slices.put(base.fileId(), sliceOn(base, group)));
     }
   }
 
-  private Slice sliceOn(Path root, DataFile base, List<DataFile> group) {
+  private Slice sliceOn(DataFile base, List<DataFile> group) {
     List<Path> logs =
         group.stream()
             .filter(DataFile::log)
@@ -58,6 +64,44 @@ final class FileGroups {
             .map(log -> log.path(root))
             .toList();
     return new Slice(base.partition(), base.fileId(), base.path(root), base.instant(), logs);
+  }
+
+  /** The groups once a commit has added these files and replaced these groups. */
+  FileGroups after(Action commit, List<StagedFile> added, Collection<String> replaced) {
+    Map<String, String> ends = new HashMap<>(replacedAt);
+    replaced.forEach(fileId -> ends.put(fileId, commit.time()));
+    Set<DataFile> all = new HashSet<>(files);
+    added.forEach(file -> all.add(DataFile.of(file)));
+    return new FileGroups(root, List.copyOf(all), actions.with(commit), ends);
+  }
+
+  /**
+   * Stands for the files of the current version. Readers go by what is in the folders, so without
+   * it a deleted file would silently bring its group's version before back.
+   */
+  String checksum() {
+    long count = 0;
+    long sum = 0;
+    for (Slice slice : slices.values()) {
+      for (Path file : slice.files()) {
+        count++;
+        sum += Integer.toUnsignedLong(file.getFileName().toString().hashCode());
+      }
+    }
+    return count + ":" + sum;
+  }
+
+  List<DataFile> files() {
+    return files;
+  }
+
+  /** The groups that have any file, of whichever version. */
+  Set<String> storedIds() {
+    return files.stream().map(DataFile::fileId).collect(Collectors.toSet());
+  }
+
+  Optional<Action> replacedBy(String fileId) {
+    return Optional.ofNullable(replacedAt.get(fileId)).flatMap(actions::write);
   }
 
   /** This includes groups without a base file, which only other engines write. */
@@ -91,8 +135,11 @@ final class FileGroups {
     return files.stream().filter(file -> actions.isStray(file.instant())).toList();
   }
 
-  /** The files that no savepoint needs, nor any version from this instant on. */
-  List<DataFile> obsolete(String earliest) {
+  /**
+   * The files that no savepoint needs, nor any version from this instant on, each with the time at
+   * which new queries stopped reading it.
+   */
+  Map<DataFile, Instant> obsolete(String earliest) {
     List<String> savepoints =
         actions.others().filter(a -> a.kind().equals(Action.SAVEPOINT)).map(Action::time).toList();
     List<DataFile> committed =
@@ -104,7 +151,7 @@ final class FileGroups {
         starts.add(file.instant());
       }
     }
-    List<DataFile> obsolete = new ArrayList<>();
+    Map<DataFile, Instant> obsolete = new HashMap<>();
     for (DataFile file : committed) {
       NavigableSet<String> starts = Objects.requireNonNull(versions.get(file.fileId()));
       String next = starts.higher(file.log() ? completion(file.instant()) : file.instant());
@@ -114,7 +161,7 @@ final class FileGroups {
           && savepoints.stream()
               .noneMatch(
                   at -> file.instant().compareTo(at) <= 0 && at.compareTo(completion(end)) < 0)) {
-        obsolete.add(file);
+        obsolete.put(file, InstantTimes.parse(completion(end)));
       }
     }
     return obsolete;

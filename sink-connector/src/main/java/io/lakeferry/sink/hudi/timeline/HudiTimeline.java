@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.storage.HoodieStorage;
@@ -21,14 +22,16 @@ public final class HudiTimeline implements Timeline {
   private final TableFolder table;
   private final HudiLibrary hudi;
   private final Store store;
-  private final InstantTimes times = new InstantTimes();
+  private final InstantTimes times;
   private final SnapshotReader reader;
 
   private final Committer committer;
   private final Upkeep upkeep;
 
   /** This touches no file, and takes the store over. */
-  public HudiTimeline(HudiSettings settings, LakeName name, TableId source, Store store) {
+  public HudiTimeline(
+      HudiSettings settings, LakeName name, TableId source, Store store, InstantSource clock) {
+    times = new InstantTimes(clock);
     this.store = store;
     TableType type = settings.sink().tableType(source);
     table = TableFolder.in(store, name);
@@ -76,13 +79,12 @@ public final class HudiTimeline implements Timeline {
   }
 
   private Actions actions() throws IOException {
-    // What is no table is refused when it is read or committed to.
-    return store.isFilled(table.timeline()) ? Actions.of(table) : new Actions(List.of());
+    return reader.read().actions();
   }
 
   @Override
-  public void commit(Write write, TableState expected, Progress next) {
-    locked("committed to", () -> committer.commit(write, expected, next));
+  public void commit(Write write, TableState expected, Progress next, boolean requested) {
+    locked("committed to", () -> committer.commit(write, expected, next, requested));
   }
 
   @Override
@@ -107,13 +109,13 @@ public final class HudiTimeline implements Timeline {
             "cleaned",
             () -> {
               store.sweep();
-              return store.look(() -> upkeep.isDue(reader.read()));
+              return store.look(() -> upkeep.isDue(reader.readAndSample()));
             });
     if (due) {
       locked(
           "cleaned",
           () -> {
-            Snapshot now = reader.read();
+            Snapshot now = reader.readClosely();
             if (upkeep.isDue(now)) {
               upkeep.run(committer.recover(now));
             }
@@ -136,7 +138,7 @@ public final class HudiTimeline implements Timeline {
   }
 
   private <T> T lockedGet(String verb, Store.Work<T> work) {
-    return attempt(verb, () -> store.change(work, reader::forgetFiles));
+    return attempt(verb, () -> store.change(work));
   }
 
   private <T> T look(String verb, Store.Work<T> work) {

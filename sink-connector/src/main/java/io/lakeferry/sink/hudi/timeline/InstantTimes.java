@@ -1,6 +1,7 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -11,7 +12,16 @@ final class InstantTimes {
   private static final DateTimeFormatter FORMAT =
       HoodieInstantTimeGenerator.MILLIS_INSTANT_TIME_FORMATTER;
 
+  private final InstantSource clock;
   private String last = "";
+
+  InstantTimes(InstantSource clock) {
+    this.clock = clock;
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
 
   static String later(String a, String b) {
     return a.compareTo(b) >= 0 ? a : b;
@@ -26,11 +36,15 @@ final class InstantTimes {
     return LocalDateTime.parse(exact, FORMAT).toInstant(ZoneOffset.UTC);
   }
 
+  static String next(String time) {
+    return of(parse(time).toEpochMilli() + 1);
+  }
+
   synchronized String after(String time) {
     String floor = later(last, time);
-    String next = of(System.currentTimeMillis());
+    String next = of(clock.millis());
     if (next.compareTo(floor) <= 0) {
-      next = of(parse(floor).toEpochMilli() + 1);
+      next = next(floor);
     }
     last = next;
     return next;

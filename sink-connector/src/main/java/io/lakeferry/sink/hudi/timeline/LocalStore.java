@@ -6,22 +6,26 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 
 /** A table on a local or mounted file system, changed by renames under the system's file lock. */
 public final class LocalStore implements Store {
   private static final Duration LOCK_PATIENCE = Duration.ofSeconds(30);
+  private static final String TOKEN = "last-change";
   private static final int BUFFER_BYTES = 64 << 10;
 
   private final Path root;
@@ -31,6 +35,7 @@ public final class LocalStore implements Store {
   private final Path former;
   private final Duration lockPatience;
   private final Staging staging;
+  private final ChangeDetector detector;
 
   /** This touches no file. */
   public LocalStore(Path root) {
@@ -44,6 +49,7 @@ public final class LocalStore implements Store {
     this.former = own.resolve("old-table");
     this.lockPatience = lockPatience;
     this.staging = new Staging(own);
+    this.detector = new ChangeDetector(root);
   }
 
   @Override
@@ -70,17 +76,21 @@ public final class LocalStore implements Store {
   }
 
   @Override
-  public List<Path> filesUnder(Path folder, Predicate<String> enters) throws IOException {
-    List<Path> files = new ArrayList<>();
-    for (String name : names(folder)) {
-      Path path = folder.resolve(name);
-      if (enters.test(name) && Files.isDirectory(path)) {
-        files.addAll(filesUnder(path, enters));
-      } else {
-        files.add(path);
+  public void forEachFile(Path folder, Predicate<String> enters, Consumer<Path> visitor)
+      throws IOException {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      for (Path path : entries) {
+        if (enters.test(path.getFileName().toString()) && Files.isDirectory(path)) {
+          forEachFile(path, enters, visitor);
+        } else {
+          visitor.accept(path);
+        }
       }
+    } catch (NoSuchFileException e) {
+      // A folder that is missing has no files.
+    } catch (DirectoryIteratorException e) {
+      throw new IOException(e.getMessage(), e);
     }
-    return files;
   }
 
   @Override
@@ -148,19 +158,46 @@ public final class LocalStore implements Store {
 
   @Override
   public <T> T look(Work<T> work) throws IOException {
-    T seen = work.run();
+    T seen;
+    synchronized (detector) {
+      detector.check(lockFolder().resolve(TOKEN));
+      seen = work.run();
+    }
     // A table that is being exchanged, or whose writer died at that, only seems to be missing.
-    return Files.exists(former) ? change(work, () -> {}) : seen;
+    return Files.exists(former) ? change(work) : seen;
   }
 
   @Override
-  public <T> T change(Work<T> work, Runnable undone) throws IOException {
+  public <T> T change(Work<T> work) throws IOException {
     Disk.createFolder(own);
-    TableLock lock = TableLock.acquire(own, lockPatience);
+    Path shared = lockFolder();
+    TableLock lock = TableLock.acquire(shared, lockPatience);
     try (lock) {
-      settleExchange();
-      return work.run();
+      synchronized (detector) {
+        settleExchange();
+        detector.beginChange(shared.resolve(TOKEN));
+        T result = work.run();
+        detector.endChange(shared.resolve(TOKEN));
+        return result;
+      }
     }
+  }
+
+  /** Writers that reach one table by different names, through a link, must share one lock. */
+  private Path lockFolder() throws IOException {
+    return Files.isSymbolicLink(root) && Files.exists(root)
+        ? Store.ownFolder(root.toRealPath())
+        : own;
+  }
+
+  @Override
+  public boolean changedElsewhere(NavigableSet<String> timeline) {
+    return detector.takeChange();
+  }
+
+  @Override
+  public void createFolder(Path folder) throws IOException {
+    Disk.createFolder(folder);
   }
 
   @Override
@@ -187,12 +224,22 @@ public final class LocalStore implements Store {
   @Override
   public void prune(Path folder, String marker) throws IOException {
     Path left = folder;
-    while (!left.equals(root) && names(left).stream().allMatch(marker::equals)) {
+    while (!left.equals(root) && holdsOnly(left, marker)) {
       Files.deleteIfExists(left.resolve(marker));
       Files.deleteIfExists(left);
       left = Disk.parent(left);
     }
     Disk.sync(left);
+  }
+
+  /** It stops at the first other name, since a partition may hold a day of expired files. */
+  private static boolean holdsOnly(Path folder, String name) throws IOException {
+    try (DirectoryStream<Path> others =
+        Files.newDirectoryStream(folder, entry -> !entry.endsWith(name))) {
+      return !others.iterator().hasNext();
+    } catch (NoSuchFileException e) {
+      return true;
+    }
   }
 
   @Override

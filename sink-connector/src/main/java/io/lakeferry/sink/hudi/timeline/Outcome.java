@@ -1,28 +1,39 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a completed instant did, as far as the sink cares.
  *
- * @param partitions those that it wrote files to
+ * @param replaced the partition of each file group that it replaced
+ * @param checksum {@link FileGroups#checksum} of the version that it made, if the sink made it
+ * @param repeats whether it only stands in for archived commits: see {@link ReplacedGroups}
  */
 record Outcome(
     Action action,
     String operation,
     Optional<Stamp> stamp,
-    List<String> replaced,
-    Set<String> partitions) {
+    Map<String, String> replaced,
+    Optional<String> checksum,
+    boolean repeats) {
+  private static final String FILES = "lakeferry.files";
+
+  /** The instant is part of it, since other engines may copy extra metadata to their commits. */
+  static void addChecksum(HoodieCommitMetadata metadata, Action commit, FileGroups after) {
+    metadata.addMetadata(FILES, commit.time() + ":" + after.checksum());
+  }
+
   static Outcome of(Action action, byte[] content) throws IOException {
     if (content.length == 0 || !action.isCommit()) {
-      return of(action, null, null, List.of(), null);
+      return of(action, null, null, Map.of());
     }
     if (action.kind().equals(Action.REPLACE)) {
       var replace =
@@ -30,35 +41,31 @@ record Outcome(
               content, org.apache.hudi.avro.model.HoodieReplaceCommitMetadata.class);
       Map<String, List<String>> ids =
           Objects.requireNonNullElse(replace.getPartitionToReplaceFileIds(), Map.of());
-      return of(
-          action,
-          replace.getOperationType(),
-          replace.getExtraMetadata(),
-          ids.values().stream().flatMap(List::stream).toList(),
-          replace.getPartitionToWriteStats());
+      Map<String, String> replaced = new HashMap<>();
+      ids.forEach((partition, groups) -> groups.forEach(id -> replaced.put(id, partition)));
+      return of(action, replace.getOperationType(), replace.getExtraMetadata(), replaced);
     }
     var commit =
         HudiLibrary.deserialize(content, org.apache.hudi.avro.model.HoodieCommitMetadata.class);
-    return of(
-        action,
-        commit.getOperationType(),
-        commit.getExtraMetadata(),
-        List.of(),
-        commit.getPartitionToWriteStats());
+    return of(action, commit.getOperationType(), commit.getExtraMetadata(), Map.of());
   }
 
   private static Outcome of(
       Action action,
       @Nullable String operation,
-      @Nullable Map<String, String> extra,
-      List<String> replaced,
-      @Nullable Map<String, ?> written) {
+      @Nullable Map<String, String> extraOrNull,
+      Map<String, String> replaced) {
+    Map<String, String> extra = Objects.requireNonNullElse(extraOrNull, Map.of());
+    String prefix = action.time() + ":";
     return new Outcome(
         action,
         Objects.requireNonNullElse(operation, ""),
-        Stamp.in(Objects.requireNonNullElse(extra, Map.of())),
+        Stamp.in(extra),
         replaced,
-        written == null ? Set.of() : Set.copyOf(written.keySet()));
+        Optional.ofNullable(extra.get(FILES))
+            .filter(files -> files.startsWith(prefix))
+            .map(files -> files.substring(prefix.length())),
+        extra.containsKey(ReplacedGroups.REPEATS));
   }
 
   /** Whether the sink wrote rows here. A table service may have copied the stamp. */
@@ -79,7 +86,8 @@ record Outcome(
   }
 
   private boolean isService() {
-    return is(WriteOperationType.COMPACT)
+    return repeats
+        || is(WriteOperationType.COMPACT)
         || is(WriteOperationType.LOG_COMPACT)
         || is(WriteOperationType.CLUSTER);
   }

@@ -1,54 +1,95 @@
 package io.lakeferry.sink.hudi.timeline;
 
 import io.lakeferry.common.model.TableId;
-import io.lakeferry.sink.UpkeepSettings;
+import io.lakeferry.sink.RetentionPolicy;
 import io.lakeferry.sink.hudi.HudiSettings;
 import io.lakeferry.sink.lake.TableType;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /**
- * What the retention settings mean for one table now, in the terms of Hudi's services.
+ * What a retention policy means for one table at one moment.
  *
- * @param commits how many of the newest are within either limit
  * @param earliest the oldest version that stays readable; empty if there is nothing before it
- * @param keepMin how many commits archiving leaves
- * @param keepMax how many commits there may be before archiving begins
+ * @param archiveUpTo the last commit to archive now; empty if archiving is not due
  */
 record Retention(
-    int commits, Optional<Action> earliest, int keepMin, int keepMax, boolean archiveDue) {
+    RetentionPolicy policy, Instant now, Optional<Action> earliest, Optional<Action> archiveUpTo) {
+  /** A long timeline is shortened over many turns, so that none holds the table's commits up. */
+  private static final int MAX_ARCHIVED_AT_ONCE = 200;
 
-  static Retention of(HudiSettings settings, TableId source, Actions actions) {
+  /** Archiving writes a Parquet file, which is too dear to do every few commits. */
+  private static final int MIN_BATCH_AT_CAP = 20;
+
+  /** A query of the oldest version may look for its schema in the commits before it. */
+  private static final int SPARE_COMMITS = 2;
+
+  static Retention of(HudiSettings settings, TableId source, Snapshot table, Instant now) {
+    RetentionPolicy policy = policy(settings, source, table);
+    Actions actions = table.actions();
     List<Action> all = actions.commits();
-    UpkeepSettings upkeep = settings.sink().upkeep(source);
-    long ageMs = upkeep.retention().ageMs();
-    String cutoff = InstantTimes.of(Math.max(0, System.currentTimeMillis() - ageMs));
-    int expired =
-        (int)
-            all.stream().takeWhile(c -> ageMs == 0 || c.completion().compareTo(cutoff) < 0).count();
-    int commits = Math.max(upkeep.retention().minVersions(), all.size() - expired);
-    // A version's age counts from the commit that follows it.
-    int first =
-        Math.min(
-            Math.min(all.size() - commits, expired - 1),
-            lastBefore(all, actions.pendingWrites().stream()));
+    int first = 0;
+    int unpinned = lastBefore(all, actions.pendingWrites().stream());
+    while (first < unpinned
+        && !policy.keeps(all.size() - 1 - first, ageMs(all.get(first + 1).completedAt(), now))) {
+      first++;
+    }
 
-    int batch = settings.keepMaxCommits() - settings.keepMinCommits();
-    int keepMin = Math.max(settings.keepMinCommits(), commits + 2);
+    int keepMin = settings.keepMinCommits();
     if (settings.sink().tableType(source) == TableType.MERGE_ON_READ) {
       // The delta commits that make a compaction due are counted on the active timeline.
-      int counted = Math.min(upkeep.deltaCommits(), actions.deltaCommits());
+      int counted = Math.min(settings.sink().upkeep(source).deltaCommits(), actions.deltaCommits());
       keepMin = Math.max(keepMin, counted + 1);
     }
-    int unpinned = lastBefore(all, actions.others().filter(a -> a.kind().equals(Action.SAVEPOINT)));
+    int batch = settings.keepMaxCommits() - settings.keepMinCommits();
+    if (policy.maxVersions().isPresent()) {
+      batch = Math.max(batch, MIN_BATCH_AT_CAP);
+    }
+    // Readers take an archived commit for an unfinished one if any active instant is older.
+    Stream<Action> pins =
+        actions.others().filter(a -> a.kind().equals(Action.SAVEPOINT) || !a.isCompleted());
+    int count =
+        Math.min(Math.min(all.size() - keepMin, first - SPARE_COMMITS), lastBefore(all, pins));
     return new Retention(
-        commits,
+        policy,
+        now,
         first > 0 ? Optional.of(all.get(first)) : Optional.empty(),
-        keepMin,
-        keepMin + batch,
-        Math.min(all.size() - keepMin, Math.min(first, unpinned)) > batch);
+        count > batch
+            ? lastWithRoomAfter(all.subList(0, Math.min(count, MAX_ARCHIVED_AT_ONCE)), actions)
+            : Optional.empty());
+  }
+
+  /** The settings' policy, made longer by what was asked for in Hudi's own terms. */
+  static RetentionPolicy policy(HudiSettings settings, TableId source, Snapshot table) {
+    RetentionPolicy given = settings.sink().upkeep(source).retention();
+    OptionalInt cap = given.maxVersions();
+    if (cap.isPresent()) {
+      cap = OptionalInt.of(Math.max(cap.getAsInt(), settings.keepMinCommits()));
+    }
+    RetentionPolicy policy =
+        new RetentionPolicy(given.minVersions(), given.ageMs(), cap, given.maxAgeMs());
+    return table.properties().map(own -> own.retention().extend(policy)).orElse(policy);
+  }
+
+  /** Whether a query that began before this time may still be running. */
+  boolean protectsQueriesFrom(Instant time) {
+    return ageMs(time, now) < policy.ageMs();
+  }
+
+  private static long ageMs(Instant time, Instant now) {
+    return Math.max(0, Duration.between(time, now).toMillis());
+  }
+
+  /** {@link ReplacedGroups} needs the instant that follows the last archived commit. */
+  private static Optional<Action> lastWithRoomAfter(List<Action> commits, Actions actions) {
+    return commits.stream()
+        .filter(commit -> !actions.has(InstantTimes.next(commit.time())))
+        .reduce((earlier, later) -> later);
   }
 
   /** The index of the last commit that began before all of these. */

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * Removes instants that never completed. No reader has seen their files, so they leave no rollback
  * instant behind; any such instant is someone else's. The caller is within {@link Store#change}.
  */
-record Rollback(TableFolder table) {
+record Rollback(TableFolder table, InstantTimes times) {
   /** Stored in a requested instant. Ours are pending only while their writer has the lock. */
   static final String OURS = "lakeferry.pending";
 
@@ -42,7 +42,7 @@ record Rollback(TableFolder table) {
     try {
       Path requested = table.timeline().resolve(pending.requestedFile());
       Instant since = table.store().modified(requested);
-      return since.plus(OTHERS_PRESUMED_DEAD).isBefore(Instant.now())
+      return since.plus(OTHERS_PRESUMED_DEAD).isBefore(times.now())
           || new String(table.store().read(requested), StandardCharsets.ISO_8859_1).contains(OURS);
     } catch (NoSuchFileException e) {
       // Every writer makes that file first and removes it last.
@@ -53,13 +53,9 @@ record Rollback(TableFolder table) {
   /** Each step may be repeated after a crash: the files go before the instant that names them. */
   void undo(Action pending) throws IOException {
     LOG.info("{}: removing the unfinished {} {}", table, pending.kind(), pending.time());
-    deleteFilesOf(pending.time(), DataFile.in(table));
+    table.delete(DataFile.in(table, file -> file.instant().equals(pending.time())));
     table.deleteInstant(pending.inflightFile());
     table.deleteInstant(pending.requestedFile());
     table.store().sync(table.timeline());
-  }
-
-  void deleteFilesOf(String instant, List<DataFile> among) throws IOException {
-    table.delete(among.stream().filter(file -> file.instant().equals(instant)).toList());
   }
 }

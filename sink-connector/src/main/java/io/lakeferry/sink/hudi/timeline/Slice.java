@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The current files of one file group: a base file, and the log files that apply to it, in order.
@@ -12,6 +13,10 @@ import java.util.Optional;
  */
 public record Slice(
     String partition, String fileId, Path baseFile, String baseInstant, List<Path> logFiles) {
+
+  List<Path> files() {
+    return Stream.concat(Stream.of(baseFile), logFiles.stream()).toList();
+  }
 
   /** When the first log was written, and so since when some rows are hidden rather than gone. */
   public Optional<Instant> loggedSince() {

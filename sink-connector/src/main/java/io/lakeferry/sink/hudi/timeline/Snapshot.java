@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
  *
  * @param properties empty if there is no table
  * @param ours the sink's last commit
- * @param disturbed whether someone else has written rows, rolled back or restored since then
+ * @param disturbance what someone else has done to the rows since then, to follow the table's name
  * @param compactions those that are pending
  */
 record Snapshot(
@@ -22,8 +22,13 @@ record Snapshot(
     FileGroups groups,
     TableState state,
     Optional<Outcome> ours,
-    boolean disturbed,
-    List<Compaction> compactions) {
+    Optional<String> disturbance,
+    List<Compaction> compactions,
+    ExpiredFiles expired) {
+
+  boolean disturbed() {
+    return disturbance.isPresent();
+  }
 
   Optional<Stamp> stamp() {
     return ours.flatMap(Outcome::stamp);
@@ -50,7 +55,7 @@ record Snapshot(
   /** For the first commit of a table that takes this one's place. */
   Snapshot withoutFiles() {
     FileGroups none = new FileGroups(Path.of(""), List.of(), actions, Map.of());
-    return new Snapshot(properties, actions, none, state, ours, disturbed, List.of());
+    return new Snapshot(properties, actions, none, state, ours, disturbance, List.of(), expired);
   }
 
   Head head() {
@@ -60,6 +65,6 @@ record Snapshot(
         groups.slices(),
         compacting(),
         actions.deltaCommits(),
-        ours.map(commit -> InstantTimes.parse(commit.action().completion())));
+        ours.map(commit -> commit.action().completedAt()));
   }
 }

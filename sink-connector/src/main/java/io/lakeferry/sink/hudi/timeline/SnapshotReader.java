@@ -9,73 +9,174 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table from its listings, and opens only the instants that it has not just read. */
+/**
+ * Reads a table. It lists the folders only if someone else may have changed them, and opens only
+ * the instants that it has not just read. Used only within {@link Store#look} and {@link
+ * Store#change}.
+ */
 final class SnapshotReader {
   private final TableFolder table;
   private final TableType type;
   private final Path base;
   private final HudiLibrary hudi;
-  private final Listing listing;
   private Map<Action, Outcome> known = Map.of();
   private Map<Action, Outcome> used = new HashMap<>();
+  private Map<String, Compaction> plans = Map.of();
   private @Nullable Action archivedBefore;
   private List<Outcome> archived = List.of();
+  private int nextSample = ThreadLocalRandom.current().nextInt();
 
   SnapshotReader(TableFolder table, TableType type, Path base, HudiLibrary hudi) {
     this.table = table;
     this.type = type;
     this.base = base;
     this.hudi = hudi;
-    this.listing = new Listing(table);
   }
 
-  /** The next read lists every partition. */
-  synchronized void forgetFiles() {
-    listing.forget();
+  Snapshot read() throws IOException {
+    Optional<Listing> cached = table.listing().get();
+    boolean changed =
+        table.store().changedElsewhere(cached.map(Listing::timelineFiles).orElseGet(TreeSet::new));
+    if (cached.isPresent() && !changed && cached.get().properties().isCurrent()) {
+      Snapshot now = snapshot(cached.get());
+      // The end of another engine's work could fall into one of our own changes, and so not show.
+      if (!now.actions().awaitsOtherEngine() || hasSameTimeline(cached.get())) {
+        return now;
+      }
+    }
+    return list();
   }
 
-  synchronized Snapshot read() throws IOException {
+  /**
+   * For a step that deletes files. It compares the whole timeline, since a new savepoint is named
+   * for an old commit, and so escapes a look at the newest names.
+   */
+  Snapshot readClosely() throws IOException {
+    Optional<Listing> cached = table.listing().get();
+    if (cached.isPresent() && !hasSameTimeline(cached.get())) {
+      table.listing().clear();
+    }
+    return read();
+  }
+
+  /** Also looks for one file of the current version, each in turn, as anyone may delete one. */
+  Snapshot readAndSample() throws IOException {
+    Snapshot now = read();
+    List<Path> files = now.groups().slices().stream().flatMap(s -> s.files().stream()).toList();
+    return files.isEmpty()
+            || table.store().isFile(files.get(Math.floorMod(nextSample++, files.size())))
+        ? now
+        : list();
+  }
+
+  private boolean hasSameTimeline(Listing listing) throws IOException {
+    return listing.timelineFiles().equals(Set.copyOf(table.timelineFiles()));
+  }
+
+  private Snapshot list() throws IOException {
+    table.listing().clear();
+    plans = Map.of();
+    archivedBefore = null;
+    ExpiredFiles expired = new ExpiredFiles(table);
+    Optional<TableProperties> properties = TableProperties.read(table, type, base);
+    if (properties.isEmpty()) {
+      Actions none = new Actions(Map.of());
+      return new Snapshot(
+          properties,
+          none,
+          new FileGroups(table.root(), List.of(), none, Map.of()),
+          new TableState.Vacant(),
+          Optional.empty(),
+          Optional.empty(),
+          List.of(),
+          expired);
+    }
+    // The timeline comes first, so that the files of its completed instants are in place.
+    Listing listing = new Listing(properties.get(), expired);
+    table.timelineFiles().forEach(listing::addTimelineFile);
+    Predicate<DataFile> isExpired = expired.load();
+    DataFile.in(table, isExpired.negate()).forEach(listing::add);
+    Snapshot now = snapshot(listing);
+    if ((now.ours().isEmpty() || now.disturbed()) && !expired.isEmpty()) {
+      // A rollback may have made expired files current again, and a reload has to replace those.
+      DataFile.in(table, isExpired).forEach(listing::add);
+      now = snapshot(listing);
+    }
+    table.listing().set(listing);
+    return now;
+  }
+
+  private Snapshot snapshot(Listing listing) throws IOException {
+    Optional<Snapshot> kept = listing.snapshot();
+    if (kept.isPresent()) {
+      return kept.get();
+    }
     known = used;
     used = new HashMap<>();
-    Optional<TableProperties> properties = TableProperties.read(table, type, base);
-    Actions actions = properties.isPresent() ? Actions.of(table) : new Actions(List.of());
+    Actions actions = listing.actions();
     List<Action> commits = actions.commits();
-    List<DataFile> files =
-        properties.filter(TableProperties::isPartitioned).isPresent()
-            ? listing.files(actions, this::outcome)
-            : DataFile.in(table, "");
-    FileGroups groups = new FileGroups(table.root(), files, actions, replacedAt(commits));
+    FileGroups groups = new FileGroups(table.root(), listing.files(), actions, replacedAt(commits));
     List<Outcome> recent = backToOurs(commits);
     Optional<Outcome> ours = recent.stream().filter(Outcome::isOurs).findFirst();
-    TableState state;
-    boolean disturbed = false;
-    if (ours.isPresent()) {
-      Action last = ours.get().action();
-      String progress = ours.get().stamp().orElseThrow().progress();
-      state = new TableState.Mirrored(Progress.fromJson(table.name(), progress));
-      disturbed =
-          recent.stream().anyMatch(outcome -> outcome.disturbs(last))
-              || actions.others().anyMatch(a -> a.undoes() && a.time().compareTo(last.time()) > 0);
-    } else {
-      state = groups.liveIds().isEmpty() ? new TableState.Vacant() : new TableState.Foreign();
+    // The sink's own tables appear with their first commit, so any other is someone else's.
+    TableState state =
+        ours.flatMap(Outcome::stamp)
+            .<TableState>map(
+                stamp -> new TableState.Mirrored(Progress.fromJson(table.name(), stamp.progress())))
+            .orElseGet(TableState.Foreign::new);
+    Snapshot now =
+        new Snapshot(
+            Optional.of(listing.properties()),
+            actions,
+            groups,
+            state,
+            ours,
+            ours.flatMap(last -> disturbance(last.action(), recent, actions, groups)),
+            compactions(actions),
+            listing.expired());
+    listing.keep(now);
+    return now;
+  }
+
+  private static Optional<String> disturbance(
+      Action ours, List<Outcome> recent, Actions actions, FileGroups groups) {
+    if (recent.stream().anyMatch(outcome -> outcome.disturbs(ours))
+        || actions.others().anyMatch(a -> a.undoes() && a.time().compareTo(ours.time()) > 0)) {
+      return Optional.of("was written to, rolled back or restored by someone else");
     }
-    List<Compaction> compactions = new ArrayList<>();
-    for (Action pending : actions.pendingCompactions()) {
-      CompactionPlans.read(table, pending).ifPresent(compactions::add);
+    return recent
+        .get(0)
+        .checksum()
+        .filter(committed -> !committed.equals(groups.checksum()))
+        .map(any -> "has lost data files of its last commit, or holds files that no commit wrote");
+  }
+
+  private List<Compaction> compactions(Actions actions) throws IOException {
+    Map<String, Compaction> pending = new LinkedHashMap<>();
+    for (Action action : actions.pendingCompactions()) {
+      Optional<Compaction> plan = Optional.ofNullable(plans.get(action.time()));
+      (plan.isPresent() ? plan : CompactionPlans.read(table, action))
+          .ifPresent(found -> pending.put(action.time(), found));
     }
-    return new Snapshot(properties, actions, groups, state, ours, disturbed, compactions);
+    plans = pending;
+    return List.copyOf(pending.values());
   }
 
   private Map<String, String> replacedAt(List<Action> commits) throws IOException {
     Map<String, String> times = new HashMap<>();
     for (Action commit : commits) {
       if (commit.kind().equals(Action.REPLACE)) {
-        outcome(commit).replaced().forEach(fileId -> times.put(fileId, commit.time()));
+        outcome(commit).replaced().keySet().forEach(fileId -> times.put(fileId, commit.time()));
       }
     }
     return times;
@@ -103,7 +204,7 @@ final class SnapshotReader {
     return recent;
   }
 
-  private Outcome outcome(Action commit) throws IOException {
+  Outcome outcome(Action commit) throws IOException {
     Outcome outcome = used.getOrDefault(commit, known.get(commit));
     if (outcome == null) {
       byte[] content = table.readInstant(commit.file());

@@ -6,6 +6,8 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 
@@ -32,6 +34,10 @@ public interface Store extends AutoCloseable {
     return ownFolder(root).resolve("new-table");
   }
 
+  static Path timelineFolder(Path root) {
+    return TableFolder.timelineOf(root);
+  }
+
   /** The URL by which Hudi knows a path. */
   String url(Path path);
 
@@ -41,8 +47,9 @@ public interface Store extends AutoCloseable {
   /** The names in a folder; none if it is missing. */
   List<String> names(Path folder) throws IOException;
 
-  /** The files in a folder, and in the folders below it that have the names asked for. */
-  List<Path> filesUnder(Path folder, Predicate<String> enters) throws IOException;
+  /** Visits the files in a folder, and in the folders below it that have the names asked for. */
+  void forEachFile(Path folder, Predicate<String> enters, Consumer<Path> visitor)
+      throws IOException;
 
   boolean isFile(Path path) throws IOException;
 
@@ -72,16 +79,25 @@ public interface Store extends AutoCloseable {
   /** Deletes the staging folders of dead writers. */
   void sweep() throws IOException;
 
-  /** Runs work that only reads. It may be run more than once. */
+  /** Runs work that only reads, never beside other work of this store. It may be run again. */
   <T> T look(Work<T> work) throws IOException;
 
   /**
    * Runs work as if no other writer did meanwhile. Only such work may call the methods that follow,
    * and readers see their effects in the order of the calls. It may be run more than once.
-   *
-   * @param undone called when changes that the work has seen were not made after all
    */
-  <T> T change(Work<T> work, Runnable undone) throws IOException;
+  <T> T change(Work<T> work) throws IOException;
+
+  /**
+   * Whether the table may differ from what the work of this store has seen and made of it since the
+   * last call: another writer was at it, or a change failed. Its cost does not depend on the number
+   * of files. Called within {@link #look} or {@link #change}.
+   *
+   * @param timeline the names of the instants' files, as the caller knows them
+   */
+  boolean changedElsewhere(NavigableSet<String> timeline) throws IOException;
+
+  void createFolder(Path folder) throws IOException;
 
   /** Makes a file appear whole or not at all. */
   void publish(Path file, byte[] content) throws IOException;

@@ -6,21 +6,29 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
-/** Where the parts of one table are. */
-record TableFolder(LakeName name, Path root, Store store) {
+/** Where the parts of one table are. Its changes also go into the listing that is cached. */
+record TableFolder(LakeName name, Path root, Store store, ListingCache listing) {
   private static final String PARTITION_MARKER = ".hoodie_partition_metadata";
 
   static TableFolder in(Store store, LakeName name) {
-    return new TableFolder(name, store.root(), store);
+    return new TableFolder(name, store.root(), store, new ListingCache());
   }
 
   static Path propertiesOf(Path root) {
     return root.resolve(HoodieTableMetaClient.METAFOLDER_NAME)
         .resolve(HoodieTableConfig.HOODIE_PROPERTIES_FILE);
+  }
+
+  static Path timelineOf(Path root) {
+    return root.resolve(HoodieTableMetaClient.METAFOLDER_NAME)
+        .resolve(HoodieTableMetaClient.TIMELINEFOLDER_NAME);
   }
 
   Path own() {
@@ -29,7 +37,7 @@ record TableFolder(LakeName name, Path root, Store store) {
 
   /** Where the table is put together before it exists. */
   TableFolder unborn() {
-    return new TableFolder(name, Store.unbornFolder(root), store);
+    return new TableFolder(name, Store.unbornFolder(root), store, new ListingCache());
   }
 
   String url() {
@@ -45,7 +53,16 @@ record TableFolder(LakeName name, Path root, Store store) {
   }
 
   Path timeline() {
-    return meta().resolve(HoodieTableMetaClient.TIMELINEFOLDER_NAME);
+    return timelineOf(root);
+  }
+
+  Path expiredFiles() {
+    return meta().resolve("lakeferry-expired");
+  }
+
+  /** Lists the timeline's folder. */
+  List<String> timelineFiles() throws IOException {
+    return store.names(timeline()).stream().filter(Listing::isTimelineFile).toList();
   }
 
   byte[] readInstant(String file) throws IOException {
@@ -54,10 +71,34 @@ record TableFolder(LakeName name, Path root, Store store) {
 
   void publishInstant(String file, byte[] content) throws IOException {
     store.publish(timeline().resolve(file), content);
+    listing.get().ifPresent(names -> names.addTimelineFile(file));
+  }
+
+  /** Begins a write. */
+  void request(Action action, HoodieCommitMetadata metadata) throws IOException {
+    publishInstant(
+        action.requestedFile(),
+        HudiLibrary.serialize(
+            HoodieRequestedReplaceMetadata.newBuilder()
+                .setOperationType(metadata.getOperationType().name())
+                .setExtraMetadata(Map.of(Rollback.OURS, "true"))
+                .build()));
+  }
+
+  /** The file is empty, so the next sync of its folder is all that it needs. */
+  void markInflight(Action action) throws IOException {
+    store.touch(timeline().resolve(action.inflightFile()));
+    listing.get().ifPresent(names -> names.addTimelineFile(action.inflightFile()));
   }
 
   void deleteInstant(String file) throws IOException {
     store.delete(timeline().resolve(file));
+    listing.get().ifPresent(names -> names.removeTimelineFile(file));
+  }
+
+  void publish(DataFile file, byte[] content) throws IOException {
+    store.publish(file.path(root), content);
+    listing.get().ifPresent(names -> names.add(file));
   }
 
   void moveIn(List<StagedFile> files, String instant) throws IOException {
@@ -68,6 +109,7 @@ record TableFolder(LakeName name, Path root, Store store) {
     for (StagedFile file : files) {
       Path folder = root.resolve(file.partition());
       store.move(file.path(), folder.resolve(file.path().getFileName()));
+      listing.get().ifPresent(names -> names.add(DataFile.of(file)));
       for (; folder.startsWith(root); folder = Disk.parent(folder)) {
         changed.add(folder);
       }
@@ -91,6 +133,9 @@ record TableFolder(LakeName name, Path root, Store store) {
   void delete(List<DataFile> files) throws IOException {
     for (DataFile file : files) {
       store.delete(file.path(root));
+    }
+    if (!files.isEmpty()) {
+      listing.get().ifPresent(names -> names.remove(files));
     }
     for (String partition : files.stream().map(DataFile::partition).distinct().toList()) {
       store.prune(root.resolve(partition), PARTITION_MARKER);

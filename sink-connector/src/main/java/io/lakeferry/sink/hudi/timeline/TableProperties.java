@@ -61,7 +61,8 @@ final class TableProperties {
     }
     // Hudi's own writers keep only the backup while they change the file.
     Path backup = table.meta().resolve(HoodieTableConfig.HOODIE_PROPERTIES_FILE_BACKUP);
-    if (!properties.load(table.properties()) && !properties.load(backup)) {
+    if (store.isFile(table.meta())
+        || (!properties.load(table.properties()) && !properties.load(backup))) {
       throw properties.refusal("is a folder that is neither empty nor a Hudi table", ELSEWHERE);
     }
     properties.check(type);
@@ -69,9 +70,6 @@ final class TableProperties {
   }
 
   private boolean load(Path file) throws IOException {
-    if (table.store().isFile(table.meta())) {
-      return false;
-    }
     try {
       values.load(new ByteArrayInputStream(table.store().read(file)));
       return !values.isEmpty();
@@ -127,13 +125,19 @@ final class TableProperties {
     return new TableException("%s %s. %s".formatted(table, cause, remedy));
   }
 
+  /** Whether the file still says the same. */
+  boolean isCurrent() throws IOException {
+    TableProperties stored = new TableProperties(table);
+    return stored.load(table.properties()) && Map.copyOf(stored.values).equals(Map.copyOf(values));
+  }
+
+  TableRetention retention() {
+    return TableRetention.in(values);
+  }
+
   /** Separated by commas; empty for a keyless table. */
   String keyFields() {
     return values.getProperty(KEY_FIELDS, "");
-  }
-
-  boolean isPartitioned() {
-    return !values.getProperty(PARTITION_FIELDS, "").isEmpty();
   }
 
   boolean hasFieldsOf(Arrangement wanted) {
@@ -168,9 +172,16 @@ final class TableProperties {
 
   private static void describe(Write write, Properties values) {
     Map.of(
-            KEY_FIELDS, String.join(",", write.keyFields()),
-            PARTITION_TYPES, write.arrangement().partitionTypes(),
-            SORT_FIELDS, String.join(",", write.arrangement().sortFields()))
+            HoodieTableConfig.KEY_GENERATOR_TYPE.key(),
+            keyGenerator(write).name(),
+            HoodieTableConfig.KEY_GENERATOR_CLASS_NAME.key(),
+            "",
+            KEY_FIELDS,
+            String.join(",", write.keyFields()),
+            PARTITION_TYPES,
+            write.arrangement().partitionTypes(),
+            SORT_FIELDS,
+            String.join(",", write.arrangement().sortFields()))
         .forEach((key, value) -> values.compute(key, (any, old) -> value.isEmpty() ? null : value));
   }
 
@@ -190,7 +201,6 @@ final class TableProperties {
         HoodieTableMetaClient.newTableBuilder()
             .setTableName(name)
             .setTableType(type.name())
-            .setKeyGeneratorType(keyGenerator(write).name())
             .setRecordMergeMode(RecordMergeMode.COMMIT_TIME_ORDERING)
             .setBaseFileFormat("PARQUET")
             .setPopulateMetaFields(true)

@@ -37,10 +37,15 @@ public interface Timeline extends AutoCloseable {
    * Publishes the files, the schema and the progress together, or nothing. It creates the table if
    * that is missing, and a reload with other partition fields takes the old table's place.
    *
+   * @param requested whether the user asked for this reload, so that it may erase the old table
    * @throws ConflictException if the state is not the expected one, the instant is no longer free,
    *     or a slice that the write is built on has changed other than by a compaction
    */
-  void commit(Write write, TableState expected, Progress next);
+  void commit(Write write, TableState expected, Progress next, boolean requested);
+
+  default void commit(Write write, TableState expected, Progress next) {
+    commit(write, expected, next, true);
+  }
 
   /** Takes file groups out of the table, unless its state or one of their slices has changed. */
   void drop(List<Slice> slices, TableState expected);

@@ -73,10 +73,10 @@ class RefusalTest {
   }
 
   @Test
-  void someoneElsesRowsAreForeignAndKeepTheirKey() throws Exception {
+  void someoneElsesTableIsForeignEvenWhileEmptyAndKeepsItsKey() throws Exception {
     TableProperties.create(
         table.folder, "orders", TableType.MERGE_ON_READ, table.write(true), table.hudi);
-    assertThat(table.timeline.head().state()).isEqualTo(new TableState.Vacant());
+    assertThat(table.timeline.head().state()).isEqualTo(new TableState.Foreign());
     table.other(Action.DELTA_COMMIT, WriteOperationType.INSERT);
     table.folder.moveIn(table.stage(table.actions().commits().get(0).time(), "a", "+logOnly"), "0");
     assertThat(table.timeline.head().state()).isEqualTo(new TableState.Foreign());

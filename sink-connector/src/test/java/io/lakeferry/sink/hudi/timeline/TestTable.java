@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,6 +42,10 @@ final class TestTable implements AutoCloseable {
   final HudiLibrary hudi;
 
   TestTable(Path base, String... settings) {
+    this(base, InstantSource.system(), settings);
+  }
+
+  TestTable(Path base, InstantSource clock, String... settings) {
     Map<String, String> config = new HashMap<>(Map.of("hudi.base.path", base.toString()));
     for (String setting : settings) {
       config.put(setting.split("=")[0], setting.split("=")[1]);
@@ -48,7 +53,7 @@ final class TestTable implements AutoCloseable {
     HudiSettings parsed = new HudiSettings(new SinkSettings(HudiSettings.SPEC.parse(config)));
     Store store = new LocalStore(parsed.tablePath(NAME), Duration.ofMillis(300));
     hudi = new HudiLibrary(Map.of(), store);
-    timeline = new HudiTimeline(parsed, NAME, SOURCE, store);
+    timeline = new HudiTimeline(parsed, NAME, SOURCE, store, clock);
     folder = TableFolder.in(store, NAME);
   }
 
@@ -149,7 +154,11 @@ final class TestTable implements AutoCloseable {
   }
 
   List<String> dataInstants() throws IOException {
-    return DataFile.in(folder).stream().map(DataFile::instant).distinct().sorted().toList();
+    return DataFile.in(folder, any -> true).stream()
+        .map(DataFile::instant)
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   /** Every file of the table, with its size. */

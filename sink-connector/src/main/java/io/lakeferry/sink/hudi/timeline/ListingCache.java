@@ -1,0 +1,23 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import java.lang.ref.SoftReference;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a table's listing softly, since a worker may have thousands of tables. */
+final class ListingCache {
+  private SoftReference<@Nullable Listing> listing = new SoftReference<>(null);
+
+  Optional<Listing> get() {
+    return Optional.ofNullable(listing.get());
+  }
+
+  void set(Listing current) {
+    listing = new SoftReference<>(current);
+  }
+
+  /** The next read lists the table again. */
+  void clear() {
+    listing.clear();
+  }
+}

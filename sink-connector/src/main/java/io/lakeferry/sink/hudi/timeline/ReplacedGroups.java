@@ -1,0 +1,71 @@
+package io.lakeferry.sink.hudi.timeline;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
+import org.apache.hudi.common.model.WriteOperationType;
+
+/**
+ * Keeps replaced file groups out of queries while their files wait. Readers learn only from the
+ * active timeline that a group was replaced, and would show its rows again once that commit is
+ * archived. The caller is within {@link Store#change}.
+ */
+record ReplacedGroups(TableFolder table) {
+  /** In the extra metadata of an instant that only repeats what archived commits replaced. */
+  static final String REPEATS = "lakeferry.repeats";
+
+  /**
+   * Gives each replaced group among these files a last version without rows. That is for a query
+   * which listed the timeline just before an archiving: Hudi passes over a replace commit that is
+   * gone by the time it is opened.
+   *
+   * @return the new files, which wait as long as the others
+   */
+  Map<DataFile, Instant> markEmpty(Map<DataFile, Instant> waiting, FileGroups groups)
+      throws IOException {
+    Map<DataFile, Instant> marks = new HashMap<>();
+    for (DataFile file : waiting.keySet()) {
+      groups
+          .replacedBy(file.fileId())
+          .ifPresent(
+              replace ->
+                  marks.put(
+                      DataFile.base(file.partition(), file.fileId(), replace.time()),
+                      replace.completedAt()));
+    }
+    marks.keySet().removeAll(waiting.keySet());
+    for (DataFile mark : marks.keySet()) {
+      table.publish(mark, EmptyBaseFile.content());
+    }
+    return marks;
+  }
+
+  /**
+   * Before the commits up to this one are archived, puts an instant right after it that replaces
+   * their groups again, as far as those still have files. It is then the timeline's first, so it
+   * counts for every version that can be queried, and it leaves no hole.
+   */
+  void repeatAfter(Action last, List<Outcome> archived, Snapshot now) throws IOException {
+    HoodieReplaceCommitMetadata metadata = new HoodieReplaceCommitMetadata();
+    Set<String> stored = now.groups().storedIds();
+    archived.stream()
+        .flatMap(outcome -> outcome.replaced().entrySet().stream())
+        .filter(
+            group -> stored.contains(group.getKey()) || now.expired().hasFilesOf(group.getKey()))
+        .distinct()
+        .forEach(group -> metadata.addReplaceFileId(group.getValue(), group.getKey()));
+    if (metadata.getPartitionToReplaceFileIds().isEmpty()) {
+      return;
+    }
+    metadata.setOperationType(WriteOperationType.INSERT_OVERWRITE);
+    metadata.addMetadata(REPEATS, "true");
+    Action action = Action.pending(InstantTimes.next(last.time()), Action.REPLACE);
+    // It completes first, as an old instant that is pending would make time travel fail.
+    table.publishInstant(action.completedFile(action.time()), HudiLibrary.serialize(metadata));
+    table.request(action, metadata);
+  }
+}
