@@ -9,7 +9,6 @@ import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.sink.LakeSinkConnector;
 import io.lakeferry.sink.SinkSettings;
-import io.lakeferry.sink.document.DocumentTable;
 import io.lakeferry.sink.iceberg.IcebergSinkConnector;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeName;
@@ -17,9 +16,9 @@ import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableState;
+import io.lakeferry.sink.mirror.SinkContext;
 import io.lakeferry.sink.sequence.LoadForecast;
 import io.lakeferry.sink.sequence.Ownership;
-import io.lakeferry.sink.shape.ShapeCheckedTable;
 import io.lakeferry.sink.work.WorkDir;
 import io.lakeferry.sink.write.HistoryForm;
 import io.lakeferry.source.SourceSettings;
@@ -165,10 +164,7 @@ final class SinkTrial implements AutoCloseable {
   }
 
   private LakeTable open(Lake lake, LakeName name, TableId table) {
-    return ShapeCheckedTable.around(
-        new DocumentTable(lake.table(name, table), table),
-        table,
-        config.sinkSettings().shape(table));
+    return SinkContext.checked(lake.table(name, table), config.sinkSettings(), table);
   }
 
   @Override

@@ -1,21 +1,27 @@
 package io.lakeferry.cli.verify;
 
 import io.lakeferry.cli.servers.ConnectClient;
+import io.lakeferry.cli.status.Status;
+import io.lakeferry.cli.status.StatusReader;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.lake.Cursor;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.offset.TableOffset;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Asks a Connect cluster for the source's stored offsets, and whether both connectors run. */
-record ConnectWitness(ConnectClient connect, String source, String sink) implements Witness {
+record ConnectWitness(URI url, ConnectClient connect, String source, String sink)
+    implements Witness {
   static Map<String, String> config(ConnectClient connect, String name) {
     String path = URLEncoder.encode(name, StandardCharsets.UTF_8).replace("+", "%20");
     Map<String, String> config = new TreeMap<>();
@@ -57,13 +63,13 @@ record ConnectWitness(ConnectClient connect, String source, String sink) impleme
     return (sentAll || sourceRuns) && (hasAllSent || sinkRuns) ? Standing.BEHIND : Standing.STOPPED;
   }
 
-  @Override
-  public Optional<String> objection(TableId table) {
-    return connect
-        .streamOffset(source)
-        .flatMap(stream -> find(stream, table))
-        .filter(offset -> offset.phase() == TableOffset.Phase.SET_ASIDE)
-        .map(offset -> "The source has set it aside. See ./lakeferry status, or the worker's log.");
+  /** The tables that {@code status} shows as not going on. */
+  Map<TableId, Status.TableStatus> troubledTables() {
+    try (StatusReader status = new StatusReader(url, Set.of(source, sink))) {
+      return status.read().tables().stream()
+          .filter(table -> table.phase().isTrouble())
+          .collect(Collectors.toMap(Status.TableStatus::id, table -> table, (one, other) -> one));
+    }
   }
 
   private static Optional<TableOffset> find(StreamOffset stream, TableId table) {

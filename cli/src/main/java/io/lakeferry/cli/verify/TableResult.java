@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What came of one table.
  *
- * @param reason why it is neither equal nor different, or why only some keys were decided
+ * @param reason why it is neither equal nor different, why only some keys were decided, or why the
+ *     pipeline does not advance it
  * @param counts null unless it was compared
  * @param differences the first few
  * @param undecided the first few
@@ -55,6 +56,11 @@ record TableResult(
       long undecided,
       long changing,
       long kept) {}
+
+  TableResult withReason(String more) {
+    String both = reason == null ? more : reason + " " + more;
+    return new TableResult(table, verdict, both, counts, differences, undecided);
+  }
 
   static TableResult notCompared(TableId table, Verdict verdict, String reason) {
     return new TableResult(table.toString(), verdict, reason, null, List.of(), List.of());

@@ -3,6 +3,8 @@ package io.lakeferry.cli.verify;
 import io.lakeferry.cli.config.PipelineConfig;
 import io.lakeferry.cli.lake.LakeReader;
 import io.lakeferry.cli.lake.LakeVersion;
+import io.lakeferry.cli.status.Phase;
+import io.lakeferry.cli.status.Status;
 import io.lakeferry.cli.verify.TableResult.Verdict;
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.Threads;
@@ -23,6 +25,7 @@ import io.lakeferry.source.database.ShapeChangedException;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.database.UnavailableException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -39,6 +42,7 @@ final class Verifier implements AutoCloseable {
   private final SourceSettings source;
   private final SinkSettings sink;
   private final Witness witness;
+  private final Map<TableId, Status.TableStatus> troubled;
   private final Limits limits;
   private final Narrator narrator;
   private final Database database;
@@ -46,10 +50,17 @@ final class Verifier implements AutoCloseable {
   private final ExecutorService readers;
   private final ExecutorService comparers = Threads.pool("verify", TABLES_AT_ONCE);
 
-  Verifier(PipelineConfig config, Witness witness, Limits limits, Narrator narrator) {
+  /** {@code troubled} has the tables that are known not to go on. */
+  Verifier(
+      PipelineConfig config,
+      Witness witness,
+      Map<TableId, Status.TableStatus> troubled,
+      Limits limits,
+      Narrator narrator) {
     this.source = config.sourceSettings();
     this.sink = config.sinkSettings();
     this.witness = witness;
+    this.troubled = troubled;
     this.limits = limits;
     this.narrator = narrator;
     this.database = config.source().kind().open().apply(config.source().settings());
@@ -65,8 +76,19 @@ final class Verifier implements AutoCloseable {
   /** Hands over the results in the tables' order. */
   void compare(List<TableStatus> tables, WorkDir folder, Consumer<TableResult> results) {
     List<Future<TableResult>> running =
-        tables.stream().map(table -> comparers.submit(() -> attempt(table, folder))).toList();
+        tables.stream().map(table -> comparers.submit(() -> judge(table, folder))).toList();
     running.forEach(result -> results.accept(Futures.result(result)));
+  }
+
+  /** A table that is set aside may happen to be equal, but is no mirror any more. */
+  private TableResult judge(TableStatus table, WorkDir folder) {
+    Optional<Status.TableStatus> trouble = Optional.ofNullable(troubled.get(table.id()));
+    Optional<String> complaint = trouble.flatMap(Status.TableStatus::complaint);
+    if (trouble.filter(status -> status.phase() == Phase.SET_ASIDE).isPresent()) {
+      return TableResult.notCompared(table.id(), Verdict.UNDECIDED, complaint.orElseThrow());
+    }
+    TableResult result = attempt(table, folder);
+    return complaint.map(result::withReason).orElse(result);
   }
 
   /** A table may be altered meanwhile, and the lake may clean up the version that was pinned. */
@@ -130,7 +152,7 @@ final class Verifier implements AutoCloseable {
       WorkDir folder) {
     TableId id = usable.id();
     Optional<LakeVersion> first = current.get();
-    Optional<String> obstacle = witness.objection(id).or(() -> obstacle(usable, name, first));
+    Optional<String> obstacle = obstacle(usable, name, first);
     if (obstacle.isPresent()) {
       return TableResult.notCompared(id, Verdict.UNDECIDED, obstacle.get());
     }

@@ -9,6 +9,7 @@ import io.lakeferry.cli.config.WorkerNote;
 import io.lakeferry.cli.lake.LibraryOutput;
 import io.lakeferry.cli.servers.ConnectClient;
 import io.lakeferry.cli.servers.ServerException;
+import io.lakeferry.cli.status.Status;
 import io.lakeferry.cli.verify.TableResult.Verdict;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.work.WorkDir;
@@ -169,9 +170,13 @@ public final class VerifyCommand implements Callable<Integer> {
     List<TableResult> results = new ArrayList<>();
     VerifyText text = new VerifyText(command().getOut());
     Narrator narrator = new Narrator(command().getErr());
+    Optional<ConnectWitness> cluster = cluster(config);
+    Witness witness = atRest ? Witness.AT_REST : cluster.<Witness>map(c -> c).orElse(Witness.NONE);
+    Map<TableId, Status.TableStatus> troubled =
+        cluster.map(ConnectWitness::troubledTables).orElse(Map.of());
     try (WorkDir folder = new WorkDir(workDir, Long.MAX_VALUE);
         LibraryOutput unused = new LibraryOutput(folder.newFile("reader"));
-        Verifier verifier = new Verifier(config, witness(config), limits(config), narrator)) {
+        Verifier verifier = new Verifier(config, witness, troubled, limits(config), narrator)) {
       verifier.compare(
           chosen(verifier.tables()),
           folder,
@@ -216,20 +221,20 @@ public final class VerifyCommand implements Callable<Integer> {
     return table.table().equals(name) || table.toString().equals(name);
   }
 
-  private Witness witness(PipelineConfig config) {
-    if (atRest) {
-      return Witness.AT_REST;
-    }
-    Optional<URI> cluster = Optional.ofNullable(connect).or(new WorkerNote(stateFolder())::read);
-    if (cluster.isEmpty()) {
-      return Witness.NONE;
-    }
-    ConnectClient client = new ConnectClient(cluster.get());
+  /** Empty unless {@code --connect} or a live {@code run} says where the pipeline is. */
+  private Optional<ConnectWitness> cluster(PipelineConfig config) {
     String prefix = config.sourceSettings().topicPrefix();
-    return new ConnectWitness(
-        client,
-        name(client, config.source(), prefix + "-source"),
-        name(client, config.sink().orElseThrow(), prefix + "-sink"));
+    return Optional.ofNullable(connect)
+        .or(new WorkerNote(stateFolder())::read)
+        .map(
+            url -> {
+              ConnectClient client = new ConnectClient(url);
+              return new ConnectWitness(
+                  url,
+                  client,
+                  name(client, config.source(), prefix + "-source"),
+                  name(client, config.sink().orElseThrow(), prefix + "-sink"));
+            });
   }
 
   /** {@code run} names its connectors itself, whatever the config says. */

@@ -1,8 +1,6 @@
 package io.lakeferry.cli.verify;
 
-import io.lakeferry.common.model.TableId;
 import io.lakeferry.sink.lake.Progress;
-import java.util.Optional;
 
 /**
  * Knows what a lake table's progress cannot tell, as it moves only with the table's own changes:
@@ -27,9 +25,4 @@ interface Witness {
   }
 
   Standing standing(Progress progress, long position);
-
-  /** Why the table's rows are known to be out of date, if they are. */
-  default Optional<String> objection(TableId table) {
-    return Optional.empty();
-  }
 }

@@ -12,6 +12,7 @@ import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.SharedMongo;
 import io.lakeferry.it.Traffic;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,6 +72,26 @@ class AppendedVerifyIT {
     }
   }
 
+  @Test
+  @Tag("soak")
+  void aTableThatTheSinkHasStoppedShowsWhy() throws IOException {
+    try (Pipeline pipeline = Pipeline.create()) {
+      pipeline.execute("CREATE TABLE bag (id int PRIMARY KEY)");
+      VerifyIT.awaitLoads(pipeline.sink("incremental.strategy", "append").start(), "bag");
+
+      pipeline.connect().stop(pipeline.sinkName());
+      assertThat(verify(pipeline, "--table", "bag", "--at-rest").exitsWith(ExitCode.OK).text())
+          .contains("public.bag: equal", "Table public.bag is stopped");
+      pipeline
+          .sink("incremental.strategy", "merge")
+          .sink("table.error.mode", "isolate")
+          .startSink();
+      pipeline.connect().resume(pipeline.sinkName());
+      pipeline.await("the sink's refusal", () -> reasonOfBag(pipeline).contains("is set aside"));
+      assertThat(reasonOfBag(pipeline)).contains("was built with incremental.strategy=append");
+    }
+  }
+
   @Tag("soak")
   @ParameterizedTest
   @ValueSource(strings = {"snapshot", "cursor"})
@@ -106,6 +127,14 @@ class AppendedVerifyIT {
       people.deleteOne(new Document("_id", "b"));
 
       assertThat(verify(pipeline).exitsWith(ExitCode.OK).text()).contains("people: equal");
+    }
+  }
+
+  private String reasonOfBag(Pipeline pipeline) {
+    try {
+      return verify(pipeline, "--table", "bag").exitsWith(ExitCode.FAILURE).text();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
