@@ -1,10 +1,8 @@
 package io.lakeferry.it.mongodb;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.client.MongoCollection;
-import io.lakeferry.common.TableException;
 import io.lakeferry.it.SharedMongo;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -111,26 +109,20 @@ class MongoTypesIT {
   }
 
   @Test
-  void aValueThatDoesNotFitItsHintStopsOnlyItsCollection() {
+  void aValueThatDoesNotFitItsHintTravelsWithTheOtherFields() {
     rig.set("tables." + rig.id("c") + ".type.hints", "price:decimal(5,2)");
     try (Follower follower = rig.follow()) {
       rig.insert("c", "{_id: 1, price: 19.99}");
       assertThat(follower.rows().get(0)).containsExactly("1", new BigDecimal("19.99"), null);
 
-      rig.insert("c", "{_id: 2, price: 'secret'}");
-      rig.insert("d", "{_id: 1, price: 'free'}");
+      rig.insert("c", "{_id: 2, price: 'free'}");
 
       assertThat(follower.changes())
-          .satisfiesExactly(
-              stop ->
-                  assertThat(stop)
-                      .startsWith("stop c")
-                      .contains("price:string")
-                      .doesNotContain("secret"),
-              other -> assertThat(other).isEqualTo("+d 1 [price=STRING free]"));
-      assertThatThrownBy(() -> rig.load("c"))
-          .isInstanceOf(TableException.class)
-          .hasMessageContaining("price");
+          .singleElement()
+          .asString()
+          .startsWith("+c 2")
+          .endsWith("[price=STRING free]");
+      assertThat(rig.load("c")).hasSize(2);
     }
   }
 }

@@ -27,6 +27,7 @@ public final class DocumentConverter {
   private final TableSchema schema;
   private final List<HintedField> hinted = new ArrayList<>();
   private final @Nullable Object[] hintedValues;
+  private final boolean[] hintedSeen;
   private final ExtendedJson json;
   private final CellWriter fields;
   private final CellWriter row;
@@ -49,10 +50,9 @@ public final class DocumentConverter {
     this.row = buffers.row;
     this.layout = layout;
     this.schema = new TableSchema(layout.columns(), List.of(DocumentLayout.ID));
-    layout
-        .hints()
-        .forEach((name, type) -> hinted.add(new HintedField(layout.collection(), name, type)));
+    layout.hints().forEach((name, type) -> hinted.add(new HintedField(name, type)));
     this.hintedValues = new Object[hinted.size()];
+    this.hintedSeen = new boolean[hinted.size()];
   }
 
   /** Always the same instance. */
@@ -64,6 +64,7 @@ public final class DocumentConverter {
   public void write(RawBsonDocument document, CellWriter out) {
     fields.clear();
     Arrays.fill(hintedValues, null);
+    Arrays.fill(hintedSeen, false);
     String id = null;
     for (Elements in = Elements.of(document); in.next(); ) {
       if (id == null && in.isNamed(ID)) {
@@ -125,9 +126,14 @@ public final class DocumentConverter {
     }
     int pathLength = putName(in, nameAt);
     for (int i = 0; i < hintedValues.length; i++) {
-      if (!isNull && hintedValues[i] == null && hinted.get(i).isAt(path, pathLength)) {
+      if (!isNull && !hintedSeen[i] && hinted.get(i).isAt(path, pathLength)) {
+        hintedSeen[i] = true;
         hintedValues[i] = hinted.get(i).read(in, json);
-        return;
+        if (hintedValues[i] != null) {
+          return;
+        }
+        // A misfit stays one field. The hinted column has its name, so the sink leaves it over.
+        nests = false;
       }
     }
     if (nests) {

@@ -1,13 +1,10 @@
 package io.lakeferry.source.mongodb.document;
 
 import io.lakeferry.common.model.LakeType;
-import io.lakeferry.common.model.TableId;
-import io.lakeferry.source.database.ValueNotes;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.util.Locale;
 import org.bson.BsonType;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +14,10 @@ final class HintedField {
 
   private final byte[] name;
   private final LakeType type;
-  private final ValueNotes notes;
 
-  HintedField(TableId collection, String name, LakeType type) {
+  HintedField(String name, LakeType type) {
     this.name = name.getBytes(StandardCharsets.UTF_8);
     this.type = type;
-    this.notes = new ValueNotes(collection, name);
   }
 
   LakeType type() {
@@ -43,19 +38,13 @@ final class HintedField {
     return matched == name.length;
   }
 
-  Object read(Elements in, ExtendedJson json) {
-    Object value;
+  /** Null if the column cannot hold the value exactly. */
+  @Nullable Object read(Elements in, ExtendedJson json) {
     try {
-      value = convert(in, json);
+      return convert(in, json);
     } catch (ArithmeticException inexact) {
-      value = null;
+      return null;
     }
-    if (value == null) {
-      throw notes.doesNotFit(
-          "a BSON %s that does not fit the hint %s"
-              .formatted(in.type().name().toLowerCase(Locale.ROOT), type));
-    }
-    return value;
   }
 
   private @Nullable Object convert(Elements in, ExtendedJson json) {

@@ -1,9 +1,7 @@
 package io.lakeferry.source.mongodb.document;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.row.CellReader;
@@ -124,13 +122,25 @@ class DocumentConverterTest {
     DocumentConverter converter = converter(0, Map.of("v", LakeType.parse(hint)));
     RawBsonDocument document = RawBsonDocument.parse("{_id: 1, v: " + value + "}");
 
+    Object[] row = converter.toRow(document);
+
     if (expected == null) {
-      assertThatThrownBy(() -> converter.toRow(document))
-          .isInstanceOf(TableException.class)
-          .hasMessageContainingAll("shop.c", "column v", hint, "v:string");
+      Object unhinted = converter(0, Map.of()).toRow(document)[1];
+      assertThat(row).containsExactly("1", null, unhinted);
     } else {
-      assertThat(converter.toRow(document)[1]).hasToString(expected);
+      assertThat(row[1]).hasToString(expected);
+      assertThat(row[2]).isNull();
     }
+  }
+
+  @Test
+  void aHintsMisfitIsLeftWholeAndNoRepeatTakesItsColumn() {
+    Object[] row =
+        converter(2, Map.of("a", LakeType.LONG))
+            .toRow(patched("{_id: 1, a: {b: 2}, z: 3}", 'z', 'a'));
+
+    assertThat(row[1]).isNull();
+    assertThat(fields(row)).containsExactly("a={\"b\":2}", "a=3");
   }
 
   @ParameterizedTest
