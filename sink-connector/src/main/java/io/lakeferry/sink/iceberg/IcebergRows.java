@@ -7,6 +7,7 @@ import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.iceberg.format.IcebergTypes;
+import io.lakeferry.sink.iceberg.format.RowFileReader;
 import io.lakeferry.sink.lake.EditRows;
 import io.lakeferry.sink.lake.TableEdit;
 import java.util.Comparator;
@@ -16,17 +17,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads an Iceberg edit's rows from its live files.
+ * Reads an Iceberg edit's rows from its live files and its pending rows.
  *
- * @param flush puts the rows that the edit still holds elsewhere into live files
+ * @param flush puts the rows of a sorted load into live files, and returns the pending rows
  */
-record IcebergRows(IcebergTable table, Draft draft, LiveFiles live, Runnable flush)
+record IcebergRows(IcebergTable table, Draft draft, LiveFiles live, Supplier<PendingRows> flush)
     implements EditRows {
 
   @Override
@@ -57,18 +59,21 @@ record IcebergRows(IcebergTable table, Draft draft, LiveFiles live, Runnable flu
 
   @Override
   public void read(List<Column> columns, Consumer<CellReader> rows) {
-    flush.run();
+    PendingRows pending = flush.get();
     for (LiveFile file :
         live.all().stream().sorted(Comparator.comparingInt(LiveFile::number)).toList()) {
       file.loadDeleted(io());
       read(file, file.livePositions(), columns, rows);
     }
+    pending
+        .pieces()
+        .forEach(piece -> piece.read(fields(columns), piece.livePositions(), cellsTo(rows)));
   }
 
   @Override
   public void read(
       List<Column> key, Set<RowKey> keys, List<Column> columns, Consumer<CellReader> rows) {
-    flush.run();
+    PendingRows pending = flush.get();
     Map<LiveFile, RoaringBitmap> found = new LinkedHashMap<>();
     live.find(
         io(),
@@ -80,16 +85,24 @@ record IcebergRows(IcebergTable table, Draft draft, LiveFiles live, Runnable flu
           return true;
         });
     found.forEach((file, positions) -> read(file, positions, columns, rows));
+    Map<PendingPiece, RoaringBitmap> waiting = new LinkedHashMap<>();
+    pending.find(
+        fields(key),
+        keys,
+        (match, piece, position) -> {
+          waiting.computeIfAbsent(piece, any -> new RoaringBitmap()).add(position);
+          return true;
+        });
+    waiting.forEach((piece, positions) -> piece.read(fields(columns), positions, cellsTo(rows)));
   }
 
   private void read(
       LiveFile file, RoaringBitmap positions, List<Column> columns, Consumer<CellReader> rows) {
-    live.read(
-        io(),
-        file,
-        fields(columns),
-        positions,
-        (position, cells) -> rows.accept(new CellReader(cells.buffer(), 0, cells.size())));
+    live.read(io(), file, fields(columns), positions, cellsTo(rows));
+  }
+
+  private static RowFileReader.Rows cellsTo(Consumer<CellReader> rows) {
+    return (position, cells) -> rows.accept(new CellReader(cells.buffer(), 0, cells.size()));
   }
 
   private List<FileColumn> fields(List<Column> columns) {
