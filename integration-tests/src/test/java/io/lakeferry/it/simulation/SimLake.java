@@ -125,6 +125,15 @@ final class SimLake implements Lake {
     }
 
     @Override
+    public void dropColumns(List<String> dropped) {
+      List<Column> left = new ArrayList<>(schema.columns());
+      left.removeIf(column -> dropped.contains(column.name()));
+      schema = new TableSchema(left, schema.key());
+      rows.replaceAll(HashMap::new);
+      rows.forEach(row -> row.keySet().removeAll(dropped));
+    }
+
+    @Override
     public List<String> columnNames() {
       return schema.columns().stream().map(Column::name).toList();
     }

@@ -84,6 +84,14 @@ final class DocumentEdit implements TableEdit {
   }
 
   @Override
+  public void dropColumns(List<String> dropped) {
+    if (dropped.stream().anyMatch(columns.restLayout().restColumns()::contains)) {
+      leftovers.forgetCounts();
+    }
+    lake.dropColumns(columns.forget(dropped));
+  }
+
+  @Override
   public List<String> columnNames() {
     return lake.columnNames();
   }

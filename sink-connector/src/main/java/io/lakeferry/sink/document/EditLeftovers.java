@@ -42,6 +42,11 @@ final class EditLeftovers {
     return uncounted;
   }
 
+  /** For a table that has lost a column of leftovers. */
+  void forgetCounts() {
+    uncounted = true;
+  }
+
   /** For a table that has lost all its rows. */
   void clear() {
     tally = new RestTally(RestCounts.NONE);

@@ -8,6 +8,7 @@ import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.FieldKind;
 import io.lakeferry.sink.sequence.Complaints;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -98,6 +99,20 @@ final class SpreadColumns {
       }
     }
     return schema(source, of(source));
+  }
+
+  /** Forgets these columns of the source, and returns those that the lake has for them. */
+  synchronized List<String> forget(List<String> dropped) {
+    List<String> inLake = new ArrayList<>(dropped);
+    inLake.removeAll(byName.keySet());
+    byName.values().stream()
+        .filter(column -> dropped.contains(column.document()))
+        .forEach(column -> inLake.add(column.name()));
+    documents.removeAll(dropped);
+    inLake.forEach(byName::remove);
+    inLake.forEach(names::remove);
+    restLayout = null;
+    return inLake;
   }
 
   private boolean isFieldsName(String name) {

@@ -36,21 +36,24 @@ record IcebergRows(IcebergTable table, Draft draft, LiveFiles live, Supplier<Pen
     Layout layout = draft.layout();
     return new TableSchema(
         layout.allColumns().stream()
-            .map(own -> new Column(own.field().name(), own.type(), own.field().isOptional()))
+            .map(
+                own ->
+                    new Column(
+                        Layout.columnName(own.field()), own.type(), own.field().isOptional()))
             .toList(),
-        layout.keyIds().stream().map(layout.schema()::findColumnName).toList());
+        layout.key());
   }
 
   @Override
   public Optional<LakeType> typeOf(String column) {
-    return Optional.ofNullable(draft.layout().schema().asStruct().field(column))
+    return Optional.ofNullable(draft.layout().field(column))
         .flatMap(field -> IcebergTypes.toLake(field.type()));
   }
 
   @Override
   public boolean isPartitionedBy(String column) {
     TableMetadata start = draft.start().current();
-    NestedField known = start.schema().asStruct().field(column);
+    NestedField known = draft.layout().field(column);
     return draft.shape().partitionBy().stream().anyMatch(by -> by.column().equals(column))
         || (known != null
             && start.specs().stream()

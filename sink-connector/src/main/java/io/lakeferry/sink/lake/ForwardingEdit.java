@@ -23,6 +23,11 @@ public abstract class ForwardingEdit implements TableEdit {
   }
 
   @Override
+  public void dropColumns(List<String> columns) {
+    edit.dropColumns(columns);
+  }
+
+  @Override
   public List<String> columnNames() {
     return edit.columnNames();
   }

@@ -21,6 +21,16 @@ public interface TableEdit extends AutoCloseable {
    */
   void evolve(TableSchema schema);
 
+  /**
+   * Removes those of these columns that the table has, none of which is in its key. One that the
+   * table is partitioned or clustered by stays, and is NULL in every row. The values leave the
+   * files within {@code erase.within.ms}, and a later column of the same name never shows them. It
+   * is the only step of an edit from {@link LakeTable#change}, and clears the note.
+   */
+  default void dropColumns(List<String> columns) {
+    throw new UnsupportedOperationException("This edit cannot drop columns");
+  }
+
   /** The names of this version's columns, those that the source has dropped among them. */
   List<String> columnNames();
 
@@ -31,9 +41,7 @@ public interface TableEdit extends AutoCloseable {
   void setNote(String note);
 
   /** A view that follows the edit's later steps too. */
-  default EditRows rows() {
-    throw new UnsupportedOperationException("This edit cannot read its rows");
-  }
+  EditRows rows();
 
   /**
    * Says that the user asked for this load. Only then may the commit discard the table's earlier
