@@ -9,6 +9,7 @@ import io.lakeferry.common.staging.StagingSettings;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableType;
+import io.lakeferry.sink.naming.ReservedNames;
 import io.lakeferry.sink.shape.Shape;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +40,7 @@ public record SinkSettings(Settings settings) {
   public static final String LOAD_WORKERS = "load.workers";
   public static final String LOAD_PARALLELISM = "load.parallelism.strategy";
   public static final String STRATEGY = "incremental.strategy";
+  public static final String DROPPED_COLUMNS = "dropped.columns";
   public static final String PRIMARY_KEY = "primary.key";
   public static final String PLACEHOLDER = "unavailable.value.placeholder";
   public static final String ACCEPT_AMBIGUOUS = "accept.ambiguous";
@@ -53,7 +55,7 @@ public record SinkSettings(Settings settings) {
                   FILE_SIZE_ROWS,
                   FILE_SIZE_MB),
               Set.of(Shape.PARTITION_BY, Shape.CLUSTER_BY),
-              Set.of(STRATEGY, PRIMARY_KEY, ACCEPT_AMBIGUOUS, REPEATED_SNAPSHOT),
+              Set.of(STRATEGY, DROPPED_COLUMNS, PRIMARY_KEY, ACCEPT_AMBIGUOUS, REPEATED_SNAPSHOT),
               UpkeepSettings.PER_TABLE)
           .flatMap(Set::stream)
           .collect(Collectors.toUnmodifiableSet());
@@ -82,6 +84,13 @@ public record SinkSettings(Settings settings) {
             Choice.of("merge", "append", "replace"),
             Importance.HIGH,
             "merge keeps one row for each key. append adds every row and change, with _op, _position and _changed_at. replace, for sync.mode=snapshot only, swaps the rows at each pass. Changing it takes a full.refresh.")
+        .define(
+            DROPPED_COLUMNS,
+            ConfigDef.Type.STRING,
+            "drop",
+            Choice.of("drop", "keep"),
+            Importance.MEDIUM,
+            "What a merged table does with a column that the source drops: drop it and erase its values, or keep it until the next reload.")
         .define(
             PRIMARY_KEY,
             ConfigDef.Type.LIST,
@@ -284,6 +293,10 @@ public record SinkSettings(Settings settings) {
     return Strategy.parse(settings.forTable(table).string(STRATEGY));
   }
 
+  public boolean keepsDroppedColumns(TableId table) {
+    return settings.forTable(table).string(DROPPED_COLUMNS).equals("keep");
+  }
+
   /** Empty if the records' own keys count. */
   public List<String> primaryKey(TableId table) {
     return settings.forTable(table).list(PRIMARY_KEY).stream().distinct().toList();
@@ -320,7 +333,7 @@ public record SinkSettings(Settings settings) {
   }
 
   public Shape shape(TableId table) {
-    return Shape.of(settings.forTable(table));
+    return ReservedNames.inSource(Shape.of(settings.forTable(table)));
   }
 
   public UpkeepSettings upkeep(TableId table) {

@@ -4,6 +4,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.page.Part;
 import io.lakeferry.sink.iceberg.IcebergSettings;
+import io.lakeferry.sink.iceberg.RenamedFields;
 import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
 import io.lakeferry.sink.iceberg.format.IcebergTypes;
 import io.lakeferry.sink.lake.LakeName;
@@ -12,7 +13,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
@@ -52,6 +55,10 @@ final class IcebergVersions implements LakeReader {
     catalog.close();
   }
 
+  private static String columnName(Table table, Types.NestedField field) {
+    return RenamedFields.columnName(table.properties(), field.name());
+  }
+
   private record Version(LakeName name, Table table) implements LakeVersion {
     @Override
     public String id() {
@@ -77,7 +84,9 @@ final class IcebergVersions implements LakeReader {
       List<Column> columns = new ArrayList<>();
       for (Types.NestedField field : table.schema().columns()) {
         IcebergTypes.toLake(field.type())
-            .ifPresent(type -> columns.add(new Column(field.name(), type, field.isOptional())));
+            .ifPresent(
+                type ->
+                    columns.add(new Column(columnName(table, field), type, field.isOptional())));
       }
       return columns;
     }
@@ -111,8 +120,9 @@ final class IcebergVersions implements LakeReader {
 
     @Override
     public void read(List<Column> columns, LakeVersion.Rows rows) {
-      Types.StructType all = table.schema().asStruct();
-      Schema wanted = new Schema(columns.stream().map(column -> all.field(column.name())).toList());
+      Map<String, Types.NestedField> all = new HashMap<>();
+      table.schema().columns().forEach(field -> all.put(columnName(table, field), field));
+      Schema wanted = new Schema(columns.stream().map(column -> all.get(column.name())).toList());
       GenericDeleteFilter deletes =
           new GenericDeleteFilter(table.io(), task, table.schema(), wanted);
       int stamp = task.file().location().hashCode();
