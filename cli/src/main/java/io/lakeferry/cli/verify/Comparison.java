@@ -23,7 +23,7 @@ record Comparison(
       Mirror.Pinned first = sides.mirror().pin();
       sides.scanSource(first, chunk -> true, source::add);
       long position = sides.source().position();
-      sides.scanLake(first, part -> true, lake::add);
+      Map<String, Long> leftovers = sides.scanLake(first, part -> true, lake::add);
       long deadline = System.nanoTime() + limits.timeout().toNanos();
       Tally tally = new Tally(limits.shownKeys());
       Suspects suspects = new Suspects(source, lake, limits.batchKeys());
@@ -38,7 +38,7 @@ record Comparison(
           recheck.forgo();
         }
       }
-      return tally.result(table, source.rows(), lake.rows());
+      return tally.result(table, source.rows(), lake.rows(), leftovers);
     }
   }
 }

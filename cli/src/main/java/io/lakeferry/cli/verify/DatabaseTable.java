@@ -5,6 +5,7 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.RowWriter;
+import io.lakeferry.sink.document.StoredLeftovers;
 import io.lakeferry.sink.document.StoredSpread;
 import io.lakeferry.source.SourceSettings;
 import io.lakeferry.source.column.Projection;
@@ -87,7 +88,14 @@ final class DatabaseTable implements SourceTable {
 
   private void read(LakeVersion version, int chunk, Consumer<@Nullable Object[]> rows) {
     StoredSpread spread = spread(version);
-    RowWriter decoder = RowWriter.decoding(cells -> rows.accept(spread.read(cells)));
+    StoredLeftovers leftovers = new StoredLeftovers(id, spread.schema(), version.note());
+    RowWriter decoder =
+        RowWriter.decoding(
+            cells -> {
+              @Nullable Object[] row = spread.read(cells);
+              leftovers.sort(row);
+              rows.accept(row);
+            });
     database.passes().read(id, shape, Selection.ALL, plan, chunk, projection.writingTo(decoder));
   }
 

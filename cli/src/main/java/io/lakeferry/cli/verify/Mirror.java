@@ -3,6 +3,7 @@ package io.lakeferry.cli.verify;
 import io.lakeferry.cli.lake.LakeVersion;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.document.StoredLeftovers;
 import io.lakeferry.sink.lake.Cursor;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +34,10 @@ final class Mirror {
   record Pinned(LakeVersion version, Map<Integer, LakeVersion.Part> parts) {
     Cursor cursor() {
       return version.progress().cursor();
+    }
+
+    StoredLeftovers leftovers(TableSchema schema) {
+      return new StoredLeftovers(version.progress().table(), schema, version.note());
     }
   }
 
@@ -67,6 +72,7 @@ final class Mirror {
             .toList();
     int[] targets = stored.stream().mapToInt(column -> schema.indexOf(column.name())).toArray();
     @Nullable Object[] row = new Object[schema.columns().size()];
+    StoredLeftovers leftovers = pinned.leftovers(schema);
     List<Integer> chosen = pinned.parts().keySet().stream().filter(places::test).toList();
     for (int done = 0; done < chosen.size(); done++) {
       int place = chosen.get(done);
@@ -78,6 +84,7 @@ final class Mirror {
             for (int i = 0; i < targets.length; i++) {
               row[targets[i]] = values[i];
             }
+            leftovers.sort(row);
             rows.accept(row, stamp, place);
           });
     }

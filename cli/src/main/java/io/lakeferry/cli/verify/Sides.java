@@ -1,6 +1,7 @@
 package io.lakeferry.cli.verify;
 
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.document.StoredLeftovers;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -27,14 +28,20 @@ record Sides(SourceTable source, Mirror mirror) {
         });
   }
 
-  void scanLake(Mirror.Pinned pinned, IntPredicate parts, Ledger.Entries entries) {
+  /** Returns how many values of those rows are leftovers instead of in each column. */
+  Map<String, Long> scanLake(Mirror.Pinned pinned, IntPredicate parts, Ledger.Entries entries) {
     TableSchema schema = source.schema(pinned.version());
     RowHasher hasher = new RowHasher(schema);
+    StoredLeftovers leftovers = pinned.leftovers(schema);
     mirror.read(
         pinned,
         schema,
         parts,
-        (row, stamp, place) -> entries.add(hasher.key(row), hasher.row(row), stamp, place));
+        (row, stamp, place) -> {
+          leftovers.count(row);
+          entries.add(hasher.key(row), hasher.row(row), stamp, place);
+        });
+    return leftovers.counts();
   }
 
   /** Only the database could say which chunk a key belongs to, if no chunk had it. */

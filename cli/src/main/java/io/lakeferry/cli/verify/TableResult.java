@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.lakeferry.common.model.TableId;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param counts null unless it was compared
  * @param differences the first few
  * @param undecided the first few
+ * @param leftovers for each column, the values of the first reading that are in _rest instead
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record TableResult(
@@ -23,7 +25,8 @@ record TableResult(
     @Nullable String reason,
     @Nullable Counts counts,
     List<Difference> differences,
-    List<Difference> undecided) {
+    List<Difference> undecided,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> leftovers) {
 
   /** From the mildest to the gravest. */
   enum Verdict {
@@ -59,10 +62,10 @@ record TableResult(
 
   TableResult withReason(String more) {
     String both = reason == null ? more : reason + " " + more;
-    return new TableResult(table, verdict, both, counts, differences, undecided);
+    return new TableResult(table, verdict, both, counts, differences, undecided, leftovers);
   }
 
   static TableResult notCompared(TableId table, Verdict verdict, String reason) {
-    return new TableResult(table.toString(), verdict, reason, null, List.of(), List.of());
+    return new TableResult(table.toString(), verdict, reason, null, List.of(), List.of(), Map.of());
   }
 }

@@ -66,7 +66,7 @@ final class Tally {
     }
   }
 
-  TableResult result(TableId table, long sourceRows, long lakeRows) {
+  TableResult result(TableId table, long sourceRows, long lakeRows, Map<String, Long> leftovers) {
     TableResult.Verdict otherwise =
         undecidedKeys > 0 ? TableResult.Verdict.UNDECIDED : TableResult.Verdict.EQUAL;
     return new TableResult(
@@ -84,6 +84,7 @@ final class Tally {
             changing,
             kept),
         List.copyOf(differences),
-        List.copyOf(undecided));
+        List.copyOf(undecided),
+        leftovers);
   }
 }

@@ -1,6 +1,7 @@
 package io.lakeferry.cli.verify;
 
 import io.lakeferry.cli.JsonOption;
+import io.lakeferry.cli.LeftoversText;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,9 @@ record VerifyText(PrintWriter out) {
       printRest(different - result.differences().size());
       result.undecided().forEach(difference -> out.println("  perhaps " + line(difference)));
       printRest(counts.undecided() - result.undecided().size());
+    }
+    if (!result.leftovers().isEmpty()) {
+      out.println("  " + LeftoversText.of(result.leftovers()));
     }
     if (result.reason() != null) {
       out.println("  " + result.reason());
