@@ -190,7 +190,7 @@ final class DocumentEdit implements TableEdit {
     if (!widened.isEmpty() || (surveyed && tally.sawMovable())) {
       counts = rewrite(layout, widened);
     }
-    lake.setNote(new SpreadNote(columns.all(widened), counts).toJson());
+    lake.setNote(columns.note(widened, counts).toJson());
     lake.commit(expected, next);
 
     // The fractions that only waited among the leftovers are no misfits.

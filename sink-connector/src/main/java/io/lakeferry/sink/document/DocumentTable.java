@@ -78,7 +78,9 @@ public final class DocumentTable implements LakeTable {
     try {
       SpreadNote note = edit.note().map(text -> SpreadNote.fromJson(table, text)).orElse(null);
       SpreadColumns columns =
-          new SpreadColumns(table, edit.columnNames(), note == null ? Map.of() : note.documents());
+          note == null
+              ? new SpreadColumns(table, edit.columnNames(), Map.of())
+              : SpreadColumns.following(table, edit.columnNames(), note);
       return new DocumentEdit(table, edit, columns, note, misfits);
     } catch (RuntimeException e) {
       edit.close();

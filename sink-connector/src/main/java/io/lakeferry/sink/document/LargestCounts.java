@@ -8,7 +8,8 @@ public final class LargestCounts {
   /** Stands for all the columns that are not named. */
   static final String OTHERS = "(others)";
 
-  private static final int MAX_CHARS = 1000;
+  /** The notes of hundreds of tables have to fit one commit of offsets. */
+  private static final int MAX_CHARS = 400;
 
   /** For a count, with the quotes and separators around its column's name. */
   private static final int ENTRY_CHARS = 16;

@@ -31,7 +31,7 @@ final class SpreadColumns {
   /** In bytes of UTF-8. Some catalogs take no more. */
   static final int LONGEST_NAME = 255;
 
-  /** Spark cannot read an Iceberg table with one of the first, nor a Hudi table with the last. */
+  /** See {@link SpreadNote#leavesReservedNames}. */
   private static final Pattern RESERVED =
       Pattern.compile(
           "_(file|pos|spec_id|partition|deleted|row_id|last_updated_sequence_number|hoodie_.*)",
@@ -45,10 +45,11 @@ final class SpreadColumns {
   private final Set<String> documents = new LinkedHashSet<>();
   private final Map<String, SpreadColumn> byName = new LinkedHashMap<>();
   private Predicate<String> staysLong = column -> false;
+  private boolean leavesReservedNames;
   private volatile boolean full;
   private volatile @Nullable RestLayout restLayout;
 
-  /** It starts from the lake table's columns, and from what {@link #all} gave for that version. */
+  /** It starts from the lake table's columns, and from what {@link #note} gave for that version. */
   SpreadColumns(TableId table, List<String> columnNames, Map<String, List<SpreadColumn>> stored) {
     this.table = table;
     columnNames.forEach(this::take);
@@ -137,6 +138,13 @@ final class SpreadColumns {
     }
   }
 
+  /** Goes on from a version with this note. */
+  static SpreadColumns following(TableId table, List<String> columnNames, SpreadNote note) {
+    SpreadColumns columns = new SpreadColumns(table, columnNames, note.documents());
+    columns.leavesReservedNames = note.leavesReservedNames();
+    return columns;
+  }
+
   /** Names the columns that are long although their fields also have fractions. */
   synchronized void keepLong(Predicate<String> columns) {
     staysLong = columns;
@@ -167,7 +175,7 @@ final class SpreadColumns {
   private boolean isFree(String name) {
     return name.getBytes(StandardCharsets.UTF_8).length <= LONGEST_NAME
         && name.indexOf(NOT_UTF8) < 0
-        && !RESERVED.matcher(name).matches()
+        && !(leavesReservedNames && RESERVED.matcher(name).matches())
         && !foldedNames.contains(name)
         && !foldedNames.contains(name.toLowerCase(Locale.ROOT));
   }
@@ -196,11 +204,11 @@ final class SpreadColumns {
   }
 
   /**
-   * The columns of each document column, even of one that has none yet.
+   * The note for this version, with each document column, even one that has no fields yet.
    *
    * @param widened the long columns that have become double columns
    */
-  synchronized Map<String, List<SpreadColumn>> all(Set<String> widened) {
+  synchronized SpreadNote note(Set<String> widened, RestCounts counts) {
     Map<String, List<SpreadColumn>> all = new LinkedHashMap<>();
     for (String document : documents) {
       all.put(
@@ -210,6 +218,6 @@ final class SpreadColumns {
               .map(column -> widened.contains(column.name()) ? column.widened() : column)
               .toList());
     }
-    return all;
+    return new SpreadNote(all, counts, leavesReservedNames);
   }
 }

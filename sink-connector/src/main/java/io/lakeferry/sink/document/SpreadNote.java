@@ -23,8 +23,14 @@ import org.jspecify.annotations.Nullable;
  *     records without a schema, which come already spread.
  * @param counts null in format version 1, whose leftovers may also hold numbers that belong in a
  *     column
+ * @param leavesReservedNames whether fields with reserved names get no column. Format version 1
+ *     gave them none, and a table keeps to that until it is loaded again, or their columns would
+ *     lack the older rows' values.
  */
-record SpreadNote(Map<String, List<SpreadColumn>> documents, @Nullable RestCounts counts) {
+record SpreadNote(
+    Map<String, List<SpreadColumn>> documents,
+    @Nullable RestCounts counts,
+    boolean leavesReservedNames) {
   private static final int VERSION = 2;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -44,6 +50,9 @@ record SpreadNote(Map<String, List<SpreadColumn>> documents, @Nullable RestCount
       ObjectNode byColumn =
           note.putObject("leftovers").put("rows", counts.rows()).putObject("values");
       counts.byColumn().forEach(byColumn::put);
+    }
+    if (leavesReservedNames) {
+      note.put("leavesReservedNames", true);
     }
     return note.toString();
   }
@@ -68,7 +77,9 @@ record SpreadNote(Map<String, List<SpreadColumn>> documents, @Nullable RestCount
         documents.put(document.getKey(), columns);
       }
       return new SpreadNote(
-          documents, note.has("leftovers") ? counts(note.get("leftovers")) : null);
+          documents,
+          note.has("leftovers") ? counts(note.get("leftovers")) : null,
+          version == 1 || note.path("leavesReservedNames").asBoolean());
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw new TableException(
           Complaints.needsReload(table, "the lake's list of its fields is damaged"), e);

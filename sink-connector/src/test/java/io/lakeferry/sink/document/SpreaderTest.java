@@ -56,20 +56,7 @@ class SpreaderTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "",
-        "_rest",
-        "_ID",
-        "NAME",
-        "a__b",
-        "A/B",
-        "ſ",
-        "_hoodie_record_key",
-        "_HOODIE_is_deleted",
-        "_deleted",
-        "_pos"
-      })
+  @ValueSource(strings = {"", "_rest", "_ID", "NAME", "a__b", "A/B", "ſ"})
   void aNameThatIsTakenOrUnusableGetsNoColumn(String path) {
     spreader.spread(doc("name", 1L, "a/b", 1L, "s", 1L));
 
@@ -150,8 +137,9 @@ class SpreaderTest {
                     new SpreadColumn("_rest", "a\0b.c", FieldKind.OBJECT_ID),
                     new SpreadColumn("_rest", "n\0", FieldKind.LONG)),
             "j", List.of());
-    SpreadNote counted = new SpreadNote(columns, new RestCounts(3, Map.of("n__", 2L, "_rest", 4L)));
-    assertThat(stored("/document-columns-v1.json")).isEqualTo(new SpreadNote(columns, null));
+    SpreadNote counted =
+        new SpreadNote(columns, new RestCounts(3, Map.of("n__", 2L, "_rest", 4L)), true);
+    assertThat(stored("/document-columns-v1.json")).isEqualTo(new SpreadNote(columns, null, true));
     assertThat(stored("/document-columns-v2.json")).isEqualTo(counted);
     assertThat(SpreadNote.fromJson(TABLE, counted.toJson())).isEqualTo(counted);
     assertThatThrownBy(() -> SpreadNote.fromJson(TABLE, "{\"version\":3}"))

@@ -1,0 +1,33 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.sink.document.NumbersContract;
+import io.lakeferry.sink.lake.LakeFixture;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Nested;
+
+class HudiNumbersTest {
+  @Nested
+  class MergeOnRead extends NumbersContract {
+    @Override
+    protected LakeFixture openFixture(Path folder) {
+      return new HudiFixture(
+          folder,
+          Map.of(
+              "table.type",
+              "merge_on_read",
+              "compaction.mode",
+              "inline",
+              "compaction.delta.commits",
+              "2"));
+    }
+  }
+
+  @Nested
+  class CopyOnWrite extends NumbersContract {
+    @Override
+    protected LakeFixture openFixture(Path folder) {
+      return new HudiFixture(folder, Map.of("table.type", "copy_on_write"));
+    }
+  }
+}
