@@ -19,7 +19,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.connector }} has set {{ $labels.schema }}.{{ $labels.table }} aside."
-          description: "The worker's log has the cause and the remedy."
+          description: "Run lakeferry status for the cause and the remedy. A sink also has them in lakeferry_sink_table_stop_cause."
 
       - alert: LakeferryLogNearlyLost
         expr: >-
@@ -95,7 +95,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} cannot write {{ $labels.schema }}.{{ $labels.table }}."
-          description: "Check the catalog and the storage. The worker's log has their answer."
+          description: "The series lakeferry_sink_table_stop_cause and lakeferry status have the cause and the remedy."
 
       - alert: LakeferryWorkDirFilling
         expr: >-

@@ -43,6 +43,11 @@ rules:
     type: GAUGE
     value: 1
     labels: {connector: "$1", task: "$2", topic: "$3", schema: "$4", table: "$5", phase: "$6"}
+  - pattern: 'io\.lakeferry<type=sink-table, connector="(.*)", task=(\d+), topic="(.*)", schema="(.*)", table="(.*)"><>stop_cause: (.+)'
+    name: lakeferry_sink_table_stop_cause
+    type: GAUGE
+    value: 1
+    labels: {connector: "$1", task: "$2", topic: "$3", schema: "$4", table: "$5", cause: "$6"}
   - pattern: 'io\.lakeferry<type=sink-table, connector="(.*)", task=(\d+), topic="(.*)", schema="(.*)", table="(.*)"><>(\w+_total):'
     name: lakeferry_sink_table_$6
     type: COUNTER

@@ -41,6 +41,7 @@ public final class SinkTableMetrics {
     this.readings =
         new Readings()
             .with(Metric.SINK_TABLE_PHASE, () -> shownPhase().toString())
+            .with(Metric.SINK_TABLE_STOP_CAUSE, () -> trouble)
             .withMillis(Metric.SINK_TABLE_LAG_SECONDS, this::lag)
             .with(Metric.SINK_TABLE_LOAD_CHUNKS, () -> chunks)
             .with(Metric.SINK_TABLE_LOAD_CHUNKS_DONE, () -> chunksDone)

@@ -216,7 +216,7 @@ final class Mirror {
       Throwable cause = requireNonNull(e.getCause());
       if (cause instanceof TableException) {
         unreadable = cause.getMessage();
-        metrics.failed();
+        metrics.failed(unreadable);
         backoff.failed();
       } else {
         failed(cause);

@@ -22,21 +22,16 @@ public final class Setbacks {
 
   private Setbacks() {}
 
-  /** As {@link #backOff(Backoff, TableId, Throwable)}, and shows the reason in the metrics. */
+  /**
+   * Puts off the next try, and gives the metrics the reason.
+   *
+   * @throws ConnectException if there is to be none
+   */
   public static void backOff(
       Backoff backoff, TableId table, Throwable cause, SinkTableMetrics metrics) {
     // One conflict is what a rebalance costs. Only a row of them holds the table up.
     boolean routine = cause instanceof ConflictException && !backoff.failing();
     metrics.failed(routine ? null : describe(table, cause));
-    backOff(backoff, table, cause);
-  }
-
-  /**
-   * Puts off the next try.
-   *
-   * @throws ConnectException if there is to be none
-   */
-  public static void backOff(Backoff backoff, TableId table, Throwable cause) {
     if (cause instanceof Error || cause instanceof WorkDirFullException) {
       throw new ConnectException("Cannot write table " + table + ": " + cause, cause);
     }
