@@ -76,6 +76,7 @@ final class Pass {
             context.spool(),
             ownership,
             context.settings().strategy(ownership.table()),
+            context.settings().keepsDroppedColumns(ownership.table()),
             complaints,
             writer);
     this.smallFiles = new SmallFileWatch(context.settings(), ownership.table());
