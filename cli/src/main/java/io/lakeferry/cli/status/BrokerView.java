@@ -108,7 +108,8 @@ final class BrokerView implements SinkView {
         note.at(),
         note.committedAt(),
         note.trouble(),
-        note.task());
+        note.task(),
+        Objects.requireNonNullElse(note.leftovers(), Map.of()));
   }
 
   /** A phase of a later release, or a pause that Connect no longer shows, vouches for nothing. */

@@ -195,7 +195,8 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
         stall == null
             ? null
             : new Status.Stall(
-                stall.cause().label(), Math.max(0, clock.millis() - stall.since()) / 1000.0));
+                stall.cause().label(), Math.max(0, clock.millis() - stall.since()) / 1000.0),
+        seen == null ? Map.of() : seen.leftovers());
   }
 
   private Status.TableStatus sinkOnly(Deployed sink, SinkView.Seen seen) {
@@ -211,7 +212,8 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
         verdict.phase() == Phase.SET_ASIDE ? null : seconds(lag(sink, seen)),
         seconds(age(seen.committedAt())),
         verdict.trouble(),
-        null);
+        null,
+        seen.leftovers());
   }
 
   /**

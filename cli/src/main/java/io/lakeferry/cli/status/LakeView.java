@@ -5,6 +5,7 @@ import io.lakeferry.cli.lake.LakeVersion;
 import io.lakeferry.cli.servers.Polling;
 import io.lakeferry.common.Threads;
 import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.document.StoredLeftovers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -114,7 +115,10 @@ final class LakeView implements SinkView {
                     table,
                     version.map(LakeVersion::progress).orElse(null),
                     version.map(found -> found.committedAt().toEpochMilli()).orElse(null));
-            tables.put(table.topic(), seen);
+            Optional<String> note = version.flatMap(LakeVersion::note);
+            tables.put(
+                table.topic(),
+                seen.withLeftovers(StoredLeftovers.storedCounts(table.table(), note)));
             return seen.phase() != Phase.STALLED;
           };
       doubtful.removeIf(settled);

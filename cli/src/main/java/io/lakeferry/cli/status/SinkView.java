@@ -31,6 +31,7 @@ interface SinkView extends AutoCloseable {
    * @param waitingSince when the oldest change was made that the sink has and the lake lacks
    * @param seenAt when the sink said so; null if this is concluded from the lake
    * @param task the number of the sink's task that said so
+   * @param leftovers for each column, the values that are in _rest instead
    */
   record Seen(
       TableId table,
@@ -39,7 +40,24 @@ interface SinkView extends AutoCloseable {
       @Nullable Long seenAt,
       @Nullable Long committedAt,
       @Nullable String trouble,
-      @Nullable Integer task) {}
+      @Nullable Integer task,
+      Map<String, Long> leftovers) {
+    /** Of a table without leftovers. */
+    Seen(
+        TableId table,
+        Phase phase,
+        @Nullable Long waitingSince,
+        @Nullable Long seenAt,
+        @Nullable Long committedAt,
+        @Nullable String trouble,
+        @Nullable Integer task) {
+      this(table, phase, waitingSince, seenAt, committedAt, trouble, task, Map.of());
+    }
+
+    Seen withLeftovers(Map<String, Long> counts) {
+      return new Seen(table, phase, waitingSince, seenAt, committedAt, trouble, task, counts);
+    }
+  }
 
   /**
    * The sink's tables by topic, which may be more or fewer than those sent.

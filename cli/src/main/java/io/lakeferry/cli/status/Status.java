@@ -1,5 +1,6 @@
 package io.lakeferry.cli.status;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakeferry.common.model.TableId;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,6 +69,7 @@ public record Status(
    * @param healthy null if nothing is known to be wrong, but its sink has not vouched for it
    * @param trouble why it does not go on, or is queued
    * @param stall the source's cause, as its metric names it, and how long that has lasted
+   * @param leftovers for each column, the values that are in _rest instead
    */
   public record TableStatus(
       @Nullable String source,
@@ -80,7 +82,8 @@ public record Status(
       @Nullable Double lagSeconds,
       @Nullable Double lastCommitAgeSeconds,
       @Nullable String trouble,
-      @Nullable Stall stall) {
+      @Nullable Stall stall,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> leftovers) {
     public TableId id() {
       return new TableId(schema, table);
     }

@@ -1,5 +1,6 @@
 package io.lakeferry.cli.status;
 
+import io.lakeferry.cli.LeftoversText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,6 +45,13 @@ public final class StatusText {
           lines.addAll(List.of("", name));
           tabulate(tables, lines);
           explain(tables, lines);
+          tables.stream()
+              .filter(table -> !table.leftovers().isEmpty())
+              .forEach(
+                  table ->
+                      lines.add(
+                          "  %s has %s"
+                              .formatted(table.id(), LeftoversText.of(table.leftovers()))));
         });
     if (shown.size() < status.tables().size()) {
       lines.add(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param at when the note was made
  * @param trouble why the table is set aside or retrying
  * @param task the number of the task that has the table
+ * @param leftovers for each column, the values that are in _rest instead, if there are any
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -27,7 +29,8 @@ public record OffsetNote(
     @Nullable Long lag,
     @Nullable Long committedAt,
     @Nullable String trouble,
-    @Nullable Integer task) {
+    @Nullable Integer task,
+    @Nullable Map<String, Long> leftovers) {
   static final int VERSION = 1;
 
   /** A broker refuses an offset with more metadata, unless offset.metadata.max.bytes is raised. */
@@ -35,17 +38,26 @@ public record OffsetNote(
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** The trouble is cut until the note fits. A note that cannot fit a broker is empty. */
+  /**
+   * The counts of leftovers go, and the trouble is cut, until the note fits. A note that cannot fit
+   * a broker is empty.
+   */
   public String toJson(int maxChars) {
     String json = JSON.valueToTree(this).toString();
     if (json.length() <= maxChars) {
       return json;
     }
+    if (leftovers != null && (trouble != null || json.length() > MAX_CHARS)) {
+      return new OffsetNote(
+              lakeferry, at, schema, table, phase, lag, committedAt, trouble, task, null)
+          .toJson(maxChars);
+    }
     if (trouble == null || trouble.isEmpty()) {
       return json.length() <= MAX_CHARS ? json : "";
     }
     String shorter = trouble.substring(0, trouble.length() * 3 / 4);
-    return new OffsetNote(lakeferry, at, schema, table, phase, lag, committedAt, shorter, task)
+    return new OffsetNote(
+            lakeferry, at, schema, table, phase, lag, committedAt, shorter, task, null)
         .toJson(maxChars);
   }
 

@@ -3,9 +3,11 @@ package io.lakeferry.sink.metrics;
 import io.lakeferry.common.metrics.Metric;
 import io.lakeferry.common.metrics.Readings;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.sink.document.LargestCounts;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableFacts;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,6 +35,7 @@ public final class SinkTableMetrics {
   private volatile @Nullable Long dataFiles;
   private volatile @Nullable Long deleteFiles;
   private volatile @Nullable Long committedAt;
+  private volatile Map<String, Long> leftovers = Map.of();
 
   SinkTableMetrics(SinkMetrics task, InstantSource clock, String topic) {
     this.task = task;
@@ -116,6 +119,15 @@ public final class SinkTableMetrics {
     changes.addAndGet(rows);
   }
 
+  /** Takes, for each column, how many values the table holds in _rest instead. */
+  public void holdsLeftovers(Map<String, Long> counts) {
+    Map<String, Long> largest = LargestCounts.of(counts);
+    if (!largest.equals(leftovers)) {
+      leftovers = largest;
+      task.heard(SinkMetrics.News.PROGRESS);
+    }
+  }
+
   public void altered(long values) {
     alteredValues.addAndGet(values);
   }
@@ -196,6 +208,7 @@ public final class SinkTableMetrics {
         lag(),
         committedAt,
         trouble,
-        taskNumber);
+        taskNumber,
+        leftovers.isEmpty() ? null : leftovers);
   }
 }

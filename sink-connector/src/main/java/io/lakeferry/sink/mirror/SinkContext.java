@@ -35,7 +35,9 @@ public record SinkContext(
   private static LakeTable checked(
       LakeTable table, SinkSettings settings, TableId source, SinkTableMetrics counts) {
     return ShapeCheckedTable.around(
-        new DocumentTable(table, source, counts::altered), source, settings.shape(source));
+        new DocumentTable(table, source, counts::altered, counts::holdsLeftovers),
+        source,
+        settings.shape(source));
   }
 
   /** With metrics that nobody sees. */
