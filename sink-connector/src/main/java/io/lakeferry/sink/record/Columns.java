@@ -58,6 +58,11 @@ final class Columns {
     Map<String, Cell> after = put.loose() == null ? put.after() : withRest(put);
     TableSchema now = makeRoom(put.key(), before == null ? List.of(after) : List.of(after, before));
     @Nullable Object[] row = now.columns().stream().map(column -> value(after, column)).toArray();
+    if (before == null && now.keyless() && Unchanged.isIn(row)) {
+      throw new BadRecordException(
+          "it leaves out a large value, and has no key by which to find that",
+          "Set primary.key, and " + Refusals.REBUILD);
+    }
     @Nullable Object[] oldKey = before == null ? null : identity(now, before);
     if (oldKey != null && (now.keyless() || !Arrays.deepEquals(oldKey, identity(now, after)))) {
       return new Change.Update(oldKey, row, null);
@@ -178,8 +183,11 @@ final class Columns {
     put.after()
         .forEach(
             (name, cell) -> {
-              if (put.key().contains(name) || (cell.hasValue() && takes(name, cell, added))) {
+              if (put.key().contains(name) || (cell.value() != null && takes(name, cell, added))) {
                 row.put(name, cell);
+              } else if (cell.value() == Unchanged.VALUE) {
+                throw new BadRecordException(
+                    "it leaves out the value of its field %s, which has no column".formatted(name));
               } else if (cell.value() != null) {
                 rest.put(name, Objects.requireNonNullElse(original.get(name), cell.value()));
               }

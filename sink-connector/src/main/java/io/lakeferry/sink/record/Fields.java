@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Reads an object alike whether a converter gave it a schema or not. Any other value has no fields.
  */
 record Fields(@Nullable Object object) {
+  static final Fields NONE = new Fields(null);
+
   boolean exist() {
     return object instanceof Struct || object instanceof Map;
   }

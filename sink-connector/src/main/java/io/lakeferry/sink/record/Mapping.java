@@ -25,10 +25,7 @@ record Mapping(LakeType type, UnaryOperator<Object> convert) {
     if (value instanceof Double || value instanceof Float) {
       return new Mapping(LakeType.DOUBLE, number -> ((Number) number).doubleValue());
     }
-    if (value instanceof Long
-        || value instanceof Integer
-        || value instanceof Short
-        || value instanceof Byte) {
+    if (isInteger(value)) {
       return new Mapping(LakeType.LONG, number -> ((Number) number).longValue());
     }
     if (value instanceof byte[] || value instanceof ByteBuffer) {
@@ -38,6 +35,13 @@ record Mapping(LakeType type, UnaryOperator<Object> convert) {
       return same(LakeType.BOOLEAN);
     }
     return value instanceof String ? same(LakeType.STRING) : JSON;
+  }
+
+  static boolean isInteger(@Nullable Object value) {
+    return value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || value instanceof Byte;
   }
 
   static Mapping of(Schema schema, Dialect dialect) {

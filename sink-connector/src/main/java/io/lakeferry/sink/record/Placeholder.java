@@ -4,33 +4,45 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Knows each form in which Debezium says that an update left a TOAST value as it was. */
+/** Knows each form in which Debezium says that an update left a large value as it was. */
 final class Placeholder {
+  private static final Pattern HEX_SETTING = Pattern.compile("hex:((?:\\p{XDigit}{2})+)");
+
   private final String text;
   private final byte[] bytes;
-  private final String base64;
+  private final List<String> texts;
   private final String uuid;
 
-  Placeholder(String text) {
-    this.text = text;
-    this.bytes = text.getBytes(StandardCharsets.UTF_8);
-    this.base64 = Base64.getEncoder().encodeToString(bytes);
+  Placeholder(String setting) {
+    Matcher hex = HEX_SETTING.matcher(setting);
+    this.bytes =
+        hex.matches()
+            ? HexFormat.of().parseHex(hex.group(1))
+            : setting.getBytes(StandardCharsets.UTF_8);
+    this.text = new String(bytes, StandardCharsets.UTF_8);
+    // Bytes are text under each binary.handling.mode but one, and hstore is JSON.
+    this.texts =
+        List.of(
+            text,
+            Base64.getEncoder().encodeToString(bytes),
+            Base64.getUrlEncoder().encodeToString(bytes),
+            HexFormat.of().formatHex(bytes),
+            Json.of(Map.of(text, text)));
     this.uuid = UUID.nameUUIDFromBytes(bytes).toString();
   }
 
   boolean is(@Nullable Object value) {
     if (value instanceof String string) {
-      // Bytes come as base64 without a schema, and hstore as JSON.
-      return string.equals(text)
-          || string.equals(base64)
-          || (string.length() == 2 * text.length() + 7
-              && string.equals(Json.of(Map.of(text, text))));
+      return texts.contains(string);
     }
     if (value instanceof byte[] || value instanceof ByteBuffer) {
       return Arrays.equals(bytes, Mapping.bytes(value));

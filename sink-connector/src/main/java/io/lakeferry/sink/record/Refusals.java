@@ -11,8 +11,15 @@ import org.apache.kafka.connect.sink.SinkRecord;
 
 /** What the sink says of a topic of records that cannot go on. */
 record Refusals(TopicName name) {
-  private static final String REBUILD =
+  /** The remedy for records that lack something for good. */
+  static final String NEW_TOPIC =
+      "rebuild the table from a new snapshot in an empty topic (see docs/records.md)";
+
+  static final String REBUILD =
       "drop the lake table, which the sink then rebuilds from what the topic holds";
+
+  /** How the writer tells of updates whose unchanged values it has not found. */
+  private static final String LEFT_OUT = "left out large values";
 
   /** A sentence that tells the user of a Lakeferry source what to do. */
   private static final Pattern SOURCE_REMEDY =
@@ -30,7 +37,17 @@ record Refusals(TopicName name) {
   String badRecord(SinkRecord record, BadRecordException fault) {
     return of(
         describe(record, fault),
-        "To pass over such records, set errors.tolerance=all and errors.deadletterqueue.topic.name");
+        fault
+            .remedy()
+            .orElse(
+                "To pass over such records, set errors.tolerance=all and errors.deadletterqueue.topic.name"));
+  }
+
+  /** For a fault that shows in no one record. */
+  String ofTopic(BadRecordException fault) {
+    return of(
+        "in topic %s, %s".formatted(name.topic(), fault.getMessage()),
+        fault.remedy().orElseThrow());
   }
 
   String page(SinkRecord record) {
@@ -86,6 +103,14 @@ record Refusals(TopicName name) {
   /** The lake's own refusals end with a reload, which nobody can ask of these topics. */
   String ofLake(String message) {
     String cause = SOURCE_REMEDY.matcher(message).replaceFirst("");
+    if (cause.contains(LEFT_OUT)) {
+      return "%s It is read from topic %s. Either %s, or %s to store NULL for such values."
+          .formatted(
+              cause,
+              name.topic(),
+              NEW_TOPIC,
+              ReaderSettings.toAccept(name.table(), Ambiguity.NULLS));
+    }
     return cause.equals(message)
         ? message
         : "%s It is read from topic %s; docs/records.md says how to go on."

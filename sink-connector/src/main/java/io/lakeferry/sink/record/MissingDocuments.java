@@ -1,0 +1,105 @@
+package io.lakeferry.sink.record;
+
+import io.lakeferry.sink.record.RowRecord.Op;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the MongoDB updates that came without their document. Debezium looks a document up some
+ * time after its update, and finds none if it has been deleted by then. Such an update does not
+ * matter, and the delete follows in the same partition. If none follows, the update is lost.
+ */
+final class MissingDocuments {
+  /** How long a partition may be silent while a delete is due. */
+  static final long TIMEOUT_MS = 300_000;
+
+  /** How far the database's clock may be ahead of Debezium's. */
+  static final long MAX_CLOCK_SKEW_MS = 60_000;
+
+  /** Where updates never have documents, these are more than enough to show it. */
+  private static final int MAX_UPDATES = 10_000;
+
+  private final InstantSource clock;
+  private final Map<Integer, Partition> partitions = new HashMap<>();
+
+  /** The documents of the open updates after which no lookup has been seen to work. */
+  private final Set<Object> suspects = new HashSet<>();
+
+  private record Update(long offset, long lookedUpAt) {}
+
+  private static final class Partition {
+    final Map<Object, Update> open = new LinkedHashMap<>();
+    long heardAt;
+  }
+
+  MissingDocuments(InstantSource clock) {
+    this.clock = clock;
+  }
+
+  /** Takes note of each of the topic's envelopes, and throws at the first that shows a loss. */
+  void follow(RowRecord row, long changedAt) {
+    Fields value = new Fields(row.record().value());
+    boolean missing = row.op() == Op.UPDATE && row.after().object() == null;
+    if (!missing && partitions.isEmpty()) {
+      return;
+    }
+    int number = row.record().originalKafkaPartition();
+    Partition partition = partitions.computeIfAbsent(number, any -> new Partition());
+    Update oldest = oldest(partition);
+    if (oldest != null && changedAt > oldest.lookedUpAt + MAX_CLOCK_SKEW_MS) {
+      throw lost(number, oldest);
+    }
+    partition.heardAt = clock.millis();
+    Object id = String.valueOf(row.key().get("id"));
+    if (!missing) {
+      partition.open.remove(id);
+      suspects.remove(id);
+      if (value.get("updateDescription") != null) {
+        suspects.clear();
+      }
+    } else if (partition.open.size() < MAX_UPDATES) {
+      long readAt = value.get("ts_ms") instanceof Number time ? time.longValue() : changedAt;
+      partition.open.putIfAbsent(
+          id, new Update(row.record().originalKafkaOffset(), Math.max(readAt, changedAt)));
+      suspects.add(id);
+    }
+  }
+
+  private static @Nullable Update oldest(Partition partition) {
+    return partition.open.isEmpty() ? null : partition.open.values().iterator().next();
+  }
+
+  /** A commit would move past an update that may be lost, and a restart would forget it. */
+  boolean holdBackCommits() {
+    return !suspects.isEmpty();
+  }
+
+  /** Silence means nothing while the topic is not read. */
+  void keepWaiting() {
+    partitions.values().forEach(partition -> partition.heardAt = clock.millis());
+  }
+
+  /** The fault of an update whose delete has not come in time. */
+  Optional<BadRecordException> overdue() {
+    for (Map.Entry<Integer, Partition> entry : partitions.entrySet()) {
+      Update oldest = oldest(entry.getValue());
+      if (oldest != null && clock.millis() - entry.getValue().heardAt >= TIMEOUT_MS) {
+        return Optional.of(lost(entry.getKey(), oldest));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static BadRecordException lost(int partition, Update update) {
+    return new BadRecordException(
+        "the update at offset %d of partition %d has no document, and no delete of that has followed"
+            .formatted(update.offset, partition),
+        "Give Debezium capture.mode=change_streams_update_full, and " + Refusals.NEW_TOPIC);
+  }
+}
