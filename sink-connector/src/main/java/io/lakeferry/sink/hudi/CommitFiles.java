@@ -33,6 +33,7 @@ final class CommitFiles {
   private final boolean loadIsCurrent;
   private final List<StagedFile> files = new ArrayList<>();
   private final List<Slice> builtOn = new ArrayList<>();
+  private List<Field> storedFields;
 
   /**
    * Prepares for one of the three kinds of commit.
@@ -52,6 +53,7 @@ final class CommitFiles {
     this.maker = maker;
     this.layout = maker.layout();
     this.fields = layout.fields();
+    this.storedFields = layout.withRowMeta();
     this.loaded = loaded;
     this.loadIsCurrent = loadIsCurrent;
   }
@@ -95,8 +97,12 @@ final class CommitFiles {
     buildOnStoredGroups();
   }
 
-  /** As {@link #replace}, for rows that lie in other partitions or in another order. */
-  void reshape() {
+  /**
+   * As {@link #replace}, for rows that lie in other partitions or in another order. These columns
+   * become NULL.
+   */
+  void reshape(List<String> emptied) {
+    storedFields = layout.withRowMeta(emptied);
     try (NewGroups out = new NewGroups(maker, "", files::add)) {
       RowOrder.shaped(
           table,
@@ -209,7 +215,7 @@ final class CommitFiles {
     if (isLoaded(group)) {
       group.readLive(fields, rows::add);
     } else {
-      group.readLive(layout.withRowMeta(), rows::copy);
+      group.readLive(storedFields, rows::copy);
     }
     readPending(pending.updatesOf(group), rows::add);
   }

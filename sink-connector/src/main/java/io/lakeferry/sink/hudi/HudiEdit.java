@@ -44,6 +44,7 @@ final class HudiEdit implements TableEdit {
   private final EditGuard guard;
   private final Set<LoadAppender> appenders = ConcurrentHashMap.newKeySet();
   private volatile Layout layout;
+  private List<String> emptied = List.of();
   private boolean loadOutdated;
   private @Nullable Path staging;
   private @Nullable FileMaker loadFiles;
@@ -141,6 +142,14 @@ final class HudiEdit implements TableEdit {
     layout = after;
   }
 
+  /** Files know a column by its name, so all are written again before another can take that. */
+  @Override
+  public void dropColumns(List<String> columns) {
+    guard.check();
+    layout = layout.without(columns);
+    emptied = columns.stream().filter(columnNames()::contains).toList();
+  }
+
   @Override
   public List<String> columnNames() {
     return layout.schema().columns().stream().map(Column::name).toList();
@@ -212,12 +221,17 @@ final class HudiEdit implements TableEdit {
             ? requireNonNull(loadFiles).with(layout)
             : new FileMaker(table, layout, staging(), table.timeline().newInstant());
     CommitFiles files = new CommitFiles(table, groups, maker, loaded, onTime);
-    boolean reshapes = !replacesAll && !layout.shape().equals(startLayout.shape());
+    boolean reshapes =
+        !replacesAll && (!emptied.isEmpty() || !layout.shape().equals(startLayout.shape()));
     // Readers cannot be relied on to widen the values of old files, decimals least of all.
     boolean replaces =
-        replacesAll || reshapes || layout.widens(startLayout) || needsGroupUnderCompaction();
+        replacesAll
+            || reshapes
+            || layout.widens(startLayout)
+            || layout.lacksColumnOf(startLayout)
+            || needsGroupUnderCompaction();
     if (reshapes) {
-      files.reshape();
+      files.reshape(emptied);
     } else if (replaces) {
       files.replace();
     } else {

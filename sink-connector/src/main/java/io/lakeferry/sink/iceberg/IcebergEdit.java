@@ -22,7 +22,6 @@ import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -99,8 +98,14 @@ final class IcebergEdit implements TableEdit {
   }
 
   @Override
+  public void dropColumns(List<String> columns) {
+    guard.step(this::writePending);
+    guard.step(() -> new ColumnRemoval(draft, live, output).apply(columns));
+  }
+
+  @Override
   public List<String> columnNames() {
-    return draft.layout().schema().columns().stream().map(NestedField::name).toList();
+    return draft.layout().schema().columns().stream().map(Layout::columnName).toList();
   }
 
   @Override
@@ -121,7 +126,6 @@ final class IcebergEdit implements TableEdit {
   /** Makes every row readable, and returns those that are in no file yet. */
   private PendingRows readable() {
     guard.step(this::writeSortedLoad);
-    guard.step(this::writePending);
     return pending;
   }
 

@@ -4,6 +4,7 @@ import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.iceberg.format.WriteOptions;
+import io.lakeferry.sink.naming.ReservedNames;
 import io.lakeferry.sink.shape.RowPlacer;
 import io.lakeferry.sink.shape.Shape;
 import java.util.HashMap;
@@ -19,7 +20,7 @@ record NewFiles(IcebergTable table, Draft draft, EditFiles files) {
 
   /** For rows in any order. */
   RowOutput writer(List<FileColumn> columns) {
-    Shape shape = draft.arrangement().shape();
+    Shape shape = ReservedNames.inLake(draft.arrangement().shape());
     DataWriter writer = inOrder(columns);
     if (shape.isNone()) {
       return writer;
@@ -54,7 +55,8 @@ record NewFiles(IcebergTable table, Draft draft, EditFiles files) {
     Map<String, String> properties = new HashMap<>(draft.start().current().properties());
     for (String column : draft.shape().clusterBy()) {
       properties.putIfAbsent(
-          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column, CLUSTER_METRICS);
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + ReservedNames.inLake(column),
+          CLUSTER_METRICS);
     }
     try {
       if (properties.containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {

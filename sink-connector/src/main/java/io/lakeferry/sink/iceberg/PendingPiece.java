@@ -43,7 +43,8 @@ final class PendingPiece implements RowSource {
   @Override
   public void read(List<FileColumn> columns, RoaringBitmap positions, RowFileReader.Rows taker) {
     LakeType[] types = schema.columns().stream().map(Column::type).toArray(LakeType[]::new);
-    int[] sources = columns.stream().mapToInt(own -> schema.indexOf(own.field().name())).toArray();
+    int[] sources =
+        columns.stream().mapToInt(own -> schema.indexOf(Layout.columnName(own.field()))).toArray();
     int[] starts = new int[Arrays.stream(sources).max().orElse(-1) + 2];
     CellWriter cells = new CellWriter();
     rows.read(

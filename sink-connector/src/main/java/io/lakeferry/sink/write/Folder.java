@@ -8,6 +8,7 @@ import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.TableEdit;
 import io.lakeferry.sink.sequence.Backlog;
 import io.lakeferry.sink.sequence.Complaints;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,6 +44,11 @@ final class Folder implements Backlog.Reader {
   @Override
   public void evolve(TableSchema schema) {
     edit.evolve(schema);
+  }
+
+  @Override
+  public void drop(List<String> columns) {
+    edit.dropColumns(columns);
   }
 
   @Override
