@@ -6,6 +6,8 @@ import io.lakeferry.sink.hudi.timeline.Head;
 import io.lakeferry.sink.hudi.timeline.Slice;
 import io.lakeferry.sink.hudi.timeline.StagedFile;
 import io.lakeferry.sink.lake.TableType;
+import io.lakeferry.sink.work.Allowance;
+import io.lakeferry.sink.work.MemoryBudget;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -71,7 +73,10 @@ final class Compactor {
     if (settings.compaction() == UpkeepSettings.Compaction.INLINE) {
       work.run();
     } else {
-      background.execute(work);
+      // Until it has its memory the task has not begun, so a commit that waits for it runs it.
+      background.execute(
+          () ->
+              MemoryBudget.worker().run(table.name().toString(), table.limits().allowance(), work));
     }
   }
 
@@ -99,6 +104,7 @@ final class Compactor {
       FileMaker maker = new FileMaker(table, layout, staging, plan.instant());
       List<StagedFile> files = new ArrayList<>();
       for (Slice slice : plan.slices()) {
+        Allowance.current().renew();
         try (BaseFile base = maker.nextVersion(slice, 0, 0)) {
           FileGroup group = new FileGroup(table, slice);
           RowOrder.clustered(
