@@ -12,6 +12,7 @@ import io.lakeferry.sink.hudi.timeline.Timeline;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TestChanges;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,24 +25,27 @@ class HudiMergeOnReadTest extends HudiContract {
   }
 
   @Test
-  void hadoopSettingsReachHudisCleaner() {
-    for (int version = 0; version < 3; version++) {
+  void hadoopSettingsReachHudisWriterOfTheArchive() {
+    for (int version = 0; version < 5; version++) {
       lake.load(table, PEOPLE, people(0, 3));
     }
-    LakeTable cleaned =
-        lake.table(
-            Map.of(
-                "hudi.hadoop.io.file.buffer.size", "plenty",
-                "retention.commits", "1",
-                "retention.ms", "0"));
+    Map<String, String> brief =
+        Map.of(
+            "hudi.properties.hoodie.keep.min.commits", "2",
+            "hudi.properties.hoodie.keep.max.commits", "3",
+            "retention.commits", "1",
+            "retention.ms", "0");
+    Map<String, String> faulty = new HashMap<>(brief);
+    faulty.put("hudi.hadoop.io.file.buffer.size", "plenty");
+    LakeTable cleaned = lake.table(faulty);
 
     assertThatThrownBy(() -> cleaned.upkeep(cleaned.read()))
         .hasMessageContaining("Could not load Hoodie properties");
 
-    int stored = lake.storedFiles().size();
-    LakeTable sound = lake.table(Map.of("retention.commits", "1", "retention.ms", "0"));
+    int versions = lake.versions();
+    LakeTable sound = lake.table(brief);
     sound.upkeep(sound.read());
-    assertThat(lake.storedFiles()).hasSizeLessThan(stored);
+    assertThat(lake.versions()).isLessThan(versions);
   }
 
   @Test
