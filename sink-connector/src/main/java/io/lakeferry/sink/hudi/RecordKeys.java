@@ -23,11 +23,13 @@ final class RecordKeys {
   private final List<Column> columns;
   private final int[] identity;
   private final boolean[] inKey;
+  private final boolean bare;
 
   RecordKeys(Layout layout) {
     this.names = layout.keyNames();
     this.columns = layout.schema().columns();
     this.identity = layout.schema().identity();
+    this.bare = identity.length == 1 && !layout.namesKey();
     this.inKey = new boolean[Arrays.stream(identity).max().orElseThrow() + 1];
     Arrays.stream(identity).forEach(column -> inKey[column] = true);
   }
@@ -53,7 +55,7 @@ final class RecordKeys {
   }
 
   private String join(IntFunction<@Nullable Object> cells) {
-    if (identity.length == 1) {
+    if (bare) {
       return text(cells.apply(0));
     }
     StringBuilder key = new StringBuilder();
