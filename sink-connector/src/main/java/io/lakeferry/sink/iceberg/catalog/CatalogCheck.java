@@ -69,24 +69,6 @@ public final class CatalogCheck {
     return check.problems;
   }
 
-  /**
-   * Only whether a catalog in PostgreSQL fails verification. No other catalog is contacted, and one
-   * that is out of reach or refuses the login passes.
-   */
-  public static Optional<Problem> tlsProblem(CatalogConfig config) {
-    CatalogDatabase database = new CatalogDatabase(config.properties());
-    try {
-      if (config.isJdbc() && database.isVerified()) {
-        database.connect().close();
-      }
-      return Optional.empty();
-    } catch (CatalogDatabase.UnverifiedException e) {
-      return Optional.of(e.problem());
-    } catch (SQLException e) {
-      return Optional.empty();
-    }
-  }
-
   private void checkSettings() {
     boolean custom = !value(CatalogProperties.CATALOG_IMPL).isEmpty();
     String uri = value("uri");

@@ -59,10 +59,6 @@ final class CatalogDatabase {
     return url.startsWith("jdbc:postgresql:");
   }
 
-  boolean isVerified() {
-    return tls().filter(PostgresTls::verifies).isPresent();
-  }
-
   /** The driver's settings may stand in the URL or beside it, so its own parser merges them. */
   private Optional<PostgresTls> tls() {
     Properties merged = isPostgres() ? org.postgresql.Driver.parseURL(url, login) : null;
