@@ -2,14 +2,18 @@ package io.lakeferry.sink;
 
 import io.lakeferry.common.config.Choice;
 import io.lakeferry.common.config.Settings;
+import io.lakeferry.sink.lake.LakeName;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** How one table is compacted and cleaned. */
 public record UpkeepSettings(
@@ -26,7 +30,9 @@ public record UpkeepSettings(
           RETENTION_COMMITS,
           RETENTION_MS,
           ERASE_WITHIN_MS);
+  private static final Logger LOG = LoggerFactory.getLogger(UpkeepSettings.class);
   private static final long LONGEST_IDLE_MS = Duration.ofMinutes(1).toMillis();
+  private static final long DEFAULT_RETENTION_MS = Duration.ofDays(1).toMillis();
   private static final long SHORTEST_IDLE_MS = 250;
 
   /** When files are compacted. */
@@ -58,14 +64,14 @@ public record UpkeepSettings(
             10,
             Range.between(1, 1_000_000),
             Importance.LOW,
-            "How many of the newest versions stay readable, however old they are.")
+            "How many of the newest versions stay readable past retention.ms. They go a quarter of erase.within.ms later, unless you set this and not that.")
         .define(
             RETENTION_MS,
             ConfigDef.Type.LONG,
-            Duration.ofDays(1).toMillis(),
+            DEFAULT_RETENTION_MS,
             Range.atLeast(0),
             Importance.LOW,
-            "How long a version stays readable, however many follow it.")
+            "How long a replaced version stays readable. If commit.interval.ms is under a minute and you set neither this nor retention.commits, only the newest 300 stay, and the files of the others wait this long for running queries.")
         .define(
             ERASE_WITHIN_MS,
             ConfigDef.Type.LONG,
@@ -99,6 +105,27 @@ public record UpkeepSettings(
         ageMs,
         capped ? OptionalInt.of(RetentionPolicy.DEFAULT_MAX_VERSIONS) : OptionalInt.empty(),
         deadlineWins ? OptionalLong.of(maxAgeMs) : OptionalLong.empty());
+  }
+
+  /**
+   * The retention that was asked for and keeps deleted rows well past the time for erasing them.
+   */
+  Optional<String> obstacleToErasing() {
+    if (retention.ageMs() > Math.max(eraseWithinMs, DEFAULT_RETENTION_MS)) {
+      return Optional.of(
+          "%s=%d keeps its old versions, with the deleted rows in them, for longer than %s. If those have to be gone sooner, lower it."
+              .formatted(RETENTION_MS, retention.ageMs(), ERASE_WITHIN_MS));
+    }
+    if (retention.maxAgeMs().isEmpty() && retention.minVersions() > 1) {
+      return Optional.of(
+          "%s=%d keeps its old versions, with the deleted rows in them, for as long as the table is idle. If those have to be gone in time, set %s too."
+              .formatted(RETENTION_COMMITS, retention.minVersions(), ERASE_WITHIN_MS));
+    }
+    return Optional.empty();
+  }
+
+  public void warnIfErasingIsDefeated(LakeName table) {
+    obstacleToErasing().ifPresent(text -> LOG.warn("For lake table {}, {}", table, text));
   }
 
   /** The time between looks at an idle table: often enough to meet the deadline for erasing. */

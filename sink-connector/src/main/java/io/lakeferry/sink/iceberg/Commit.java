@@ -1,6 +1,5 @@
 package io.lakeferry.sink.iceberg;
 
-import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
@@ -17,7 +16,6 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class Commit {
   private static final int ATTEMPTS = 5;
 
-  private final LakeCatalog catalog;
+  private final CatalogEntry catalog;
   private final Draft draft;
   private final LakeName name;
   private final EditFiles files;
@@ -43,7 +41,7 @@ final class Commit {
 
   /** Only a copy-on-write commit has an upkeep. */
   Commit(
-      LakeCatalog catalog,
+      CatalogEntry catalog,
       Draft draft,
       EditFiles files,
       DeleteWriter deleteWriter,
@@ -78,18 +76,16 @@ final class Commit {
     widenPartitions(planned);
     List<DeleteFile> deletes = deleteWriter.write(planned, draft.thinnedFiles());
     for (int attempt = 1; ; attempt++) {
-      Optional<TableOperations> existing = catalog.load(name);
+      Optional<StagedTable> existing = catalog.load();
       TableState found =
           existing.map(t -> MirrorProperties.state(name, t)).orElseGet(TableState.Vacant::new);
       if (!found.equals(expected)) {
         throw Refusals.conflict(name, "another writer has moved its progress");
       }
-      TableMetadata base = existing.map(TableOperations::current).orElse(null);
+      TableMetadata base = existing.map(StagedTable::current).orElse(null);
       StagedTable staged = existing.isPresent() ? onTopOf(existing.get()) : asNewTable();
       try {
-        if (draft.kind() == Draft.Kind.CREATE) {
-          checkFilesExist();
-        }
+        checkFilesExist();
         addSnapshot(staged, deletes, next);
         swap(base, staged);
         return staged;
@@ -123,13 +119,16 @@ final class Commit {
   }
 
   /**
-   * Another table in this folder takes them for orphans, and its stamps are not to be seen here.
+   * Until the commit they look like orphans, which another engine may remove during a long edit.
    */
   private void checkFilesExist() {
-    for (DataFile file : draft.addedFiles()) {
-      if (!draft.start().io().newInputFile(file.location()).exists()) {
-        throw Refusals.conflict(name, "someone deleted its new file " + file.location());
-      }
+    List<DataFile> written = new ArrayList<>(draft.addedFiles());
+    if (upkeep != null) {
+      written.addAll(upkeep.written());
+    }
+    Optional<String> missing = StoredFiles.firstMissing(draft.start().io(), written);
+    if (missing.isPresent()) {
+      throw Refusals.conflict(name, "someone deleted its new file " + missing.get());
     }
   }
 
@@ -137,11 +136,11 @@ final class Commit {
     if (draft.kind() != Draft.Kind.CREATE) {
       throw Refusals.conflict(name, "someone dropped it");
     }
-    catalog.createNamespace(name);
+    catalog.createNamespace();
     return files.stage(draft.start().real(), withLayout(draft.start().current()));
   }
 
-  private StagedTable onTopOf(TableOperations table) {
+  private StagedTable onTopOf(StagedTable table) {
     TableMetadata start = draft.start().current();
     TableMetadata base = table.current();
     boolean sameTable =
@@ -152,14 +151,18 @@ final class Commit {
       throw Refusals.conflict(name, "someone recreated or upgraded it");
     }
     if (draft.kind() == Draft.Kind.CHANGE) {
-      checkStillApplies(start, new StagedTable(table, base));
+      checkStillApplies(start, table);
     } else if (draft.layout().clashesWith(base)) {
       throw Refusals.conflict(name, "its columns changed while the new version was being written");
     }
     if (!files.mayCommit(base)) {
       throw Refusals.conflict(name, "another writer has committed since this version was begun");
     }
-    return files.stage(table, withLayout(base));
+    TableMetadata parent =
+        draft.kind() == Draft.Kind.CHANGE
+            ? base
+            : LostFiles.withoutUnreadableRows(table.io(), base);
+    return files.stage(table.real(), withLayout(parent));
   }
 
   private void checkStillApplies(TableMetadata start, StagedTable table) {
@@ -169,7 +172,7 @@ final class Commit {
         || base.currentSchemaId() != start.currentSchemaId()) {
       throw Refusals.conflict(name, "it is no longer the version that these changes build on");
     }
-    MirrorProperties.checkChangeable(name, base);
+    Ancestry.check(name, table);
     rebased = base.currentSnapshot().snapshotId() != start.currentSnapshot().snapshotId();
     if (rebased && !draft.dropsOldRows()) {
       checkFilesUnchanged(table);
@@ -230,12 +233,12 @@ final class Commit {
   private void swap(@Nullable TableMetadata base, StagedTable staged) {
     mayHaveLanded = true;
     try {
-      staged.real().commit(base, staged.current());
+      catalog.swap(base, staged);
     } catch (RuntimeException failure) {
       // Even a refusal can be the answer to a repeat, by a client or proxy, of a request that won.
       Landing landing;
       try {
-        landing = Landing.after(failure, staged, catalog.load(name));
+        landing = Landing.after(failure, staged, catalog.reload());
       } catch (RuntimeException lookFailed) {
         failure.addSuppressed(lookFailed);
         throw failure;

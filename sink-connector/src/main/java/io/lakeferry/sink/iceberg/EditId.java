@@ -52,6 +52,11 @@ record EditId(
     return hash.toString().substring(24);
   }
 
+  /** A writer's id begins with that of its catalog. */
+  boolean isOfEntry(String entryId) {
+    return writer.startsWith(entryId);
+  }
+
   String prefix() {
     return "lf-"
         + place

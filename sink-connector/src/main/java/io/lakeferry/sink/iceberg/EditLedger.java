@@ -26,12 +26,14 @@ final class EditLedger {
 
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  private final String writer = HexFormat.of().toHexDigits(RANDOM.nextLong());
+  private final String writer;
   private final Set<EditId> open = new HashSet<>();
   private final LakeName name;
   private long nextNumber;
 
-  EditLedger(LakeName name) {
+  EditLedger(LakeName name, String entryId) {
+    this.writer =
+        entryId + HexFormat.of().toHexDigits(RANDOM.nextLong()).substring(entryId.length());
     this.name = name;
   }
 

@@ -1,131 +1,196 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.RetentionPolicy;
 import io.lakeferry.sink.lake.LakeName;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Consumer;
-import org.apache.iceberg.ExpireSnapshots;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Removes the snapshots that are past both retention settings, and the files only they needed. */
+/**
+ * Removes the snapshots that are past their retention. Each is first put on an {@link ExpiredList},
+ * so that its files are found again whenever the task dies. Where the cap removes a snapshot with
+ * every commit, one list names the next few hundred, and the commits themselves remove them.
+ */
 final class Expiry {
   private static final Logger LOG = LoggerFactory.getLogger(Expiry.class);
 
   /** Expiring costs a commit, so a long history may grow by a tenth first, or for this long. */
   private static final Duration LONGEST_DELAY = Duration.ofMinutes(10);
 
+  /** How much longer than its own time a snapshot's files may wait, for the sake of its list. */
+  private static final Duration MAX_LIST_SPAN = Duration.ofMinutes(30);
+
+  private static final int MAX_LIST_SNAPSHOTS = 1000;
+
   private final LakeName name;
   private final UpkeepContext context;
+  private final boolean swapsAreExact;
+  private final CommitTimes times = new CommitTimes();
+
+  /** When the list that names a snapshot is due. From then on the list may be gone. */
+  private final Map<Long, Long> listedUntil = new ConcurrentHashMap<>();
+
+  private volatile boolean listsCanBeFound = true;
+  private String warnedOf = "";
   private long lastRunAt;
 
-  Expiry(LakeName name, UpkeepContext context) {
+  /**
+   * Unless swaps are exact, a removal could hit a snapshot that someone has tagged since our last
+   * look. Then it is not left to the commits, and is made straight after a look of its own.
+   */
+  Expiry(LakeName name, UpkeepContext context, boolean swapsAreExact) {
     this.name = name;
     this.context = context;
+    this.swapsAreExact = swapsAreExact;
   }
 
-  void runIfDue(UpkeepCommit commit, StagedTable table) {
-    TableMetadata base = table.current();
+  CommitTimes times() {
+    return times;
+  }
+
+  /** Iceberg's way of saying that other tables refer to this one's files is to turn this off. */
+  static boolean isAllowed(TableMetadata table) {
+    return table.propertyAsBoolean(TableProperties.GC_ENABLED, true);
+  }
+
+  /** A version that is about to be swapped in, with all the expiry that needs no new list. */
+  TableMetadata inPassing(TableMetadata next) {
     long now = context.now();
-    long cutoff = now + 1 - context.settings().retention().ageMs();
-    int keep = versionsToKeep(base, cutoff);
-    long expirable = expirable(base, keep, cutoff);
-    boolean overdue = now - lastRunAt >= context.paceMs(LONGEST_DELAY);
-    if (expirable == 0 || (expirable < keep / 10 && !overdue)) {
-      return;
+    times.publishing(next, now);
+    if (!expiresInPassing() || !isAllowed(next)) {
+      return next;
     }
-    lastRunAt = now;
+    ExpiryPlan plan = new ExpiryPlan(next, policy(), times, now);
+    return plan.expired().stream().allMatch(snapshot -> isListed(snapshot, now))
+        ? plan.applied(true)
+        : plan.tagged();
+  }
+
+  private boolean expiresInPassing() {
+    return swapsAreExact && policy().maxVersions().isPresent();
+  }
+
+  private RetentionPolicy policy() {
+    RetentionPolicy policy = context.settings().retention();
+    return listsCanBeFound
+        ? policy
+        : new RetentionPolicy(
+            policy.minVersions(), policy.ageMs(), OptionalInt.empty(), policy.maxAgeMs());
+  }
+
+  private boolean isListed(Snapshot snapshot, long now) {
+    return listedUntil.getOrDefault(snapshot.snapshotId(), now) > now;
+  }
+
+  void runIfDue(UpkeepCommit commit, StagedTable table, Cleaner cleaner) {
+    listsCanBeFound = StoredFiles.canList(table.io());
+    warnIfErasingIsDefeated(table.current());
+    if (Ancestry.needsStamp(table.current()) || isDue(table.current())) {
+      commit
+          .entry()
+          .exclusively(() -> commit.reload().ifPresent(fresh -> expire(commit, fresh, cleaner)));
+    }
+  }
+
+  private boolean isDue(TableMetadata table) {
+    if (!isAllowed(table)) {
+      return false;
+    }
+    long now = context.now();
+    ExpiryPlan plan = new ExpiryPlan(table, policy(), times, now);
+    int expired = plan.expired().size();
+    return plan.changesRefs()
+        || (expired > 0
+            && ((expiresInPassing() && wouldWait(plan, now))
+                || expired >= (table.snapshots().size() - expired) / 10
+                || now - lastRunAt >= context.paceMs(LONGEST_DELAY)));
+  }
+
+  /** Whether a snapshot goes before its files may, which is what the cap brings about. */
+  private boolean wouldWait(ExpiryPlan plan, long now) {
+    return plan.expired().stream().anyMatch(snapshot -> dueAt(plan, snapshot) > now);
+  }
+
+  private long dueAt(ExpiryPlan plan, Snapshot snapshot) {
+    // Another writer's clock may be ahead of ours.
+    long replacedAt = Math.min(plan.replacedAtMs(snapshot), context.now());
+    return replacedAt + Math.min(Long.MAX_VALUE - replacedAt, policy().ageMs());
+  }
+
+  private void expire(UpkeepCommit commit, StagedTable table, Cleaner cleaner) {
+    Ancestry.check(name, table);
+    TableMetadata base = table.current();
     StagedTable staged = new StagedTable(table.real(), base);
-    staged
-        .asTable(name)
-        .expireSnapshots()
-        .retainLast(keep)
-        .expireOlderThan(cutoff)
-        .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
-        .commit();
-    if (staged.current().snapshots().size() == base.snapshots().size()) {
-      return;
+    lastRunAt = context.now();
+    if (isAllowed(base)) {
+      ExpiryPlan plan = new ExpiryPlan(base, policy(), times, lastRunAt);
+      list(table, plan, cleaner);
+      // Not every REST catalog knows how to remove schemas.
+      staged.commit(base, plan.applied(swapsAreExact));
     }
     try {
-      table.real().commit(base, staged.current());
+      commit.entry().swap(base, staged);
     } catch (CommitFailedException e) {
       LOG.debug("Another writer got to lake table {} before its snapshots were expired", name, e);
     }
-    // A REST catalog applies the removal to whatever it has by then, so ask what came of it.
-    commit.load().ifPresent(after -> deleteFiles(base, after));
   }
 
-  /** At most this many. Iceberg has the last word, but logs each time that it is asked. */
-  private static long expirable(TableMetadata table, int keep, long cutoff) {
-    Set<Long> kept = new HashSet<>();
-    for (SnapshotRef ref : table.refs().values()) {
-      List<Long> line = SnapshotUtil.ancestorIds(table.snapshot(ref.snapshotId()), table::snapshot);
-      kept.addAll(line.subList(0, Math.min(line.size(), ref.isBranch() ? keep : 1)));
-    }
-    return table.snapshots().stream()
-        .filter(
-            snapshot ->
-                snapshot.timestampMillis() < cutoff && !kept.contains(snapshot.snapshotId()))
-        .count();
-  }
-
-  /**
-   * A version's age counts from when the next replaced it, as a reader may have begun just then.
-   */
-  private int versionsToKeep(TableMetadata table, long cutoff) {
-    int count = 1;
-    for (Snapshot next :
-        SnapshotUtil.ancestorsOf(table.currentSnapshot().snapshotId(), table::snapshot)) {
-      if (next.timestampMillis() < cutoff) {
-        break;
-      }
-      count++;
-    }
-    return Math.max(count, context.settings().retention().minVersions());
-  }
-
-  private void deleteFiles(TableMetadata before, StagedTable table) {
-    TableMetadata after = table.current();
-    if (!Objects.equals(before.uuid(), after.uuid())) {
+  private void list(StagedTable table, ExpiryPlan plan, Cleaner cleaner) {
+    long now = lastRunAt;
+    listedUntil.keySet().removeIf(id -> table.current().snapshot(id) == null);
+    if (plan.expired().stream().allMatch(snapshot -> isListed(snapshot, now))) {
       return;
     }
-    Map<String, String> unused = new HashMap<>();
-    Consumer<String> suspect = location -> unused.put(EditId.fileName(location), location);
-    Consumer<String> spare = location -> unused.remove(EditId.fileName(location));
-    References expired = new References(table.io(), before);
-    long newestExpired = 0;
-    for (Snapshot snapshot : before.snapshots()) {
-      if (after.snapshot(snapshot.snapshotId()) == null) {
-        expired.walk(snapshot, suspect);
-        newestExpired = Math.max(newestExpired, snapshot.sequenceNumber());
-      }
+    Set<Snapshot> chosen = new HashSet<>(plan.expired());
+    if (wouldWait(plan, now)) {
+      chosen.addAll(plan.replacedVersions());
     }
-    References.statistics(before).forEach(suspect);
-    References.statistics(after).forEach(spare);
-    References retained = new References(table.io(), after);
-    for (Snapshot snapshot : after.snapshots()) {
-      if (snapshot.sequenceNumber() <= newestExpired || !addsOnlyNewFiles(snapshot, after)) {
-        retained.walk(snapshot, spare);
-      }
+    List<Snapshot> waiting =
+        chosen.stream()
+            .filter(snapshot -> !isListed(snapshot, now))
+            .sorted(Comparator.comparingLong(snapshot -> dueAt(plan, snapshot)))
+            .toList();
+    for (int from = 0, to = 0; from < waiting.size(); from = to) {
+      long first = dueAt(plan, waiting.get(from));
+      long last = first <= now ? now : first + context.paceMs(MAX_LIST_SPAN);
+      do {
+        to++;
+      } while (to < waiting.size()
+          && to - from < MAX_LIST_SNAPSHOTS
+          && dueAt(plan, waiting.get(to)) <= last);
+      long dueAt = dueAt(plan, waiting.get(to - 1));
+      List<Snapshot> part = waiting.subList(from, to);
+      cleaner.deleteLater(table, part, dueAt);
+      part.forEach(snapshot -> listedUntil.put(snapshot.snapshotId(), dueAt));
     }
-    unused.values().forEach(location -> EditFiles.delete(table.io(), location));
   }
 
-  /** Whether all that a snapshot has of older files is also in a parent that is retained. */
-  private static boolean addsOnlyNewFiles(Snapshot snapshot, TableMetadata table) {
-    return snapshot.summary() != null
-        && snapshot.summary().containsKey(MirrorProperties.PROGRESS)
-        && snapshot.parentId() != null
-        && table.snapshot(snapshot.parentId()) != null;
+  private void warnIfErasingIsDefeated(TableMetadata table) {
+    String obstacle =
+        TableRetention.of(policy(), table)
+            .forBranch(table.ref(SnapshotRef.MAIN_BRANCH))
+            .obstacleToErasing()
+            .orElse("");
+    if (!obstacle.isEmpty() && !obstacle.equals(warnedOf)) {
+      LOG.warn(
+          "Lake table {} has {}, so its old versions can keep deleted rows for longer than"
+              + " erase.within.ms plus retention.ms. If they have to be gone by then, remove that"
+              + " from the table or its main branch.",
+          name,
+          obstacle);
+    }
+    warnedOf = obstacle;
   }
 }

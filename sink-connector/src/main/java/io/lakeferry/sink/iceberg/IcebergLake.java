@@ -18,6 +18,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.FileFormat;
 
@@ -26,8 +27,12 @@ public final class IcebergLake implements Lake {
   private static final long SHORTEST_QUIET_MS = Duration.ofMinutes(1).toMillis();
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
+  /** Cleaning mostly waits for the storage, one request for each file. */
+  private static final int CLEANING_THREADS = 8;
+
   private final InstantSource clock;
   private final ExecutorService compactions;
+  private final Executor cleaning;
   private final SinkSettings settings;
   private final WorkDir workDir;
   private final CatalogConfig config;
@@ -35,12 +40,28 @@ public final class IcebergLake implements Lake {
   private final Map<String, String> createProperties;
 
   public IcebergLake(SinkSettings settings, WorkDir workDir) {
-    this(settings, workDir, InstantSource.system(), Threads.pool("iceberg-compactor", 1));
+    this(
+        settings,
+        workDir,
+        InstantSource.system(),
+        Threads.pool("iceberg-compactor", 1),
+        Threads.pool("iceberg-cleaner", CLEANING_THREADS));
   }
 
-  /** The lake shuts the executor down when it is closed. */
+  /** Cleans on the thread that asks for upkeep. */
   IcebergLake(
       SinkSettings settings, WorkDir workDir, InstantSource clock, ExecutorService compactions) {
+    this(settings, workDir, clock, compactions, Runnable::run);
+  }
+
+  /** The lake shuts the executors down when it is closed. */
+  IcebergLake(
+      SinkSettings settings,
+      WorkDir workDir,
+      InstantSource clock,
+      ExecutorService compactions,
+      Executor cleaning) {
+    this.cleaning = cleaning;
     this.clock = clock;
     this.compactions = compactions;
     IcebergSettings iceberg = new IcebergSettings(settings.settings());
@@ -55,10 +76,13 @@ public final class IcebergLake implements Lake {
   public LakeTable table(LakeName name, TableId source) {
     FileLimits limits = FileLimits.of(settings, source);
     long quietMs = Math.max(SHORTEST_QUIET_MS, 2 * settings.commitIntervalMs());
-    UpkeepContext upkeep = new UpkeepContext(settings.upkeep(source), quietMs, clock, compactions);
+    UpkeepContext upkeep =
+        new UpkeepContext(settings.upkeep(source), quietMs, clock, compactions, cleaning);
+    upkeep.settings().warnIfErasingIsDefeated(name);
     return new IcebergTable(
         name,
         catalog,
+        config,
         workDir,
         limits,
         FileFormat.fromString(settings.fileFormat(source)),
@@ -66,6 +90,7 @@ public final class IcebergLake implements Lake {
         settings.shape(source),
         RowSorter.memoryFor(settings.loadWorkers()),
         createProperties,
+        settings.takeover(source),
         upkeep);
   }
 
@@ -84,6 +109,10 @@ public final class IcebergLake implements Lake {
   @Override
   public void close() {
     compactions.shutdown();
+    if (cleaning instanceof ExecutorService pool) {
+      // A round that is cut short is begun again by the table's next writer.
+      pool.shutdownNow();
+    }
     boolean unused = Threads.awaitEnd(compactions, PATIENCE);
     catalog.close();
   }

@@ -1,8 +1,8 @@
 package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.sink.iceberg.catalog.CatalogConfig;
 import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
-import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
@@ -19,19 +19,18 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
-import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.jspecify.annotations.Nullable;
 
-/** One Iceberg table. Between edits it keeps only the list of its files and their key index. */
+/** One Iceberg table. Between edits it keeps its metadata, its files and their key index. */
 final class IcebergTable implements LakeTable {
   private final LakeName name;
   private final LakeCatalog catalog;
+  private final CatalogEntry entry;
+  private final LostFiles lostFiles;
   private final WorkDir workDir;
   private final FileLimits limits;
   private final FileFormat format;
@@ -50,6 +49,7 @@ final class IcebergTable implements LakeTable {
   IcebergTable(
       LakeName name,
       LakeCatalog catalog,
+      CatalogConfig config,
       WorkDir workDir,
       FileLimits limits,
       FileFormat format,
@@ -57,6 +57,7 @@ final class IcebergTable implements LakeTable {
       Shape shape,
       long sortBytes,
       Map<String, String> createProperties,
+      boolean takeover,
       UpkeepContext upkeepContext) {
     this.name = name;
     this.catalog = catalog;
@@ -67,15 +68,20 @@ final class IcebergTable implements LakeTable {
     this.shape = shape;
     this.sortBytes = sortBytes;
     this.createProperties = createProperties;
-    this.ledger = new EditLedger(name);
+    this.ledger = new EditLedger(name, config.entryId(name));
     this.upkeepContext = upkeepContext;
-    this.upkeep = new TableUpkeep(this, upkeepContext);
+    Expiry expiry = new Expiry(name, upkeepContext, config.comparesWholeVersions());
+    this.entry =
+        new CatalogEntry(name, catalog, config, upkeepContext.clock(), takeover, expiry::inPassing);
+    this.lostFiles = new LostFiles(name, entry);
+    this.upkeep =
+        new TableUpkeep(this, upkeepContext, expiry, new Cleaner(name, entry, upkeepContext));
   }
 
   @Override
   public TableState read() {
-    Optional<TableOperations> found = catalog.load(name);
-    found.ifPresent(table -> saw(table.current()));
+    Optional<StagedTable> found = entry.reload();
+    found.ifPresentOrElse(table -> saw(table.current()), () -> catalog.checkName(name));
     return found
         .map(table -> MirrorProperties.state(name, table))
         .orElseGet(TableState.Vacant::new);
@@ -92,11 +98,8 @@ final class IcebergTable implements LakeTable {
 
   @Override
   public TableEdit replace(TableSchema schema) {
-    Optional<TableOperations> existing = catalog.load(name);
-    StagedTable start =
-        existing.isPresent()
-            ? new StagedTable(existing.get(), existing.get().current())
-            : stage(schema);
+    Optional<StagedTable> existing = entry.reload();
+    StagedTable start = existing.orElseGet(() -> stage(schema));
     TableMetadata metadata = start.current();
     Layout layout = Layout.replacing(name, metadata.schema(), schema, newFieldIds(metadata));
     Draft.Kind kind = existing.isPresent() ? Draft.Kind.REPLACE : Draft.Kind.CREATE;
@@ -113,36 +116,30 @@ final class IcebergTable implements LakeTable {
     properties.putAll(createProperties);
     Layout proposed =
         Layout.replacing(name, new Schema(), schema, new AtomicInteger()::incrementAndGet);
-    try {
-      BaseTransaction creation = catalog.stage(name, proposed.schema(), properties);
-      return new StagedTable(creation.underlyingOps(), creation.currentMetadata());
-    } catch (AlreadyExistsException e) {
-      throw new ConflictException("Someone else has just created " + name + ".", e);
-    }
+    return entry.stage(proposed.schema(), properties);
   }
 
   @Override
   public TableEdit change() {
-    TableOperations table =
-        catalog
-            .load(name)
+    StagedTable start =
+        entry
+            .load()
             .filter(found -> found.current().properties().containsKey(MirrorProperties.PROGRESS))
             .orElseThrow(() -> Refusals.conflict(name, "it is not a mirror any more"));
-    StagedTable start = new StagedTable(table, table.current());
-    MirrorProperties.checkChangeable(name, start.current());
+    Ancestry.check(name, start);
     LiveFiles live = takeCache();
     try {
       live.follow(start);
-      return new IcebergEdit(this, draft(start), live);
+      return lostFiles.watch(new IcebergEdit(this, draft(start), live));
     } catch (RuntimeException e) {
       live.close();
-      throw e;
+      throw lostFiles.explain(e);
     }
   }
 
   @Override
   public void upkeep(TableState expected) {
-    upkeep.run(new UpkeepCommit(name, catalog, ledger, expected));
+    lostFiles.explaining(() -> upkeep.run(new UpkeepCommit(name, entry, ledger, expected)));
   }
 
   /** A draft that builds on this version. */
@@ -152,7 +149,7 @@ final class IcebergTable implements LakeTable {
 
   /** Lends out the files of this version with their key index. The work keeps them up to date. */
   void withLiveFiles(StagedTable current, Consumer<LiveFiles> work) {
-    MirrorProperties.checkChangeable(name, current.current());
+    Ancestry.check(name, current);
     LiveFiles live = takeCache();
     try {
       live.follow(current);
@@ -184,8 +181,8 @@ final class IcebergTable implements LakeTable {
     return name;
   }
 
-  LakeCatalog catalog() {
-    return catalog;
+  CatalogEntry catalog() {
+    return entry;
   }
 
   TableType type() {

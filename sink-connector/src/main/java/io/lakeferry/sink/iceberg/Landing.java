@@ -15,10 +15,9 @@ enum Landing {
   REFUSED,
   UNKNOWN;
 
-  static Landing after(
-      RuntimeException failure, StagedTable staged, Optional<TableOperations> found) {
+  static Landing after(RuntimeException failure, StagedTable staged, Optional<StagedTable> found) {
     Snapshot ours = staged.current().currentSnapshot();
-    TableMetadata now = found.map(TableOperations::current).orElse(null);
+    TableMetadata now = found.map(StagedTable::current).orElse(null);
     if (now != null && now.snapshot(ours.snapshotId()) != null) {
       return LANDED;
     }

@@ -1,9 +1,13 @@
 package io.lakeferry.sink.iceberg;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.sink.iceberg.format.WriteOptions;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.TableState;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +17,6 @@ import org.apache.iceberg.RowLevelOperationMode;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 
 /** The table properties that make a table a mirror, and what they say about it. */
@@ -43,20 +46,34 @@ final class MirrorProperties {
           TableProperties.UPDATE_MODE, RowLevelOperationMode.COPY_ON_WRITE.modeName(),
           TableProperties.MERGE_MODE, RowLevelOperationMode.COPY_ON_WRITE.modeName());
 
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private MirrorProperties() {}
 
-  static TableState state(LakeName name, TableOperations table) {
-    TableMetadata metadata = table.current();
-    String progress = metadata.properties().get(PROGRESS);
-    if (progress != null) {
-      return new TableState.Mirrored(Progress.fromJson(name, progress));
+  /** A table without progress is someone else's, even if it has no rows just now. */
+  static TableState state(LakeName name, StagedTable table) {
+    String progress = table.current().properties().get(PROGRESS);
+    return progress == null
+        ? new TableState.Foreign()
+        : new TableState.Mirrored(Progress.fromJson(name, progress));
+  }
+
+  static boolean isOurs(Snapshot snapshot) {
+    return snapshot.summary() != null && snapshot.summary().containsKey(PROGRESS);
+  }
+
+  /**
+   * The progress for a snapshot's summary. Hundreds of summaries are in each metadata file, so it
+   * leaves out what grows with a table's columns and a topic's partitions.
+   */
+  static String summary(String progress) {
+    try {
+      JsonNode json = JSON.readTree(progress);
+      json.properties().removeIf(field -> field.getValue().isContainerNode());
+      return json.toString();
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
     }
-    Snapshot head = metadata.currentSnapshot();
-    boolean hasRows =
-        head != null
-            && head.dataManifests(table.io()).stream()
-                .anyMatch(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles());
-    return hasRows ? new TableState.Foreign() : new TableState.Vacant();
   }
 
   static List<Integer> keyIds(TableMetadata metadata) {
@@ -71,26 +88,6 @@ final class MirrorProperties {
         PROGRESS, progress.toJson(),
         SEQUENCE, String.valueOf(sequence),
         KEY, keyIds.stream().map(String::valueOf).collect(Collectors.joining(",")));
-  }
-
-  /** Refuses a table that someone has changed in a way that changes cannot build on. */
-  static void checkChangeable(LakeName name, TableMetadata metadata) {
-    if (!descendsFromProgress(metadata)) {
-      throw Refusals.needsReload(
-          name, "someone rolled it back or replaced it, so it lacks changes that were applied");
-    }
-  }
-
-  private static boolean descendsFromProgress(TableMetadata metadata) {
-    long ours = metadata.propertyAsLong(SEQUENCE, -1);
-    Snapshot snapshot = metadata.currentSnapshot();
-    while (snapshot != null && snapshot.sequenceNumber() > ours && snapshot.parentId() != null) {
-      snapshot = metadata.snapshot(snapshot.parentId());
-      if (snapshot == null) {
-        return true; // Expired: all that remains is newer than our commit.
-      }
-    }
-    return snapshot != null && snapshot.sequenceNumber() == ours;
   }
 
   /** Why new tables cannot have this property. */

@@ -51,7 +51,7 @@ final class NewSnapshots {
     } else {
       update = overwrite();
     }
-    update.set(MirrorProperties.PROGRESS, next.toJson());
+    update.set(MirrorProperties.PROGRESS, MirrorProperties.summary(next.toJson()));
     update.commit();
   }
 
@@ -82,7 +82,7 @@ final class NewSnapshots {
     }
     String progress = staged.current().properties().get(MirrorProperties.PROGRESS);
     if (progress != null) {
-      rewrite.set(MirrorProperties.PROGRESS, progress);
+      rewrite.set(MirrorProperties.PROGRESS, MirrorProperties.summary(progress));
     }
     rewrite.commit();
   }

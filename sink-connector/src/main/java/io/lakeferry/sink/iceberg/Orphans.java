@@ -2,92 +2,105 @@ package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.sink.lake.LakeName;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
-import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes the files of our own ended edits that no snapshot refers to. */
+/**
+ * Deletes the files of our own ended edits that no snapshot refers to, retained or waiting. A
+ * search examines the files that are new since the last, and so reads only the manifests since
+ * then. Now and then it also takes those from before the oldest snapshot, which takes that one's
+ * manifests.
+ */
 final class Orphans {
   private static final Logger LOG = LoggerFactory.getLogger(Orphans.class);
-  private static final Duration LONGEST_INTERVAL = Duration.ofHours(1);
+
+  /** The longest time between two searches for old files. */
+  private static final Duration OLD_FILES_INTERVAL = Duration.ofDays(1);
+
+  /**
+   * How far a search came: it has examined the files of the edits that began before this sequence
+   * number, as far as they were stored before this time, by the storage's clock.
+   */
+  record Mark(long sequence, long fileTimeMs) {
+    static final Mark START = new Mark(0, 0);
+  }
 
   private final LakeName name;
+  private final String entryId;
   private final UpkeepContext context;
-  private List<String> lastWriters = List.of();
-  private long lastRunAt;
+  private final Runnable beforeRequest;
+  private volatile Mark mark = Mark.START;
+  private String markedTable = "";
+  private long oldFilesSearchedAt;
 
-  Orphans(LakeName name, UpkeepContext context) {
+  Orphans(LakeName name, String entryId, UpkeepContext context, Runnable beforeRequest) {
     this.name = name;
+    this.entryId = entryId;
     this.context = context;
+    this.beforeRequest = beforeRequest;
   }
 
-  /** Looks now and then, and as soon as a new writer has ended the edits of the one before. */
-  void removeIfDue(UpkeepCommit commit, StagedTable table) {
-    List<String> writers = EditLedger.lastWriters(table.current());
-    long now = context.now();
-    if (writers.equals(lastWriters) && now - lastRunAt < context.paceMs(LONGEST_INTERVAL)) {
-      return;
-    }
-    lastWriters = writers;
-    lastRunAt = now;
-    // The table may have had snapshots expired, and their manifests deleted, since it was loaded.
-    commit.load().ifPresent(this::remove);
+  /** Has the next search take the old files too, which another engine's expiry may have left. */
+  void suspectOldFiles() {
+    oldFilesSearchedAt = 0;
   }
 
-  /** One version says both that an edit has ended and that it has not brought its files in. */
-  private void remove(StagedTable table) {
+  Mark mark() {
+    return mark;
+  }
+
+  /**
+   * One version says both that an edit has ended and that it has not brought its files in.
+   *
+   * @param lists found after the version was loaded, so that they have all that it has lost
+   */
+  void remove(StagedTable table, List<ExpiredListFile> lists, Neighbours.Found neighbours) {
     TableMetadata metadata = table.current();
-    if (!(table.io() instanceof SupportsPrefixOperations storage)) {
-      return;
+    if (!markedTable.equals(metadata.uuid())) {
+      mark = storedMark(table.io(), lists);
+      markedTable = metadata.uuid();
+      suspectOldFiles();
     }
-    String place = EditId.place(name, metadata);
-    String uuid = EditId.digest(metadata.uuid());
-    Predicate<EditId> ended = EditLedger.ended(metadata);
-    Map<String, String> unused = new HashMap<>();
-    Set<String> ofAnotherUuid = new HashSet<>();
-    List<String> versions = new ArrayList<>();
+    long now = context.now();
+    boolean oldFilesToo = now - oldFilesSearchedAt >= context.paceMs(OLD_FILES_INTERVAL);
+    Search search = new Search(table, oldFilesToo ? oldestSequence(metadata, lists) : 0);
     for (String folder : folders(metadata)) {
-      for (FileInfo file : storage.listPrefix(folder)) {
-        String fileName = EditId.fileName(file.location());
-        EditId edit = EditId.of(fileName).orElse(null);
-        if (fileName.endsWith(".metadata.json")) {
-          versions.add(file.location());
-        } else if (edit != null && edit.place().equals(place) && ended.test(edit)) {
-          unused.put(fileName, file.location());
-          if (!edit.table().equals(uuid)) {
-            ofAnotherUuid.add(fileName);
-          }
-        }
-      }
+      StoredFiles.forEachBelow(table.io(), folder, file -> search.consider(file, neighbours));
     }
-    References references = new References(storage, metadata);
-    for (Snapshot snapshot : metadata.snapshots()) {
-      references.walk(snapshot, location -> unused.remove(EditId.fileName(location)));
-    }
-    // They are of a first load that never committed, unless a renamed or dropped table was here.
-    ofAnotherUuid.retainAll(unused.keySet());
-    if (!ofAnotherUuid.isEmpty() && anyOfAnotherTable(versions, table)) {
-      unused.keySet().removeAll(ofAnotherUuid);
-    }
-    if (!unused.isEmpty()) {
-      LOG.info(
-          "Deleting {} files that unfinished writes left in lake table {}", unused.size(), name);
-      unused.values().forEach(location -> EditFiles.delete(storage, location));
-    }
+    search.spareReferenced(lists, neighbours.copies());
+    search.deleteTheRest();
+    mark = new Mark(search.nextSequence, search.newestFileMs);
+    oldFilesSearchedAt = oldFilesToo ? now : oldFilesSearchedAt;
+  }
+
+  private static Mark storedMark(FileIO io, List<ExpiredListFile> lists) {
+    return lists.isEmpty()
+        ? Mark.START
+        : lists.get(lists.size() - 1).read(io).map(ExpiredList::searched).orElse(Mark.START);
+  }
+
+  /** Where the unbroken run of snapshots begins, with those that are waiting. */
+  private static long oldestSequence(TableMetadata table, List<ExpiredListFile> lists) {
+    return lists.isEmpty()
+        ? SnapshotUtil.oldestAncestorOf(table.currentSnapshot().snapshotId(), table::snapshot)
+            .sequenceNumber()
+        : lists.get(0).firstSequence();
   }
 
   private static List<String> folders(TableMetadata table) {
@@ -101,18 +114,109 @@ final class Orphans {
         .toList();
   }
 
-  private static boolean anyOfAnotherTable(List<String> versions, StagedTable table) {
-    for (String location : versions) {
-      try {
-        if (!Objects.equals(
-            TableMetadataParser.read(table.io(), location).uuid(), table.current().uuid())) {
-          return true;
+  /** A file that only snapshots after this sequence number can refer to. */
+  private record Suspect(String location, long sequence) {}
+
+  private final class Search {
+    private final FileIO io;
+    private final TableMetadata table;
+    private final long oldBefore;
+    private final String place;
+    private final String uuid;
+    private final CatalogClaim claim;
+    private final Predicate<EditId> ended;
+    private final References references;
+    private final Map<String, Suspect> suspects = new HashMap<>();
+    private final NavigableMap<Long, Integer> suspectsBySequence = new TreeMap<>();
+    private long nextSequence;
+    private long newestFileMs;
+
+    Search(StagedTable staged, long oldBefore) {
+      this.io = staged.io();
+      this.table = staged.current();
+      this.oldBefore = oldBefore;
+      this.place = EditId.place(name, table);
+      this.uuid = EditId.digest(table.uuid());
+      this.claim = CatalogClaim.of(table, entryId);
+      this.ended = EditLedger.ended(table);
+      this.references = new References(io, beforeRequest);
+      this.nextSequence = table.lastSequenceNumber();
+    }
+
+    void consider(FileInfo file, Neighbours.Found neighbours) {
+      beforeRequest.run();
+      String fileName = EditId.fileName(file.location());
+      EditId edit = EditId.of(fileName).orElse(null);
+      if (edit == null || !edit.place().equals(place) || !claim.covers(edit)) {
+        return;
+      }
+      // Such a file is of a first load that never committed, unless another table was here.
+      boolean ofAnotherUuid = !edit.table().equals(uuid);
+      if (ofAnotherUuid && neighbours.anotherTable()) {
+        return;
+      }
+      newestFileMs = Math.max(newestFileMs, file.createdAtMillis());
+      if (!ended.test(edit)) {
+        nextSequence = Math.min(nextSequence, edit.sequence());
+      } else if (edit.sequence() >= mark.sequence()
+          || file.createdAtMillis() > mark.fileTimeMs()
+          || edit.sequence() < oldBefore) {
+        Suspect suspect = new Suspect(file.location(), ofAnotherUuid ? -1 : edit.sequence());
+        if (suspects.putIfAbsent(fileName, suspect) == null) {
+          suspectsBySequence.merge(suspect.sequence(), 1, Integer::sum);
         }
-      } catch (RuntimeException e) {
-        LOG.debug("Cannot tell which table {} is of", location, e);
-        return true;
       }
     }
-    return false;
+
+    /** Goes from old to new, so that each snapshot clears suspects that later ones would have. */
+    void spareReferenced(List<ExpiredListFile> lists, List<TableMetadata> copies) {
+      Deque<Snapshot> retained = new ArrayDeque<>(References.bySequence(table.snapshots()));
+      for (ExpiredListFile list : lists) {
+        while (!retained.isEmpty() && retained.peek().sequenceNumber() < list.firstSequence()) {
+          spareRetained(retained.remove());
+        }
+        if (list.lastSequence() > oldestSuspect()) {
+          References.bySequence(list.snapshots(io)).stream()
+              .filter(snapshot -> table.snapshot(snapshot.snapshotId()) == null)
+              .forEach(this::spare);
+        }
+      }
+      retained.forEach(this::spareRetained);
+      for (TableMetadata copy : copies) {
+        References.bySequence(copy.snapshots()).forEach(this::spareRetained);
+      }
+    }
+
+    private long oldestSuspect() {
+      return suspects.isEmpty() ? Long.MAX_VALUE : suspectsBySequence.firstKey();
+    }
+
+    private void spareRetained(Snapshot snapshot) {
+      if (!spare(snapshot)) {
+        throw Cleaner.unreadable(snapshot);
+      }
+    }
+
+    private boolean spare(Snapshot snapshot) {
+      return snapshot.sequenceNumber() <= oldestSuspect()
+          || references.walk(snapshot, oldestSuspect(), (kind, location) -> clear(location));
+    }
+
+    private void clear(String location) {
+      Suspect cleared = suspects.remove(EditId.fileName(location));
+      if (cleared != null) {
+        suspectsBySequence.computeIfPresent(cleared.sequence(), (s, n) -> n == 1 ? null : n - 1);
+      }
+    }
+
+    void deleteTheRest() {
+      if (!suspects.isEmpty()) {
+        LOG.info("Deleting {} files that no version of lake table {} has", suspects.size(), name);
+      }
+      for (Suspect orphan : suspects.values()) {
+        beforeRequest.run();
+        EditFiles.delete(io, orphan.location());
+      }
+    }
   }
 }

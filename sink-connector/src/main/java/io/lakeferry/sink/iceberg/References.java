@@ -2,67 +2,161 @@ package io.lakeferry.sink.iceberg;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.PartitionStatisticsFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.avro.PlannedDataReader;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Walks the files that snapshots refer to, reading each manifest once. It goes by whole files: many
  * deletion vectors share one, which is needed until the last of them goes.
  */
 final class References {
-  private static final List<String> LOCATION = List.of(DataFile.FILE_PATH.name());
-
-  private final FileIO io;
-  private final TableMetadata table;
-  private final Set<String> manifests = new HashSet<>();
-
-  References(FileIO io, TableMetadata table) {
-    this.io = io;
-    this.table = table;
+  /** The order in which files can be deleted, so that what is left still leads to the rest. */
+  enum Kind {
+    CONTENT,
+    MANIFEST,
+    MANIFEST_LIST
   }
 
-  /** Hands over the manifest list, the manifests not met before, and their live files. */
-  void walk(Snapshot snapshot, Consumer<String> locations) {
+  private static final int REMOVED = 2;
+
+  /** Iceberg's own reader needs the partition spec, which may have expired with the snapshot. */
+  private static final Schema ENTRY =
+      new Schema(
+          NestedField.required(0, "status", Types.IntegerType.get()),
+          NestedField.required(2, "data_file", Types.StructType.of(DataFile.FILE_PATH)));
+
+  private final FileIO io;
+  private final Runnable beforeRead;
+  private final Set<String> manifests = new HashSet<>();
+
+  /** The call before each read may end the walk by throwing. */
+  References(FileIO io, Runnable beforeRead) {
+    this.io = io;
+    this.beforeRead = beforeRead;
+  }
+
+  /**
+   * Hands over the manifest list, the manifests not met before, and their live files.
+   *
+   * @return false if the list or one of the manifests is gone
+   */
+  boolean walk(Snapshot snapshot, BiConsumer<Kind, String> files) {
+    return walk(snapshot, -1, files);
+  }
+
+  /** The same, without the manifests up to this sequence number, which have no later file. */
+  boolean walk(Snapshot snapshot, long afterSequence, BiConsumer<Kind, String> files) {
     if (snapshot.manifestListLocation() != null) {
-      locations.accept(snapshot.manifestListLocation());
+      files.accept(Kind.MANIFEST_LIST, snapshot.manifestListLocation());
     }
-    for (ManifestFile manifest : snapshot.allManifests(io)) {
-      if (manifests.add(manifest.path())) {
-        locations.accept(manifest.path());
-        try (CloseableIterable<? extends ContentFile<?>> files = open(manifest)) {
-          files.forEach(file -> locations.accept(file.location()));
-        } catch (IOException e) {
-          throw new UncheckedIOException("Cannot read " + manifest.path(), e);
+    List<ManifestFile> listed = new ArrayList<>();
+    // A snapshot keeps its manifests in memory once it is asked for them, so a copy is asked.
+    Snapshot copy = SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false));
+    boolean whole = read(() -> listed.addAll(copy.allManifests(io)));
+    for (ManifestFile manifest : listed) {
+      if (manifest.sequenceNumber() > afterSequence && !manifests.contains(manifest.path())) {
+        files.accept(Kind.MANIFEST, manifest.path());
+        if (read(() -> readLiveFiles(manifest, files))) {
+          manifests.add(manifest.path());
+        } else {
+          whole = false;
         }
       }
     }
+    return whole;
   }
 
-  private CloseableIterable<? extends ContentFile<?>> open(ManifestFile manifest) {
-    return manifest.content() == ManifestContent.DATA
-        ? ManifestFiles.read(manifest, io, table.specsById()).select(LOCATION)
-        : ManifestFiles.readDeleteManifest(manifest, io, table.specsById()).select(LOCATION);
+  /**
+   * Hands over at least those of the snapshots' files that existed at this sequence number. A later
+   * snapshot of ours adds only new files to its parent's, so most need not be read.
+   *
+   * @return the snapshots that have lost their list or a manifest
+   */
+  List<Snapshot> walkOlderFiles(
+      Collection<Snapshot> snapshots, long sequence, BiConsumer<Kind, String> files) {
+    Set<Long> covered = new HashSet<>();
+    List<Snapshot> damaged = new ArrayList<>();
+    for (Snapshot snapshot : bySequence(snapshots)) {
+      boolean implied =
+          snapshot.sequenceNumber() > sequence
+              && MirrorProperties.isOurs(snapshot)
+              && covered.contains(snapshot.parentId());
+      if (implied || walk(snapshot, files)) {
+        covered.add(snapshot.snapshotId());
+      } else {
+        damaged.add(snapshot);
+      }
+    }
+    return damaged;
   }
 
-  /** The files of statistics that other engines have attached to snapshots. */
-  static List<String> statistics(TableMetadata table) {
+  static List<Snapshot> bySequence(Collection<Snapshot> snapshots) {
+    return snapshots.stream().sorted(Comparator.comparingLong(Snapshot::sequenceNumber)).toList();
+  }
+
+  private boolean read(Runnable reading) {
+    beforeRead.run();
+    try {
+      reading.run();
+      return true;
+    } catch (RuntimeException e) {
+      if (StoredFiles.isMissing(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private void readLiveFiles(ManifestFile manifest, BiConsumer<Kind, String> files) {
+    if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
+      return;
+    }
+    try (CloseableIterable<Record> entries =
+        Avro.read(io.newInputFile(manifest))
+            .project(ENTRY)
+            .createResolvingReader(PlannedDataReader::create)
+            .build()) {
+      for (Record entry : entries) {
+        if (entry.get(0, Integer.class) != REMOVED) {
+          files.accept(Kind.CONTENT, entry.get(1, Record.class).get(0, String.class));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + manifest.path(), e);
+    }
+  }
+
+  /** The files of statistics that other engines have attached to the chosen snapshots. */
+  static List<String> statistics(TableMetadata table, Predicate<Long> snapshotIds) {
     return Stream.concat(
-            table.statisticsFiles().stream().map(StatisticsFile::path),
-            table.partitionStatisticsFiles().stream().map(PartitionStatisticsFile::path))
+            table.statisticsFiles().stream()
+                .filter(file -> snapshotIds.test(file.snapshotId()))
+                .map(StatisticsFile::path),
+            table.partitionStatisticsFiles().stream()
+                .filter(file -> snapshotIds.test(file.snapshotId()))
+                .map(PartitionStatisticsFile::path))
         .toList();
   }
 }

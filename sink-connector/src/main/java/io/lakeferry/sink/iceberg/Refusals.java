@@ -3,6 +3,7 @@ package io.lakeferry.sink.iceberg;
 import io.lakeferry.common.TableException;
 import io.lakeferry.sink.lake.ConflictException;
 import io.lakeferry.sink.lake.LakeName;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /** The errors for a lake table that only a reload can put right. */
 final class Refusals {
@@ -13,6 +14,16 @@ final class Refusals {
         ("Cannot apply changes to lake table %s: %s. Give full.refresh a new value on the source,"
                 + " which rebuilds the table.")
             .formatted(table, cause));
+  }
+
+  static TableException metadataLost(LakeName table, NotFoundException cause) {
+    return new TableException(
+        ("The catalog has lake table %s, but its metadata is gone from the storage: %s. Restore the"
+                + " table's folder and restart the task. Or, to build the table anew, set"
+                + " table.takeover=true for it on the sink and give full.refresh a new value on the"
+                + " source.")
+            .formatted(table, cause.getMessage()),
+        cause);
   }
 
   static ConflictException conflict(LakeName table, String cause) {

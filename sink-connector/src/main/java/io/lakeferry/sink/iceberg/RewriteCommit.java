@@ -51,7 +51,9 @@ final class RewriteCommit implements AutoCloseable {
     if (rewrite.failure().isPresent()
         || sources.size() < rewrite.sources().size()
         || !rewrite.files().mayCommit(base)
-        || !rewrite.arrangement().equals(draft.arrangement())) {
+        || !rewrite.arrangement().equals(draft.arrangement())
+        // Another engine may have taken the copies for orphans.
+        || StoredFiles.firstMissing(draft.start().io(), rewrite.written()).isPresent()) {
       return false;
     }
     List<LiveFile> copies = rewrite.catchUp(sources).orElse(null);

@@ -43,6 +43,12 @@ final class StagedTable implements TableOperations {
     return metadataFiles;
   }
 
+  /** Ends in a slash. */
+  String metadataFolder() {
+    String file = storage.metadataFileLocation("file");
+    return file.substring(0, file.lastIndexOf('/') + 1);
+  }
+
   TableOperations real() {
     return real;
   }

@@ -6,7 +6,6 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 
 /** Decides what upkeep a table is due, and runs it between the table's commits. */
 final class TableUpkeep implements AutoCloseable {
@@ -14,7 +13,7 @@ final class TableUpkeep implements AutoCloseable {
   private final UpkeepContext context;
   private final Compactor compactor;
   private final Expiry expiry;
-  private final Orphans orphans;
+  private final Cleaner cleaner;
 
   /** The sequence number of the last commit of rows that was seen, once one has been. */
   private long seenSequence = -1;
@@ -23,12 +22,12 @@ final class TableUpkeep implements AutoCloseable {
   private boolean mergedWhileIdle;
   private long lookedAtMs;
 
-  TableUpkeep(IcebergTable table, UpkeepContext context) {
+  TableUpkeep(IcebergTable table, UpkeepContext context, Expiry expiry, Cleaner cleaner) {
     this.table = table;
     this.context = context;
     this.compactor = new Compactor(table, context);
-    this.expiry = new Expiry(table.name(), context);
-    this.orphans = new Orphans(table.name(), context);
+    this.expiry = expiry;
+    this.cleaner = cleaner;
   }
 
   void run(UpkeepCommit commit) {
@@ -37,7 +36,7 @@ final class TableUpkeep implements AutoCloseable {
       return;
     }
     // Upkeep on top of a rollback would in time expire the evidence of it.
-    MirrorProperties.checkChangeable(table.name(), found.current());
+    Ancestry.check(table.name(), found);
     boolean rewritten = true;
     try {
       rewritten = rewrite(commit, found.current());
@@ -50,7 +49,7 @@ final class TableUpkeep implements AutoCloseable {
   private boolean rewrite(UpkeepCommit commit, TableMetadata found) {
     long now = context.now();
     countCommits(found);
-    boolean idle = now - found.currentSnapshot().timestampMillis() >= context.quietMs();
+    boolean idle = now - expiry.times().of(found.currentSnapshot()) >= context.quietMs();
     boolean landed = compactor.commitFinished(commit);
     boolean again = compactor.takeUnfinished();
     boolean merge =
@@ -115,16 +114,16 @@ final class TableUpkeep implements AutoCloseable {
 
   private void clean(UpkeepCommit commit, StagedTable current) {
     table.saw(current.current());
-    MirrorProperties.checkChangeable(table.name(), current.current());
-    // Iceberg's way of saying that other tables refer to this one's files.
-    if (current.current().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
-      expiry.runIfDue(commit, current);
-      orphans.removeIfDue(commit, current);
+    Ancestry.check(table.name(), current);
+    expiry.runIfDue(commit, current, cleaner);
+    if (Expiry.isAllowed(current.current())) {
+      cleaner.startIfDue(current.current());
     }
   }
 
   @Override
   public void close() {
     compactor.close();
+    cleaner.close();
   }
 }

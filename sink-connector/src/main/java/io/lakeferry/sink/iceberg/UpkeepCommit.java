@@ -1,6 +1,5 @@
 package io.lakeferry.sink.iceberg;
 
-import io.lakeferry.sink.iceberg.catalog.LakeCatalog;
 import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.lake.TableState;
 import java.util.List;
@@ -14,19 +13,26 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 /**
  * Publishes changes that leave rows and progress as they are, and only on the expected progress.
  */
-record UpkeepCommit(LakeName name, LakeCatalog catalog, EditLedger ledger, TableState expected) {
+record UpkeepCommit(LakeName name, CatalogEntry entry, EditLedger ledger, TableState expected) {
 
   /** The table as it is now, unless another writer has moved its progress. */
   Optional<StagedTable> load() {
-    return catalog
-        .load(name)
-        .filter(table -> MirrorProperties.state(name, table).equals(expected))
-        .map(table -> new StagedTable(table, table.current()));
+    return entry.load().filter(this::isExpected);
+  }
+
+  /** The same, but certain to be what the catalog has. */
+  Optional<StagedTable> reload() {
+    return entry.reload().filter(this::isExpected);
+  }
+
+  private boolean isExpected(StagedTable table) {
+    return MirrorProperties.state(name, table).equals(expected);
   }
 
   /** Marks a snapshot as ours, and as being of the same rows as the last. */
   static void commitWithProgress(SnapshotUpdate<?> update, StagedTable staged) {
-    update.set(MirrorProperties.PROGRESS, staged.current().property(MirrorProperties.PROGRESS, ""));
+    String progress = staged.current().property(MirrorProperties.PROGRESS, "");
+    update.set(MirrorProperties.PROGRESS, MirrorProperties.summary(progress));
     update.commit();
   }
 
@@ -51,10 +57,10 @@ record UpkeepCommit(LakeName name, LakeCatalog catalog, EditLedger ledger, Table
       staged.commit(made, TableMetadata.buildFrom(made).setProperties(stamp).build());
       mayHaveLanded = true;
       try {
-        base.real().commit(base.current(), staged.current());
+        entry.swap(base.current(), staged);
       } catch (RuntimeException failure) {
         // Even a refusal can be the answer to a repeat of a request that won.
-        Landing landing = Landing.after(failure, staged, catalog.load(name));
+        Landing landing = Landing.after(failure, staged, entry.reload());
         if (landing != Landing.LANDED) {
           mayHaveLanded = landing == Landing.UNKNOWN;
           if (failure instanceof CommitFailedException) {

@@ -10,9 +10,14 @@ import java.util.concurrent.Executor;
  *
  * @param quietMs how long after its last commit a table counts as idle
  * @param background runs the compactions of all of a task's tables
+ * @param cleaning deletes their unused files, so that a long compaction does not put that off
  */
 record UpkeepContext(
-    UpkeepSettings settings, long quietMs, InstantSource clock, Executor background) {
+    UpkeepSettings settings,
+    long quietMs,
+    InstantSource clock,
+    Executor background,
+    Executor cleaning) {
 
   long now() {
     return clock.millis();

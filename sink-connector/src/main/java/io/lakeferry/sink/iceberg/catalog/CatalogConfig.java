@@ -1,11 +1,16 @@
 package io.lakeferry.sink.iceberg.catalog;
 
+import io.lakeferry.sink.lake.LakeName;
 import io.lakeferry.sink.work.WorkDir;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.aws.AwsClientProperties;
+import org.apache.iceberg.aws.AwsProperties;
 import org.apache.iceberg.aws.glue.GlueCatalog;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.hadoop.HadoopCatalog;
@@ -27,7 +32,8 @@ public record CatalogConfig(
     return is(CatalogUtil.ICEBERG_CATALOG_TYPE_REST, RESTCatalog.class);
   }
 
-  boolean isHadoop() {
+  /** In a Hadoop catalog a table's name is its folder. */
+  public boolean isHadoop() {
     return is(CatalogUtil.ICEBERG_CATALOG_TYPE_HADOOP, HadoopCatalog.class);
   }
 
@@ -65,6 +71,34 @@ public record CatalogConfig(
     CatalogUtil.configureHadoopConf(catalog, configuration);
     catalog.initialize(name, all);
     return catalog;
+  }
+
+  /**
+   * Whether a commit fails after any other change. A REST catalog checks only what it builds on.
+   */
+  public boolean comparesWholeVersions() {
+    return isJdbc() || isGlue() || isHadoop();
+  }
+
+  /**
+   * Six hexadecimal digits that tell this catalog's entry for a table from others, whatever the
+   * login.
+   */
+  public String entryId(LakeName table) {
+    String address =
+        String.join(
+            " ",
+            name,
+            table.toString(),
+            properties
+                .getOrDefault(CatalogProperties.URI, "")
+                .replaceAll("[?;].*|(?<=//)[^/]*@", ""),
+            warehouse(),
+            properties.getOrDefault(AwsProperties.GLUE_CATALOG_ID, ""),
+            properties.getOrDefault(AwsClientProperties.CLIENT_REGION, ""));
+    return UUID.nameUUIDFromBytes(address.getBytes(StandardCharsets.UTF_8))
+        .toString()
+        .substring(0, 6);
   }
 
   String warehouse() {

@@ -17,6 +17,8 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +36,7 @@ public final class LakeCatalog implements AutoCloseable {
     this.opener = opener;
   }
 
-  /** The table as it is now. Nothing is cached, as metadata grows with a table's history. */
+  /** The table as it is now, with its metadata read anew. */
   public Optional<TableOperations> load(LakeName name) {
     try {
       // A missing table named "files" or "history" can come back as a view of another's metadata.
@@ -46,9 +48,48 @@ public final class LakeCatalog implements AutoCloseable {
     }
   }
 
-  /** Has the catalog choose a new table's location and field ids, without creating it. */
-  public BaseTransaction stage(LakeName name, Schema schema, Map<String, String> properties) {
+  /**
+   * Brings a loaded table up to date.
+   *
+   * @return false if the table has to be loaded anew, as when it was dropped
+   */
+  public boolean refresh(TableOperations table) {
+    checkOpen();
+    try {
+      return table.refresh() != null;
+    } catch (NoSuchTableException
+        | NotFoundException
+        | ValidationException
+        | IllegalStateException e) {
+      return false;
+    }
+  }
+
+  /** Removes the entry of a table whose metadata file is gone, so that it can be created again. */
+  public void dropIfMetadataIsLost(LakeName name) {
+    try {
+      Optional<TableOperations> unused = load(name);
+    } catch (NotFoundException e) {
+      LOG.warn("Dropping lake table {} to build it anew: {}", name, e.getMessage());
+      catalog().dropTable(identifier(name), false);
+    }
+  }
+
+  /** Refuses a name that no table of this catalog can have. */
+  public void checkName(LakeName name) {
+    Catalog.TableBuilder unused = builder(name, new Schema());
+  }
+
+  /**
+   * Has the catalog choose a new table's field ids, and unless given its location, without creating
+   * it.
+   */
+  public BaseTransaction stage(
+      LakeName name, Schema schema, Map<String, String> properties, @Nullable String location) {
     Catalog.TableBuilder builder = builder(name, schema).withProperties(properties);
+    if (location != null) {
+      builder = builder.withLocation(location);
+    }
     try {
       return (BaseTransaction) builder.createTransaction();
     } catch (NoSuchNamespaceException | EntityNotFoundException e) {
@@ -96,10 +137,14 @@ public final class LakeCatalog implements AutoCloseable {
     return TableIdentifier.of(Namespace.of(name.namespace().toArray(String[]::new)), name.table());
   }
 
-  private synchronized Catalog catalog() {
+  private synchronized void checkOpen() {
     if (closed) {
       throw new IllegalStateException("The catalog has been closed");
     }
+  }
+
+  private synchronized Catalog catalog() {
+    checkOpen();
     if (catalog == null) {
       catalog = opener.get();
     }

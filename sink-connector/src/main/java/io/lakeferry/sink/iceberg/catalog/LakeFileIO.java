@@ -61,6 +61,7 @@ public final class LakeFileIO extends ResolvingFileIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
+    WrittenVersion.noteOutput(location);
     if (S3Stores.holds(location)) {
       return s3().upload(location);
     }

@@ -13,9 +13,11 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileInfo;
@@ -85,9 +87,25 @@ record LocalFile(String location, Path path) implements InputFile, OutputFile {
     return org.apache.iceberg.Files.localInput(path.toFile()).newStream();
   }
 
+  /** Its {@code forEach} holds one file at a time, as a busy table has a million in a day. */
+  Iterable<FileInfo> filesBelow() {
+    return new Iterable<>() {
+      @Override
+      public Iterator<FileInfo> iterator() {
+        List<FileInfo> all = new ArrayList<>();
+        walk(all::add);
+        return all.iterator();
+      }
+
+      @Override
+      public void forEach(Consumer<? super FileInfo> found) {
+        walk(found);
+      }
+    };
+  }
+
   /** Passes over files that go while it looks. */
-  List<FileInfo> filesBelow() {
-    List<FileInfo> found = new ArrayList<>();
+  private void walk(Consumer<? super FileInfo> found) {
     try {
       Files.walkFileTree(
           path,
@@ -96,7 +114,7 @@ record LocalFile(String location, Path path) implements InputFile, OutputFile {
           new SimpleFileVisitor<>() {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes about) {
-              found.add(
+              found.accept(
                   new FileInfo(file.toString(), about.size(), about.lastModifiedTime().toMillis()));
               return FileVisitResult.CONTINUE;
             }
@@ -112,7 +130,6 @@ record LocalFile(String location, Path path) implements InputFile, OutputFile {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot list " + location, e);
     }
-    return found;
   }
 
   void delete() {

@@ -6,10 +6,13 @@ import io.lakeferry.sink.work.TableLock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,6 +26,9 @@ import org.apache.iceberg.LockManager;
 public final class VersionLock implements LockManager {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final Pattern VERSION = Pattern.compile("v(\\d{1,18})\\..*metadata\\.json.*");
+
+  private static final List<String> EXTENSIONS =
+      List.of(".metadata.json", ".gz.metadata.json", ".metadata.json.gz");
 
   private final Map<String, TableLock> held = new ConcurrentHashMap<>();
 
@@ -41,16 +47,35 @@ public final class VersionLock implements LockManager {
     Path folder = requireNonNull(file.getParent());
     try {
       held.put(draft, TableLock.acquire(folder, PATIENCE));
-      boolean newest;
-      try (Stream<Path> files = Files.list(folder)) {
-        newest = files.allMatch(other -> number(other) < number(file));
-      }
+      boolean newest = followsHint(folder, file) || followsAll(folder, file);
       if (!newest) {
         Files.deleteIfExists(path(draft));
       }
       return newest;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The usual case, which spares listing a folder that holds a day's manifests. */
+  private static boolean followsHint(Path folder, Path file) throws IOException {
+    long number = number(file);
+    Predicate<Long> exists =
+        other ->
+            EXTENSIONS.stream().anyMatch(end -> Files.exists(folder.resolve("v" + other + end)));
+    try {
+      return Files.readString(folder.resolve("version-hint.text")).strip().equals("" + (number - 1))
+          && exists.test(number - 1)
+          && !exists.test(number)
+          && !exists.test(number + 1);
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
+
+  private static boolean followsAll(Path folder, Path file) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.allMatch(other -> number(other) < number(file));
     }
   }
 

@@ -1,0 +1,175 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.lake.LakeName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deletes a table's expired files and orphans, beside its commits. Upkeep starts a round when one
+ * is due, and a table has one round at a time.
+ */
+final class Cleaner implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Cleaner.class);
+  private static final Duration SEARCH_INTERVAL = Duration.ofHours(1);
+  private static final Duration RETRY_DELAY = Duration.ofMinutes(10);
+
+  private final LakeName name;
+  private final CatalogEntry entry;
+  private final UpkeepContext context;
+  private final Neighbours neighbours;
+  private final Orphans orphans;
+
+  /** The lists that are not yet dealt with, by their file's name. */
+  private final Map<String, ExpiredListFile> pending = new ConcurrentHashMap<>();
+
+  private List<String> lastWriters = List.of();
+  private volatile long nextSearchAt;
+  private volatile long retryAt;
+  private volatile boolean running;
+  private volatile boolean closed;
+
+  Cleaner(LakeName name, CatalogEntry entry, UpkeepContext context) {
+    this.name = name;
+    this.entry = entry;
+    this.context = context;
+    this.neighbours = new Neighbours(name, entry.id());
+    this.orphans = new Orphans(name, entry.id(), context, this::stopIfClosed);
+  }
+
+  /** Stores a list of snapshots whose files may go at this time, if they have expired by then. */
+  void deleteLater(StagedTable table, List<Snapshot> snapshots, long dueAtMs) {
+    Set<Long> ids = snapshots.stream().map(Snapshot::snapshotId).collect(Collectors.toSet());
+    List<String> statistics = References.statistics(table.current(), ids::contains);
+    remember(
+        ExpiredListFile.write(
+            table, new ExpiredList(snapshots, statistics, orphans.mark()), dueAtMs));
+  }
+
+  private void remember(ExpiredListFile list) {
+    pending.put(EditId.fileName(list.location()), list);
+  }
+
+  /** Searches now and then, and as soon as a new writer has ended the edits of the one before. */
+  void startIfDue(TableMetadata table) {
+    long now = context.now();
+    if (running || now < retryAt) {
+      return;
+    }
+    List<String> writers = EditLedger.lastWriters(table);
+    boolean search = now >= nextSearchAt || !writers.equals(lastWriters);
+    lastWriters = writers;
+    if (search || pending.values().stream().anyMatch(list -> list.dueAtMs() <= now)) {
+      running = true;
+      context.cleaning().execute(() -> run(search));
+    }
+  }
+
+  private void run(boolean search) {
+    long now = context.now();
+    try {
+      stopIfClosed();
+      if (search) {
+        nextSearchAt = 0;
+      }
+      entry.load().ifPresent(table -> clean(table, search, now));
+      if (search) {
+        nextSearchAt = now + context.paceMs(SEARCH_INTERVAL);
+      }
+    } catch (RuntimeException e) {
+      retryAt = context.now() + context.paceMs(RETRY_DELAY);
+      if (!closed) {
+        LOG.warn("Cannot delete the unused files of lake table {}; trying again later", name, e);
+      }
+    } finally {
+      running = false;
+    }
+  }
+
+  private void clean(StagedTable before, boolean search, long now) {
+    // A list is stored before its snapshots are removed. Were the table loaded first, they could
+    // pass for retained and lose their list.
+    List<ExpiredListFile> due =
+        lists(before).stream().filter(list -> list.dueAtMs() <= now).toList();
+    StagedTable table = entry.reload().orElse(null);
+    if (table == null
+        || !Objects.equals(table.current().uuid(), before.current().uuid())
+        || !table.current().properties().containsKey(MirrorProperties.PROGRESS)
+        || !Expiry.isAllowed(table.current())) {
+      return;
+    }
+    Ancestry.check(name, table);
+    List<ExpiredListFile> lists = new ArrayList<>(lists(table));
+    Neighbours.Found found = neighbours.find(table);
+    ExpiredFiles expired = new ExpiredFiles(table, found.copies(), this::stopIfClosed);
+    RuntimeException failure = null;
+    for (ExpiredListFile list : due) {
+      List<ExpiredListFile> others = lists.stream().filter(other -> !other.equals(list)).toList();
+      try {
+        expired.delete(list, others);
+        lists.remove(list);
+        pending.remove(EditId.fileName(list.location()));
+      } catch (RuntimeException e) {
+        // One file that cannot be deleted must not keep those of all later lists.
+        stopIfClosed();
+        failure = e;
+      }
+    }
+    if (search) {
+      if (entry.takeChangedByOthers()) {
+        orphans.suspectOldFiles();
+      }
+      orphans.remove(table, lists, found);
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /** The table's lists, whoever wrote them, by their first sequence number. */
+  private List<ExpiredListFile> lists(StagedTable table) {
+    if (!StoredFiles.canList(table.io())) {
+      return pending.values().stream()
+          .sorted(Comparator.comparingLong(ExpiredListFile::firstSequence))
+          .toList();
+    }
+    Set<String> gone = new HashSet<>(pending.keySet());
+    List<ExpiredListFile> stored = ExpiredListFile.all(table);
+    stored.forEach(list -> gone.remove(EditId.fileName(list.location())));
+    pending.keySet().removeAll(gone);
+    stored.forEach(this::remember);
+    return stored;
+  }
+
+  /** Without all that a retained snapshot refers to, no file is known to be unused. */
+  static NotFoundException unreadable(Snapshot snapshot) {
+    return new NotFoundException(
+        "Snapshot %s has expired meanwhile, or has lost a manifest or its list %s",
+        snapshot.snapshotId(), snapshot.manifestListLocation());
+  }
+
+  private void stopIfClosed() {
+    if (closed) {
+      throw new CancellationException("The table has been closed");
+    }
+  }
+
+  /** A round that is under way stops at its next request. */
+  @Override
+  public void close() {
+    closed = true;
+  }
+}

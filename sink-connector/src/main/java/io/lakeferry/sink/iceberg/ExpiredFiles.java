@@ -1,0 +1,114 @@
+package io.lakeferry.sink.iceberg;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+
+/**
+ * Deletes the files of a list that is due. What is safe follows from the one version of the table
+ * alone: a snapshot that is missing from it can never be tagged or built on again. So any writer
+ * may do this, a replaced one too, and may begin again after dying halfway.
+ */
+final class ExpiredFiles {
+  private final StagedTable table;
+  private final FileIO io;
+  private final List<TableMetadata> copies;
+  private final Runnable beforeRequest;
+
+  /**
+   * Nothing is read yet.
+   *
+   * @param copies the table in other catalogs
+   * @param beforeRequest may end the work by throwing
+   */
+  ExpiredFiles(StagedTable table, List<TableMetadata> copies, Runnable beforeRequest) {
+    this.table = table;
+    this.io = table.io();
+    this.copies = copies;
+    this.beforeRequest = beforeRequest;
+  }
+
+  /**
+   * Deletes the list last. A snapshot on it that the table still has is left alone, and is put on
+   * another list when it does expire.
+   *
+   * @param others the table's other lists, by their first sequence number
+   */
+  void delete(ExpiredListFile due, List<ExpiredListFile> others) {
+    due.read(io).ifPresent(list -> delete(list, others));
+    io.deleteFile(due.location());
+  }
+
+  private void delete(ExpiredList list, List<ExpiredListFile> others) {
+    TableMetadata metadata = table.current();
+    Map<References.Kind, Map<String, String>> unused = new EnumMap<>(References.Kind.class);
+    BiConsumer<References.Kind, String> suspect =
+        (kind, location) ->
+            unused
+                .computeIfAbsent(kind, k -> new HashMap<>())
+                .put(EditId.fileName(location), location);
+    BiConsumer<References.Kind, String> spare =
+        (kind, location) ->
+            unused.values().forEach(files -> files.remove(EditId.fileName(location)));
+
+    References expired = new References(io, beforeRequest);
+    long newest = -1;
+    for (Snapshot snapshot : list.snapshots()) {
+      // One that is newer than this version is missing from it without having expired.
+      if (metadata.snapshot(snapshot.snapshotId()) == null
+          && snapshot.sequenceNumber() <= metadata.lastSequenceNumber()) {
+        expired.walk(snapshot, suspect);
+        newest = Math.max(newest, snapshot.sequenceNumber());
+      }
+    }
+    if (newest < 0) {
+      return;
+    }
+    list.statistics().forEach(location -> suspect.accept(References.Kind.CONTENT, location));
+
+    References needed = new References(io, beforeRequest);
+    List<Snapshot> damaged = needed.walkOlderFiles(metadata.snapshots(), newest, spare);
+    if (!damaged.isEmpty()) {
+      throw Cleaner.unreadable(damaged.get(0));
+    }
+    for (TableMetadata copy : copies) {
+      if (needed.walkOlderFiles(copy.snapshots(), newest, spare).contains(copy.currentSnapshot())) {
+        throw Cleaner.unreadable(copy.currentSnapshot());
+      }
+    }
+    Stream.concat(Stream.of(metadata), copies.stream())
+        .flatMap(each -> References.statistics(each, id -> true).stream())
+        .forEach(location -> spare.accept(References.Kind.CONTENT, location));
+    needed.walkOlderFiles(stillWaiting(others, newest), newest, spare);
+
+    for (Map<String, String> files : unused.values()) {
+      for (String location : files.values()) {
+        beforeRequest.run();
+        io.deleteFile(location);
+      }
+    }
+  }
+
+  /**
+   * The waiting snapshots that may share files with those up to this sequence number. A file that
+   * leaves the table does not come back, so the first list after that stands for all later ones.
+   */
+  private List<Snapshot> stillWaiting(List<ExpiredListFile> lists, long sequence) {
+    List<Snapshot> waiting = new ArrayList<>();
+    for (ExpiredListFile list : lists) {
+      List<Snapshot> snapshots = list.snapshots(io);
+      waiting.addAll(snapshots);
+      if (list.firstSequence() > sequence && !snapshots.isEmpty()) {
+        break;
+      }
+    }
+    return waiting;
+  }
+}

@@ -1,0 +1,90 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.sink.lake.ForwardingEdit;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.NetChanges;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+
+/** Tells a table that has lost files, which no retry brings back, from a passing failure. */
+record LostFiles(LakeName name, CatalogEntry entry) {
+
+  /** The same edit, which fails with the remedy if the table has lost a file. */
+  TableEdit watch(TableEdit edit) {
+    return new ForwardingEdit(edit) {
+      @Override
+      public void merge(NetChanges changes) {
+        explaining(() -> super.merge(changes));
+      }
+
+      @Override
+      public void commit(TableState expected, Progress next) {
+        explaining(() -> super.commit(expected, next));
+      }
+    };
+  }
+
+  void explaining(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException e) {
+      throw explain(e);
+    }
+  }
+
+  /** The failure itself, unless a lost file is the cause. */
+  RuntimeException explain(RuntimeException failure) {
+    StagedTable table =
+        StoredFiles.isMissing(failure) && !(failure instanceof TableException)
+            ? entry.reload().orElse(null)
+            : null;
+    Snapshot head = table == null ? null : table.current().currentSnapshot();
+    if (table == null || head == null) {
+      return failure;
+    }
+    String lost = firstLost(table.io(), head, true).orElse(null);
+    // If the table has moved on meanwhile, another engine may have expired that file.
+    if (lost == null
+        || entry.reload().filter(now -> head.equals(now.current().currentSnapshot())).isEmpty()) {
+      return failure;
+    }
+    TableException refusal = Refusals.needsReload(name, "someone deleted its file " + lost);
+    refusal.addSuppressed(failure);
+    return refusal;
+  }
+
+  /**
+   * The version that a reload builds on. Removing the old rows takes their manifests, so without
+   * those the reload begins a new line of snapshots, as {@code REPLACE TABLE} does.
+   */
+  static TableMetadata withoutUnreadableRows(FileIO io, TableMetadata table) {
+    Snapshot head = table.currentSnapshot();
+    return head == null || firstLost(io, head, false).isEmpty()
+        ? table
+        : TableMetadata.buildFrom(table).removeRef(SnapshotRef.MAIN_BRANCH).build();
+  }
+
+  private static Optional<String> firstLost(FileIO io, Snapshot snapshot, boolean contentToo) {
+    List<String> lost = new ArrayList<>();
+    new References(io, () -> {})
+        .walk(
+            snapshot,
+            (kind, location) -> {
+              if (lost.isEmpty()
+                  && (contentToo || kind != References.Kind.CONTENT)
+                  && !io.newInputFile(location).exists()) {
+                lost.add(location);
+              }
+            });
+    return lost.stream().findFirst();
+  }
+}

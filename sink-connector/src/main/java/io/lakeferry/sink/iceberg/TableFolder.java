@@ -1,0 +1,57 @@
+package io.lakeferry.sink.iceberg;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.BaseTransaction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Chooses a new table's folder. It is the one that the catalog proposes, unless that holds someone
+ * else's files, as of a table that was renamed or dropped or is in another catalog.
+ */
+final class TableFolder {
+  private static final Logger LOG = LoggerFactory.getLogger(TableFolder.class);
+
+  private TableFolder() {}
+
+  /** Stages the table in the given folder, or if that is null where the catalog likes. */
+  interface Staging {
+    BaseTransaction in(@Nullable String folder);
+  }
+
+  static BaseTransaction choose(String entryId, Staging staging) {
+    BaseTransaction creation = staging.in(null);
+    String proposed = creation.currentMetadata().location();
+    for (int n = 1; isTaken(creation, entryId); n++) {
+      // The name is not random, so that a load which died is found by the next attempt.
+      String own = proposed + "-" + EditId.digest(entryId + " " + n);
+      creation = staging.in(own);
+      if (!creation.currentMetadata().location().equals(own)) {
+        break;
+      }
+    }
+    return creation;
+  }
+
+  private static boolean isTaken(BaseTransaction creation, String entryId) {
+    String folder = creation.currentMetadata().location() + "/";
+    AtomicBoolean taken = new AtomicBoolean();
+    try {
+      StoredFiles.forEachBelow(
+          creation.underlyingOps().io(),
+          folder,
+          file -> {
+            String fileName = EditId.fileName(file.location());
+            if (!fileName.isEmpty()
+                && EditId.of(fileName).filter(edit -> edit.isOfEntry(entryId)).isEmpty()) {
+              taken.set(true);
+            }
+          });
+    } catch (RuntimeException e) {
+      // Writing needs no right to list, and cleaning tells the files of two tables apart.
+      LOG.debug("Cannot tell whether {} is in use", folder, e);
+    }
+    return taken.get();
+  }
+}

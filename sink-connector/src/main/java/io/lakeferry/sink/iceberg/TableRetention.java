@@ -1,0 +1,59 @@
+package io.lakeferry.sink.iceberg;
+
+import io.lakeferry.sink.RetentionPolicy;
+import java.util.Optional;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+
+/**
+ * The sink's retention together with the table's {@code history.expire.*}: a version stays if
+ * either keeps it. What a branch says for itself comes before both.
+ */
+record TableRetention(RetentionPolicy policy, int minVersions, long ageMs) {
+
+  static TableRetention of(RetentionPolicy policy, TableMetadata table) {
+    return new TableRetention(
+        policy,
+        table.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1),
+        table.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, 0));
+  }
+
+  TableRetention forBranch(SnapshotRef branch) {
+    Integer ownVersions = branch.minSnapshotsToKeep();
+    Long ownAgeMs = branch.maxSnapshotAgeMs();
+    if (ownAgeMs == null && ownVersions == null) {
+      return this;
+    }
+    return new TableRetention(
+        new RetentionPolicy(
+            ownVersions == null ? policy.minVersions() : 1,
+            ownAgeMs == null ? policy.ageMs() : 0,
+            policy.maxVersions(),
+            policy.maxAgeMs()),
+        ownVersions == null ? minVersions : ownVersions,
+        ownAgeMs == null ? ageMs : ownAgeMs);
+  }
+
+  /** See {@link RetentionPolicy#keeps}. */
+  boolean keeps(int newerVersions, long replacedAgoMs) {
+    return policy.keeps(newerVersions, replacedAgoMs)
+        || newerVersions < minVersions
+        || Math.max(0, replacedAgoMs) < ageMs;
+  }
+
+  /** Whether versions go before their time because there are too many. */
+  boolean isCapped() {
+    return policy.maxVersions().isPresent() && ageMs < policy.ageMs();
+  }
+
+  /** What the table says that keeps deleted rows past the time in which they are to be gone. */
+  Optional<String> obstacleToErasing() {
+    if (ageMs > policy.ageMs()) {
+      return Optional.of(TableProperties.MAX_SNAPSHOT_AGE_MS + "=" + ageMs);
+    }
+    return minVersions > 1
+        ? Optional.of(TableProperties.MIN_SNAPSHOTS_TO_KEEP + "=" + minVersions)
+        : Optional.empty();
+  }
+}
