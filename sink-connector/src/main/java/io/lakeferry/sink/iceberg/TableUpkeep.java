@@ -1,5 +1,7 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.lake.TableEdit;
+import io.lakeferry.sink.lake.TableState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +39,14 @@ final class TableUpkeep implements AutoCloseable {
     }
     // Upkeep on top of a rollback would in time expire the evidence of it.
     Ancestry.check(table.name(), found);
+    if (RenamedFields.areDue(found.current())
+        && commit.expected() instanceof TableState.Mirrored mirrored) {
+      // Any commit renames them, but an idle table would stay unreadable.
+      try (TableEdit edit = table.change()) {
+        edit.commit(mirrored, mirrored.progress());
+      }
+      return;
+    }
     boolean rewritten = true;
     try {
       rewritten = rewrite(commit, found.current());
