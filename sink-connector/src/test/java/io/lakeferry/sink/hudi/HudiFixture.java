@@ -119,9 +119,10 @@ final class HudiFixture extends LakeFixture {
     return new HudiLake(hudi.sink(), workDir, new Stores(hudi, s3), clock, background.get());
   }
 
-  /** As the sink does, it lets the table look after itself after each commit. */
+  /** Each load counts as one that the user asked for, and upkeep follows as in the sink. */
   @Override
   public void commit(LakeTable table, TableEdit edit) {
+    edit.allowLossOfHistory();
     super.commit(table, edit);
     table.upkeep(table.read());
   }

@@ -183,6 +183,7 @@ class S3FaultsTest {
         } else {
           LakeFixture.append(edit, TestRows.block(PEOPLE, people(5, 7)));
         }
+        edit.allowLossOfHistory();
         edit.commit(before, progress(1_000_000));
       }
       acknowledged = true;
