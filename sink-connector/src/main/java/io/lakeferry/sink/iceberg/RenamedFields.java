@@ -45,7 +45,9 @@ public final class RenamedFields {
   }
 
   /** What a table needs among its properties to go with a schema that follows the rule. */
-  static Map<String, String> propertiesFor(Schema schema) {
-    return anyIsSubject(schema) ? Map.of(PROPERTY, VERSION) : Map.of();
+  static Map<String, String> missingProperties(TableMetadata table, Schema schema) {
+    return !table.properties().containsKey(PROPERTY) && anyIsSubject(schema)
+        ? Map.of(PROPERTY, VERSION)
+        : Map.of();
   }
 }

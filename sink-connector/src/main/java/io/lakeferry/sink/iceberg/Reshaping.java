@@ -60,9 +60,9 @@ final class Reshaping {
     if (!schema.sameSchema(base.schema())) {
       checkNames(base, layout);
       next.setCurrentSchema(schema, Math.max(base.lastColumnId(), schema.highestFieldId()));
-      next.setProperties(RenamedFields.propertiesFor(schema));
       moveMetricsModes(base, schema, next);
     }
+    next.setProperties(RenamedFields.missingProperties(base, schema));
     SortOrder.Builder order = SortOrder.builderFor(schema);
     shape.clusterBy().forEach(column -> order.asc(column, NullOrder.NULLS_FIRST));
     return next.setDefaultPartitionSpec(spec(base, schema, shape.partitionBy()))
