@@ -25,7 +25,9 @@ public record Progress(
     Strategy strategy,
     Numbering numbering,
     @Nullable TopicProgress records) {
-  private static final int VERSION = 1;
+  /** Version 2 changed only {@code records}, so a table that is made of pages stays at 1. */
+  private static final int VERSION = 2;
+
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Of a table that is made of pages. */
@@ -51,7 +53,7 @@ public record Progress(
   public String toJson() {
     ObjectNode json =
         JSON.createObjectNode()
-            .put("version", VERSION)
+            .put("version", records == null ? 1 : VERSION)
             .put("origin", origin)
             .put("schema", table.schema())
             .put("table", table.table())
@@ -82,7 +84,7 @@ public record Progress(
     try {
       JsonNode json = JSON.readTree(text);
       int version = json.required("version").asInt();
-      if (version != VERSION) {
+      if (version < 1 || version > VERSION) {
         throw new TableException(
             "Lake table %s has progress of format version %d, and this sink reads up to %d. Upgrade the sink plugin."
                 .formatted(holder, version, VERSION));
@@ -101,7 +103,7 @@ public record Progress(
           Strategy.parse(json.required("strategy").asText()),
           new Numbering(
               (int) number(json, "era"), number(json, "loadedAt"), number(json, "loaded")),
-          json.has("records") ? TopicProgress.read(json.get("records")) : null);
+          json.has("records") ? TopicProgress.read(json.get("records"), version) : null);
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw new TableException(
           "The progress stored in lake table %s is damaged. Drop that table, and give full.refresh a new value on the source."

@@ -9,45 +9,94 @@ import io.lakeferry.common.model.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * How much a table has of a topic that holds no pages.
  *
  * @param schema holds every row so far, so that a restart judges later records alike
+ * @param largeColumns those that have had values which PostgreSQL may leave out of an update
  */
-public record TopicProgress(TableSchema schema, Map<Integer, Mark> partitions) {
+public record TopicProgress(TableSchema schema, Set<String> largeColumns, Reading reading) {
+  /**
+   * How far the topic has been read.
+   *
+   * @param partitionCount how many partitions it had then, or 0 if that is not known
+   * @param senders the Debezium connectors that have written it
+   * @param untraced whether the table may have rows that none of those sent
+   */
+  public record Reading(
+      Map<Integer, Mark> partitions,
+      int partitionCount,
+      List<SenderMark> senders,
+      boolean untraced) {
+    public static final Reading START = new Reading(Map.of(), 0, List.of(), false);
+
+    public Reading {
+      partitions = Map.copyOf(partitions);
+      senders = List.copyOf(senders);
+    }
+  }
+
   /**
    * A partition's last record that the table has.
    *
    * @param timestamp the record's, which shows whether the topic is still the same one
-   * @param reached the newest change up to there
+   * @param logs the newest changes up to there
    */
-  public record Mark(long offset, long timestamp, LogPlace reached) {}
+  public record Mark(long offset, long timestamp, List<LogMark> logs) {
+    private static final long UNREAD = Long.MIN_VALUE;
+
+    public Mark {
+      logs = List.copyOf(logs);
+    }
+
+    /** For a partition that has had no record, and whose first one is to have this offset. */
+    public static Mark before(long first) {
+      return new Mark(first - 1, UNREAD, List.of());
+    }
+
+    public boolean hasRecord() {
+      return timestamp != UNREAD;
+    }
+  }
 
   public TopicProgress {
-    partitions = Map.copyOf(partitions);
+    largeColumns = Set.copyOf(largeColumns);
+  }
+
+  public TopicProgress(TableSchema schema, Map<Integer, Mark> partitions) {
+    this(schema, Set.of(), new Reading(partitions, 0, List.of(), false));
+  }
+
+  public Map<Integer, Mark> partitions() {
+    return reading.partitions;
   }
 
   void writeTo(ObjectNode json) {
     ObjectNode columns = json.putObject("columns");
     schema.columns().forEach(column -> columns.put(column.name(), column.type().toString()));
-    ArrayNode key = json.putArray("key");
-    schema.key().forEach(key::add);
+    schema.key().forEach(json.putArray("key")::add);
+    new TreeSet<>(largeColumns).forEach(json.putArray("largeColumns")::add);
     ObjectNode marks = json.putObject("partitions");
-    new TreeMap<>(partitions)
-        .forEach(
-            (partition, mark) ->
-                marks
-                    .putObject(partition.toString())
-                    .put("offset", mark.offset)
-                    .put("timestamp", mark.timestamp)
-                    .put("committedAt", mark.reached.committedAt())
-                    .put("commit", mark.reached.commit())
-                    .put("lsn", mark.reached.lsn()));
+    new TreeMap<>(partitions())
+        .forEach((partition, mark) -> write(mark, marks.putObject(partition.toString())));
+    json.put("partitionCount", reading.partitionCount).put("untraced", reading.untraced);
+    ArrayNode senders = json.putArray("senders");
+    reading.senders.forEach(sender -> sender.writeTo(senders.addArray()));
   }
 
-  static TopicProgress read(JsonNode json) {
+  private static void write(Mark mark, ObjectNode json) {
+    json.put("offset", mark.offset);
+    if (mark.hasRecord()) {
+      ArrayNode logs = json.put("timestamp", mark.timestamp).putArray("logs");
+      mark.logs.forEach(log -> log.writeTo(logs.addArray()));
+    }
+  }
+
+  static TopicProgress read(JsonNode json, int version) {
     List<String> key = new ArrayList<>();
     json.required("key").forEach(name -> key.add(name.asText()));
     List<Column> columns = new ArrayList<>();
@@ -56,19 +105,33 @@ public record TopicProgress(TableSchema schema, Map<Integer, Mark> partitions) {
       columns.add(
           new Column(name, LakeType.parse(column.getValue().asText()), !key.contains(name)));
     }
+    Set<String> large = new TreeSet<>();
+    json.path("largeColumns").forEach(name -> large.add(name.asText()));
     Map<Integer, Mark> marks = new TreeMap<>();
     for (Map.Entry<String, JsonNode> partition : json.required("partitions").properties()) {
-      JsonNode mark = partition.getValue();
-      marks.put(
-          Integer.valueOf(partition.getKey()),
-          new Mark(
-              Progress.number(mark, "offset"),
-              Progress.number(mark, "timestamp"),
-              new LogPlace(
-                  Progress.number(mark, "committedAt"),
-                  Progress.number(mark, "commit"),
-                  Progress.number(mark, "lsn"))));
+      marks.put(Integer.valueOf(partition.getKey()), readMark(partition.getValue(), version));
     }
-    return new TopicProgress(new TableSchema(columns, key), marks);
+    List<SenderMark> senders = new ArrayList<>();
+    json.path("senders").forEach(sender -> senders.add(SenderMark.read(sender)));
+    // Version 1 did not say who had sent the rows.
+    boolean untraced = version == 1 || json.required("untraced").asBoolean();
+    return new TopicProgress(
+        new TableSchema(columns, key),
+        large,
+        new Reading(marks, json.path("partitionCount").asInt(), senders, untraced));
+  }
+
+  private static Mark readMark(JsonNode json, int version) {
+    long offset = Progress.number(json, "offset");
+    if (!json.has("timestamp")) {
+      return Mark.before(offset + 1);
+    }
+    List<LogMark> logs = new ArrayList<>();
+    if (version == 1) {
+      logs.addAll(LogMark.readVersion1(json));
+    } else {
+      json.required("logs").forEach(log -> logs.add(LogMark.read(log)));
+    }
+    return new Mark(offset, Progress.number(json, "timestamp"), logs);
   }
 }

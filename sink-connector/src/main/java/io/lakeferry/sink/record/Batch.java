@@ -1,5 +1,6 @@
 package io.lakeferry.sink.record;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Change;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellReader;
@@ -13,6 +14,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,6 +36,7 @@ final class Batch implements RecordChanges {
   private final long countBefore;
   private final boolean first;
   private final boolean tolerant;
+  private CompletableFuture<?> precondition = CompletableFuture.completedFuture(true);
   private long count;
   private @Nullable Long oldestChange;
 
@@ -68,6 +72,11 @@ final class Batch implements RecordChanges {
       join(deadLetters.remove());
     }
     deadLetters.add(deadLetter);
+  }
+
+  /** The commit also waits for this, and is refused if that fails. */
+  void requireFirst(CompletableFuture<?> check) {
+    precondition = check;
   }
 
   private static void join(Future<?> deadLetter) {
@@ -123,6 +132,11 @@ final class Batch implements RecordChanges {
   @Override
   public void replay(Backlog.Reader reader) {
     deadLetters.forEach(Batch::join);
+    try {
+      precondition.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof TableException refusal ? refusal : e;
+    }
     ChangeCodec newest = new ChangeCodec(schema());
     AtomicLong number = new AtomicLong(countBefore);
     blocks.forEachStored(

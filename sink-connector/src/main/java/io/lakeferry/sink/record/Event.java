@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param move present if it is the delete or the create of a key change, and equal for both
  */
-record Event(
-    SinkRecord record, Content content, LogPlace place, long changedAtMs, @Nullable Object move) {
+record Event(SinkRecord record, Content content, long changedAtMs, @Nullable Object move) {
   /** What is to be done to the table. */
   sealed interface Content {}
 
@@ -44,7 +43,12 @@ record Event(
       implements Content {}
 
   Event(SinkRecord record, Content content) {
-    this(record, content, LogPlace.UNKNOWN, timestampOf(record), null);
+    this(record, content, timestampOf(record), null);
+  }
+
+  Event(
+      SinkRecord record, Content content, LogPlace place, long changedAtMs, @Nullable Object move) {
+    this(record, content, changedAtMs, move);
   }
 
   static long timestampOf(SinkRecord record) {

@@ -2,15 +2,20 @@ package io.lakeferry.sink.record;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakeferry.sink.lake.LogPlace;
+import io.lakeferry.common.TableException;
+import io.lakeferry.sink.SinkSettings;
+import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TopicProgress.Mark;
+import io.lakeferry.sink.lake.TopicProgress.Reading;
+import io.lakeferry.sink.mirror.Partitions;
+import io.lakeferry.sink.mirror.SinkContext;
+import io.lakeferry.sink.record.Snapshots.Effect;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
-import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +31,13 @@ final class Lanes {
   static final long PATIENCE_MS = 300_000;
 
   private final Map<Integer, Lane> lanes = new TreeMap<>();
-  private final Map<Integer, Mark> settled;
+  private final TopicName name;
+  private final Partitions consumer;
   private final Output output;
   private final InstantSource clock;
+  private final Snapshots snapshots;
+  private final PartitionOrder order;
+  private final boolean appends;
   private long hopefulAt;
   private boolean halted;
 
@@ -38,139 +47,175 @@ final class Lanes {
      * Returns false if the table cannot get past the event.
      *
      * @param movedFrom the delete that belongs to this create
+     * @param replaces whether the table is to be emptied before it
      */
-    boolean take(Event event, @Nullable Event movedFrom);
+    boolean take(Event event, @Nullable Event movedFrom, boolean replaces);
+
+    /** The table cannot get past the next event, though it can have all before it. */
+    void stop(TableException cause);
   }
 
-  private static final class Lane {
-    final int partition;
-    final Deque<Event> queue = new ArrayDeque<>();
-    @Nullable Event held;
-    long heldAt;
-    boolean afterDelete;
-    long offset;
-    long timestamp;
-    LogPlace reached;
-    LogPlace reachedBeforeHeld = LogPlace.UNKNOWN;
-
-    Lane(int partition, LogPlace reached) {
-      this.partition = partition;
-      this.reached = reached;
-    }
-
-    boolean repeats(Event next) {
-      if (next.content() instanceof Event.Tombstone) {
-        return afterDelete;
-      }
-      // The rows of a COPY share a position, and no others do.
-      boolean alone =
-          next.move() != null
-              || next.deletes()
-              || (next.content() instanceof Event.Put put && put.update());
-      boolean same =
-          alone
-              && next.place().isKnown()
-              && next.place().equals(reached)
-              && (held == null || !held.isOtherHalfOf(next));
-      return same || next.place().isCoveredBy(reached);
-    }
-  }
-
-  Lanes(
-      Collection<Integer> partitions,
-      Map<Integer, Mark> stored,
-      Output output,
-      InstantSource clock) {
-    this.settled = new HashMap<>(stored);
+  Lanes(SinkContext context, TopicName name, TopicBounds bounds, Reading stored, Output output) {
+    this.name = name;
+    this.consumer = context.partitions();
     this.output = output;
-    this.clock = clock;
-    for (int partition : partitions) {
-      Mark mark = stored.get(partition);
-      lanes.put(partition, new Lane(partition, mark == null ? LogPlace.UNKNOWN : mark.reached()));
+    this.clock = context.clock();
+    this.appends = context.settings().strategy(name.table()) == Strategy.APPEND;
+    Map<Integer, Mark> marks = bounds.completing(stored.partitions());
+    for (int partition : bounds.partitions()) {
+      lanes.put(partition, new Lane(partition, marks.get(partition), bounds.partitions().size()));
     }
+    String policy =
+        context.settings().settings().forTable(name.table()).string(SinkSettings.REPEATED_SNAPSHOT);
+    this.snapshots =
+        new Snapshots(
+            stored.senders(),
+            stored.untraced(),
+            Snapshots.Policy.valueOf(policy.toUpperCase(Locale.ROOT)),
+            new OrderRefusals(name),
+            lanes.size() == 1);
+    this.order = new PartitionOrder(lanes, stored, bounds.ends(), consumer.brokers(), name, clock);
   }
 
   /** Shows the last record that the table already has of a partition. */
   void resumeAfter(int partition, Event last) {
-    lane(partition).afterDelete = last.deletes();
+    lane(partition).resumeAfter(last);
+    Provenance from = Provenance.of(last.record());
+    if (from != null) {
+      snapshots.resumeAfter(from);
+    }
   }
 
   void add(int partition, Event event) {
     Lane lane = lane(partition);
-    lane.queue.add(event);
+    Provenance from = Provenance.of(event.record());
+    LogEntry entry = from == null ? null : from.entry();
+    // MongoDB's positions are rough, and a merged collection ends right without them.
+    if (entry != null && entry.dialect() == Dialect.MONGODB && !appends) {
+      entry = null;
+    }
+    Arrival arrival =
+        new Arrival(event, from, entry, event.record().originalKafkaOffset() > lane.nextOffset);
+    lane.nextOffset = arrival.offset() + 1;
+    lane.lastTimestamp = arrival.timestamp();
+    lane.heardAt = clock.millis();
+    lane.queue.add(arrival);
     Lane oldest = oldestHolder();
-    if (oldest != null && event.place().isBefore(requireNonNull(oldest.held).place())) {
-      keepWaiting();
+    if (oldest != null && arrival.isBefore(requireNonNull(oldest.held))) {
+      // The other half may still be on its way, as the topic is not read up to there.
+      hopefulAt = lane.heardAt;
     }
     drain();
   }
 
-  /** The other half may still be on its way, as the topic is not read up to there. */
+  /** The partitions are paused, so it means nothing if what is waited for does not come. */
   void keepWaiting() {
     hopefulAt = clock.millis();
+    order.keepWaiting();
   }
 
   /** Passes on all that need not wait, or has waited long enough. */
   void drain() {
-    boolean moved = true;
-    while (moved && !halted) {
-      moved = false;
-      for (Lane lane : lanes.values()) {
-        while (!halted && !lane.queue.isEmpty() && step(lane)) {
-          moved = true;
+    try {
+      boolean moved = true;
+      while (moved && !halted) {
+        moved = false;
+        for (Lane lane : lanes.values()) {
+          while (!halted && step(lane)) {
+            moved = true;
+          }
         }
+        moved = moved || (!halted && releaseOrphan());
       }
-      moved = moved || (!halted && releaseOrphan());
+    } catch (TableException e) {
+      halted = true;
+      output.stop(e);
     }
   }
 
   private boolean step(Lane lane) {
-    Event next = lane.queue.element();
-    Event held = lane.held;
-    boolean repeat = lane.repeats(next);
-    if (!repeat && held != null && !held.isOtherHalfOf(next)) {
+    Arrival next = lane.queue.peek();
+    if (next == null) {
       return false;
     }
-    lane.queue.remove();
-    lane.afterDelete = next.deletes();
-    lane.offset = next.record().originalKafkaOffset();
-    lane.timestamp = Event.timestampOf(next.record());
-    if (repeat) {
-      if (held == null) {
-        settle(lane);
+    Provenance from = next.from();
+    if (lane.held == null
+        && !order.admits(lane, next, from != null && snapshots.isTurningPoint(from))) {
+      return false;
+    }
+    if (isStrayReplay(next)) {
+      Event bad = new Event(next.event().record(), new Event.Bad(OrderRefusals.replayWithoutKey()));
+      if (lane.held != null || !pass(bad, null, false)) {
+        return false;
       }
-      return true;
+    } else if (!lane.repeats(next)) {
+      return (lane.held == null || lane.held.event().isOtherHalfOf(next.event()))
+          && takeNew(lane, next);
     }
-    LogPlace before = lane.reached;
-    lane.reached = next.place().isKnown() ? next.place() : before;
-    if (next.move() == null) {
-      pass(next, null, lane, lane);
-      return true;
+    lane.take(next, true);
+    if (from != null) {
+      snapshots.noteRepeat(from);
     }
-    for (Lane other : lanes.values()) {
-      Event half = other.held;
-      if (half != null && half.isOtherHalfOf(next)) {
-        pass(half.deletes() ? next : half, half.deletes() ? half : next, lane, other);
-        return true;
-      }
-    }
-    lane.held = next;
-    lane.heldAt = clock.millis();
-    lane.reachedBeforeHeld = before;
     return true;
   }
 
-  private void pass(Event event, @Nullable Event movedFrom, Lane lane, Lane other) {
-    halted = !output.take(event, movedFrom);
-    if (!halted) {
-      settle(lane);
-      settle(other);
-    }
+  /** A record without a key goes to any partition, and so does its repeat. */
+  private boolean isStrayReplay(Arrival next) {
+    Provenance from = next.from();
+    LogEntry entry = next.entry();
+    return lanes.size() > 1
+        && next.event().record().key() == null
+        && from != null
+        && entry != null
+        && lanes.values().stream().anyMatch(lane -> lane.cursors.isOvertakenBy(from, entry));
   }
 
-  private void settle(Lane lane) {
-    lane.held = null;
-    settled.put(lane.partition, new Mark(lane.offset, lane.timestamp, lane.reached));
+  private boolean takeNew(Lane lane, Arrival next) {
+    Event event = next.event();
+    Provenance from = next.from();
+    order.refuseIfOvertaken(lane, next);
+    Effect effect = from == null ? Effect.APPLY : snapshots.effectOf(from, isKeyed(event));
+    if (effect == Effect.SKIP) {
+      lane.take(next, true);
+      return true;
+    }
+    if (event.move() == null) {
+      pass(event, null, effect == Effect.REPLACE);
+    } else {
+      pairOrHold(lane, next);
+    }
+    if (!halted) {
+      lane.take(next, false);
+      if (from != null || event.content() instanceof Event.Put) {
+        snapshots.note(from, effect);
+      }
+    }
+    return !halted;
+  }
+
+  private static boolean isKeyed(Event event) {
+    return event.content() instanceof Event.Put put
+        ? !put.key().isEmpty()
+        : event.record().key() != null;
+  }
+
+  private void pairOrHold(Lane lane, Arrival next) {
+    Event event = next.event();
+    for (Lane other : lanes.values()) {
+      Event half = other.held == null ? null : other.held.event();
+      if (half != null && half.isOtherHalfOf(event)) {
+        if (pass(half.deletes() ? event : half, half.deletes() ? half : event, false)) {
+          other.held = null;
+        }
+        return;
+      }
+    }
+    lane.hold(next, clock.millis());
+  }
+
+  private boolean pass(Event event, @Nullable Event movedFrom, boolean replaces) {
+    halted = !output.take(event, movedFrom, replaces);
+    return !halted;
   }
 
   private boolean releaseOrphan() {
@@ -178,41 +223,73 @@ final class Lanes {
     if (lane == null) {
       return false;
     }
-    Event half = requireNonNull(lane.held);
+    Arrival half = requireNonNull(lane.held);
+    LogEntry entry = half.entry();
     boolean passed =
         lanes.values().stream()
             .allMatch(
                 other ->
                     other.partition == lane.partition
-                        ? !half.deletes() || !lane.queue.isEmpty()
-                        : half.place().isBefore(other.reached));
+                        ? !half.event().deletes() || lane.queue.peek() != null
+                        : entry != null && other.cursors.isPast(entry));
     if (!passed && clock.millis() - Math.max(lane.heldAt, hopefulAt) < PATIENCE_MS) {
       return false;
     }
-    // If the other half does come, it must not count as a repeat.
-    lane.reached = lane.reachedBeforeHeld;
-    pass(half, null, lane, lane);
+    if (pass(half.event(), null, false)) {
+      lane.held = null;
+    }
     return true;
   }
 
   private @Nullable Lane oldestHolder() {
     Lane oldest = null;
     for (Lane lane : lanes.values()) {
-      if (lane.held != null && (oldest == null || lane.reached.isBefore(oldest.reached))) {
+      if (lane.held != null
+          && (oldest == null || lane.held.isBefore(requireNonNull(oldest.held)))) {
         oldest = lane;
       }
     }
     return oldest;
   }
 
-  /** Such a partition is paused, so that no more than one poll's records wait. */
-  boolean isHeldUp(int partition) {
-    return !lane(partition).queue.isEmpty();
+  /** Runs after each poll's records. What has to wait and does not fit in memory is read again. */
+  void limitWaiting() {
+    for (Lane lane : lanes.values()) {
+      lane.queue
+          .keepWhatFits()
+          .ifPresent(
+              offset -> {
+                lane.nextOffset = offset;
+                lane.lastTimestamp = Long.MIN_VALUE;
+                consumer.seek(new TopicPartition(name.topic(), lane.partition), offset);
+              });
+    }
   }
 
-  /** Each partition's last record that has been passed on. */
-  Map<Integer, Mark> settled() {
-    return settled;
+  /** Such a partition is paused, so that no more than one poll's records wait. */
+  boolean isHeldUp(int partition) {
+    return lane(partition).queue.peek() != null;
+  }
+
+  /** A partition's last record that has been passed on. */
+  @Nullable Mark settled(int partition) {
+    return lane(partition).mark();
+  }
+
+  /** What has been passed on. */
+  Reading settled() {
+    Map<Integer, Mark> marks = new HashMap<>();
+    for (Lane lane : lanes.values()) {
+      Mark mark = lane.mark();
+      if (mark != null) {
+        marks.put(lane.partition, mark);
+      }
+    }
+    return new Reading(marks, lanes.size(), snapshots.marks(), snapshots.untraced());
+  }
+
+  void close() {
+    lanes.values().forEach(lane -> lane.queue.clear());
   }
 
   private Lane lane(int partition) {

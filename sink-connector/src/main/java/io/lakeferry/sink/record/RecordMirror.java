@@ -47,7 +47,7 @@ final class RecordMirror {
   private CompletableFuture<?> stopping = CompletableFuture.completedFuture(true);
   private boolean writeFailed;
 
-  private record Opened(LakeTable table, TableState found) {}
+  private record Opened(LakeTable table, TableState found, TopicBounds bounds) {}
 
   RecordMirror(SinkContext context, TopicName name) {
     this.context = context;
@@ -84,7 +84,9 @@ final class RecordMirror {
     } else if (opening != null && opening.isDone()) {
       opened(opening);
     } else if (opening == null && !incomplete && backoff.mayTry() && stopping.isDone()) {
-      opening = CompletableFuture.supplyAsync(this::open, context.writers().threads());
+      opening =
+          TopicBounds.ask(context.partitions().brokers(), name.topic(), partitions)
+              .thenApplyAsync(this::open, context.writers().threads());
     }
     if (draining && pass != null) {
       pass.cutBatch();
@@ -131,12 +133,12 @@ final class RecordMirror {
     }
   }
 
-  private Opened open() {
+  private Opened open(TopicBounds bounds) {
     LakeTable table =
         context.table(
             context.settings().lakeName(name.prefix(), name.table()), name.table(), metrics);
     try {
-      return new Opened(table, table.read());
+      return new Opened(table, table.read(), bounds);
     } catch (RuntimeException e) {
       table.close();
       throw e;
@@ -170,7 +172,7 @@ final class RecordMirror {
       stop();
     } else {
       opening = null;
-      pass = new RecordPass(context, name, partitions, opened.table, opened.found, metrics);
+      pass = new RecordPass(context, name, opened.bounds, opened.table, opened.found, metrics);
     }
   }
 
@@ -200,7 +202,7 @@ final class RecordMirror {
     if (pass != null) {
       stopping = pass.stop();
     } else if (opening != null) {
-      stopping = opening.thenAccept(opened -> opened.table.close());
+      stopping = opening.thenAccept(opened -> opened.table.close()).exceptionally(failure -> null);
     }
     pass = null;
     opening = null;

@@ -19,6 +19,7 @@ import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.lake.TableState;
 import io.lakeferry.sink.lake.TopicProgress;
 import io.lakeferry.sink.lake.TopicProgress.Mark;
+import io.lakeferry.sink.lake.TopicProgress.Reading;
 import io.lakeferry.sink.metrics.SinkTableMetrics;
 import io.lakeferry.sink.mirror.SinkContext;
 import io.lakeferry.sink.mirror.WriteSchedule;
@@ -38,12 +39,14 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One pass over a topic of records, from the offsets in the lake until something fails. */
-final class RecordPass {
-  private static final Logger LOG = LoggerFactory.getLogger(RecordPass.class);
+final class RecordPass implements Lanes.Output {
+  /** Records that change no row are stored this late, or their expiry would look like a loss. */
+  static final long OFFSETS_COMMIT_DELAY_MS = 300_000;
+
+  /** A snapshot that replaces the rows is taken to have ended once it pauses for this long. */
+  private static final long SNAPSHOT_PAUSE_MS = 5000;
 
   private final SinkContext context;
   private final TopicName name;
@@ -56,7 +59,9 @@ final class RecordPass {
   private final EventReader reader;
   private final Columns columns;
   private final Lanes lanes;
+  private final GapChecks gaps;
   private final boolean onePartition;
+  private final boolean acceptsNulls;
   private final WriteSchedule schedule;
   private final long batchMaxBytes;
 
@@ -67,13 +72,20 @@ final class RecordPass {
   private final Deque<Long> committingSince = new ArrayDeque<>();
 
   private Batch batch;
+
+  /** When the first record since the last cut was read. */
+  private @Nullable Long unsavedSince;
+
+  /** When the last row was read of a snapshot that replaces the table's rows in this batch. */
+  private @Nullable Long replacingAt;
+
   private boolean refused;
   private @Nullable String trouble;
 
   RecordPass(
       SinkContext context,
       TopicName name,
-      Set<Integer> partitions,
+      TopicBounds bounds,
       LakeTable table,
       TableState found,
       SinkTableMetrics metrics) {
@@ -93,18 +105,31 @@ final class RecordPass {
     this.deadLetters =
         settings.hasDeadLetterQueue() ? context.partitions().deadLetters() : Optional.empty();
     this.obstacle = obstacleIn(found);
-    this.reader =
-        new EventReader(settings.primaryKey(name.table()), new Placeholder(settings.placeholder()));
     Optional<Progress> stored = name.progressIn(found);
     Optional<TopicProgress> records = stored.map(Progress::records);
-    this.columns = new Columns(records.map(TopicProgress::schema).orElse(null));
-    this.unconfirmed = new HashMap<>(name.marksIn(found));
-    this.lanes = new Lanes(partitions, unconfirmed, this::take, context.clock());
-    this.onePartition = partitions.size() == 1;
+    this.onePartition = bounds.partitions().size() == 1;
+    ReaderSettings reads = ReaderSettings.of(settings, name.table(), onePartition);
+    TableSchema schema = records.map(TopicProgress::schema).orElse(null);
+    Set<String> largeColumns = records.map(TopicProgress::largeColumns).orElse(Set.of());
+    this.reader = new EventReader(reads, schema, largeColumns, context.clock());
+    this.acceptsNulls = reads.accepts(Ambiguity.NULLS);
+    this.columns = new Columns(schema);
+    Reading reading = name.readingIn(found);
+    this.unconfirmed = new HashMap<>(reading.partitions());
+    unconfirmed.values().removeIf(mark -> !mark.hasRecord());
+    this.lanes = new Lanes(context, name, bounds, reading, this);
+    this.gaps =
+        new GapChecks(
+            context.partitions().brokers(),
+            name,
+            bounds,
+            reading,
+            deadLetters.isPresent(),
+            context.clock());
     this.schedule = new WriteSchedule(context, name.table(), metrics);
     this.batchMaxBytes = settings.batchMaxBytes();
     this.batch = newBatch(stored.map(progress -> progress.cursor().last()).orElse(0L));
-    for (int partition : partitions) {
+    for (int partition : bounds.partitions()) {
       Mark mark = unconfirmed.get(partition);
       context
           .partitions()
@@ -135,7 +160,7 @@ final class RecordPass {
   }
 
   private Batch newBatch(long countBefore) {
-    return new Batch(context.spool(), countBefore, columns.schema(), deadLetters.isPresent());
+    return new Batch(context.spool(), countBefore, columns.schema(), acceptsNulls);
   }
 
   void accept(SinkRecord record) {
@@ -150,7 +175,9 @@ final class RecordPass {
     Event event = reader.read(record);
     Mark last = unconfirmed.remove(partition);
     if (last == null || isNew(event, partition, last)) {
+      gaps.see(partition, record.originalKafkaOffset());
       lanes.add(partition, event);
+      unsavedSince = unsavedSince == null ? Long.valueOf(context.clock().millis()) : unsavedSince;
     }
     if (batch.bytes() >= batchMaxBytes) {
       cutBatch();
@@ -163,20 +190,17 @@ final class RecordPass {
       lanes.resumeAfter(partition, first);
     } else if (offset <= last.offset()) {
       trouble = refusals.otherTopic(partition);
-    } else if (offset > last.offset() + 1) {
-      LOG.warn(
-          "Table {} has partition {} of topic {} up to offset {}, and the next record there is at {}. Unless compaction"
-              + " or transactions explain that, retention has removed changes that the lake lacks.",
-          name.table(),
-          partition,
-          name.topic(),
-          last.offset(),
-          offset);
     }
     return offset > last.offset();
   }
 
-  private boolean take(Event event, @Nullable Event movedFrom) {
+  @Override
+  public void stop(TableException cause) {
+    trouble = cause.getMessage();
+  }
+
+  @Override
+  public boolean take(Event event, @Nullable Event movedFrom, boolean replaces) {
     if (event.content() instanceof Event.Nothing) {
       return true;
     }
@@ -186,14 +210,30 @@ final class RecordPass {
     }
     try {
       Change change = changeOf(event, movedFrom);
+      noteReplacement(event, replaces);
       if (change != null) {
         batch.add(requireNonNull(columns.schema()), change, event.changedAtMs());
         metrics.changed(1);
       }
       return true;
     } catch (BadRecordException fault) {
+      if (!reject(event.record(), fault)) {
+        return false;
+      }
+      noteReplacement(event, replaces);
       // The old key is gone, whatever is wrong with the new row.
-      return reject(event.record(), fault) && (movedFrom == null || take(movedFrom, null));
+      return movedFrom == null || take(movedFrom, null, false);
+    }
+  }
+
+  private void noteReplacement(Event event, boolean replaces) {
+    TableSchema schema = columns.schema();
+    if (replaces && schema != null) {
+      batch.add(schema, new Change.Truncate(), event.changedAtMs());
+    }
+    if (replaces
+        || (replacingAt != null && "r".equals(new Fields(event.record().value()).get("op")))) {
+      replacingAt = context.clock().millis();
     }
   }
 
@@ -235,7 +275,7 @@ final class RecordPass {
   }
 
   private boolean reject(SinkRecord record, BadRecordException fault) {
-    if (deadLetters.isEmpty()) {
+    if (deadLetters.isEmpty() || fault.remedy().isPresent()) {
       trouble = refusals.badRecord(record, fault);
       return false;
     }
@@ -260,12 +300,23 @@ final class RecordPass {
       refused = true;
       trouble = refusals.ofLake(String.valueOf(cause.getMessage()));
     }
+    Optional<Throwable> gap = gaps.tick();
+    if (gap.isPresent()) {
+      if (!(gap.get() instanceof TableException)) {
+        return gap;
+      }
+      refused = true;
+      trouble = gap.get().getMessage();
+    }
     if (congested()) {
       lanes.keepWaiting();
+      reader.missingDocuments().keepWaiting();
     } else if (trouble == null) {
       lanes.drain();
+      reader.missingDocuments().overdue().ifPresent(fault -> trouble = refusals.ofTopic(fault));
     }
-    if (trouble != null || (writer.commits() == 0 && schedule.isCommitDue(batch.oldestChange()))) {
+    lanes.limitWaiting();
+    if (trouble != null || (writer.commits() == 0 && isCommitDue())) {
       cutBatch();
     }
     if (schedule.takeUpkeepTurn() && obstacle.isEmpty()) {
@@ -274,12 +325,30 @@ final class RecordPass {
     return Optional.empty();
   }
 
+  /** Readers had better see the old rows than a part of the snapshot that replaces them. */
+  private boolean isCommitDue() {
+    return schedule.isCommitDue(batch.oldestChange())
+        && (replacingAt == null || context.clock().millis() - replacingAt >= SNAPSHOT_PAUSE_MS);
+  }
+
+  private boolean areOffsetsDue() {
+    return trouble == null
+        && !batch.first()
+        && unsavedSince != null
+        && context.clock().millis() - unsavedSince >= OFFSETS_COMMIT_DELAY_MS;
+  }
+
   void cutBatch() {
-    if (batch.isEmpty()) {
+    if (refused
+        || (batch.isEmpty() && !areOffsetsDue())
+        || reader.missingDocuments().holdBackCommits()) {
       return;
     }
+    unsavedSince = null;
+    replacingAt = null;
     Batch full = batch;
     full.flush();
+    full.requireFirst(gaps.beforeCommit());
     long count = full.countAfter();
     batch = newBatch(count);
     committingSince.add(Objects.requireNonNullElse(full.oldestChange(), context.clock().millis()));
@@ -293,7 +362,7 @@ final class RecordPass {
             new Bookmark(0, 0),
             strategy,
             Numbering.START,
-            new TopicProgress(full.schema(), lanes.settled())));
+            new TopicProgress(full.schema(), reader.largeColumns(), lanes.settled())));
   }
 
   private boolean congested() {
@@ -331,11 +400,12 @@ final class RecordPass {
   /** The offset before which a partition needs nothing more, where that is known. */
   OptionalLong settledOffset(int partition) {
     boolean idle = batch.isEmpty() && !committing() && !refused;
-    Mark mark = (idle ? lanes.settled() : name.marksIn(committed())).get(partition);
+    Mark mark = idle ? lanes.settled(partition) : name.marksIn(committed()).get(partition);
     return mark == null ? OptionalLong.empty() : OptionalLong.of(mark.offset() + 1);
   }
 
   CompletableFuture<?> stop() {
+    lanes.close();
     batch.close();
     return writer.stop();
   }

@@ -36,8 +36,15 @@ record TopicName(String topic, String prefix, TableId table) {
         : Optional.empty();
   }
 
+  TopicProgress.Reading readingIn(TableState state) {
+    return progressIn(state)
+        .map(Progress::records)
+        .map(TopicProgress::reading)
+        .orElse(TopicProgress.Reading.START);
+  }
+
   Map<Integer, TopicProgress.Mark> marksIn(TableState state) {
-    return progressIn(state).map(Progress::records).map(TopicProgress::partitions).orElse(Map.of());
+    return readingIn(state).partitions();
   }
 
   /** A table may have such a name too, so only the records can tell. */

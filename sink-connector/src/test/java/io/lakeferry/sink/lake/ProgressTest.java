@@ -9,11 +9,15 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Lineage;
+import io.lakeferry.sink.lake.LogMark.Position;
+import io.lakeferry.sink.lake.TopicProgress.Mark;
+import io.lakeferry.sink.lake.TopicProgress.Reading;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,6 +40,30 @@ class ProgressTest {
 
   @Test
   void soDoesThatOfATopicOfRecords() throws IOException {
+    LogMark log =
+        new LogMark(
+            LogMark.ANY_POSTGRES, 0, 0, 1600, new Position(70, 80, 0), 0, -1, -1, List.of());
+    assertRecordsReadable(
+        "/progress-v1-records.json",
+        Set.of(),
+        new Reading(Map.of(2, new Mark(11, 1700, List.of(log))), 0, List.of(), true));
+  }
+
+  @Test
+  void andThatOfVersion2() throws IOException {
+    LogMark log = new LogMark(1, 2, 3, 4, new Position(5, 6, 7), 8, 9, 10, List.of(11, -12));
+    assertRecordsReadable(
+        "/progress-v2-records.json",
+        Set.of("price"),
+        new Reading(
+            Map.of(0, Mark.before(5), 1, new Mark(11, 1700, List.of(log))),
+            2,
+            List.of(new SenderMark(21, 22, 23, 24, 25, 26, 27)),
+            false));
+  }
+
+  private void assertRecordsReadable(String file, Set<String> largeColumns, Reading reading)
+      throws IOException {
     TableSchema schema =
         new TableSchema(
             List.of(
@@ -43,7 +71,7 @@ class ProgressTest {
                 new Column("id", LakeType.LONG, false)),
             List.of("id"));
     assertReadable(
-        "/progress-v1-records.json",
+        file,
         new Progress(
             "topic:shop.public.orders records",
             PROGRESS.table(),
@@ -51,8 +79,7 @@ class ProgressTest {
             new Bookmark(0, 0),
             Strategy.MERGE,
             Numbering.START,
-            new TopicProgress(
-                schema, Map.of(2, new TopicProgress.Mark(11, 1700, new LogPlace(1600, 70, 80))))));
+            new TopicProgress(schema, largeColumns, reading)));
   }
 
   private void assertReadable(String file, Progress expected) throws IOException {
@@ -66,7 +93,7 @@ class ProgressTest {
 
   @ParameterizedTest
   @CsvSource({
-    "'{\"version\":2}', Upgrade",
+    "'{\"version\":3}', Upgrade",
     "'{\"version\":1}', damaged",
     "nonsense, damaged",
     "'', damaged"

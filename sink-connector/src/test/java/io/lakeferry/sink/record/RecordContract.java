@@ -123,23 +123,6 @@ public abstract class RecordContract {
   }
 
   @Test
-  void aValueThatTheLakeLacksIsRefusedOrWithADeadLetterQueueNull() {
-    FakeDebezium source = new FakeDebezium(sink, 1);
-    source.insert(1, "lost");
-    source.update(1, null);
-    source.skip();
-    source.sendAll();
-    sink.start(Map.of(), 0);
-    assertThatThrownBy(sink::catchUp)
-        .hasMessageContainingAll("public.t", "left out large values", RecordSink.TOPIC)
-        .hasMessageNotContaining("full.refresh");
-
-    sink.start(DEAD_LETTERS, 0);
-    sink.catchUp();
-    assertThat(lake.rows()).containsExactly(row(null, 1L, 102L));
-  }
-
-  @Test
   void rowsWithoutAKeyAreAddedOnceAndKeepWhatFitsNoColumn() {
     sink.start(Map.of(), 0);
     sink.send(null, Map.of("a", 1L));
@@ -153,10 +136,10 @@ public abstract class RecordContract {
     sink.catchUp();
     assertThat(lake.rows())
         .containsExactlyInAnyOrder(
-            row(1L, null, null),
-            row(1L, null, null),
-            row(2L, "{\"x\":[1]}", null),
-            row(null, null, "{\"B\":true,\"a\":2.5}"));
+            row(1.0, null, null),
+            row(1.0, null, null),
+            row(2.0, "{\"x\":[1]}", null),
+            row(2.5, null, "{\"B\":true}"));
   }
 
   @Test

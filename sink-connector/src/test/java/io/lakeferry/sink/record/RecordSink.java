@@ -49,10 +49,13 @@ final class RecordSink implements Partitions, AutoCloseable {
   void start(Map<String, String> config, int... own) {
     stop();
     positions.clear();
+    // Most tests write their envelopes without schemas.
+    Map<String, String> settings = new HashMap<>(config);
+    settings.putIfAbsent("accept.ambiguous", "types");
     mirrors =
         new Mirrors(
             new SinkContext(
-                TestSink.settings(config),
+                TestSink.settings(settings),
                 lake.lake(Map.of()),
                 new Spool(workDir, 200),
                 new Writers(Runnable::run, new Semaphore(1), 20_000),

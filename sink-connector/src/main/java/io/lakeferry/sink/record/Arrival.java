@@ -1,0 +1,24 @@
+package io.lakeferry.sink.record;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event on its way from a partition to the table.
+ *
+ * @param from null unless its record is one of Debezium's envelopes
+ * @param entry its place in a database's log, if repeats are to be told by that
+ * @param afterGap whether offsets are missing just before it
+ */
+record Arrival(Event event, @Nullable Provenance from, @Nullable LogEntry entry, boolean afterGap) {
+  long offset() {
+    return event.record().originalKafkaOffset();
+  }
+
+  long timestamp() {
+    return Event.timestampOf(event.record());
+  }
+
+  boolean isBefore(Arrival other) {
+    return entry != null && entry.isBefore(other.entry);
+  }
+}

@@ -1,0 +1,94 @@
+package io.lakeferry.sink.record;
+
+import io.lakeferry.sink.lake.TopicProgress.Mark;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's events that have yet to be passed on, and how far the others have come. */
+final class Lane {
+  final int partition;
+  final WaitingQueue queue = new WaitingQueue();
+  final LogCursors cursors;
+
+  /** The half of a key change that waits for the other. */
+  @Nullable Arrival held;
+
+  long heldAt;
+
+  /** The offset after the last record that has arrived, and that record's timestamp. */
+  long nextOffset;
+
+  long lastTimestamp = Long.MIN_VALUE;
+  long heardAt;
+
+  /** The mark from before the held event, or the stored one until a record has been taken. */
+  private @Nullable Mark standing;
+
+  private boolean anyTaken;
+  private long takenOffset;
+  private long takenTimestamp;
+  private boolean afterDelete;
+  private boolean anyGap;
+
+  Lane(int partition, @Nullable Mark stored, int partitions) {
+    this.partition = partition;
+    this.standing = stored;
+    this.cursors = new LogCursors(stored == null ? List.of() : stored.logs(), partitions);
+    if (stored != null) {
+      nextOffset = stored.offset() + 1;
+      lastTimestamp = stored.timestamp();
+    }
+  }
+
+  /** Whether none of its records has been taken, in this pass or before. */
+  boolean isUnread() {
+    return !anyTaken && (standing == null || !standing.hasRecord());
+  }
+
+  void resumeAfter(Event last) {
+    afterDelete = last.deletes();
+  }
+
+  /** Whether the table has had what this says. */
+  boolean repeats(Arrival next) {
+    if (next.event().content() instanceof Event.Tombstone) {
+      // Debezium's tombstone says nothing new unless compaction has removed its delete.
+      return afterDelete
+          || (!anyGap
+              && !next.afterGap()
+              && !cursors.isEmpty()
+              && Provenance.runOf(next.event().record()) != 0);
+    }
+    Provenance from = next.from();
+    LogEntry entry = next.entry();
+    return from != null && entry != null && cursors.repeats(from, entry);
+  }
+
+  void hold(Arrival half, long now) {
+    standing = mark();
+    held = half;
+    heldAt = now;
+  }
+
+  /** Moves past the first event of the queue. */
+  void take(Arrival next, boolean repeat) {
+    queue.remove();
+    anyTaken = true;
+    anyGap |= next.afterGap();
+    afterDelete = next.event().deletes();
+    takenOffset = next.offset();
+    takenTimestamp = next.timestamp();
+    Provenance from = next.from();
+    LogEntry entry = next.entry();
+    if (!repeat && from != null && entry != null) {
+      cursors.advance(from, entry);
+    }
+  }
+
+  /** Its last record that has been passed on. Null if nothing is known of the partition. */
+  @Nullable Mark mark() {
+    return held != null || !anyTaken
+        ? standing
+        : new Mark(takenOffset, takenTimestamp, cursors.marks());
+  }
+}

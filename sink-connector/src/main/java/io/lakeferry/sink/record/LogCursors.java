@@ -1,0 +1,79 @@
+package io.lakeferry.sink.record;
+
+import io.lakeferry.sink.lake.LogMark;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's cursors: one for each log whose changes are routed into it. */
+final class LogCursors {
+  /** Each version of the table stores them, so a topic keeps only those last used. */
+  private static final int MAX_PER_TOPIC = 256;
+
+  private static final int MIN_PER_PARTITION = 4;
+
+  /** The one last used comes first. */
+  private final List<LogCursor> cursors = new ArrayList<>();
+
+  private final int limit;
+
+  LogCursors(List<LogMark> stored, int partitions) {
+    stored.forEach(mark -> cursors.add(new LogCursor(mark)));
+    limit = Math.max(MIN_PER_PARTITION, MAX_PER_TOPIC / partitions);
+  }
+
+  List<LogMark> marks() {
+    return cursors.stream().map(LogCursor::mark).toList();
+  }
+
+  boolean isEmpty() {
+    return cursors.isEmpty();
+  }
+
+  boolean isPast(LogEntry entry) {
+    return cursors.stream().anyMatch(cursor -> cursor.follows(entry) && cursor.isPast(entry));
+  }
+
+  boolean isOvertakenBy(Provenance from, LogEntry entry) {
+    LogCursor cursor = cursorFor(from, entry);
+    return cursor != null && cursor.isOvertakenBy(from, entry);
+  }
+
+  boolean repeats(Provenance from, LogEntry entry) {
+    LogCursor cursor = cursorFor(from, entry);
+    return cursor != null && cursor.repeats(from, entry);
+  }
+
+  void advance(Provenance from, LogEntry entry) {
+    LogCursor cursor = cursorFor(from, entry);
+    if (cursor != null && cursor.isOtherHistory(entry) && cursor.run() != from.run()) {
+      // The other run may be another server's under the same name, so it keeps its cursor.
+      LogCursor kept = cursor;
+      cursors.removeIf(other -> other.follows(entry) && !other.equals(kept));
+      cursor = null;
+    }
+    if (cursor == null) {
+      cursor = LogCursor.before(entry);
+    }
+    cursor.advance(from, entry);
+    if (cursors.isEmpty() || !cursors.get(0).equals(cursor)) {
+      cursors.remove(cursor);
+      cursors.add(0, cursor);
+    }
+    if (cursors.size() > limit) {
+      cursors.remove(cursors.size() - 1);
+    }
+  }
+
+  /** The run's own cursor, or else the log's latest. */
+  private @Nullable LogCursor cursorFor(Provenance from, LogEntry entry) {
+    LogCursor latest = null;
+    for (LogCursor cursor : cursors) {
+      if (cursor.follows(entry) && cursor.run() == from.run()) {
+        return cursor;
+      }
+      latest = latest == null && cursor.follows(entry) ? cursor : latest;
+    }
+    return latest;
+  }
+}

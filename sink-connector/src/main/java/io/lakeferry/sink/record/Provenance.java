@@ -1,0 +1,105 @@
+package io.lakeferry.sink.record;
+
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who sent one of Debezium's envelopes, when and why. Names are held as digests.
+ *
+ * @param sender the connector, by its {@code topic.prefix}
+ * @param run its run from one start to the next, or 0 before Debezium 3.4
+ * @param sentAt when that run made the envelope, in nanoseconds
+ * @param timedExactly whether no other envelope has that time
+ * @param snapshot equal for the rows of one snapshot, and 0 for others
+ * @param table the source table of a snapshot's row
+ * @param opensTable whether that row is marked as its table's first
+ * @param entry present for a change whose place in the log is known
+ */
+record Provenance(
+    int sender,
+    int run,
+    long sentAt,
+    boolean timedExactly,
+    Kind kind,
+    int snapshot,
+    int table,
+    boolean opensTable,
+    @Nullable LogEntry entry) {
+  private static final String RUN_HEADER = "__debezium.context.runId";
+
+  /** Why it was sent. */
+  enum Kind {
+    CHANGE,
+    /** A row that is read between changes, in the order of the log. */
+    INCREMENTAL,
+    /** A row of the snapshot with which a run begins. That has every row, and may follow a gap. */
+    INITIAL,
+    /** A row of a snapshot that a signal asked for. That may have a filter, and leaves no gap. */
+    BLOCKING,
+    /** A row of a snapshot that may be initial or blocking. */
+    UNCLEAR
+  }
+
+  /** Null if the record is no envelope. */
+  static @Nullable Provenance of(SinkRecord record) {
+    Fields value = new Fields(record.value());
+    Fields source = value.child("source");
+    Object op = value.get("op");
+    if (op == null || !source.has("connector")) {
+      return null;
+    }
+    Dialect dialect = Dialect.ofConnector(source.get("connector"));
+    // Each of PostgreSQL's databases has a slot of its own.
+    int sender =
+        Digests.of(source.get("name"), dialect == Dialect.POSTGRES ? source.get("db") : null);
+    int run = runOf(record);
+    long nanos = LogEntry.number(value, "ts_ns");
+    long sentAt = nanos != 0 ? nanos : TimeUnit.MILLISECONDS.toNanos(sentAtMs(record, value));
+    if (!"r".equals(op)) {
+      LogEntry entry = LogEntry.of(record, value, dialect, sender);
+      return new Provenance(sender, run, sentAt, nanos != 0, Kind.CHANGE, 0, 0, false, entry);
+    }
+    String marker = String.valueOf(source.get("snapshot"));
+    if (marker.equals("incremental")) {
+      return new Provenance(sender, run, sentAt, nanos != 0, Kind.INCREMENTAL, 0, 0, false, null);
+    }
+    return new Provenance(
+        sender,
+        run,
+        sentAt,
+        nanos != 0,
+        kindOfSnapshot(source, dialect),
+        Digests.of(
+            run, source.get("lsn"), source.get("txId"), source.get("file"), source.get("pos")),
+        Digests.of(source.get("db"), source.get("schema"), source.get("table")),
+        marker.startsWith("first"),
+        null);
+  }
+
+  /** A tombstone has it too. */
+  static int runOf(SinkRecord record) {
+    Header run = record.headers().lastWithName(RUN_HEADER);
+    return run == null ? 0 : Digests.of(run.value());
+  }
+
+  private static long sentAtMs(SinkRecord record, Fields value) {
+    return value.get("ts_ms") instanceof Number time ? time.longValue() : Event.timestampOf(record);
+  }
+
+  /** A blocking snapshot's rows still show the last commit or binlog event that was streamed. */
+  private static Kind kindOfSnapshot(Fields source, Dialect dialect) {
+    if (dialect == Dialect.POSTGRES && source.get("sequence") instanceof String sequence) {
+      return sequence.startsWith("[null") ? Kind.INITIAL : Kind.BLOCKING;
+    }
+    if (dialect == Dialect.MYSQL && source.get("server_id") instanceof Number server) {
+      return server.longValue() == 0 ? Kind.INITIAL : Kind.BLOCKING;
+    }
+    return Kind.UNCLEAR;
+  }
+
+  boolean isInSnapshot() {
+    return snapshot != 0;
+  }
+}

@@ -1,0 +1,30 @@
+package io.lakeferry.sink.record;
+
+import io.lakeferry.sink.kafka.Brokers;
+import io.lakeferry.sink.lake.TopicProgress.Mark;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The offsets that a topic's partitions held when a pass began. Both maps are empty if the brokers
+ * do not say.
+ */
+record TopicBounds(Set<Integer> partitions, Map<Integer, Long> starts, Map<Integer, Long> ends) {
+  static CompletableFuture<TopicBounds> ask(
+      Brokers brokers, String topic, Set<Integer> partitions) {
+    return GapChecks.orUnknown(brokers.starts(topic, partitions))
+        .thenCombine(
+            GapChecks.orUnknown(brokers.ends(topic, partitions)),
+            (starts, ends) ->
+                new TopicBounds(partitions, starts.orElse(Map.of()), ends.orElse(Map.of())));
+  }
+
+  /** Adds a mark for each partition that has none, so that the loss of its first records shows. */
+  Map<Integer, Mark> completing(Map<Integer, Mark> stored) {
+    Map<Integer, Mark> marks = new HashMap<>(stored);
+    starts.forEach((partition, start) -> marks.putIfAbsent(partition, Mark.before(start)));
+    return marks;
+  }
+}
