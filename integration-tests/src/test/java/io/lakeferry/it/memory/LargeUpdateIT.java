@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -27,14 +28,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 class LargeUpdateIT {
   private static final int MAX_FILES_PER_PARTITION = 3;
 
-  /** {@code -Dsoak.rows} gives another size, and {@code -Dsoak.lake} picks one lake. */
+  /**
+   * {@code -Dsoak.rows} and {@code -Dsoak.heap} give other sizes, and {@code -Dsoak.lake} picks the
+   * lakes whose names hold it.
+   */
   @ParameterizedTest
   @EnumSource
   @Tag("soak")
   void tenMillionRowsOverAYearLandInOneCommit(LakeKind kind) throws IOException {
     Assumptions.assumeTrue(
-        kind.name().equalsIgnoreCase(System.getProperty("soak.lake", kind.name())));
-    try (Cluster cluster = SmallHeap.cluster();
+        kind.name().contains(System.getProperty("soak.lake", "").toUpperCase(Locale.ROOT)));
+    try (Cluster cluster = SmallHeap.cluster(System.getProperty("soak.heap", "512m"));
         Pipeline pipeline =
             Pipeline.builder().lake(kind).cluster(cluster).create().patience(SmallHeap.PATIENCE)) {
       update(pipeline, kind, Integer.getInteger("soak.rows", 10_000_000), 365, "SET n = n + id");

@@ -17,11 +17,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SharedHeapIT {
   private static final int TABLES = 5;
 
-  /** Each task has a table for each of its writers. {@code -Dsoak.rows} is the rows of each. */
+  /**
+   * Each task has a table for each of its writers. {@code -Dsoak.table.rows} is the rows of each.
+   */
   @Test
   void fourBusyTasksOfBothFormatsShareOneSmallHeap() {
-    int rows = Integer.getInteger("soak.rows", 200_000);
-    try (Cluster cluster = SmallHeap.cluster();
+    int rows = Integer.getInteger("soak.table.rows", 200_000);
+    try (Cluster cluster = SmallHeap.cluster("512m");
         Pipeline first = pipeline(cluster, LakeKind.ICEBERG_MERGE_ON_READ);
         Pipeline second = pipeline(cluster, LakeKind.ICEBERG_COPY_ON_WRITE);
         Pipeline third = pipeline(cluster, LakeKind.HUDI_MERGE_ON_READ);

@@ -6,15 +6,11 @@ import io.lakeferry.it.Cluster;
 import io.lakeferry.it.Pipeline;
 import java.time.Duration;
 
-/** A worker that dies if it runs out of heap. {@code -Dsoak.heap} gives its size. */
+/** A worker that dies if it runs out of heap. */
 final class SmallHeap {
   static final Duration PATIENCE = Duration.ofMinutes(20);
 
   private SmallHeap() {}
-
-  static Cluster cluster() {
-    return cluster(System.getProperty("soak.heap", "512m"));
-  }
 
   static Cluster cluster(String heap) {
     return Cluster.builder()

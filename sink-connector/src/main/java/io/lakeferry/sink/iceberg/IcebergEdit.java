@@ -99,7 +99,6 @@ final class IcebergEdit implements TableEdit {
 
   @Override
   public void dropColumns(List<String> columns) {
-    guard.step(this::writePending);
     guard.step(() -> new ColumnRemoval(draft, live, output).apply(columns));
   }
 

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.strip.ColumnBlock;
 import io.lakeferry.sink.lake.TestRows;
+import io.lakeferry.sink.work.MemoryBudget;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,11 +40,13 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.parquet.schema.Type;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Parquet's own reader checks what the encoder wrote. */
 class CellFileWriterTest {
@@ -77,6 +82,38 @@ class CellFileWriterTest {
         assertStatistics(group.getColumns().get(column).getStatistics(), part, column);
       }
     }
+  }
+
+  @Test
+  void aRowGroupOfALargerWorkerIsReadInSlices() throws IOException {
+    List<Object[]> rows = stretches(new Random(1));
+    ParquetMetadata footer = write(rows, 100_000_000);
+    assertThat(footer.getBlocks()).hasSize(1);
+    long allowance = footer.getBlocks().get(0).getCompressedSize() / 2;
+    TableSchema schema = new TableSchema(COLUMNS, List.of());
+    List<CellFileReader.Wanted> wanted =
+        COLUMNS.stream().map(c -> new CellFileReader.Wanted(c.name(), c.type())).toList();
+    List<List<Object>> found = new ArrayList<>();
+
+    new MemoryBudget(12 * allowance)
+        .run(
+            "t",
+            allowance,
+            () -> {
+              try (CellFileReader file =
+                  new CellFileReader(
+                      new LocalInputFile(folder.resolve("t")), wanted, Type::getName)) {
+                file.read(
+                    RoaringBitmap.bitmapOfRange(0, rows.size()),
+                    (position, cells) ->
+                        found.add(
+                            Arrays.asList(new CellReader(cells.toByteArray()).readRow(schema))));
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
+
+    assertThat(found.equals(rows.stream().map(Arrays::asList).toList())).isTrue();
   }
 
   /** The row groups are too large to end, but the smaller size ends pages by their bytes. */

@@ -3,9 +3,13 @@ package io.lakeferry.sink.work;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakeferry.sink.lake.LakeFixture;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +27,32 @@ class WorkDirTest {
             .hasMessageContaining("work.dir.max.mb");
       }
       spool.newLog().append(new byte[600_000]);
+    }
+    assertThat(parent).isEmptyDirectory();
+  }
+
+  @Test
+  void aLogThatLostItsFileFailsOnlyItsReaderAndTheFolderIsClaimedAgain() throws IOException {
+    try (WorkDir dir = new WorkDir(parent, 1 << 20)) {
+      Spool spool = new Spool(dir, 0);
+      PageLog log = spool.newLog();
+      log.append(new byte[] {1});
+      for (Path file : LakeFixture.filesUnder(parent)) {
+        Files.delete(file);
+      }
+      Files.delete(dir.folder());
+
+      PageLog later = spool.newLog();
+      later.append(new byte[] {3});
+      log.append(new byte[] {2});
+
+      List<byte[]> pages = new ArrayList<>();
+      assertThatThrownBy(() -> log.forEachStored(pages::add))
+          .isInstanceOf(UncheckedIOException.class)
+          .hasMessageContainingAll("work.dir", "nothing is lost");
+      later.forEachStored(pages::add);
+      assertThat(pages).containsExactly(new byte[] {3});
+      assertThat(dir.folder()).isDirectoryContaining("glob:**.lock");
     }
     assertThat(parent).isEmptyDirectory();
   }

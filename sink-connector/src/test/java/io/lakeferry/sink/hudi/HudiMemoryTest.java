@@ -1,0 +1,26 @@
+package io.lakeferry.sink.hudi;
+
+import io.lakeferry.sink.lake.LakeFixture;
+import io.lakeferry.sink.mirror.MemoryContract;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Nested;
+
+class HudiMemoryTest {
+  @Nested
+  class MergeOnRead extends MemoryContract {
+    @Override
+    protected LakeFixture openFixture(Path folder) {
+      return new HudiFixture(
+          folder, Map.of("table.type", "merge_on_read", "compaction.mode", "inline"));
+    }
+  }
+
+  @Nested
+  class CopyOnWrite extends MemoryContract {
+    @Override
+    protected LakeFixture openFixture(Path folder) {
+      return new HudiFixture(folder, Map.of("table.type", "copy_on_write"));
+    }
+  }
+}
