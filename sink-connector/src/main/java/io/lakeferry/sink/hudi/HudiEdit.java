@@ -52,6 +52,7 @@ final class HudiEdit implements TableEdit {
   private List<Slice> copiedFrom = List.of();
   private boolean replacesAll;
   private boolean handedOver;
+  private boolean mayLoseHistory;
 
   /** With no head to start from, it replaces the table. {@code committed} takes over the groups. */
   HudiEdit(
@@ -180,6 +181,11 @@ final class HudiEdit implements TableEdit {
   }
 
   @Override
+  public void allowLossOfHistory() {
+    mayLoseHistory = true;
+  }
+
+  @Override
   public void truncate() {
     guard.step(groups::close);
     dropSortedLoad();
@@ -204,7 +210,7 @@ final class HudiEdit implements TableEdit {
       throw new ConflictException(
           "Another writer has moved the progress of lake table " + table.name() + ".");
     }
-    table.timeline().commit(write(), expected, next);
+    table.timeline().commit(write(), expected, next, mayLoseHistory);
     groups.dropPending();
     handedOver = true;
     committed.accept(groups);

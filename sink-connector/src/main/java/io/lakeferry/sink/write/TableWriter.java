@@ -149,6 +149,9 @@ public final class TableWriter implements Writes {
                 if (load.rebuilds(ownProgress())) {
                   chunks.forEach(staged.load::write);
                   TableEdit edit = staged.load.finish();
+                  if (isRequested(load)) {
+                    edit.allowLossOfHistory();
+                  }
                   commit(edit, versions.ofRebuild(edit, ended, progress));
                   LOG.info("The load of {} is committed", progress.table());
                 } else if (written) {
@@ -160,6 +163,12 @@ public final class TableWriter implements Writes {
           quietly(staged.load::close);
           chunks.forEach(chunk -> chunk.pages().close());
         });
+  }
+
+  /** Whether full.refresh has had a new value since the table's own load. */
+  private boolean isRequested(Load load) {
+    Progress own = ownProgress();
+    return own != null && load.purpose().refreshed() > own.cursor().lineage().load();
   }
 
   private @Nullable Progress ownProgress() {
