@@ -183,13 +183,13 @@ final class EventReader {
     List<String> key = keys.names(row);
     keys.requireNewKey(row);
     defaults.check(row);
+    toast.check(row);
     if (row.op() == Op.DELETE) {
       return new Event.Delete(key, keys.ofDelete(row, key));
     }
     if (!row.after().exist()) {
       throw new BadRecordException("its field after holds no row");
     }
-    toast.check(row);
     boolean mayBeUpdate = row.op() == Op.UPDATE || row.op() == Op.UPSERT;
     Map<String, Cell> before = mayBeUpdate ? keys.ofUpdate(row, key) : null;
     boolean loose = row.form() != Form.ENVELOPE && (schemaless || row.origin() == Dialect.MONGODB);

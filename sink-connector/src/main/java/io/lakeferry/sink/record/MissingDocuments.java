@@ -29,12 +29,14 @@ final class MissingDocuments {
   private final Map<Integer, Partition> partitions = new HashMap<>();
 
   /** The documents of the open updates after which no lookup has been seen to work. */
-  private final Set<Object> suspects = new HashSet<>();
+  private final Set<String> suspects = new HashSet<>();
+
+  private @Nullable BadRecordException loss;
 
   private record Update(long offset, long lookedUpAt) {}
 
   private static final class Partition {
-    final Map<Object, Update> open = new LinkedHashMap<>();
+    final Map<String, Update> open = new LinkedHashMap<>();
     long heardAt;
   }
 
@@ -42,21 +44,22 @@ final class MissingDocuments {
     this.clock = clock;
   }
 
-  /** Takes note of each of the topic's envelopes, and throws at the first that shows a loss. */
+  /** Takes note of each of the topic's envelopes, in each partition's order. */
   void follow(RowRecord row, long changedAt) {
     Fields value = new Fields(row.record().value());
     boolean missing = row.op() == Op.UPDATE && row.after().object() == null;
-    if (!missing && partitions.isEmpty()) {
+    if (loss != null || (!missing && partitions.isEmpty())) {
       return;
     }
     int number = row.record().originalKafkaPartition();
     Partition partition = partitions.computeIfAbsent(number, any -> new Partition());
     Update oldest = oldest(partition);
     if (oldest != null && changedAt > oldest.lookedUpAt + MAX_CLOCK_SKEW_MS) {
-      throw lost(number, oldest);
+      loss = lost(number, oldest);
+      return;
     }
     partition.heardAt = clock.millis();
-    Object id = String.valueOf(row.key().get("id"));
+    String id = String.valueOf(row.key().get("id"));
     if (!missing) {
       partition.open.remove(id);
       suspects.remove(id);
@@ -77,7 +80,7 @@ final class MissingDocuments {
 
   /** A commit would move past an update that may be lost, and a restart would forget it. */
   boolean holdBackCommits() {
-    return !suspects.isEmpty();
+    return loss != null || !suspects.isEmpty();
   }
 
   /** Silence means nothing while the topic is not read. */
@@ -87,6 +90,9 @@ final class MissingDocuments {
 
   /** The fault of an update whose delete has not come in time. */
   Optional<BadRecordException> overdue() {
+    if (loss != null) {
+      return Optional.of(loss);
+    }
     for (Map.Entry<Integer, Partition> entry : partitions.entrySet()) {
       Update oldest = oldest(entry.getValue());
       if (oldest != null && clock.millis() - entry.getValue().heardAt >= TIMEOUT_MS) {

@@ -35,7 +35,7 @@ record OldRow(RowRecord row, Placeholder placeholder) {
   }
 
   /** No identity but FULL has a column that may be NULL. */
-  private boolean isWhole() {
+  boolean isWhole() {
     return columns().stream()
         .anyMatch(
             column -> {

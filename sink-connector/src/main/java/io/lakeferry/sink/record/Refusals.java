@@ -97,7 +97,8 @@ record Refusals(TopicName name) {
     return of(
         "lake table %s is a mirror of %s from %s"
             .formatted(lakeTable, other.table(), other.origin()),
-        "Choose another table.name, or " + REBUILD);
+        "Give it a name of its own with %s, or put ${prefix} in table.name. Only if that mirror is no longer wanted, %s"
+            .formatted(Settings.keyFor(name.table(), SinkSettings.TABLE_NAME), REBUILD));
   }
 
   /** The lake's own refusals end with a reload, which nobody can ask of these topics. */

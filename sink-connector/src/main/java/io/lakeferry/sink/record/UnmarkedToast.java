@@ -37,6 +37,7 @@ final class UnmarkedToast {
   /** The columns that have shown that they hold text, rather than bytes as base64. */
   private final Set<String> textColumns = new HashSet<>();
 
+  /** Whether the log has whole old rows, from which Debezium takes the unchanged values. */
   private boolean fullIdentity;
 
   UnmarkedToast(ReaderSettings settings, Set<String> largeColumns) {
@@ -51,14 +52,16 @@ final class UnmarkedToast {
 
   void check(RowRecord row) {
     // Lakeferry's own source names what it leaves out.
-    if (!row.mayBeFromPostgres()
-        || row.source().has("position")
-        || !(row.after().object() instanceof Struct struct)) {
+    if (!row.mayBeFromPostgres() || row.source().has("position")) {
       return;
     }
-    if (row.op() == Op.UPDATE) {
-      // Debezium takes the unchanged values from a whole old row.
+    if (row.op() == Op.UPDATE && row.form() == Form.ENVELOPE) {
       fullIdentity = row.before().exist();
+    } else if (row.op() == Op.DELETE && !largeColumns.isEmpty()) {
+      fullIdentity = new OldRow(row, settings.placeholder()).isWhole();
+    }
+    if (!(row.after().object() instanceof Struct struct)) {
+      return;
     }
     for (Field field : struct.schema().fields()) {
       Object value = struct.getWithoutDefault(field.name());
