@@ -53,8 +53,8 @@ final class Misfits {
       LOG.warn(
           "Table {}, column {}: it has fractions, which are kept with their documents' leftovers,"
               + " because the table is or was partitioned by it and a double cannot name a partition."
-              + " For a double column, take it out of partition.by, drop the lake table, and give"
-              + " full.refresh a new value on the source.",
+              + " For a double column, take it out of partition.by, drop the lake table if it is an Iceberg"
+              + " table, and give full.refresh a new value on the source.",
           table,
           column);
     }

@@ -2,6 +2,7 @@ package io.lakeferry.sink.hudi;
 
 import io.lakeferry.sink.document.NumbersContract;
 import io.lakeferry.sink.lake.LakeFixture;
+import io.lakeferry.sink.record.RecordNumbersContract;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
@@ -28,6 +29,14 @@ class HudiNumbersTest {
     @Override
     protected LakeFixture openFixture(Path folder) {
       return new HudiFixture(folder, Map.of("table.type", "copy_on_write"));
+    }
+  }
+
+  @Nested
+  class Records extends RecordNumbersContract {
+    @Override
+    protected LakeFixture openFixture(Path folder) {
+      return new HudiFixture(folder, Map.of("table.type", "merge_on_read"));
     }
   }
 }

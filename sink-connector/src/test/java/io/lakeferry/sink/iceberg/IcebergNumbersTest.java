@@ -2,6 +2,7 @@ package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.sink.document.NumbersContract;
 import io.lakeferry.sink.lake.LakeFixture;
+import io.lakeferry.sink.record.RecordNumbersContract;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Nested;
 
@@ -19,6 +20,14 @@ class IcebergNumbersTest {
     @Override
     protected LakeFixture openFixture(Path folder) {
       return new IcebergFixture(folder, 3).copyOnWrite();
+    }
+  }
+
+  @Nested
+  class Records extends RecordNumbersContract {
+    @Override
+    protected LakeFixture openFixture(Path folder) {
+      return new IcebergFixture(folder, 2);
     }
   }
 }
