@@ -9,30 +9,35 @@ import io.lakeferry.sink.work.WorkDir;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The storage below {@code hudi.base.path}, of whichever kind. It connects when first needed. */
 public final class Stores implements AutoCloseable {
   private final HudiSettings settings;
   private final Optional<S3Lake> s3;
+  private final Function<Path, Store> local;
 
-  Stores(HudiSettings settings, Optional<S3Lake> s3) {
+  Stores(HudiSettings settings, Optional<S3Lake> s3, Function<Path, Store> local) {
+    this.local = local;
     this.settings = settings;
     this.s3 = s3;
   }
 
   static Stores forWriting(HudiSettings settings, WorkDir workDir) {
-    return new Stores(settings, settings.s3().map(s3 -> new S3Lake(s3, Optional.of(workDir))));
+    return new Stores(
+        settings, settings.s3().map(s3 -> new S3Lake(s3, Optional.of(workDir))), LocalStore::new);
   }
 
   /** For Hudi's own readers, which take no lock and need no work folder. */
   public static Stores forReading(HudiSettings settings) {
-    return new Stores(settings, settings.s3().map(s3 -> new S3Lake(s3, Optional.empty())));
+    return new Stores(
+        settings, settings.s3().map(s3 -> new S3Lake(s3, Optional.empty())), LocalStore::new);
   }
 
   /** The storage of one table, which the caller closes. */
   public Store open(LakeName name) {
     Path root = settings.tablePath(name);
-    return s3.map(bucket -> bucket.store(root)).orElseGet(() -> new LocalStore(root));
+    return s3.map(bucket -> bucket.store(root)).orElseGet(() -> local.apply(root));
   }
 
   List<Problem> validate() {

@@ -11,6 +11,7 @@ import io.lakeferry.sink.hudi.s3.S3Lake;
 import io.lakeferry.sink.hudi.timeline.Head;
 import io.lakeferry.sink.hudi.timeline.HudiTimeline;
 import io.lakeferry.sink.hudi.timeline.LocalStore;
+import io.lakeferry.sink.hudi.timeline.Store;
 import io.lakeferry.sink.hudi.timeline.Timeline;
 import io.lakeferry.sink.lake.Lake;
 import io.lakeferry.sink.lake.LakeFixture;
@@ -64,6 +65,7 @@ final class HudiFixture extends LakeFixture {
   private final Map<String, String> defaults;
   private Optional<MemoryBucket> bucket = Optional.empty();
   private MemoryBucket.Network network = MemoryBucket.SOUND;
+  private Function<Path, Store> local = LocalStore::new;
   private InstantSource clock = InstantSource.system();
   private Supplier<ExecutorService> background = () -> Threads.pool("compaction", 1);
 
@@ -78,6 +80,17 @@ final class HudiFixture extends LakeFixture {
    */
   HudiFixture in(MemoryBucket objects) {
     bucket = Optional.of(objects);
+    return this;
+  }
+
+  HudiFixture in(MemoryBucket objects, MemoryBucket.Network shared) {
+    network = shared;
+    return in(objects);
+  }
+
+  /** Writers reach a file system through these stores from now on. */
+  HudiFixture through(Function<Path, Store> stores) {
+    local = stores;
     return this;
   }
 
@@ -116,7 +129,7 @@ final class HudiFixture extends LakeFixture {
         bucket.map(
             objects ->
                 new S3Lake(objects.client(network), hudi.basePath(), Optional.of(workDir), clock));
-    return new HudiLake(hudi.sink(), workDir, new Stores(hudi, s3), clock, background.get());
+    return new HudiLake(hudi.sink(), workDir, new Stores(hudi, s3, local), clock, background.get());
   }
 
   /** Each load counts as one that the user asked for, and upkeep follows as in the sink. */
@@ -267,7 +280,7 @@ final class HudiFixture extends LakeFixture {
         .toList();
   }
 
-  private HoodieTableMetaClient client() {
+  HoodieTableMetaClient client() {
     return HoodieTableMetaClient.builder()
         .setConf(STORAGE)
         .setBasePath("file:" + base.resolve("public/t"))
