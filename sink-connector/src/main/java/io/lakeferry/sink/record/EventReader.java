@@ -1,10 +1,8 @@
 package io.lakeferry.sink.record;
 
 import io.lakeferry.common.model.LakeType;
-import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.Envelope;
-import io.lakeferry.sink.lake.LogPlace;
 import io.lakeferry.sink.record.RowRecord.Form;
 import io.lakeferry.sink.record.RowRecord.Op;
 import java.time.InstantSource;
@@ -33,21 +31,6 @@ final class EventReader {
 
   /** Whether the topic has records for deletes, which its tombstones only repeat. */
   private boolean hasDeletes;
-
-  EventReader(List<String> primaryKey, Placeholder placeholder) {
-    this(
-        new ReaderSettings(
-            new TableId("default", "default"),
-            primaryKey,
-            placeholder,
-            List.of("defaults", "keys", "nulls", "types"),
-            true,
-            true,
-            true),
-        null,
-        Set.of(),
-        InstantSource.system());
-  }
 
   /** The table's columns are null before its first commit. */
   EventReader(
@@ -112,7 +95,7 @@ final class EventReader {
               ? time.longValue()
               : Event.timestampOf(record);
       return row.dialect() == Dialect.MONGODB
-          ? new Event(record, document(row, at), LogPlace.UNKNOWN, at, null)
+          ? new Event(record, document(row, at), at, null)
           : change(row, at, KeyMoves.pairing(row));
     } catch (BadRecordException e) {
       return new Event(record, new Event.Bad(e));
@@ -148,25 +131,11 @@ final class EventReader {
   /** A create that is bad still finds its delete, so that a stop keeps both back. */
   private Event change(RowRecord row, long changedAt, @Nullable Object move) {
     try {
-      return new Event(row.record(), contentOf(row), place(row, changedAt), changedAt, move);
+      return new Event(row.record(), contentOf(row), changedAt, move);
     } catch (BadRecordException e) {
       return new Event(
-          row.record(),
-          new Event.Bad(e),
-          LogPlace.UNKNOWN,
-          changedAt,
-          row.op() == Op.DELETE ? null : move);
+          row.record(), new Event.Bad(e), changedAt, row.op() == Op.DELETE ? null : move);
     }
-  }
-
-  private static LogPlace place(RowRecord row, long at) {
-    if (row.dialect() != Dialect.POSTGRES
-        || row.op() == Op.READ
-        || !(row.source().get("sequence") instanceof String sequence)) {
-      return LogPlace.UNKNOWN;
-    }
-    var positions = Json.parse(sequence);
-    return new LogPlace(at, positions.path(0).asLong(), positions.path(1).asLong());
   }
 
   private Event.Content contentOf(RowRecord row) {

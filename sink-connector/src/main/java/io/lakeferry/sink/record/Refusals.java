@@ -118,7 +118,7 @@ record Refusals(TopicName name) {
             .formatted(cause, name.topic());
   }
 
-  private String of(String cause, String remedy) {
+  String of(String cause, String remedy) {
     return "Table %s cannot go on: %s. %s.".formatted(name.table(), cause, remedy);
   }
 }
