@@ -32,6 +32,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -310,7 +311,7 @@ public abstract class NumbersContract {
             pages.resume(),
             pages.strategy(),
             pages.numbering(),
-            new TopicProgress(changes.schema(), Map.of())));
+            new TopicProgress(changes.schema(), Set.of(), TopicProgress.Reading.START)));
   }
 
   @Test
