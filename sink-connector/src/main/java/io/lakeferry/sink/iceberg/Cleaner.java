@@ -29,6 +29,7 @@ final class Cleaner implements AutoCloseable {
 
   private final LakeName name;
   private final CatalogEntry entry;
+  private final LostFiles lostFiles;
   private final UpkeepContext context;
   private final Neighbours neighbours;
   private final Orphans orphans;
@@ -42,7 +43,8 @@ final class Cleaner implements AutoCloseable {
   private volatile boolean running;
   private volatile boolean closed;
 
-  Cleaner(LakeName name, CatalogEntry entry, UpkeepContext context) {
+  Cleaner(LakeName name, CatalogEntry entry, LostFiles lostFiles, UpkeepContext context) {
+    this.lostFiles = lostFiles;
     this.name = name;
     this.entry = entry;
     this.context = context;
@@ -91,6 +93,7 @@ final class Cleaner implements AutoCloseable {
       }
     } catch (RuntimeException e) {
       retryAt = context.now() + context.paceMs(RETRY_DELAY);
+      lostFiles.note(e);
       if (!closed) {
         LOG.warn("Cannot delete the unused files of lake table {}; trying again later", name, e);
       }

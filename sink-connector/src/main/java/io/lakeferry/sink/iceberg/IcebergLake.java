@@ -48,12 +48,6 @@ public final class IcebergLake implements Lake {
         Threads.pool("iceberg-cleaner", CLEANING_THREADS));
   }
 
-  /** Cleans on the thread that asks for upkeep. */
-  IcebergLake(
-      SinkSettings settings, WorkDir workDir, InstantSource clock, ExecutorService compactions) {
-    this(settings, workDir, clock, compactions, Runnable::run);
-  }
-
   /** The lake shuts the executors down when it is closed. */
   IcebergLake(
       SinkSettings settings,

@@ -75,7 +75,8 @@ final class IcebergTable implements LakeTable {
         new CatalogEntry(name, catalog, config, upkeepContext.clock(), takeover, expiry::inPassing);
     this.lostFiles = new LostFiles(name, entry);
     this.upkeep =
-        new TableUpkeep(this, upkeepContext, expiry, new Cleaner(name, entry, upkeepContext));
+        new TableUpkeep(
+            this, upkeepContext, expiry, new Cleaner(name, entry, lostFiles, upkeepContext));
   }
 
   @Override
@@ -127,13 +128,15 @@ final class IcebergTable implements LakeTable {
             .filter(found -> found.current().properties().containsKey(MirrorProperties.PROGRESS))
             .orElseThrow(() -> Refusals.conflict(name, "it is not a mirror any more"));
     Ancestry.check(name, start);
+    lostFiles.check();
     LiveFiles live = takeCache();
     try {
       live.follow(start);
       return lostFiles.watch(new IcebergEdit(this, draft(start), live));
     } catch (RuntimeException e) {
       live.close();
-      throw lostFiles.explain(e);
+      lostFiles.refuseIfLost(e);
+      throw e;
     }
   }
 
@@ -179,6 +182,10 @@ final class IcebergTable implements LakeTable {
 
   LakeName name() {
     return name;
+  }
+
+  LostFiles lostFiles() {
+    return lostFiles;
   }
 
   CatalogEntry catalog() {

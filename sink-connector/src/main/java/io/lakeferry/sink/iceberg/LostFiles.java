@@ -10,13 +10,41 @@ import io.lakeferry.sink.lake.TableState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a table that has lost files, which no retry brings back, from a passing failure. */
-record LostFiles(LakeName name, CatalogEntry entry) {
+final class LostFiles {
+  private final LakeName name;
+  private final CatalogEntry entry;
+  private final AtomicReference<@Nullable Throwable> missed = new AtomicReference<>();
+
+  LostFiles(LakeName name, CatalogEntry entry) {
+    this.name = name;
+    this.entry = entry;
+  }
+
+  /**
+   * Takes a failure of upkeep. Changes read few of the table's files, and could go on for long
+   * without missing the one that upkeep did.
+   */
+  void note(Throwable failure) {
+    if (StoredFiles.isMissing(failure)) {
+      missed.set(failure);
+    }
+  }
+
+  /** Refuses the table if a file that was missed earlier is lost. It asks nothing otherwise. */
+  void check() {
+    Throwable failure = missed.getAndSet(null);
+    if (failure != null) {
+      refuseIfLost(failure);
+    }
+  }
 
   /** The same edit, which fails with the remedy if the table has lost a file. */
   TableEdit watch(TableEdit edit) {
@@ -37,29 +65,30 @@ record LostFiles(LakeName name, CatalogEntry entry) {
     try {
       step.run();
     } catch (RuntimeException e) {
-      throw explain(e);
+      refuseIfLost(e);
+      throw e;
     }
   }
 
-  /** The failure itself, unless a lost file is the cause. */
-  RuntimeException explain(RuntimeException failure) {
+  /** Throws the remedy if the failure comes from a file that the current version has lost. */
+  void refuseIfLost(Throwable failure) {
     StagedTable table =
         StoredFiles.isMissing(failure) && !(failure instanceof TableException)
             ? entry.reload().orElse(null)
             : null;
     Snapshot head = table == null ? null : table.current().currentSnapshot();
     if (table == null || head == null) {
-      return failure;
+      return;
     }
     String lost = firstLost(table.io(), head, true).orElse(null);
     // If the table has moved on meanwhile, another engine may have expired that file.
-    if (lost == null
-        || entry.reload().filter(now -> head.equals(now.current().currentSnapshot())).isEmpty()) {
-      return failure;
+    if (lost != null
+        && entry.reload().filter(now -> head.equals(now.current().currentSnapshot())).isPresent()) {
+      missed.set(failure);
+      TableException refusal = Refusals.needsReload(name, "someone deleted its file " + lost);
+      refusal.addSuppressed(failure);
+      throw refusal;
     }
-    TableException refusal = Refusals.needsReload(name, "someone deleted its file " + lost);
-    refusal.addSuppressed(failure);
-    return refusal;
   }
 
   /**

@@ -183,7 +183,9 @@ final class Orphans {
       }
       retained.forEach(this::spareRetained);
       for (TableMetadata copy : copies) {
-        References.bySequence(copy.snapshots()).forEach(this::spareRetained);
+        // The other writer may have expired all but the newest since.
+        References.bySequence(copy.snapshots()).forEach(this::spare);
+        spareRetained(copy.currentSnapshot());
       }
     }
 

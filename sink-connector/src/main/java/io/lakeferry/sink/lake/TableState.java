@@ -2,10 +2,10 @@ package io.lakeferry.sink.lake;
 
 /** Whose a lake table is. */
 public sealed interface TableState {
-  /** There is no such table, or it holds no rows and no progress. */
+  /** There is no such table. */
   record Vacant() implements TableState {}
 
-  /** It holds rows that Lakeferry did not write. */
+  /** It has no progress, so it is someone else's, even if it is empty just now. */
   record Foreign() implements TableState {}
 
   /** It is a mirror. */

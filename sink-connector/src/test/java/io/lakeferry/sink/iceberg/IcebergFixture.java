@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileScanTask;
@@ -46,6 +48,8 @@ final class IcebergFixture extends LakeFixture {
   private Catalog holder = catalog;
   private RestCatalogServer server;
   private HeldExecutor held;
+  private Executor cleaning = Runnable::run;
+  private InstantSource clock = InstantSource.system();
   private volatile Duration clockAhead = Duration.ZERO;
 
   IcebergFixture(Path folder, int formatVersion) {
@@ -101,8 +105,31 @@ final class IcebergFixture extends LakeFixture {
     return new IcebergLake(
         new SinkSettings(IcebergSettings.SPEC.parse(all)),
         workDir,
-        () -> Instant.now().plus(clockAhead),
-        held == null ? Threads.pool("compactor", 1) : held);
+        this::now,
+        held == null ? Threads.pool("compactor", 1) : held,
+        cleaning);
+  }
+
+  /** Writers opened from now on delete unused files only when told to, and not within upkeep. */
+  HeldExecutor holdCleaning() {
+    HeldExecutor executor = new HeldExecutor();
+    cleaning = executor;
+    return executor;
+  }
+
+  /** Writers opened from now on show the watcher their requests to the storage. */
+  void watch(WatchedFileIO.Watcher watcher) {
+    settings.putAll(WatchedFileIO.settings(watcher));
+  }
+
+  IcebergFixture clock(InstantSource source) {
+    clock = source;
+    return this;
+  }
+
+  /** The writers' time. */
+  Instant now() {
+    return clock.instant().plus(clockAhead);
   }
 
   /** Writers opened from now on compact in the background only when told to. */
@@ -111,7 +138,7 @@ final class IcebergFixture extends LakeFixture {
     return held;
   }
 
-  /** Moves the writers' clock on. Snapshots keep the real time, so they all age. */
+  /** Moves the writers' clock on. After a restart, snapshots count from the real time. */
   void pass(Duration time) {
     clockAhead = clockAhead.plus(time);
   }

@@ -8,15 +8,19 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
-import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
 
 /** What is on disk under the fixture's table. */
 record TableFiles(IcebergFixture lake) {
@@ -27,25 +31,42 @@ record TableFiles(IcebergFixture lake) {
   /** The files that no snapshot refers to, the table's metadata files aside. */
   List<String> unreferenced() {
     Table table = lake.iceberg();
-    List<String> needed = new ArrayList<>();
-    for (Snapshot snapshot : table.snapshots()) {
-      needed.add(snapshot.manifestListLocation());
-      snapshot.allManifests(table.io()).forEach(manifest -> needed.add(manifest.path()));
-      try (var tasks = table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
-        for (FileScanTask task : tasks) {
-          needed.add(task.file().location());
-          task.deletes().forEach(file -> needed.add(file.location()));
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-    Set<String> names = needed.stream().map(EditId::fileName).collect(Collectors.toSet());
+    Set<String> names = of(table.snapshots());
     List<String> stored = all().stream().map(file -> file.getFileName().toString()).toList();
     assertThat(stored).containsAll(names);
     return stored.stream()
         .filter(name -> !names.contains(name) && !name.endsWith(".metadata.json"))
         .toList();
+  }
+
+  /** The names of the stored files that snapshots are made of. */
+  Set<String> ofVersions() {
+    return all().stream()
+        .map(file -> file.getFileName().toString())
+        .filter(name -> !name.endsWith(".json"))
+        .collect(Collectors.toSet());
+  }
+
+  /** The names of these snapshots' files, by Iceberg's own reader. */
+  Set<String> of(Iterable<Snapshot> snapshots) {
+    Table table = lake.iceberg();
+    Set<String> names = new HashSet<>();
+    for (Snapshot snapshot : snapshots) {
+      names.add(EditId.fileName(snapshot.manifestListLocation()));
+      for (ManifestFile manifest : snapshot.allManifests(table.io())) {
+        if (names.add(EditId.fileName(manifest.path()))) {
+          try (CloseableIterable<? extends ContentFile<?>> files =
+              manifest.content() == ManifestContent.DATA
+                  ? ManifestFiles.read(manifest, table.io(), table.specs())
+                  : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+            files.forEach(file -> names.add(EditId.fileName(file.location())));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        }
+      }
+    }
+    return names;
   }
 
   /** The files with this text in their path or bytes. Data files must be uncompressed. */
