@@ -9,11 +9,14 @@ import io.lakeferry.common.page.PageCodec;
 import io.lakeferry.common.page.Topics;
 import io.lakeferry.sink.SinkSettings;
 import io.lakeferry.sink.lake.Lake;
+import io.lakeferry.sink.metrics.OffsetNote;
+import io.lakeferry.sink.metrics.SinkMetrics;
 import io.lakeferry.sink.work.Spool;
 import io.lakeferry.sink.work.WorkDir;
 import io.lakeferry.sink.write.Writers;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +27,8 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A sink task's work on a real lake, with a topic for each table that a test writes pages to. */
 public final class TestSink implements Partitions, AutoCloseable {
@@ -40,6 +45,7 @@ public final class TestSink implements Partitions, AutoCloseable {
   private final WorkDir workDir;
   private final Supplier<Lake> lakes;
   private Mirrors mirrors;
+  private SinkMetrics metrics;
   private long now;
 
   public TestSink(Path folder, Supplier<Lake> lakes) {
@@ -58,24 +64,26 @@ public final class TestSink implements Partitions, AutoCloseable {
 
   public void start(SinkSettings settings, Writers writers) {
     stop();
+    InstantSource clock = () -> Instant.ofEpochMilli(now);
+    metrics = new SinkMetrics(clock);
     mirrors =
         new Mirrors(
             new SinkContext(
-                settings,
-                lakes.get(),
-                new Spool(workDir, 200),
-                writers,
-                this,
-                () -> Instant.ofEpochMilli(now)));
+                settings, lakes.get(), new Spool(workDir, 200), writers, this, clock, metrics));
   }
 
   public void send(TableId table, List<Message> messages) {
-    TopicPartition partition = new TopicPartition(new Topics("shop").pages(table), 0);
-    List<Delivery> topic = topics.computeIfAbsent(partition, any -> new ArrayList<>());
     for (Message message : messages) {
       byte[] page = PageCodec.encode(new Page("shop db", table, 1, message));
-      topic.add(new Delivery(partition, topic.size(), now, Envelope.ofPage(page)));
+      send(new Topics("shop").pages(table), Envelope.ofPage(page));
     }
+  }
+
+  /** A topic that holds no pages takes each value as a row, and its {@code id} as the key. */
+  void send(String name, Object value) {
+    TopicPartition partition = new TopicPartition(name, 0);
+    List<Delivery> topic = topics.computeIfAbsent(partition, any -> new ArrayList<>());
+    topic.add(new Delivery(partition, topic.size(), now, value));
   }
 
   /**
@@ -83,19 +91,53 @@ public final class TestSink implements Partitions, AutoCloseable {
    * topic is being read.
    */
   public boolean catchUp() {
-    mirrors.open(topics.keySet());
     for (int i = 0; i < 10; i++) {
-      now += 60_000;
-      List<Delivery> records = new ArrayList<>();
-      topics.forEach(
-          (partition, topic) -> {
-            if (!paused.contains(partition)) {
-              records.addAll(topic.subList(positions.put(partition, topic.size()), topic.size()));
-            }
-          });
-      mirrors.put(records);
+      pollAfter(60_000);
     }
     return paused.isEmpty();
+  }
+
+  void letPass(long millis) {
+    now += millis;
+  }
+
+  /** One poll, with all that the topics hold. */
+  void pollAfter(long millis) {
+    mirrors.open(topics.keySet());
+    letPass(millis);
+    List<Delivery> pages = new ArrayList<>();
+    List<SinkRecord> others = new ArrayList<>();
+    topics.forEach(
+        (partition, topic) -> {
+          if (!paused.contains(partition) && positions.containsKey(partition)) {
+            List<Delivery> next =
+                topic.subList(positions.put(partition, topic.size()), topic.size());
+            if (Topics.holdsPages(partition.topic())) {
+              pages.addAll(next);
+            } else {
+              next.forEach(record -> others.add(toRecord(record)));
+            }
+          }
+        });
+    mirrors.put(pages, others);
+  }
+
+  private static SinkRecord toRecord(Delivery row) {
+    return new SinkRecord(
+        row.partition().topic(),
+        0,
+        null,
+        Map.of("id", ((Map<?, ?>) row.value()).get("id")),
+        null,
+        row.value(),
+        row.offset(),
+        row.timestamp(),
+        TimestampType.CREATE_TIME);
+  }
+
+  /** What the task would store beside the topic's offset. */
+  OffsetNote note(String topic) {
+    return OffsetNote.fromJson(metrics.notes().get(topic)).orElseThrow();
   }
 
   @Override

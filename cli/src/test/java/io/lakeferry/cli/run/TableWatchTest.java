@@ -1,0 +1,92 @@
+package io.lakeferry.cli.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.cli.config.PipelineConfig;
+import io.lakeferry.cli.config.StateFolder;
+import io.lakeferry.cli.status.Phase;
+import io.lakeferry.cli.status.Status;
+import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.page.Lineage;
+import io.lakeferry.sink.lake.Cursor;
+import io.lakeferry.source.database.LogPosition;
+import io.lakeferry.source.offset.StreamOffset;
+import io.lakeferry.source.offset.TableOffset;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** In each case the lake has all that the source has sent. */
+class TableWatchTest {
+  private static final TableOffset ORDERS =
+      new TableOffset(
+          new TableId("public", "orders"), TableOffset.Phase.STREAMING, true, false, 7, 7, 5, 1, 0);
+  private static final StreamOffset STORED =
+      new StreamOffset(1, "db", 1, new LogPosition(5, ""), List.of(ORDERS));
+
+  private final StringWriter out = new StringWriter();
+  private TableWatch watch;
+  private long now;
+
+  @BeforeEach
+  void start(@TempDir Path folder) throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("shop.properties"),
+            "database.hostname=localhost\ndatabase.dbname=shop\ndatabase.user=ferry\ntable.include.list=.*");
+    StateFolder state = StateFolder.beside(file);
+    Report report =
+        new Report(new PrintWriter(out), false, PipelineConfig.local(List.of(file), state), state);
+    CatchUp catchUp =
+        new CatchUp(0, 0, false, table -> Optional.of(new Cursor(new Lineage(1, 7, 7), 5, 5)));
+    watch = new TableWatch(report, catchUp, () -> Instant.ofEpochMilli(now));
+  }
+
+  @Test
+  void aTableHasCaughtUpOnlyOnceItsSinkVouchesForIt() {
+    assertThat(see(Phase.STOPPED, false, "No task yet.")).isEmpty();
+    assertThat(see(Phase.SENT, null, null)).isEmpty();
+    assertThat(see(Phase.OPENING, null, null)).isEmpty();
+    assertThat(see(Phase.RETRYING, false, "Away.")).isEmpty();
+    assertThat(see(Phase.RETRYING, false, "Still away.")).isEmpty();
+    assertThat(see(Phase.STREAMING, true, null)).contains(List.of());
+    now += 60_000;
+    assertThat(see(Phase.STOPPED, false, "Paused.")).isEmpty();
+
+    assertThat(out.toString().lines())
+        .containsExactly(
+            "  public.orders: retrying. Away.",
+            "  public.orders: streaming",
+            "  public.orders: stopped. Paused.");
+  }
+
+  @Test
+  void aTableThatIsSetAsideEndsTheWaitWithItsReason() {
+    for (int second = 0; second < 5; second++) {
+      assertThat(see(Phase.SET_ASIDE, false, null)).isEmpty();
+    }
+    assertThat(see(Phase.SET_ASIDE, false, "A gap."))
+        .contains(List.of("Table public.orders is set aside. A gap."));
+    assertThat(out.toString()).contains("public.orders: set aside. A gap.");
+  }
+
+  private Optional<List<String>> see(Phase phase, Boolean healthy, String trouble) {
+    now += 1000;
+    Status.TableStatus table =
+        new Status.TableStatus(
+            "in", "out", "public", "orders", phase, healthy, null, null, null, trouble, null,
+            Map.of());
+    Status status = new Status(healthy, List.of(), List.of(table), List.of());
+    watch.show(status);
+    return watch.caughtUp(status, STORED);
+  }
+}
