@@ -61,7 +61,7 @@ final class LocalCluster implements AutoCloseable {
           ConnectWorker.builder(broker, plugins)
               .heap(heap)
               .jvmOption("-XX:+ExitOnOutOfMemoryError")
-              .property("offset.storage.topic", "connect-offsets")
+              .property("offset.storage.topic", OffsetsTopic.NAME)
               .property("offset.flush.interval.ms", "1000")
               .property("config.providers", "file")
               .property(

@@ -27,7 +27,6 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -88,16 +87,15 @@ final class LocalRun {
     report.started(worker.toString(), cluster.loginFile(), configs.overruled());
 
     TableWatch watch = new TableWatch(report, catchUp, InstantSource.system());
-    try (StatusReader reader = new StatusReader(worker, Set.of())) {
+    try (OffsetsTopic offsets = new OffsetsTopic(cluster.broker().clientProperties());
+        StatusReader reader = new StatusReader(worker, offsets::of)) {
       boolean caughtUp = false;
       for (long tick = 1; !AtExit.isExiting() && !(caughtUp && untilCaughtUp); tick++) {
         LockSupport.parkNanos(TICK.toNanos());
         cluster.checkAlive();
         checkRunning(connect, source);
         checkRunning(connect, sink);
-        boolean tidies = tick % TICKS_BETWEEN_TIDYING == 0;
-        Optional<StreamOffset> stored =
-            caughtUp && !tidies ? Optional.empty() : connect.streamOffset(source);
+        Optional<StreamOffset> stored = ConnectClient.streamOffsetIn(offsets.of(source));
         Optional<Status> status = status(reader, watch);
         status.ifPresent(watch::show);
         if (!caughtUp && stored.isPresent() && status.isPresent()) {
@@ -105,7 +103,7 @@ final class LocalRun {
           setAside.ifPresent(this::caughtUp);
           caughtUp = setAside.isPresent();
         }
-        if (tidies) {
+        if (tick % TICKS_BETWEEN_TIDYING == 0) {
           housekeeping.run(stored.map(StreamOffset::tables).orElse(List.of()));
         }
       }

@@ -130,9 +130,14 @@ public final class ConnectClient {
 
   /** A Lakeferry source's stored place in its log, with each table's phase. */
   public Optional<StreamOffset> streamOffset(String name) {
+    return streamOffsetIn(offsets(name));
+  }
+
+  /** The same from entries in the form of {@link #offsets}. */
+  public static Optional<StreamOffset> streamOffsetIn(JsonNode entries) {
     TypeReference<Map<String, Object>> flat = new TypeReference<>() {};
     Map<Map<String, Object>, Map<String, Object>> stored = new HashMap<>();
-    for (JsonNode entry : offsets(name)) {
+    for (JsonNode entry : entries) {
       if (entry.path("offset").isObject()) {
         stored.put(
             JSON.convertValue(entry.path("partition"), flat),

@@ -96,7 +96,7 @@ record Deployed(String name, Map<String, String> config, JsonNode status) {
     if (failed.isPresent()) {
       return Optional.of("Sink %s has failed: %s".formatted(name, reason(failed.get())));
     }
-    if (is(connector, "PAUSED") || is(connector, "STOPPED")) {
+    if (isHalted()) {
       return Optional.of("Sink %s is %s. Resume it.".formatted(name, state()));
     }
     return Optional.of(
@@ -126,6 +126,11 @@ record Deployed(String name, Map<String, String> config, JsonNode status) {
                 "Tables %s all map to lake table %s, so all but one are set aside. Give those a table.name of their own."
                     .formatted(String.join(", ", named.getValue()), named.getKey()))
         .toList();
+  }
+
+  /** Whether a user has paused or stopped it. */
+  boolean isHalted() {
+    return is(status.path("connector"), "PAUSED") || is(status.path("connector"), "STOPPED");
   }
 
   SinkSettings sinkSettings() {

@@ -21,12 +21,25 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** Asks a cluster, and joins each source's tables with the sinks that read their topics. */
-record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource clock) {
+/**
+ * Asks a cluster, and joins each source's tables with the sinks that read their topics.
+ *
+ * @param sourceOffsets gives a source's entries in the form of Connect's offsets API
+ */
+record Inquiry(
+    RestApi connect,
+    Function<String, JsonNode> sourceOffsets,
+    SinkView view,
+    Set<String> wanted,
+    InstantSource clock) {
+  Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource clock) {
+    this(connect, connect::offsets, view, wanted, clock);
+  }
 
   /** A table as its source has it. The lag is in milliseconds. */
   private record Read(
@@ -61,8 +74,7 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
       own.forEach(unclaimed::remove);
       List<SinkView.Sent> sent = own.stream().map(Read::sent).toList();
       Map<String, SinkView.Seen> seen = new HashMap<>(view.look(sink, sent, notes::add));
-      // Without a word from the sink or the lake, the config still shows that a table must stop.
-      connectors.add(sink.summary(null, seen.isEmpty() ? sink.nameClashes(sent) : List.of()));
+      connectors.add(sink.summary(null, seen.isEmpty() ? unseenTroubles(sink, sent) : List.of()));
       own.forEach(read -> tables.add(joined(read, sink, seen.remove(read.sent.topic()))));
       seen.forEach(
           (topic, table) -> {
@@ -85,6 +97,14 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
             .thenComparing(Status.TableStatus::schema)
             .thenComparing(Status.TableStatus::table));
     return Status.of(connectors, tables, List.copyOf(notes), complete);
+  }
+
+  /** What Connect alone shows to be wrong, without a word from the sink or the lake. */
+  private static List<String> unseenTroubles(Deployed sink, List<SinkView.Sent> sent) {
+    // With no table to carry it, a pause would otherwise be no finding.
+    return sent.isEmpty() && sink.isHalted()
+        ? sink.whyNotRunning(null).stream().toList()
+        : sink.nameClashes(sent);
   }
 
   private List<Deployed> deployed() {
@@ -113,7 +133,7 @@ record Inquiry(RestApi connect, SinkView view, Set<String> wanted, InstantSource
 
   private SourceOffsets offsets(Deployed source, Consumer<String> notes) {
     try {
-      return new SourceOffsets(connect.offsets(source.name()));
+      return new SourceOffsets(sourceOffsets.apply(source.name()));
     } catch (ServerException e) {
       // Whatever stopped the connector may hide its offsets too, and must still be shown.
       if (source.allRunning()) {

@@ -1,10 +1,12 @@
 package io.lakeferry.cli.status;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.lakeferry.cli.servers.Login;
 import io.lakeferry.cli.servers.LoginNote;
 import java.net.URI;
 import java.time.InstantSource;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Gives other commands what {@code status URL} shows, so that all of them agree. */
 public final class StatusReader implements AutoCloseable {
@@ -16,10 +18,21 @@ public final class StatusReader implements AutoCloseable {
    * @param connectors the names of a source and its sink, or none for all
    */
   public StatusReader(URI worker, Set<String> connectors) {
-    InstantSource clock = InstantSource.system();
-    RestApi connect = new RestApi(worker, LoginNote.find(worker).map(Login::joined).orElse(null));
-    SinkView view = BrokerView.ofRun(worker).orElseGet(() -> new LakeView(clock));
-    this.inquiry = new Inquiry(connect, view, connectors, clock);
+    this.inquiry = new Inquiry(restApi(worker), view(worker), connectors, InstantSource.system());
+  }
+
+  /** For all connectors, with their offsets from elsewhere than the REST API. */
+  public StatusReader(URI worker, Function<String, JsonNode> sourceOffsets) {
+    this.inquiry =
+        new Inquiry(restApi(worker), sourceOffsets, view(worker), Set.of(), InstantSource.system());
+  }
+
+  private static RestApi restApi(URI worker) {
+    return new RestApi(worker, LoginNote.find(worker).map(Login::joined).orElse(null));
+  }
+
+  private static SinkView view(URI worker) {
+    return BrokerView.ofRun(worker).orElseGet(() -> new LakeView(InstantSource.system()));
   }
 
   /**

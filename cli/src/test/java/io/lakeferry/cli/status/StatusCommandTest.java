@@ -271,6 +271,14 @@ class StatusCommandTest {
   }
 
   @Test
+  void aPausedSinkIsAFindingEvenIfNoneOfItsTablesIsKnown() {
+    deploySink("PAUSED", Map.of());
+
+    assertThat(run(url(), "--no-lake")).isEqualTo(ExitCode.FINDING);
+    assertThat(out.toString()).contains("Sink lake is paused. Resume it.");
+  }
+
+  @Test
   void theConfigAloneShowsTablesThatShareALakeName() {
     stream(
         0, table(ORDERS, TableOffset.Phase.STREAMING), table(USERS, TableOffset.Phase.STREAMING));

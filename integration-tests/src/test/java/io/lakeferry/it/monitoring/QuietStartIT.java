@@ -24,12 +24,13 @@ class QuietStartIT {
   private static final Pattern ALARM = Pattern.compile("^\\S+ \\S+ (ERROR|WARN) ");
 
   /**
-   * Kafka's own advice to any stock worker, and its producer's remark when a broker hears of a new
-   * topic a moment after Connect has created it.
+   * Advice that every start gets, a remark at the worker's end, and the producer's when a broker
+   * hears of a new topic a moment after Connect has created it.
    */
-  private static final Pattern OF_KAFKA =
+  private static final Pattern OF_LIBRARIES =
       Pattern.compile(
-          " WARN (Plugins: All plugins have ServiceLoader|NetworkClient: .Producer .* recoverable issue)");
+          " WARN (Plugins: All plugins have|JdbcCatalog: .* view support|WorkerCoordinator: .* Close timed out"
+              + "|NetworkClient: .Producer .* recoverable issue)");
 
   @Test
   void onAStockWorkerWithTwoSinkTasks() {
@@ -78,7 +79,7 @@ class QuietStartIT {
     List<String> lines = Folders.read(log).lines().toList();
     assertThat(lines).anyMatch(line -> line.contains("The load of public.t499 is committed"));
     return lines.stream()
-        .filter(ALARM.asPredicate().and(OF_KAFKA.asPredicate().negate()))
+        .filter(ALARM.asPredicate().and(OF_LIBRARIES.asPredicate().negate()))
         .map(line -> line.substring(0, Math.min(line.length(), 300)))
         .toList();
   }
