@@ -43,10 +43,6 @@ public interface Timeline extends AutoCloseable {
    */
   void commit(Write write, TableState expected, Progress next, boolean requested);
 
-  default void commit(Write write, TableState expected, Progress next) {
-    commit(write, expected, next, true);
-  }
-
   /** Takes file groups out of the table, unless its state or one of their slices has changed. */
   void drop(List<Slice> slices, TableState expected);
 

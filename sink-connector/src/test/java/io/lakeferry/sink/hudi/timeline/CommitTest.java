@@ -109,7 +109,7 @@ class CommitTest {
             late.builtOn(),
             Arrangement.NONE);
 
-    assertThatThrownBy(() -> table.timeline.commit(late, seen, TestTable.progress(9)))
+    assertThatThrownBy(() -> table.timeline.commit(late, seen, TestTable.progress(9), false))
         .isInstanceOf(ConflictException.class)
         .hasMessageContaining("another writer");
     assertThat(table.timeline.isFree(late.instant())).isFalse();
@@ -166,7 +166,7 @@ class CommitTest {
     Write write = table.write(true, "a");
     table.commit(write);
     Map<Path, Long> before = table.contents();
-    table.timeline.commit(write, new TableState.Vacant(), TestTable.progress(1));
+    table.timeline.commit(write, new TableState.Vacant(), TestTable.progress(1), false);
     assertThat(table.contents()).isEqualTo(before);
   }
 

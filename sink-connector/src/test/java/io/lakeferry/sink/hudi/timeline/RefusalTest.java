@@ -52,7 +52,7 @@ class RefusalTest {
     assertThatThrownBy(table.timeline::head)
         .isInstanceOf(TableException.class)
         .hasMessageContainingAll("shop.orders", message);
-    assertThatThrownBy(() -> table.timeline.commit(write, state, TestTable.progress(2)))
+    assertThatThrownBy(() -> table.timeline.commit(write, state, TestTable.progress(2), false))
         .isInstanceOf(TableException.class);
     assertThat(table.contents()).isEqualTo(before);
   }

@@ -23,12 +23,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
+import org.apache.hudi.client.timeline.versioning.v2.TimelineArchiverV2;
+import org.apache.hudi.common.engine.EngineType;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
+import org.apache.hudi.common.model.HoodieAvroPayload;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.table.HoodieJavaTable;
 
 /** A table whose data files hold no rows: the timeline never opens them. */
 final class TestTable implements AutoCloseable {
@@ -103,7 +109,7 @@ final class TestTable implements AutoCloseable {
   }
 
   String commit(Write write) {
-    timeline.commit(write, timeline.head().state(), progress(position() + 1));
+    timeline.commit(write, timeline.head().state(), progress(position() + 1), false);
     return write.instant();
   }
 
@@ -147,6 +153,25 @@ final class TestTable implements AutoCloseable {
     Files.write(
         folder.timeline().resolve(action.completedFile(timeline.newInstant())),
         HudiLibrary.serialize(metadata));
+  }
+
+  /** Runs Hudi's own archiver, which leaves the newest two commits. */
+  void archiveAsAnotherEngine() throws IOException {
+    HoodieWriteConfig config =
+        HoodieWriteConfig.newBuilder()
+            .withEngineType(EngineType.JAVA)
+            .withPath(folder.url())
+            .withProps(
+                Map.of(
+                    "hoodie.metadata.enable", "false",
+                    "hoodie.write.markers.type", "DIRECT",
+                    "hoodie.clean.commits.retained", "1",
+                    "hoodie.keep.min.commits", "2",
+                    "hoodie.keep.max.commits", "3"))
+            .build();
+    HoodieJavaEngineContext engine = new HoodieJavaEngineContext(hudi.storage().getConf());
+    HoodieJavaTable<HoodieAvroPayload> table = HoodieJavaTable.create(config, engine, meta());
+    new TimelineArchiverV2<>(config, table).archiveIfRequired(engine, false);
   }
 
   Actions actions() throws IOException {
