@@ -15,6 +15,7 @@ public final class StockCluster {
 
   public static final String POSTGRES = "io.debezium:debezium-connector-postgres:3.7.1.Final";
   public static final String MYSQL = "io.debezium:debezium-connector-mysql:3.7.1.Final";
+  public static final String MARIADB = "io.debezium:debezium-connector-mariadb:3.7.1.Final";
   public static final String MONGODB = "io.debezium:debezium-connector-mongodb:3.6.1.Final";
 
   private static Cluster shared;

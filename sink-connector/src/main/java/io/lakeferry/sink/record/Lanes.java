@@ -179,6 +179,9 @@ final class Lanes {
       lane.take(next, true);
       return true;
     }
+    if (effect == Effect.REPLACE && !releaseAll()) {
+      return false;
+    }
     if (event.move() == null) {
       pass(event, null, effect == Effect.REPLACE);
     } else {
@@ -235,10 +238,19 @@ final class Lanes {
     if (!passed && clock.millis() - Math.max(lane.heldAt, hopefulAt) < PATIENCE_MS) {
       return false;
     }
-    if (pass(half.event(), null, false)) {
+    return release(lane);
+  }
+
+  /** A half that was sent before a snapshot must not be applied after it. */
+  private boolean releaseAll() {
+    return lanes.values().stream().allMatch(lane -> lane.held == null || release(lane));
+  }
+
+  private boolean release(Lane lane) {
+    if (pass(requireNonNull(lane.held).event(), null, false)) {
       lane.held = null;
     }
-    return true;
+    return !halted;
   }
 
   private @Nullable Lane oldestHolder() {

@@ -1,5 +1,6 @@
 package io.lakeferry.sink.record;
 
+import io.lakeferry.sink.kafka.Brokers;
 import io.lakeferry.sink.lake.LakeFixture;
 import io.lakeferry.sink.mirror.Mirrors;
 import io.lakeferry.sink.mirror.Partitions;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +35,10 @@ final class RecordSink implements Partitions, AutoCloseable {
 
   final List<SinkRecord> deadLetters = new ArrayList<>();
   final List<List<SinkRecord>> partitions = new ArrayList<>();
+
+  /** A record that is null in {@link #partitions} is a gap in the offsets. */
+  final FakeBrokers brokers = new FakeBrokers(this::partition);
+
   private final Map<Integer, Integer> positions = new HashMap<>();
   private final Set<Integer> paused = new HashSet<>();
   private final WorkDir workDir;
@@ -101,7 +107,7 @@ final class RecordSink implements Partitions, AutoCloseable {
       records = all.subList(from, Math.min(all.size(), from + most));
       positions.put(partition, from + records.size());
     }
-    mirrors.put(List.of(), records);
+    mirrors.put(List.of(), records.stream().filter(Objects::nonNull).toList());
   }
 
   void letPass(long millis) {
@@ -134,6 +140,11 @@ final class RecordSink implements Partitions, AutoCloseable {
   @Override
   public void resume(TopicPartition partition) {
     paused.remove(partition.partition());
+  }
+
+  @Override
+  public Brokers brokers() {
+    return brokers;
   }
 
   @Override
