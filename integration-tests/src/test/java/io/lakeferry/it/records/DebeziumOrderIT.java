@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoCollection;
-import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.cli.servers.Archives;
+import io.lakeferry.cli.servers.MySqlServer.Flavor;
 import io.lakeferry.it.Cluster;
 import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.MongoTestDatabase;
@@ -164,7 +164,8 @@ class DebeziumOrderIT {
             INSERT INTO signals VALUES ('%s', 'execute-snapshot', '{"type": "%s", "data-collections": ["public.keyed"],
             "additional-conditions": [{"data-collection": "public.keyed", "filter": "%sn = -2"}]}')
             """
-                .formatted(type, type, type.equals("blocking") ? "SELECT * FROM keyed WHERE " : ""));
+                .formatted(
+                    type, type, type.equals("blocking") ? "SELECT * FROM keyed WHERE " : ""));
         pipeline.await(type, () -> topic(pipeline, "keyed").size() > before);
       }
       pipeline.execute("INSERT INTO keyed VALUES (7)");
@@ -225,13 +226,15 @@ class DebeziumOrderIT {
   }
 
   private static List<?> topic(Pipeline pipeline, String table) {
-    return new Topic(pipeline.cluster().broker(), pipeline.prefix() + "." + schemaOf(pipeline) + "." + table)
+    return new Topic(
+            pipeline.cluster().broker(), pipeline.prefix() + "." + schemaOf(pipeline) + "." + table)
         .records();
   }
 
   private static String schemaOf(Pipeline pipeline) {
     Map<String, String> source = pipeline.sourceSettings();
-    String tables = source.getOrDefault("table.include.list", source.get("collection.include.list"));
+    String tables =
+        source.getOrDefault("table.include.list", source.get("collection.include.list"));
     return tables.substring(0, tables.indexOf('\\'));
   }
 
@@ -261,8 +264,15 @@ class DebeziumOrderIT {
             Pipeline.builder()
                 .cluster(cluster)
                 .database(SharedMySql.newDatabase(flavor))
-                .lake(flavor == Flavor.MYSQL ? LakeKind.HUDI_MERGE_ON_READ : LakeKind.ICEBERG_MERGE_ON_READ),
+                .lake(
+                    flavor == Flavor.MYSQL
+                        ? LakeKind.HUDI_MERGE_ON_READ
+                        : LakeKind.ICEBERG_MERGE_ON_READ),
             connector);
+    if (flavor == Flavor.MARIADB) {
+      // The server has no time zone tables.
+      pipeline.source("database.timezone", "disable");
+    }
     return pipeline
         .source("database.server.id", 200_000)
         .source("schema.history.internal.kafka.topic", pipeline.prefix() + "-history")

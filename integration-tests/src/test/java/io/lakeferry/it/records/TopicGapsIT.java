@@ -71,7 +71,12 @@ class TopicGapsIT {
           create(
               compacted,
               Map.of(
-                  "cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"));
+                  "cleanup.policy",
+                  "compact",
+                  "segment.ms",
+                  "1",
+                  "min.cleanable.dirty.ratio",
+                  "0"));
       upsert(topic, "a", 1);
       compacted.sink("primary.key", "id").startSink();
       LakeValues.await(compacted, "t", 1);
@@ -116,7 +121,10 @@ class TopicGapsIT {
       throws ExecutionException, InterruptedException {
     Topic topic = topic(pipeline);
     try (Admin admin = topic.broker().admin()) {
-      admin.createTopics(List.of(new NewTopic(topic.name(), 1, (short) 1).configs(configs))).all().get();
+      admin
+          .createTopics(List.of(new NewTopic(topic.name(), 1, (short) 1).configs(configs)))
+          .all()
+          .get();
     }
     return topic;
   }

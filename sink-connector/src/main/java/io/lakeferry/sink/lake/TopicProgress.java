@@ -67,10 +67,6 @@ public record TopicProgress(TableSchema schema, Set<String> largeColumns, Readin
     largeColumns = Set.copyOf(largeColumns);
   }
 
-  public TopicProgress(TableSchema schema, Map<Integer, Mark> partitions) {
-    this(schema, Set.of(), new Reading(partitions, 0, List.of(), false));
-  }
-
   public Map<Integer, Mark> partitions() {
     return reading.partitions;
   }

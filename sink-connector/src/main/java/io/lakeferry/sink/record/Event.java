@@ -1,6 +1,5 @@
 package io.lakeferry.sink.record;
 
-import io.lakeferry.sink.lake.LogPlace;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,11 +43,6 @@ record Event(SinkRecord record, Content content, long changedAtMs, @Nullable Obj
 
   Event(SinkRecord record, Content content) {
     this(record, content, timestampOf(record), null);
-  }
-
-  Event(
-      SinkRecord record, Content content, LogPlace place, long changedAtMs, @Nullable Object move) {
-    this(record, content, changedAtMs, move);
   }
 
   static long timestampOf(SinkRecord record) {

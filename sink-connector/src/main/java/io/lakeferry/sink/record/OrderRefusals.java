@@ -99,7 +99,6 @@ record OrderRefusals(TopicName name) {
   }
 
   private TableException of(String cause, String remedy) {
-    return new TableException(
-        "Table %s cannot go on: %s. %s.".formatted(name.table(), cause, remedy));
+    return new TableException(new Refusals(name).of(cause, remedy));
   }
 }

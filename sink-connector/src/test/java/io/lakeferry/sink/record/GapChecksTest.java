@@ -140,7 +140,8 @@ class GapChecksTest extends TopicFixture {
     assertThatThrownBy(() -> TestSink.settings(Map.of("errors.tolerance", "all")))
         .hasMessageContaining("errors.deadletterqueue.topic.name");
     assertThatThrownBy(
-            () -> TestSink.settings(Map.of("consumer.override.isolation.level", "read_uncommitted")))
+            () ->
+                TestSink.settings(Map.of("consumer.override.isolation.level", "read_uncommitted")))
         .hasMessageContaining("aborted transactions");
     assertThat(TestSink.settings(DEAD_LETTERS).hasDeadLetterQueue()).isTrue();
   }

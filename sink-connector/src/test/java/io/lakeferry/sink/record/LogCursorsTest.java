@@ -51,7 +51,9 @@ class LogCursorsTest {
           passed.add(i);
         }
       }
-      assertThat(passed).as("seed %d", seed).isEqualTo(IntStream.range(0, rows.size()).boxed().toList());
+      assertThat(passed)
+          .as("seed %d", seed)
+          .isEqualTo(IntStream.range(0, rows.size()).boxed().toList());
     }
   }
 
@@ -59,7 +61,8 @@ class LogCursorsTest {
   @EnumSource(names = {"POSTGRES", "BINLOG"})
   void equalRowsAtOnePositionAreKeptAndTheirReplayCompletesThem(Log log) {
     DebeziumRun run = DebeziumRun.first(log, "shop", false, true);
-    List<SinkRecord> batch = IntStream.range(0, 3).mapToObj(i -> run.change("c", 10, i, 6)).toList();
+    List<SinkRecord> batch =
+        IntStream.range(0, 3).mapToObj(i -> run.change("c", 10, i, 6)).toList();
     assertThat(batch).allMatch(this::isNew);
     assertThat(batch.subList(1, 3)).as("the producer's retry").noneMatch(this::isNew);
 
@@ -73,7 +76,8 @@ class LogCursorsTest {
   void moreRowsAtOnePositionThanHaveDigestsAreCounted(Log log) {
     int sent = 2 * LogCursor.MAX_DIGESTS;
     DebeziumRun run = DebeziumRun.first(log, "shop", false, true);
-    assertThat(IntStream.range(0, sent).filter(i -> isNew(run.change("c", 10, i, i)))).hasSize(sent);
+    assertThat(IntStream.range(0, sent).filter(i -> isNew(run.change("c", 10, i, i))))
+        .hasSize(sent);
     assertThat(cursors.marks().get(0).digests()).hasSize(LogCursor.MAX_DIGESTS);
 
     DebeziumRun again = run.restarted();

@@ -51,6 +51,8 @@ abstract class TopicFixture {
   }
 
   void assertStops(String... words) {
-    assertThatThrownBy(sink::catchUp).hasMessageContaining("public.t").hasMessageContainingAll(words);
+    assertThatThrownBy(sink::catchUp)
+        .hasMessageContaining("public.t")
+        .hasMessageContainingAll(words);
   }
 }
