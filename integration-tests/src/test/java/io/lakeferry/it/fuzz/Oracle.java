@@ -57,7 +57,10 @@ final class Oracle {
       while (at < history.size() && !showsUnderAnyNames(versions.get(i), history, at)) {
         at++;
       }
-      if (at == history.size()) {
+      if (at == history.size()
+          || (i > 0
+              && revives(
+                  versions.get(i - 1), versions.get(i), history.subList(from, history.size())))) {
         return Optional.of(
             new Violation(
                 Violation.Kind.FALSE_VERSION,
@@ -77,7 +80,7 @@ final class Oracle {
     return Optional.empty();
   }
 
-  /** Compares the newest version with a selected table as it stands. */
+  /** Compares the newest version with a selected table as it stands, dropped columns gone. */
   Optional<Violation> checkEqual(SourceTable table, List<LakeVersion> versions) {
     if (versions.isEmpty()) {
       return Optional.of(
@@ -88,7 +91,9 @@ final class Oracle {
     boolean complete =
         table.fields().stream()
             .allMatch(field -> field.generated() || last.columns().contains(field.name()));
-    return complete && shows(last, table, history)
+    boolean exact =
+        table.fields().stream().map(SourceTable.Field::name).toList().containsAll(last.columns());
+    return complete && exact && shows(last, table, history)
         ? Optional.empty()
         : Optional.of(
             new Violation(
@@ -100,6 +105,24 @@ final class Oracle {
                         sorted(last.rows()),
                         table.fields().stream().map(SourceTable.Field::name).toList(),
                         sorted(table.rows()))));
+  }
+
+  /** Whether a column has come with values, although the source has had none of its name since. */
+  private static boolean revives(LakeVersion before, LakeVersion version, List<SourceTable> since) {
+    Set<String> live = namesIn(since);
+    return version.columns().stream()
+        .anyMatch(
+            column ->
+                !before.columns().contains(column)
+                    && !live.contains(column)
+                    && hasValues(version, column));
+  }
+
+  private static Set<String> namesIn(List<SourceTable> states) {
+    return states.stream()
+        .flatMap(state -> state.fields().stream())
+        .map(SourceTable.Field::name)
+        .collect(toSet());
   }
 
   /** A column that is renamed and then renamed back is the same column all along. */
@@ -124,11 +147,7 @@ final class Oracle {
             .filter(field -> !field.generated() || hasValues(version, field.name()))
             .map(SourceTable.Field::name)
             .toList();
-    Set<String> known =
-        past.stream()
-            .flatMap(earlier -> earlier.fields().stream())
-            .map(SourceTable.Field::name)
-            .collect(toSet());
+    Set<String> known = namesIn(past);
     return version.columns().stream()
             .allMatch(column -> known.contains(column) || !hasValues(version, column))
         && counts(state.rows(), compared).equals(counts(version.rows(), compared));

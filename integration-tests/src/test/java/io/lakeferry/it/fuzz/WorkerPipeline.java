@@ -149,7 +149,7 @@ final class WorkerPipeline implements Mirroring {
     return new Mirrored(found.map(WorkerPipeline::versions).orElse(List.of()), (int) loads, halt);
   }
 
-  /** Whether the lake has the table's last load, its last transaction and its last new column. */
+  /** Whether the lake has the table's last load, its last transaction and its last columns. */
   private boolean committed(TableOffset offset, List<Message> messages) {
     Optional<Table> table = pipeline.lake().find(offset.id().schema(), offset.id().table());
     if (table.isEmpty()) {
@@ -169,7 +169,13 @@ final class WorkerPipeline implements Mirroring {
         && cursor.last() >= offset.prev()
         && evolved.stream()
             .flatMap(checkpoint -> checkpoint.schema().columns().stream())
-            .allMatch(column -> table.get().schema().findField(column.name()) != null);
+            .allMatch(column -> table.get().schema().findField(column.name()) != null)
+        && messages.stream()
+            .filter(Message.Checkpoint.class::isInstance)
+            .map(Message.Checkpoint.class::cast)
+            .filter(checkpoint -> checkpoint.lineage().load() == offset.load())
+            .flatMap(checkpoint -> checkpoint.dropped().stream())
+            .allMatch(column -> table.get().schema().findField(column) == null);
   }
 
   private static <T> Optional<T> last(List<Message> messages, Class<T> kind, Predicate<T> suits) {

@@ -10,6 +10,7 @@ import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Traffic;
 import java.util.List;
 import java.util.Map;
+import org.apache.hudi.common.model.HoodieRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -264,8 +265,11 @@ abstract class HudiMirror {
         "ALTER TABLE evolved ALTER price TYPE numeric(20,2); UPDATE evolved SET price = 1e15 WHERE id = 2; INSERT INTO evolved VALUES (5, 5)");
     change("evolved", "ALTER TABLE evolved DROP n; INSERT INTO evolved VALUES (9, 9)");
 
-    assertThat(lake.query("SELECT id FROM public.evolved WHERE n IS NULL"))
-        .containsExactly(List.of("9"));
+    pipeline.await(
+        "n to leave the columns id, price and note",
+        () ->
+            lake.query("SELECT * FROM public.evolved").get(0).size()
+                == HoodieRecord.HOODIE_META_COLUMNS.size() + 3);
     assertThat(pipeline.loads("evolved")).isOne();
   }
 

@@ -48,6 +48,10 @@ class SchemaChangeIT {
             2),
         Arguments.of(
             "dropped", PLAIN, "ALTER TABLE %s DROP tags; INSERT INTO %1$s VALUES (9, 9)", 1),
+        Arguments.of("dropped_idle", PLAIN, "ALTER TABLE %s DROP tags", 1),
+        Arguments.of(
+            "dropped_within", PLAIN, "UPDATE %s SET tags = '{b}'; ALTER TABLE %1$s DROP tags", 1),
+        Arguments.of("kept", PLAIN, "ALTER TABLE %s DROP tags; INSERT INTO %1$s VALUES (9, 9)", 1),
         Arguments.of(
             "readded", PLAIN, "ALTER TABLE %s DROP tags; ALTER TABLE %1$s ADD tags text[]", 2),
         Arguments.of(
@@ -108,7 +112,7 @@ class SchemaChangeIT {
 
   @BeforeAll
   void loadAndThenChangeEveryTable() {
-    pipeline = Pipeline.create();
+    pipeline = Pipeline.create().sink("tables.public.kept.dropped.columns", "keep");
     pipeline.execute("CREATE SCHEMA parts");
     List<Object[]> cases = cases().map(Arguments::get).toList();
     for (Object[] each : cases) {
@@ -141,11 +145,16 @@ class SchemaChangeIT {
   }
 
   @Test
-  void aDroppedColumnStaysWithNullInNewRowsAndARenamedOneGoes() {
-    pipeline.awaitLakeEqualsSource("dropped");
+  void aDroppedColumnGoesUnlessItIsKeptAndARenamedOneGoes() {
+    for (String table : List.of("dropped", "dropped_idle", "dropped_within")) {
+      pipeline.await(
+          "tags to leave " + table,
+          () -> pipeline.lake().table(table).schema().findField("tags") == null);
+    }
+    pipeline.awaitLakeEqualsSource("kept");
     pipeline.awaitLakeEqualsSource("renamed");
 
-    assertThat(pipeline.lake().query("SELECT id FROM public.dropped WHERE tags IS NULL"))
+    assertThat(pipeline.lake().query("SELECT id FROM public.kept WHERE tags IS NULL"))
         .containsExactly(List.of("9"));
     assertThat(pipeline.lake().table("renamed").schema().findField("n")).isNull();
   }

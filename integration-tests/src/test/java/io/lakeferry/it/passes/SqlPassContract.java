@@ -1,6 +1,7 @@
 package io.lakeferry.it.passes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.lakeferry.common.page.Message;
 import io.lakeferry.it.SqlDatabase;
@@ -8,7 +9,10 @@ import io.lakeferry.it.passes.PassRig.Pass;
 import io.lakeferry.source.jdbc.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The same for what only tables have: columns, and perhaps no key. */
 abstract class SqlPassContract extends PassContract {
@@ -32,6 +36,24 @@ abstract class SqlPassContract extends PassContract {
     assertThat(rig.until(Message.SetAside.class).reason())
         .contains("needs a reload", "full.refresh");
     assertThat(rig.set("full.refresh", "now").start().pass().ids()).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cursor", "snapshot"})
+  void aDropIsAnnouncedOnceAndARenameNever(String mode) {
+    events.execute("ALTER TABLE t ADD extra int");
+    rig.set("sync.mode", mode).start().pass();
+
+    events.execute("ALTER TABLE t RENAME COLUMN note TO remark");
+    rig.pass();
+    events.execute("ALTER TABLE t DROP extra");
+    Pass dropping = rig.pass();
+    rig.pass();
+    rig.start().pass();
+
+    assertThat(rig.messages(Message.Checkpoint.class))
+        .extracting(Message.Checkpoint::lineage, Message.Checkpoint::dropped)
+        .containsExactly(tuple(dropping.begin().lineage(), List.of("extra")));
   }
 
   @Test

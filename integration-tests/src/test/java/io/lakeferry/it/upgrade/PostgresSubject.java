@@ -1,5 +1,8 @@
 package io.lakeferry.it.upgrade;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.it.HudiTables;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.SharedPostgres;
 import io.lakeferry.it.SourceRows;
@@ -27,7 +30,9 @@ final class PostgresSubject extends Subject {
         "ALTER TABLE keyless REPLICA IDENTITY FULL",
         "CREATE TABLE codes (id int NOT NULL, n int)",
         "ALTER TABLE codes REPLICA IDENTITY FULL",
-        "CREATE TABLE slim (id int PRIMARY KEY, gone text DEFAULT 'old', n int)",
+        "CREATE TABLE slim (id int PRIMARY KEY, gone text DEFAULT 'old', n int, spare int)",
+        "CREATE TABLE marks (id int PRIMARY KEY, _deleted boolean)",
+        "INSERT INTO marks VALUES (1, true)",
         "CREATE TABLE people (id int PRIMARY KEY, email text, info jsonb)");
     insert(0);
     pipeline
@@ -49,6 +54,25 @@ final class PostgresSubject extends Subject {
   @Override
   void migrate() {
     pipeline.execute("ALTER TABLE slim DROP gone");
+  }
+
+  /** A column that the earlier release kept stays, and only one that is dropped now goes. */
+  @Override
+  void assertNewRules() {
+    pipeline.execute("ALTER TABLE slim DROP spare");
+    pipeline.await("spare to leave", () -> columnsOf("slim") == columnsOf("people"));
+    assertThat(pipeline.tables().query("SELECT DISTINCT gone FROM public.slim"))
+        .contains(List.of("old"));
+    boolean hudi = pipeline.tables() instanceof HudiTables;
+    assertThat(
+            pipeline
+                .tables()
+                .query("SELECT %s FROM public.marks".formatted(hudi ? "_deleted" : "_deleted_")))
+        .containsExactly(List.of("true"));
+  }
+
+  private int columnsOf(String table) {
+    return pipeline.tables().query("SELECT * FROM public." + table).get(0).size();
   }
 
   @Override

@@ -72,8 +72,21 @@ class OffsetsTest {
     Baseline baseline = offsets.baselines(List.of(TABLE)).get(ORDERS);
     assertThat(baseline.shape().keyUnproved()).isTrue();
     assertThat(baseline.evidence().fingerprint()).isEqualTo("-77");
+    assertThat(baseline.unannounced()).as("a column that was dropped and kept").isEmpty();
     assertThat(offsets.retiredTopics(List.of("shop_pages_public_old")).values())
         .containsExactly(new TableId("public", "old"));
+  }
+
+  @Test
+  void aDropThatIsNotYetAnnouncedOutlastsARestart() {
+    Offset stored = Offsets.ofBaseline(ORDERS, BASELINE.withUnannounced(List.of("gone")));
+    store.put(stored.partition(), stored.value());
+
+    assertThat(stored.value().get("baseline")).asString().endsWith(",\"unannounced\":[\"gone\"]}");
+    assertThat(offsets.baselines(List.of(TABLE)).get(ORDERS).unannounced()).containsExactly("gone");
+    assertThat(Offsets.ofBaseline(ORDERS, BASELINE).value().get("baseline"))
+        .asString()
+        .doesNotContain("unannounced");
   }
 
   @Test

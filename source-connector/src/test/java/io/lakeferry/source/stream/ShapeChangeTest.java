@@ -39,6 +39,32 @@ class ShapeChangeTest {
   }
 
   @Test
+  void withoutALogOnlyWhatCannotBeARenameIsCalledDropped() {
+    SourceColumn cost = column(3, "cost", LakeType.INT, true);
+    assertThat(drops(LOADED, table(HEAP, ID))).containsExactly("price");
+    assertThat(drops(LOADED, table(HEAP, ID, cost))).containsExactly("price");
+    assertThat(drops(LOADED, table(HEAP, ID, column(2, "cost", LakeType.INT, true)))).isEmpty();
+    assertThat(drops(LOADED, table(HEAP, ID, column(3, "price", LakeType.INT, true)))).isEmpty();
+    TableShape swappedIn =
+        new TableShape("other", List.of(ID, cost), List.of("id"), HEAP, true, false);
+    assertThat(drops(LOADED, swappedIn)).isEmpty();
+
+    SourceColumn id = column(0, "id", LakeType.INT, false);
+    TableShape withoutIds = table(HEAP, id, column(0, "price", LakeType.INT, true));
+    assertThat(drops(withoutIds, table(HEAP, id))).containsExactly("price");
+    assertThat(drops(withoutIds, table(HEAP, id, column(0, "cost", LakeType.INT, true)))).isEmpty();
+  }
+
+  private static List<String> drops(TableShape before, TableShape after) {
+    return ShapeChange.unannouncedDrops(baseline(before), after);
+  }
+
+  private static Baseline baseline(TableShape shape) {
+    return new Baseline(
+        1, shape, "logged", List.of(), List.of(), Imprint.NONE, Evidence.NONE, List.of());
+  }
+
+  @Test
   void aColumnThatOldRowsHaveValuesForNeedsAReload() {
     SourceColumn plain = column(3, "n", LakeType.INT, true);
 
@@ -107,11 +133,8 @@ class ShapeChangeTest {
   }
 
   private static Effect effect(TableShape now) {
-    Baseline baseline =
-        new Baseline(
-            1, LOADED, "logged", List.of(), List.of(), Imprint.NONE, Evidence.NONE, List.of());
     return ShapeChange.between(
-            baseline,
+            baseline(LOADED),
             new TableStatus.Usable(new TableId("s", "t"), now, Optional.of("logged")),
             new Catalog(),
             false)
