@@ -206,6 +206,7 @@ final class Compactor implements AutoCloseable {
 
   /** It would most likely fail again at once, so it waits for the next regular look. */
   private void failed(Throwable cause) {
+    table.lostFiles().note(cause);
     unfinished = false;
     LOG.warn("Cannot compact lake table {}; trying again later", table.name(), cause);
   }

@@ -44,7 +44,7 @@ public record Ownership(
           "a mirror of " + other.progress().table() + " from " + other.progress().origin());
     }
     return found instanceof TableState.Foreign
-        ? Optional.of("rows that Lakeferry did not write")
+        ? Optional.of("rows or columns that Lakeferry did not write")
         : Optional.empty();
   }
 }
