@@ -52,6 +52,7 @@ public final class HudiLake implements Lake {
 
   @Override
   public LakeTable table(LakeName name, TableId source) {
+    settings.upkeep(source).warnIfErasingIsDefeated(name);
     Store store = stores.open(name);
     HudiTimeline timeline = new HudiTimeline(hudi, name, source, store, clock);
     FileLimits limits = FileLimits.of(settings, source);

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 /** The active timeline, as one listing of its folder shows it. */
 final class Actions {
   private final NavigableMap<String, Action> writes = new TreeMap<>();
+  private final Map<String, Action> writesByTime;
+  private final List<Action> commits;
   private final Map<String, Action> others = new HashMap<>();
   private final List<Action> states = new ArrayList<>();
   private final List<String> leftovers = new ArrayList<>();
@@ -31,6 +33,9 @@ final class Actions {
             leftovers.add(file);
           }
         });
+    // Each data file is looked up here at each commit, which the sorted map is too slow for.
+    writesByTime = new HashMap<>(writes);
+    commits = writes.values().stream().filter(Action::isCompleted).toList();
     // Hudi may archive what follows a savepoint.
     start =
         writes.keySet().stream()
@@ -73,7 +78,7 @@ final class Actions {
 
   /** The completed commits of every kind, in the order in which they began. */
   List<Action> commits() {
-    return writes.values().stream().filter(Action::isCompleted).toList();
+    return commits;
   }
 
   List<Action> pendingWrites() {
@@ -126,7 +131,7 @@ final class Actions {
 
   /** When files of this instant became visible, if they have. What was archived is committed. */
   Optional<String> visibleSince(String time) {
-    Action action = writes.get(time);
+    Action action = writesByTime.get(time);
     if (action == null) {
       return time.compareTo(start) < 0 ? Optional.of(time) : Optional.empty();
     }
@@ -134,7 +139,7 @@ final class Actions {
   }
 
   boolean isStray(String time) {
-    return !writes.containsKey(time) && visibleSince(time).isEmpty();
+    return !writesByTime.containsKey(time) && visibleSince(time).isEmpty();
   }
 
   /**

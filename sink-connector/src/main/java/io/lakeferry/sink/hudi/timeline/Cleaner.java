@@ -28,8 +28,10 @@ record Cleaner(TableFolder table, InstantTimes times) {
 
   /** Whether a file has been obsolete for long enough to go at once. */
   static boolean isDue(Snapshot now, Retention retention) {
-    return obsolete(now, retention).values().stream()
-        .anyMatch(replaced -> !retention.protectsQueriesFrom(replaced));
+    // At the cap every active commit is young, and looking at each file would be in vain.
+    return !retention.protectsQueriesFrom(now.actions().commits().get(0).completedAt())
+        && obsolete(now, retention).values().stream()
+            .anyMatch(replaced -> !retention.protectsQueriesFrom(replaced));
   }
 
   private static Map<DataFile, Instant> obsolete(Snapshot now, Retention retention) {

@@ -65,7 +65,7 @@ record Retention(
   }
 
   /** The settings' policy, made longer by what was asked for in Hudi's own terms. */
-  static RetentionPolicy policy(HudiSettings settings, TableId source, Snapshot table) {
+  private static RetentionPolicy policy(HudiSettings settings, TableId source, Snapshot table) {
     RetentionPolicy given = settings.sink().upkeep(source).retention();
     OptionalInt cap = given.maxVersions();
     if (cap.isPresent()) {
