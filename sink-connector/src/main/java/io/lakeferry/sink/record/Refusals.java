@@ -87,7 +87,7 @@ record Refusals(TopicName name) {
 
   String foreign(LakeName lakeTable) {
     return of(
-        "lake table %s holds rows that Lakeferry did not write".formatted(lakeTable),
+        "lake table %s holds rows or columns that Lakeferry did not write".formatted(lakeTable),
         "Choose another table.name, or set "
             + Settings.keyFor(name.table(), SinkSettings.TABLE_TAKEOVER)
             + "=true to replace them");
