@@ -161,17 +161,20 @@ public abstract class NumbersContract {
   }
 
   @Test
-  void aRewriteThatLosesItsCommitLeavesNoTrace() {
+  void aRewriteNeverUndoesAnotherCommitEvenAtTheSameProgress() {
     load(doc("n", 4L));
-    TableState before = table.read();
-    try (TableEdit stale = table.change()) {
+    TableState.Mirrored before = (TableState.Mirrored) table.read();
+    try (TableEdit stale = table.change();
+        TableEdit other = new DocumentTable(lake.table(), TABLE).change()) {
       stale.merge(changes().upsert("1", doc("n", 4.5)));
-      lake.merge(new DocumentTable(lake.table(), TABLE), changes().upsert("2", doc("n", 5L)));
+      other.merge(changes().upsert("0", doc("n", 5L)));
+      other.commit(before, before.progress());
+
       assertThatThrownBy(() -> stale.commit(before, TestRows.progress(99)))
           .isInstanceOf(ConflictException.class);
     }
 
-    assertThat(lake.rows()).containsExactlyInAnyOrder(row("0", null, 4L), row("2", null, 5L));
+    assertThat(lake.rows()).containsExactly(row("0", null, 5L));
   }
 
   @Test
