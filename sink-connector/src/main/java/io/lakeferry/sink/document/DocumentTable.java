@@ -115,7 +115,9 @@ public final class DocumentTable implements LakeTable {
       } else {
         misfits.show(edit.counts());
       }
-    } catch (TableException | ConflictException e) {
+    } catch (ConflictException e) {
+      LOG.info("The leftovers of table {} are counted at a later turn: {}", table, e.getMessage());
+    } catch (TableException e) {
       // The table's next commit meets the same obstacle, and reports it with all its context.
       LOG.info(
           "The leftovers of table {} are counted at its next commit: {}", table, e.getMessage());

@@ -10,14 +10,13 @@ import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.NetChanges;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Net changes with their documents spread. Keys are never documents, so they stay as they are. */
-final class SpreadChanges implements NetChanges {
+final class SpreadChanges extends ForwardingChanges {
   private final NetChanges changes;
   private final Spreader spreader;
   private final List<Column> source;
@@ -32,6 +31,7 @@ final class SpreadChanges implements NetChanges {
   private record Stored(@Nullable Object[] row) {}
 
   SpreadChanges(NetChanges changes, Spreader spreader) {
+    super(changes);
     this.changes = changes;
     this.spreader = spreader;
     this.source = changes.schema().columns();
@@ -45,23 +45,8 @@ final class SpreadChanges implements NetChanges {
   }
 
   @Override
-  public List<String> versionsOf() {
-    return changes.versionsOf();
-  }
-
-  @Override
-  public Map<RowKey, Integer> removals() {
-    return changes.removals();
-  }
-
-  @Override
   public void preview(Consumer<@Nullable Object[]> newRow) {
     changes.preview(row -> newRow.accept(spread(row)));
-  }
-
-  @Override
-  public boolean standsAlone() {
-    return changes.standsAlone();
   }
 
   @Override

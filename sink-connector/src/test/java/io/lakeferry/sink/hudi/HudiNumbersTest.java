@@ -12,15 +12,7 @@ class HudiNumbersTest {
   class MergeOnRead extends NumbersContract {
     @Override
     protected LakeFixture openFixture(Path folder) {
-      return new HudiFixture(
-          folder,
-          Map.of(
-              "table.type",
-              "merge_on_read",
-              "compaction.mode",
-              "inline",
-              "compaction.delta.commits",
-              "2"));
+      return new HudiFixture(folder, Map.of("table.type", "merge_on_read"));
     }
   }
 
