@@ -43,11 +43,6 @@ public final class Sequencer implements AutoCloseable {
   private long newestLoad;
 
   public Sequencer(
-      Spool spool, Ownership ownership, Strategy strategy, Complaints complaints, Writes writes) {
-    this(spool, ownership, strategy, false, complaints, writes);
-  }
-
-  public Sequencer(
       Spool spool,
       Ownership ownership,
       Strategy strategy,

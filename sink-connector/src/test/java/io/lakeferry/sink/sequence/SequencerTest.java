@@ -303,6 +303,7 @@ class SequencerTest {
             new Spool(workDir, 100),
             ownership,
             Strategy.MERGE,
+            false,
             new Complaints("pages", TABLE),
             new Recorder());
   }
