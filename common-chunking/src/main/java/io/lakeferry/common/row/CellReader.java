@@ -258,6 +258,11 @@ public final class CellReader {
 
   private List<@Nullable Object> readList(LakeType elementType) {
     int size = readLength();
+    if (size >= EncodedList.MIN_SIZE) {
+      List<@Nullable Object> encoded = new EncodedList(elementType, size, this);
+      endList(size);
+      return encoded;
+    }
     List<@Nullable Object> elements = new ArrayList<>(size);
     for (int i = 0; i < size; i++) {
       elements.add(readPresent() ? readValue(elementType) : null);

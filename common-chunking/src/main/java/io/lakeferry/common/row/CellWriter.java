@@ -9,6 +9,7 @@ import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.avro.io.BinaryData;
@@ -20,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * decimal is its unscaled value as minimal big-endian two's complement bytes.
  */
 public final class CellWriter {
+  /** Text of this length is encoded in slices, which takes half the heap. */
+  private static final int LONG_TEXT_CHARS = 1 << 20;
+
+  private static final int TEXT_SLICE_CHARS = 1 << 16;
   private static final int INITIAL_BYTES = 256;
   private static final int RETAINED_BYTES = 2 << 20;
   private static final int LONGEST_NUMBER = 10;
@@ -81,7 +86,24 @@ public final class CellWriter {
   }
 
   public void writeString(String value) {
-    writeBytes(value.getBytes(StandardCharsets.UTF_8));
+    if (value.length() < LONG_TEXT_CHARS) {
+      writeBytes(value.getBytes(StandardCharsets.UTF_8));
+      return;
+    }
+    // In one piece, the JDK first takes three bytes for each character and then copies the result.
+    List<byte[]> slices = new ArrayList<>();
+    for (int from = 0; from < value.length(); ) {
+      int to = Math.min(value.length(), from + TEXT_SLICE_CHARS);
+      if (to < value.length() && Character.isHighSurrogate(value.charAt(to - 1))) {
+        to--;
+      }
+      slices.add(value.substring(from, to).getBytes(StandardCharsets.UTF_8));
+      from = to;
+    }
+    int length = Math.toIntExact(slices.stream().mapToLong(slice -> slice.length).sum());
+    writeInt(length);
+    reserve(length);
+    slices.forEach(slice -> writeRaw(slice, 0, slice.length));
   }
 
   /** A decimal whose unscaled value fits a long, without allocating. */
