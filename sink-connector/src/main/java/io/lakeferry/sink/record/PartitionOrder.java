@@ -94,7 +94,13 @@ final class PartitionOrder {
 
   private boolean isBeforeFirstRecords() {
     return lanes.values().stream().anyMatch(Lane::isUnread)
-        && lanes.values().stream().anyMatch(lane -> missing(lane) > 0 || lane.queue.peek() != null);
+        && lanes.values().stream().anyMatch(this::hasBacklog);
+  }
+
+  private boolean hasBacklog(Lane lane) {
+    Arrival first = lane.queue.peek();
+    return (first == null ? lane.nextOffset : first.offset())
+        < ends.getOrDefault(lane.partition, 0L);
   }
 
   /** Only ends that were found after the event was written show all that is older. */
