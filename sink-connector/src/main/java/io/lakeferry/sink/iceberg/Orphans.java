@@ -172,7 +172,7 @@ final class Orphans {
     void spareReferenced(List<ExpiredListFile> lists, List<TableMetadata> copies) {
       Deque<Snapshot> retained = new ArrayDeque<>(References.bySequence(table.snapshots()));
       for (ExpiredListFile list : lists) {
-        while (!retained.isEmpty() && retained.peek().sequenceNumber() < list.firstSequence()) {
+        while (!retained.isEmpty() && retained.element().sequenceNumber() < list.firstSequence()) {
           spareRetained(retained.remove());
         }
         if (list.lastSequence() > oldestSuspect()) {
