@@ -41,6 +41,7 @@ final class DocumentEdit implements TableEdit {
   private final boolean ofRecords;
 
   private volatile TableEdit lake;
+  private volatile boolean mayLoseHistory;
 
   /** The note is that of the version which the edit builds on, if there is one and it has any. */
   DocumentEdit(
@@ -113,6 +114,7 @@ final class DocumentEdit implements TableEdit {
 
   @Override
   public void allowLossOfHistory() {
+    mayLoseHistory = true;
     lake.allowLossOfHistory();
   }
 
@@ -215,6 +217,9 @@ final class DocumentEdit implements TableEdit {
     TableEdit copied = lake;
     lake = rewrite.run();
     copied.close();
+    if (mayLoseHistory) {
+      lake.allowLossOfHistory();
+    }
     return rewrite.counts();
   }
 

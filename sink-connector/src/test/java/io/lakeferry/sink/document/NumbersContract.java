@@ -221,6 +221,21 @@ public abstract class NumbersContract {
   }
 
   @Test
+  void aRequestedReloadMayWidenAColumnAndChangeThePartitionsAtOnce() {
+    load(doc("p", 1L, "n", 1L));
+    restart(Map.of("partition.by", "p"));
+    try (TableEdit edit = table.replace(DOCUMENTS)) {
+      edit.allowLossOfHistory();
+      edit.merge(changes().upsert("0", doc("p", 1L, "n", 1L)));
+      edit.merge(changes().upsert("1", doc("p", 2L, "n", 1.5)));
+      lake.commit(table, edit);
+    }
+
+    assertThat(lake.rows())
+        .containsExactlyInAnyOrder(row("0", null, 1L, 1.0), row("1", null, 2L, 1.5));
+  }
+
+  @Test
   void aJsonColumnsFieldIsWidenedBesideHintedAndDroppedColumns() {
     Column id = required("id", LakeType.LONG);
     Column json = optional("j", LakeType.FIELDS);
