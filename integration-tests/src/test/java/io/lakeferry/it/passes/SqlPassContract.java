@@ -42,7 +42,7 @@ abstract class SqlPassContract extends PassContract {
   @ValueSource(strings = {"cursor", "snapshot"})
   void aDropIsAnnouncedOnceAndARenameNever(String mode) {
     events.execute("ALTER TABLE t ADD extra int");
-    rig.set("sync.mode", mode).start().pass();
+    rig.set("sync.mode", mode).set("sync.interval.ms", 5000).start().pass();
 
     events.execute("ALTER TABLE t RENAME COLUMN note TO remark");
     rig.pass();
