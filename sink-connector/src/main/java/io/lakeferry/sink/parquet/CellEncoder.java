@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Moves one column's cells into its pages, and refuses those that the column cannot hold. */
 final class CellEncoder {
   private static final int MOST_INT_DIGITS = 9;
+  private static final int MAX_DIRECT_CHARS = 1 << 20;
 
   private final CellRefusals refusals;
   private final Column column;
@@ -121,21 +122,24 @@ final class CellEncoder {
   }
 
   void write(@Nullable Object cell, CellWriter scratch) throws IOException {
-    // Text and binary can be huge, so they skip the copy in the scratch buffer.
-    if (!list && kind == LakeType.Kind.STRING && cell instanceof String text) {
+    // Binary can be huge, so it skips the copy in the scratch buffer. Huge text is encoded there.
+    if (!list
+        && kind == LakeType.Kind.STRING
+        && cell instanceof String text
+        && text.length() < MAX_DIRECT_CHARS) {
       writeBytes(text.getBytes(StandardCharsets.UTF_8));
     } else if (!list && kind == LakeType.Kind.BINARY && cell instanceof byte[] bytes) {
       writeBytes(bytes);
     } else if (cell == Unchanged.VALUE) {
       throw refusals.unchanged();
     } else {
-      scratch.clear();
       try {
         scratch.writeCell(column.type(), cell);
       } catch (ClassCastException | ArithmeticException e) {
         throw refusals.otherType();
       }
       write(new CellReader(scratch.buffer(), 0, scratch.size()));
+      scratch.clear();
     }
   }
 

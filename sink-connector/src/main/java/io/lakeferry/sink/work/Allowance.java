@@ -119,9 +119,11 @@ public final class Allowance {
     if (!from.tryTake(more)) {
       if (!overdrawn) {
         from.beginOverdraft(bytes + extraBytes);
-        overdrawn = true;
       }
-      from.overdraw(bytes + extraBytes, more);
+      // A row comes in many pieces, and a job that hangs must not cost a timeout for each.
+      boolean patient = !overdrawn || more > bytes;
+      overdrawn = true;
+      from.overdraw(bytes + extraBytes, more, patient);
     }
     extraBytes = neededBytes;
   }
