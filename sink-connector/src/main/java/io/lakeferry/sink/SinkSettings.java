@@ -123,7 +123,7 @@ public record SinkSettings(Settings settings) {
             ConfigDef.Type.BOOLEAN,
             false,
             Importance.LOW,
-            "Whether a load may replace a lake table that holds someone else's data.")
+            "Whether a load may replace a lake table that is someone else's. Only a table's own setting lets it replace the mirror of another table of the same source.")
         .define(
             TABLE_ERROR_MODE,
             ConfigDef.Type.STRING,

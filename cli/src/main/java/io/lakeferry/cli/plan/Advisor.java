@@ -86,7 +86,7 @@ record Advisor(PipelineConfig config, Machine machine) {
                 "tasks.max",
                 Long.toString(sinkTasks),
                 sink.settings().raw("tasks.max").orElse("1").strip(),
-                "one task writes a table, and each takes up to 40% of the heap"),
+                "one task writes a table, and all of them share the heap"),
             new Recommendation(
                 "worker",
                 "KAFKA_HEAP_OPTS",
