@@ -195,7 +195,7 @@ final class GapChecks {
             });
   }
 
-  private <T> T failUnexplained(Throwable failure) {
+  private Map<Integer, Long> failUnexplained(Throwable failure) {
     Throwable cause = causeOf(failure);
     throw cause instanceof RetriableException passing ? passing : refusals.unexplainedGap(cause);
   }
