@@ -27,6 +27,8 @@ public final class CellReader {
   private static final VarHandle LITTLE_ENDIAN =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  private static final int TEXT_SLICE_BYTES = 1 << 17;
+
   private final byte[] buffer;
   private final int end;
   private int position;
@@ -156,7 +158,22 @@ public final class CellReader {
 
   public String readString() {
     int length = readLength();
-    return new String(buffer, skip(length), length, StandardCharsets.UTF_8);
+    int start = skip(length);
+    if (length <= TEXT_SLICE_BYTES) {
+      return new String(buffer, start, length, StandardCharsets.UTF_8);
+    }
+    // In one piece, text beyond Latin-1 takes five times its size while the JDK decodes it.
+    List<String> slices = new ArrayList<>();
+    int end = start + length;
+    for (int from = start; from < end; ) {
+      int to = Math.min(end, from + TEXT_SLICE_BYTES);
+      while (to < end && (buffer[to] & 0xc0) == 0x80) {
+        to++;
+      }
+      slices.add(new String(buffer, from, to - from, StandardCharsets.UTF_8));
+      from = to;
+    }
+    return String.join("", slices);
   }
 
   /** The unscaled value of a decimal with at most 18 digits, without allocating. */

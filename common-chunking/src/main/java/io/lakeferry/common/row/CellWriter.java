@@ -141,6 +141,15 @@ public final class CellWriter {
     }
   }
 
+  /** A cell that lies between two positions. It is decoded only if its type has to be widened. */
+  public void copyCell(byte[] source, int from, int to, LakeType stored, LakeType wanted) {
+    if (stored.equals(wanted)) {
+      writeRaw(source, from, to - from);
+    } else {
+      writeCell(wanted, new CellReader(source, from, to).readCell(stored));
+    }
+  }
+
   /** A value alone, without the mark that it is present. */
   public void writeValue(LakeType type, Object value) {
     switch (type.kind()) {

@@ -3,7 +3,6 @@ package io.lakeferry.sink.iceberg;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.sink.iceberg.format.FileColumn;
 import io.lakeferry.sink.iceberg.format.RowFileReader;
@@ -60,11 +59,8 @@ final class PendingPiece implements RowSource {
             LakeType type = columns.get(i).type();
             if (source < 0) {
               cells.writeNull();
-            } else if (types[source].equals(type)) {
-              cells.writeRaw(row.buffer(), starts[source], starts[source + 1] - starts[source]);
             } else {
-              CellReader cell = new CellReader(row.buffer(), starts[source], starts[source + 1]);
-              cells.writeCell(type, cell.readCell(types[source]));
+              cells.copyCell(row.buffer(), starts[source], starts[source + 1], types[source], type);
             }
           }
           taker.accept(position, cells);

@@ -23,6 +23,7 @@ public final class Allowance {
   private long extraBytes;
   private int extraHolders;
   private boolean overdrawn;
+  private volatile @Nullable Runnable endRound;
 
   Allowance(@Nullable MemoryBudget budget, String table, long wantedBytes, long bytes) {
     this.budget = budget;
@@ -102,6 +103,33 @@ public final class Allowance {
                   + " heap cannot describe. Choose a coarser partition.by or larger files, or give the"
                   + " worker a larger heap, and restart the task. Nothing is lost.")
               .formatted(table, files));
+    }
+  }
+
+  /**
+   * Does work that reads pages into rounds. A row that fills a round alone gets one of its own,
+   * because the changes before it may read old rows of the same size.
+   *
+   * @param endOfRound writes the open round, if there is one
+   */
+  public void inRounds(Runnable endOfRound, Runnable work) {
+    if (budget == null) {
+      work.run();
+      return;
+    }
+    endRound = endOfRound;
+    try {
+      work.run();
+    } finally {
+      endRound = null;
+    }
+  }
+
+  /** Between two rows: the next has at least this encoded size. */
+  void expectRow(long rowBytes) {
+    Runnable end = endRound;
+    if (end != null && 2 * rowBytes >= roundBytes(bytes)) {
+      end.run();
     }
   }
 

@@ -95,6 +95,7 @@ public final class PageLog implements AutoCloseable {
         new DataInputStream(new BufferedInputStream(Files.newInputStream(tail)))) {
       for (int i = 0; i < tailPages; i++) {
         int length = in.readInt();
+        Allowance.current().expectRow(length);
         try (Allowance.LargeRows room = Allowance.current().largeRows()) {
           // Only a block of other records can be larger than a page.
           room.admit(length);

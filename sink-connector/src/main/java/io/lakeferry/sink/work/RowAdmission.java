@@ -29,6 +29,7 @@ final class RowAdmission implements Consumer<Page>, AutoCloseable {
     Payload payload = rows.payload();
     rowBytes += payload.size();
     compressedBytes += payload.compressed().length;
+    allowance.expectRow(rowBytes);
     if (payload.count() > 0) {
       try (room) {
         room.admit(rowBytes);

@@ -102,7 +102,7 @@ final class Folder implements Backlog.Reader {
     }
   }
 
-  private void merge() {
+  void merge() {
     rounds.checkRunning();
     if (round != null) {
       edit.merge(round);

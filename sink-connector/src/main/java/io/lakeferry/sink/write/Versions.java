@@ -11,6 +11,7 @@ import io.lakeferry.sink.sequence.Backlog;
 import io.lakeferry.sink.sequence.Complaints;
 import io.lakeferry.sink.sequence.EndedLoad;
 import io.lakeferry.sink.sequence.LoadedChunk;
+import io.lakeferry.sink.work.Allowance;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,7 @@ record Versions(Complaints complaints, Rounds rounds) {
   Progress ofChanges(TableEdit edit, Backlog backlog, Progress before, Progress next) {
     if (next.strategy() == Strategy.APPEND) {
       HistoryFolder folder = new HistoryFolder(edit, before.numbering(), complaints, rounds);
-      backlog.replay(folder);
+      Allowance.current().inRounds(folder::flush, () -> backlog.replay(folder));
       folder.flush();
     } else {
       fold(edit, backlog);
@@ -38,11 +39,11 @@ record Versions(Complaints complaints, Rounds rounds) {
   Progress ofRecords(TableEdit edit, RecordChanges changes, Progress next) {
     if (next.strategy() == Strategy.APPEND) {
       HistoryFolder folder = new HistoryFolder(edit, next.numbering(), complaints, rounds);
-      changes.replay(folder);
+      Allowance.current().inRounds(folder::flush, () -> changes.replay(folder));
       folder.flush();
     } else {
       Folder folder = new Folder(edit, complaints, rounds);
-      changes.replay(folder);
+      Allowance.current().inRounds(folder::merge, () -> changes.replay(folder));
       if (changes.tolerant()) {
         folder.fillWithNulls();
       }
@@ -97,14 +98,14 @@ record Versions(Complaints complaints, Rounds rounds) {
 
   private void fold(TableEdit edit, Backlog backlog) {
     Folder folder = new Folder(edit, complaints, rounds);
-    backlog.replay(folder);
+    Allowance.current().inRounds(folder::merge, () -> backlog.replay(folder));
     folder.finish();
   }
 
   private HistoryFolder appendChanges(
       TableEdit edit, EndedLoad ended, LoadedRows loaded, long after) {
     HistoryFolder folder = new HistoryFolder(edit, loaded.numbering(), complaints, rounds);
-    ended.backlog().replayAfter(after, folder);
+    Allowance.current().inRounds(folder::flush, () -> ended.backlog().replayAfter(after, folder));
     folder.flush();
     return folder;
   }
