@@ -2,13 +2,14 @@ package io.lakeferry.sink.iceberg;
 
 import io.lakeferry.sink.lake.LakeName;
 import java.math.BigInteger;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -115,15 +116,28 @@ final class Ancestry {
     return oldestRead.snapshot(snapshotId);
   }
 
-  /** Only that snapshot, or a compaction that read it, gives a file its sequence number. */
+  /**
+   * Only a snapshot, or a compaction that read it, gives a file that snapshot's sequence number.
+   * Our upkeep since the progress counts too, as it may have merged all the files of that one.
+   */
   private boolean hasFileOfProgress() {
-    Set<Long> sequences = new HashSet<>();
+    long newest = Math.max(progress, EditLedger.lastRewrite(table.current()));
+    AtomicBoolean found = new AtomicBoolean();
+    Consumer<ContentFile<?>> examine =
+        file -> {
+          long sequence = file.dataSequenceNumber();
+          boolean ours = EditId.of(EditId.fileName(file.location())).isPresent();
+          if (sequence == progress
+              || sequence == newest
+              || (ours && progress < sequence && sequence < newest)) {
+            found.set(true);
+          }
+        };
     Snapshots.forEachFile(
         table,
-        manifest ->
-            manifest.minSequenceNumber() <= progress && progress <= manifest.sequenceNumber(),
-        data -> sequences.add(data.dataSequenceNumber()),
-        deletes -> sequences.add(deletes.dataSequenceNumber()));
-    return sequences.contains(progress);
+        manifest -> manifest.minSequenceNumber() <= newest && progress <= manifest.sequenceNumber(),
+        examine::accept,
+        examine::accept);
+    return found.get();
   }
 }

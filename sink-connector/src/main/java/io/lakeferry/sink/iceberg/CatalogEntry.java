@@ -8,10 +8,13 @@ import io.lakeferry.sink.lake.LakeName;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.Schema;
@@ -19,6 +22,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +47,12 @@ final class CatalogEntry {
   private final InstantSource clock;
   private final boolean takeover;
   private final UnaryOperator<TableMetadata> beforeSwap;
+
+  /**
+   * Loaded tables whose refresh has failed. A Hadoop table then has the new version's number with
+   * the old one's content, and a commit that was begun on it would undo the new version.
+   */
+  private final Set<TableOperations> halfRefreshed = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** Soft, because the histories of all of a worker's tables may not fit into its heap. */
   private SoftReference<@Nullable Held> held = new SoftReference<>(null);
@@ -96,13 +106,18 @@ final class CatalogEntry {
     Optional<TableOperations> found =
         last != null
                 && config.comparesWholeVersions()
-                && catalog.refresh(last.table())
+                && refresh(last.table())
                 && isStillStored(last.table())
             ? Optional.of(last.table())
             : loadAnew();
     found.ifPresent(table -> held = new SoftReference<>(new Held(table, clock.millis(), false)));
     found.ifPresent(table -> saw(table.current(), table.current().metadataFileLocation()));
     return found.map(CatalogEntry::view);
+  }
+
+  private boolean refresh(TableOperations table) {
+    halfRefreshed.add(table);
+    return catalog.refresh(table) && halfRefreshed.remove(table);
   }
 
   /** The file is the one that this version is, or replaces, if no one else has written. */
@@ -169,6 +184,9 @@ final class CatalogEntry {
 
   /** Publishes the staged version in place of the base, which is null for a new table. */
   synchronized void swap(@Nullable TableMetadata base, StagedTable staged) {
+    if (halfRefreshed.contains(staged.real())) {
+      throw new CommitFailedException("Lake table %s has to be loaded anew", name);
+    }
     TableMetadata made = staged.current();
     Map<String, String> stamps = new HashMap<>(Ancestry.stamp(made));
     stamps.putAll((base == null ? new CatalogClaim(id, 0, 0) : CatalogClaim.of(base, id)).stamp());

@@ -145,6 +145,8 @@ final class Cleaner implements AutoCloseable {
   /** The table's lists, whoever wrote them, by their first sequence number. */
   private List<ExpiredListFile> lists(StagedTable table) {
     if (!StoredFiles.canList(table.io())) {
+      // A table that had this name before may live on under another, and still need those files.
+      pending.values().removeIf(list -> !list.isOf(table));
       return pending.values().stream()
           .sorted(Comparator.comparingLong(ExpiredListFile::firstSequence))
           .toList();

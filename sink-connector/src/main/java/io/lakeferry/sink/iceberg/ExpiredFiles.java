@@ -1,6 +1,5 @@
 package io.lakeferry.sink.iceberg;
 
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -86,7 +85,7 @@ final class ExpiredFiles {
     Stream.concat(Stream.of(metadata), copies.stream())
         .flatMap(each -> References.statistics(each, id -> true).stream())
         .forEach(location -> spare.accept(References.Kind.CONTENT, location));
-    needed.walkOlderFiles(stillWaiting(others, newest), newest, spare);
+    walkWaiting(needed, others, newest, spare);
 
     for (Map<String, String> files : unused.values()) {
       for (String location : files.values()) {
@@ -97,18 +96,29 @@ final class ExpiredFiles {
   }
 
   /**
-   * The waiting snapshots that may share files with those up to this sequence number. A file that
-   * leaves the table does not come back, so the first list after that stands for all later ones.
+   * Hands over the files that waiting snapshots may share with those up to this sequence number. A
+   * file that leaves the table does not come back, so a later snapshot of ours stands for all after
+   * it, unless it has lost its own files to a round that was cut short.
    */
-  private List<Snapshot> stillWaiting(List<ExpiredListFile> lists, long sequence) {
-    List<Snapshot> waiting = new ArrayList<>();
+  private void walkWaiting(
+      References needed,
+      List<ExpiredListFile> lists,
+      long sequence,
+      BiConsumer<References.Kind, String> files) {
+    long firstWhole = Long.MAX_VALUE;
     for (ExpiredListFile list : lists) {
+      if (list.firstSequence() > firstWhole) {
+        return;
+      }
       List<Snapshot> snapshots = list.snapshots(io);
-      waiting.addAll(snapshots);
-      if (list.firstSequence() > sequence && !snapshots.isEmpty()) {
-        break;
+      List<Snapshot> damaged = needed.walkOlderFiles(snapshots, sequence, files);
+      for (Snapshot snapshot : snapshots) {
+        if (snapshot.sequenceNumber() > sequence
+            && MirrorProperties.isOurs(snapshot)
+            && !damaged.contains(snapshot)) {
+          firstWhole = Math.min(firstWhole, snapshot.sequenceNumber());
+        }
       }
     }
-    return waiting;
   }
 }

@@ -76,6 +76,10 @@ record ExpiredListFile(String location, long dueAtMs, long firstSequence, long l
     return lists;
   }
 
+  boolean isOf(StagedTable table) {
+    return location.startsWith(folder(table));
+  }
+
   /** Empty if it was cut short, or if another writer has dealt with it. */
   Optional<ExpiredList> read(FileIO io) {
     try (InputStream in = io.newInputFile(location).newStream()) {

@@ -103,8 +103,8 @@ final class Neighbours {
     Map<String, Integer> counts = new HashMap<>();
     for (Head head : newestFirst) {
       if (counts.getOrDefault(head.entryId(), 0) < 2) {
-        TableMetadata copy = TableMetadataParser.read(table.io(), head.location());
-        if (isInUse(table.io(), copy)) {
+        TableMetadata copy = readWhole(table.io(), head.location());
+        if (copy != null && isInUse(table.io(), copy)) {
           counts.merge(head.entryId(), 1, Integer::sum);
           copies.add(copy);
         }
@@ -120,6 +120,18 @@ final class Neighbours {
     }
     warned = !copies.isEmpty();
     return copies;
+  }
+
+  /** Null if the file is cut short after its head, as by a writer that was killed. */
+  private static @Nullable TableMetadata readWhole(FileIO io, String location) {
+    try {
+      return TableMetadataParser.read(io, location);
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof JsonProcessingException || e.getCause() instanceof EOFException) {
+        return null;
+      }
+      throw e;
+    }
   }
 
   /** A commit that is refused leaves its metadata file behind, but takes its snapshot back. */

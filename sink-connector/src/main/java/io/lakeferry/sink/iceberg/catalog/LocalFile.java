@@ -38,7 +38,7 @@ record LocalFile(String location, Path path) implements InputFile, OutputFile {
 
   @Override
   public PositionOutputStream create() {
-    if (exists()) {
+    if (Files.exists(path)) {
       throw new AlreadyExistsException("File already exists: %s", location);
     }
     return createOrOverwrite();
@@ -68,23 +68,41 @@ record LocalFile(String location, Path path) implements InputFile, OutputFile {
     return this;
   }
 
+  /** Throws where it cannot tell, because a file that is missing counts as lost for good. */
   @Override
   public boolean exists() {
-    return Files.exists(path);
+    try {
+      long unused = getLength();
+      return true;
+    } catch (NotFoundException e) {
+      return false;
+    }
   }
 
   @Override
   public long getLength() {
     try {
       return Files.size(path);
-    } catch (IOException e) {
+    } catch (NoSuchFileException e) {
       throw new NotFoundException(e, "Cannot read %s", location);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read %s: %s".formatted(location, e), e);
     }
   }
 
   @Override
   public SeekableInputStream newStream() {
-    return org.apache.iceberg.Files.localInput(path.toFile()).newStream();
+    try {
+      return org.apache.iceberg.Files.localInput(path.toFile()).newStream();
+    } catch (NotFoundException e) {
+      if (Files.notExists(path)) {
+        throw e;
+      }
+      // Java says "not found" for any failure to open, such as too many open files. That must not
+      // be the cause of this one, or callers would take the file for missing.
+      throw new UncheckedIOException(
+          new IOException("Cannot open " + requireNonNull(e.getCause()).getMessage()));
+    }
   }
 
   /** Its {@code forEach} holds one file at a time, as a busy table has a million in a day. */

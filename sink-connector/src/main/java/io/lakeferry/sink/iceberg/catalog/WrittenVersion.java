@@ -2,10 +2,12 @@ package io.lakeferry.sink.iceberg.catalog;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
@@ -46,6 +48,9 @@ public final class WrittenVersion {
     String file = LAST_FILE.get();
     LAST_FILE.remove();
     try {
+      if (base != null) {
+        forgetOldManifests(base);
+      }
       if (table instanceof HadoopTableOperations) {
         handToHadoop(table, next);
       } else if (table instanceof BaseMetastoreTableOperations && file != null) {
@@ -55,6 +60,26 @@ public final class WrittenVersion {
     } catch (ReflectiveOperationException | RuntimeException e) {
       LOG.debug("The metadata of {} will be read again", next.location(), e);
       return Optional.empty();
+    }
+  }
+
+  /**
+   * A snapshot keeps its list of manifests once a commit has built on it. As the snapshots pass
+   * from version to version without being parsed again, all of those lists would stay in memory.
+   */
+  private static void forgetOldManifests(TableMetadata base) throws ReflectiveOperationException {
+    Snapshot head = base.currentSnapshot();
+    if (head == null) {
+      return;
+    }
+    for (String name : List.of("allManifests", "dataManifests", "deleteManifests")) {
+      Field manifests = head.getClass().getDeclaredField(name);
+      manifests.setAccessible(true);
+      for (Snapshot snapshot : base.snapshots()) {
+        if (snapshot.snapshotId() != head.snapshotId()) {
+          manifests.set(snapshot, null);
+        }
+      }
     }
   }
 

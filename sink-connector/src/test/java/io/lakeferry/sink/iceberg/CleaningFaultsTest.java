@@ -1,0 +1,212 @@
+package io.lakeferry.sink.iceberg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakeferry.common.TableException;
+import io.lakeferry.sink.iceberg.catalog.LakeFileIO;
+import io.lakeferry.sink.iceberg.catalog.WrittenVersion;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a crash or a failing storage leaves behind must neither cost files nor stop a table. */
+class CleaningFaultsTest {
+  private IcebergFixture lake;
+  private TableFiles files;
+
+  @BeforeEach
+  void open(@TempDir Path folder) {
+    lake = new IcebergFixture(folder, 2);
+    files = new TableFiles(lake);
+  }
+
+  @AfterEach
+  void close() {
+    lake.close();
+  }
+
+  private TableOperations operations() {
+    return ((BaseTable) lake.iceberg()).operations();
+  }
+
+  private static ExpiredListFile list(StagedTable table, Snapshot snapshot) {
+    return ExpiredListFile.write(
+        table, new ExpiredList(List.of(snapshot), List.of(), Orphans.Mark.START), 0);
+  }
+
+  @Test
+  void aHalfDeletedListDoesNotStandForTheLaterOnes() throws IOException {
+    TendedTable table = new TendedTable(lake, "compaction.mode=off").load(5);
+    table.insert(1);
+    table.insert(1);
+    table.load(1);
+    TableOperations real = operations();
+    List<Snapshot> old = References.bySequence(real.current().snapshots()).subList(0, 3);
+    StagedTable expired =
+        new StagedTable(real, TableMetadata.buildFrom(real.current()).removeSnapshots(old).build());
+    Set<String> ofQuery = files.of(List.of(old.get(2)));
+    Files.delete(MadeUpHistory.path(old.get(1).manifestListLocation()));
+
+    new ExpiredFiles(expired, List.of(), () -> {})
+        .delete(
+            list(expired, old.get(0)),
+            List.of(list(expired, old.get(1)), list(expired, old.get(2))));
+
+    assertThat(files.ofVersions())
+        .containsAll(ofQuery)
+        .doesNotContain(EditId.fileName(old.get(0).manifestListLocation()));
+  }
+
+  @Test
+  void aMetadataFileThatAKilledWriterCutShortIsNoCopyOfTheTable() throws IOException {
+    TendedTable table = new TendedTable(lake, "retention.ms=0", "retention.commits=1").load(5);
+    Path current = MadeUpHistory.path(operations().current().metadataFileLocation());
+    String unclaimed = Files.readString(current).replace(CatalogClaim.PROPERTY, "other");
+    Files.writeString(
+        current.resolveSibling("00001-killed.metadata.json"),
+        unclaimed.substring(0, unclaimed.length() - 20));
+
+    table.load(3);
+
+    assertThat(files.unreferenced()).isEmpty();
+    table.assertRows();
+  }
+
+  @Test
+  void aFileThatCannotBeOpenedJustNowIsNotLost() throws IOException {
+    TendedTable table = new TendedTable(lake).load(5);
+    Path list = MadeUpHistory.path(lake.iceberg().currentSnapshot().manifestListLocation());
+    Path aside = Files.move(list, list.resolveSibling("aside"));
+    // Unlike a missing permission, a link to itself fails for root too.
+    Files.createSymbolicLink(list, list);
+
+    assertThatThrownBy(() -> table.upsert(table.randomRow(1)))
+        .isNotInstanceOf(TableException.class);
+    assertThatThrownBy(() -> new LakeFileIO().newInputFile(list.toString()).newStream())
+        .matches(failure -> !StoredFiles.isMissing(failure));
+
+    Files.delete(list);
+    Files.move(aside, list);
+    table.upsert(table.randomRow(1));
+    table.assertRows();
+  }
+
+  @Test
+  void aCompactedTableOutlastsAnotherEnginesExpiryWhileTheSinkIsAway() {
+    TendedTable table =
+        new TendedTable(lake, "compaction.mode=inline", "compaction.delta.commits=1").load(5);
+    table.insert(5);
+    assertThat(lake.iceberg().currentSnapshot().operation()).isEqualTo("replace");
+    lake.iceberg().newFastAppend().commit();
+    lake.iceberg().newFastAppend().commit();
+    new OtherEngine(lake).expire();
+    for (int version = 0; version < 12; version++) {
+      lake.iceberg().updateProperties().set("n", "" + version).commit();
+    }
+
+    table.delete(1);
+
+    table.assertRows();
+  }
+
+  @Test
+  void aFailedLookAtAHadoopTableLetsNoCommitPassOverAnothers() {
+    AtomicBoolean down = new AtomicBoolean();
+    lake.hadoopCatalog()
+        .watch(
+            (method, location) -> {
+              if (down.get()) {
+                throw new IllegalArgumentException("The storage is down");
+              }
+            });
+    CatalogEntry entry = ((IcebergTable) new TendedTable(lake).load(5).writer()).catalog();
+    StagedTable staged = entry.load().orElseThrow();
+    lake.iceberg().updateProperties().set("theirs", "kept").commit();
+    down.set(true);
+    assertThatThrownBy(entry::reload).hasMessage("The storage is down");
+    down.set(false);
+
+    assertThatThrownBy(() -> entry.swap(staged.current(), staged))
+        .isInstanceOf(CommitFailedException.class);
+    assertThat(lake.iceberg().properties()).containsKey("theirs");
+  }
+
+  @Test
+  void oldSnapshotsDoNotHoldTheirManifestsInMemory() {
+    new TendedTable(lake).load(5).insert(1);
+    TableOperations real = operations();
+    TableMetadata base = real.current();
+    Snapshot old = base.snapshot(base.currentSnapshot().parentId());
+    ManifestFile held = old.dataManifests(real.io()).get(0);
+
+    WrittenVersion.commit(
+        real, base, TableMetadata.buildFrom(base).setProperties(Map.of("n", "1")).build());
+
+    assertThat(old.dataManifests(real.io()).get(0)).isEqualTo(held).isNotSameAs(held);
+  }
+
+  /** A FileIO that cannot list folders. */
+  public static final class UnlistedFileIO implements FileIO {
+    private static final long serialVersionUID = 1L;
+    private final LakeFileIO io = new LakeFileIO();
+
+    @Override
+    public InputFile newInputFile(String location) {
+      return io.newInputFile(location);
+    }
+
+    @Override
+    public OutputFile newOutputFile(String location) {
+      return io.newOutputFile(location);
+    }
+
+    @Override
+    public void deleteFile(String location) {
+      io.deleteFile(location);
+    }
+  }
+
+  @Test
+  void theListsOfARenamedTableAreNotJudgedByItsSuccessor() {
+    HeldExecutor cleaning = lake.holdCleaning();
+    TendedTable table =
+        new TendedTable(
+                lake,
+                "iceberg.catalog.io-impl=" + UnlistedFileIO.class.getName(),
+                "compaction.mode=off",
+                "retention.ms=0",
+                "retention.commits=1")
+            .load(5);
+    table.insert(1);
+    TableIdentifier renamed = TableIdentifier.of("public", "renamed");
+    lake.catalog.renameTable(IcebergFixture.ID, renamed);
+    table.load(3);
+    lake.pass(Duration.ofHours(1));
+
+    cleaning.runAll();
+
+    assertThat(IcebergGenerics.read(lake.catalog.loadTable(renamed)).build()).hasSize(6);
+    table.assertRows();
+  }
+}
