@@ -13,9 +13,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells without a listing whether someone else has changed a table on a file system. A sink writes
- * a new token before each change, under the lock, which fences exactly. Other engines show in the
- * modification times of the table's folder and of its timeline's. Not thread-safe.
+ * Tells without a listing whether someone else has changed a table on a file system. Under the
+ * lock, a sink empties a token before each change and writes a new one after it, which fences
+ * exactly. Other engines show in the modification times of the table's folder and of its
+ * timeline's. Not thread-safe.
  */
 final class ChangeDetector {
   private static final Logger LOG = LoggerFactory.getLogger(ChangeDetector.class);
@@ -44,13 +45,16 @@ final class ChangeDetector {
   /** Until {@link #endChange}, the table counts as changed by someone else at the next check. */
   void beginChange(Path token) throws IOException {
     check(token);
+    // The last change never ended, and may have gone on after a check that saw the same.
+    changed |= read(token).isEmpty();
     seen = List.of();
-    Files.writeString(token, UUID.randomUUID().toString());
+    Files.writeString(token, "");
   }
 
   /** Sets the folders' times back by more than a tick, so that any later change shows. */
   void endChange(Path token) {
     try {
+      Files.writeString(token, UUID.randomUUID().toString());
       FileTime earlier = FileTime.from(Instant.now().minus(MAX_TICK.multipliedBy(2)));
       for (Path folder : folders) {
         Files.setLastModifiedTime(folder, earlier);
@@ -81,7 +85,11 @@ final class ChangeDetector {
       }
       parts.add(modified);
     }
-    parts.add(Files.exists(token) ? Files.readString(token) : "");
+    parts.add(read(token));
     return parts;
+  }
+
+  private static String read(Path token) throws IOException {
+    return Files.exists(token) ? Files.readString(token) : "";
   }
 }
