@@ -43,7 +43,7 @@ final class ExpiredFiles {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int VERSION = 1;
   private static final String SUFFIX = ".json";
-  private static final long PART_MS = Duration.ofMinutes(10).toMillis();
+  static final long PART_MS = Duration.ofMinutes(10).toMillis();
 
   private final TableFolder table;
   private final NavigableSet<String> parts = new TreeSet<>();

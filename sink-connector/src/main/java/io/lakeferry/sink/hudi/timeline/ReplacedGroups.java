@@ -21,9 +21,11 @@ record ReplacedGroups(TableFolder table) {
   /**
    * Gives each replaced group among these files a last version without rows. That is for a query
    * which listed the timeline just before an archiving: Hudi passes over a replace commit that is
-   * gone by the time it is opened.
+   * gone by the time it is opened. It is also all that hides the group once another engine has
+   * archived the timeline.
    *
-   * @return the new files, which wait as long as the others
+   * @return those versions, each timed to go with the part of {@link ExpiredFiles} that follows its
+   *     group's last, since the files of one part are deleted in any order
    */
   Map<DataFile, Instant> markEmpty(Map<DataFile, Instant> waiting, FileGroups groups)
       throws IOException {
@@ -35,9 +37,8 @@ record ReplacedGroups(TableFolder table) {
               replace ->
                   marks.put(
                       DataFile.base(file.partition(), file.fileId(), replace.time()),
-                      replace.completedAt()));
+                      replace.completedAt().plusMillis(ExpiredFiles.PART_MS)));
     }
-    marks.keySet().removeAll(waiting.keySet());
     for (DataFile mark : marks.keySet()) {
       table.publish(mark, EmptyBaseFile.content());
     }

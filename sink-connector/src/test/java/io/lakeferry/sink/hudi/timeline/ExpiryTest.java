@@ -92,6 +92,27 @@ class ExpiryTest {
   }
 
   @Test
+  void aReplacedGroupsEmptyVersionOutlastsItsRows() throws IOException {
+    try (TestTable table = open(FREQUENT, COW)) {
+      Path rows = DataFile.base("", "old", table.load("old")).path(table.folder.root());
+      Path empty = DataFile.base("", "old", table.load("a")).path(table.folder.root());
+      change(table, PAST_THE_CAP);
+      table.timeline.tidy();
+      table.archiveAsAnotherEngine();
+      assertThat(table.actions().commits()).noneMatch(at -> at.kind().equals(Action.REPLACE));
+
+      now = table.timeline.head().committedAt().orElseThrow().plus(DAY).minusSeconds(1000);
+      table.timeline.tidy();
+      assertThat(rows).doesNotExist();
+      assertThat(empty).exists();
+
+      now = now.plus(Duration.ofMinutes(10));
+      table.timeline.tidy();
+      assertThat(empty).doesNotExist();
+    }
+  }
+
+  @Test
   void filesOfADamagedPartOfTheListAreFoundAgain() throws IOException {
     String first;
     try (TestTable table = open(FREQUENT, COW)) {
