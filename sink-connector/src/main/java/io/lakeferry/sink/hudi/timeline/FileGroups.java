@@ -42,9 +42,11 @@ final class FileGroups {
       }
     }
     for (List<DataFile> group : live.values()) {
+      // Another engine's repeated task can leave two files of one instant. Each listing must take
+      // the same one, or the checksum would differ.
       group.stream()
           .filter(file -> !file.log())
-          .max(Comparator.comparing(DataFile::instant))
+          .max(Comparator.comparing(DataFile::instant).thenComparing(DataFile::name))
           .ifPresent(base -> slices.put(base.fileId(), sliceOn(base, group)));
     }
   }
