@@ -164,7 +164,7 @@ final class S3Store implements Store {
       change(
           () -> {
             List<Path> abandoned = staging.abandoned();
-            lake.forEach(abandoned, this::delete);
+            deleteAll(abandoned);
             return abandoned;
           });
       nextSweep = lake.now().plus(SWEEP_EVERY);
@@ -202,7 +202,7 @@ final class S3Store implements Store {
   public boolean changedElsewhere(NavigableSet<String> timeline) throws IOException {
     boolean changed = changedElsewhere;
     changedElsewhere = false;
-    return changed || (!timeline.isEmpty() && changes().all().isEmpty() && !endsWith(timeline));
+    return changed || (changes().all().isEmpty() && !endsWith(timeline));
   }
 
   private boolean endsWith(NavigableSet<String> timeline) throws IOException {
@@ -313,6 +313,12 @@ final class S3Store implements Store {
           .ifPresentOrElse(
               stored -> open.set(file, new Changes.Deleted(stored.tag())), () -> open.forget(file));
     }
+  }
+
+  /** Each takes a request for its tag, and thousands may expire at once while commits wait. */
+  @Override
+  public void deleteAll(List<Path> files) throws IOException {
+    lake.forEach(files, this::delete);
   }
 
   /** Only a new table needs it: any other folder comes with its first file. */

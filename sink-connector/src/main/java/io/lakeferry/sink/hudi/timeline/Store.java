@@ -109,6 +109,13 @@ public interface Store extends AutoCloseable {
 
   void delete(Path file) throws IOException;
 
+  /** Deletes files in any order. */
+  default void deleteAll(List<Path> files) throws IOException {
+    for (Path file : files) {
+      delete(file);
+    }
+  }
+
   /**
    * Removes a folder of the table, and those above it, while they hold only a file of this name.
    */

@@ -131,9 +131,7 @@ record TableFolder(LakeName name, Path root, Store store, ListingCache listing) 
 
   /** Deletes data files for good, and the folders of partitions that have none left. */
   void delete(List<DataFile> files) throws IOException {
-    for (DataFile file : files) {
-      store.delete(file.path(root));
-    }
+    store.deleteAll(files.stream().map(file -> file.path(root)).toList());
     if (!files.isEmpty()) {
       listing.get().ifPresent(names -> names.remove(files));
     }
