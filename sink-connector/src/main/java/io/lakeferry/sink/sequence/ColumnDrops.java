@@ -1,6 +1,5 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.sink.lake.Bookmark;
 import java.util.ArrayList;
@@ -11,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that the source has called dropped, until the table loses them. Each drop is about
- * one load only: a later load may have a column of that name again, which a zombie does not know.
+ * one load or increment only: a later one may have a column of that name again, which a zombie does
+ * not know.
  */
 final class ColumnDrops {
   private final boolean wanted;
@@ -37,12 +37,11 @@ final class ColumnDrops {
   }
 
   void add(Message.Checkpoint checkpoint) {
-    Lineage lineage = checkpoint.lineage();
-    long load = lineage.isIncrement() ? lineage.base() : lineage.load();
+    long load = checkpoint.lineage().load();
     byLoad.computeIfAbsent(load, any -> new ArrayList<>()).addAll(checkpoint.dropped());
   }
 
-  /** The drops for the table that this load has become. Those of earlier loads are forgotten. */
+  /** The drops of the table's newest load or increment. Those of earlier ones are forgotten. */
   List<String> take(long load) {
     if (byLoad.isEmpty()) {
       return List.of();

@@ -313,7 +313,7 @@ public final class Sequencer implements AutoCloseable {
     if (visible == null || troubles.halted()) {
       return;
     }
-    List<String> columns = drops.take(visible.load());
+    List<String> columns = drops.take(visible.newestApplied());
     if (!columns.isEmpty()) {
       cutBatch();
       visible.backlog().dropColumns(columns);

@@ -110,6 +110,19 @@ public abstract class ColumnsContract {
     assertThat(fixture.rows()).containsExactlyInAnyOrder(row(1L, "a", null), row(2L, "b", 7L));
   }
 
+  /** Without column ids, a pass cannot see that a column was dropped and added again before it. */
+  @Test
+  void aZombiesDropDoesNotTakeWhatALaterIncrementBrought() {
+    start(Map.of());
+    deliver(cursor(1, 1, "id", WITH_PIN, List.of()));
+    deliver(cursor(3, 1, "id", WITH_PIN, ROWS));
+
+    deliver(cursor(2, 1, "id", PEOPLE, List.of()));
+    deliver(List.of(drop(new Lineage(0, 1, 2), 2, "pin")));
+
+    assertThat(fixture.rows()).containsExactlyInAnyOrder(row(1L, 11L, "a"), row(2L, 22L, "b"));
+  }
+
   @Test
   void aColumnOfDocumentsTakesItsFieldsAlong() {
     TableSchema documents =
