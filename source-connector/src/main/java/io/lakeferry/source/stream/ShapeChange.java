@@ -114,6 +114,10 @@ public record ShapeChange(Effect effect, String reason) {
    */
   static List<String> unannouncedDrops(Baseline baseline, TableShape after) {
     TableShape before = baseline.shape();
+    if (before.columns().stream().anyMatch(old -> old.column().type().equals(LakeType.FIELDS))) {
+      // A collection's columns come from its hints, and a field is still there without its hint.
+      return List.of();
+    }
     List<String> handlesBefore = before.columns().stream().map(ShapeChange::handle).toList();
     List<String> handlesAfter = after.columns().stream().map(ShapeChange::handle).toList();
     // Ids compare only within one table, and another may have been swapped in under its name.

@@ -11,6 +11,7 @@ import io.lakeferry.source.database.SourceColumn;
 import io.lakeferry.source.database.TableCatalog;
 import io.lakeferry.source.database.TableShape;
 import io.lakeferry.source.database.TableStatus;
+import io.lakeferry.source.mongodb.document.DocumentLayout;
 import io.lakeferry.source.offset.Baseline;
 import io.lakeferry.source.stream.ShapeChange.Effect;
 import java.util.List;
@@ -53,6 +54,15 @@ class ShapeChangeTest {
     TableShape withoutIds = table(HEAP, id, column(0, "price", LakeType.INT, true));
     assertThat(drops(withoutIds, table(HEAP, id))).containsExactly("price");
     assertThat(drops(withoutIds, table(HEAP, id, column(0, "cost", LakeType.INT, true)))).isEmpty();
+  }
+
+  @Test
+  void aFieldThatLosesItsHintIsNotCalledDropped() {
+    TableId collection = new TableId("shop", "films");
+    TableShape hinted =
+        new DocumentLayout(collection, 0, Map.of("rating", LakeType.LONG)).shape("uuid");
+
+    assertThat(drops(hinted, new DocumentLayout(collection, 0, Map.of()).shape("uuid"))).isEmpty();
   }
 
   private static List<String> drops(TableShape before, TableShape after) {
