@@ -62,6 +62,9 @@ class OffsetsTest {
   void offsetsOfVersion1StayReadable() throws IOException {
     store.putAll(OffsetFixtures.ofVersion(1));
     assertReadsTheSamples();
+    assertThat(offsets.baselines(List.of(TABLE)).get(ORDERS).unannounced())
+        .as("a column that was dropped and kept")
+        .isEmpty();
   }
 
   @Test
@@ -72,7 +75,7 @@ class OffsetsTest {
     Baseline baseline = offsets.baselines(List.of(TABLE)).get(ORDERS);
     assertThat(baseline.shape().keyUnproved()).isTrue();
     assertThat(baseline.evidence().fingerprint()).isEqualTo("-77");
-    assertThat(baseline.unannounced()).as("a column that was dropped and kept").isEmpty();
+    assertThat(baseline.unannounced()).containsExactly("gone");
     assertThat(offsets.retiredTopics(List.of("shop_pages_public_old")).values())
         .containsExactly(new TableId("public", "old"));
   }
