@@ -122,6 +122,11 @@ final class SimDatabase implements Database, TableCatalog, ChunkSource, ChangeLo
   }
 
   @Override
+  public boolean hasDuplicateKeys(TableId table, TableShape shape) {
+    return false;
+  }
+
+  @Override
   public Set<String> openWriters(TableId table) {
     sometimesFail();
     return tables.get(table).states.tailMap(visible, false).keySet().stream()

@@ -37,9 +37,7 @@ public interface ChunkSource {
    * Whether two rows have the same key, compared as the lake does: NULL equals NULL, and text has
    * no collation. It is asked only where the shape says that the key is unproved.
    */
-  default boolean hasDuplicateKeys(TableId table, TableShape shape) {
-    throw new IllegalStateException("The key of " + table + " is always unique");
-  }
+  boolean hasDuplicateKeys(TableId table, TableShape shape);
 
   /** Splits the table by its chunk settings, in short queries. */
   ChunkPlan plan(TableId table, TableShape shape);

@@ -52,6 +52,12 @@ public final class MongoChunks implements ChunkSource, PassSource {
     return catalog.size(table).documents();
   }
 
+  /** Every collection has a unique index on _id. */
+  @Override
+  public boolean hasDuplicateKeys(TableId table, TableShape shape) {
+    return false;
+  }
+
   /** None matter: a commit is visible to majority reads by the time that the stream shows it. */
   @Override
   public Set<String> openWriters(TableId table) {
