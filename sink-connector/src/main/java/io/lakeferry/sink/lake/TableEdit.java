@@ -27,9 +27,7 @@ public interface TableEdit extends AutoCloseable {
    * files within {@code erase.within.ms}, and a later column of the same name never shows them. It
    * is the only step of an edit from {@link LakeTable#change}, and clears the note.
    */
-  default void dropColumns(List<String> columns) {
-    throw new UnsupportedOperationException("This edit cannot drop columns");
-  }
+  void dropColumns(List<String> columns);
 
   /** The names of this version's columns, those that the source has dropped among them. */
   List<String> columnNames();
