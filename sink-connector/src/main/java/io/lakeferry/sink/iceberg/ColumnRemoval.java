@@ -42,9 +42,8 @@ record ColumnRemoval(Draft draft, LiveFiles live, NewFiles output) {
 
   /** Many readers cannot open a table that lacks the column of any of its partition specs. */
   private boolean mustStay(NestedField field) {
-    return !draft.shape().within(List.of(Layout.columnName(field))).isNone()
-        || draft.start().current().specs().stream()
-            .anyMatch(spec -> !spec.getFieldsBySourceId(field.fieldId()).isEmpty());
+    String column = Layout.columnName(field);
+    return !draft.shape().within(List.of(column)).isNone() || draft.isInAnySpec(column);
   }
 
   private void rewriteAll(Set<Integer> emptied) {

@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.naming.ReservedNames;
 import io.lakeferry.sink.shape.Shape;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,7 +11,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** How an edit's version differs from the one that it began with. */
@@ -19,11 +22,17 @@ final class Draft {
     /** The table did not exist, and the edit began with metadata that only the catalog has seen. */
     CREATE,
     REPLACE,
-    CHANGE
+    CHANGE;
+
+    /** The schema that such an edit starts from. A new table's has the lake's names already. */
+    Schema schemaOf(TableMetadata start) {
+      return this == CREATE ? start.schema() : RenamedFields.schemaOf(start);
+    }
   }
 
   private final Kind kind;
   private final StagedTable start;
+  private final Schema startSchema;
   private final Map<LiveFile, DataFile> added = new LinkedHashMap<>();
   private final Set<LiveFile> deletedFrom = new LinkedHashSet<>();
   private final Shape shape;
@@ -40,7 +49,8 @@ final class Draft {
     this.planned = start.current();
     this.kind = kind;
     this.start = start;
-    this.layout = kind == Kind.CHANGE ? RenamedFields.rename(layout, start.current()) : layout;
+    this.startSchema = kind.schemaOf(start.current());
+    this.layout = layout;
     this.dropsOldRows = kind != Kind.CHANGE;
     this.note =
         kind == Kind.CHANGE ? start.current().properties().get(MirrorProperties.NOTE) : null;
@@ -52,6 +62,20 @@ final class Draft {
 
   StagedTable start() {
     return start;
+  }
+
+  Schema startSchema() {
+    return startSchema;
+  }
+
+  /** Whether any partition spec of the table has the column, which a reload may have yet to add. */
+  boolean isInAnySpec(String column) {
+    NestedField own = layout.field(column);
+    NestedField field =
+        own == null ? startSchema.asStruct().field(ReservedNames.inLake(column)) : own;
+    return field != null
+        && start.current().specs().stream()
+            .anyMatch(spec -> !spec.getFieldsBySourceId(field.fieldId()).isEmpty());
   }
 
   Layout layout() {

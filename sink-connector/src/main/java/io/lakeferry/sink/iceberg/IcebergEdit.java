@@ -94,7 +94,7 @@ final class IcebergEdit implements TableEdit {
       guard.step(this::writePending);
     }
     TableMetadata start = draft.start().current();
-    draft.setLayout(draft.layout().evolve(start.schema(), schema, table.newFieldIds(start)));
+    draft.setLayout(draft.layout().evolve(draft.startSchema(), schema, table.newFieldIds(start)));
   }
 
   @Override

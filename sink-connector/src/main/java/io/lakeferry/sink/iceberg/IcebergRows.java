@@ -18,9 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -52,12 +50,8 @@ record IcebergRows(IcebergTable table, Draft draft, LiveFiles live, Supplier<Pen
 
   @Override
   public boolean isPartitionedBy(String column) {
-    TableMetadata start = draft.start().current();
-    NestedField known = draft.layout().field(column);
     return draft.shape().partitionBy().stream().anyMatch(by -> by.column().equals(column))
-        || (known != null
-            && start.specs().stream()
-                .anyMatch(spec -> !spec.getFieldsBySourceId(known.fieldId()).isEmpty()));
+        || draft.isInAnySpec(column);
   }
 
   @Override

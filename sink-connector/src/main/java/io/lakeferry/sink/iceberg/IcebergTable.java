@@ -102,8 +102,8 @@ final class IcebergTable implements LakeTable {
     Optional<StagedTable> existing = entry.reload();
     StagedTable start = existing.orElseGet(() -> stage(schema));
     TableMetadata metadata = start.current();
-    Layout layout = Layout.replacing(name, metadata.schema(), schema, newFieldIds(metadata));
     Draft.Kind kind = existing.isPresent() ? Draft.Kind.REPLACE : Draft.Kind.CREATE;
+    Layout layout = Layout.replacing(name, kind.schemaOf(metadata), schema, newFieldIds(metadata));
     return new IcebergEdit(
         this, new Draft(kind, start, layout, shape), new LiveFiles(name, workDir));
   }
@@ -147,7 +147,10 @@ final class IcebergTable implements LakeTable {
 
   /** A draft that builds on this version. */
   Draft draft(StagedTable start) {
-    return new Draft(Draft.Kind.CHANGE, start, Layout.of(name, start.current()), shape);
+    TableMetadata metadata = start.current();
+    Layout layout =
+        new Layout(name, RenamedFields.schemaOf(metadata), MirrorProperties.keyIds(metadata));
+    return new Draft(Draft.Kind.CHANGE, start, layout, shape);
   }
 
   /** Lends out the files of this version with their key index. The work keeps them up to date. */

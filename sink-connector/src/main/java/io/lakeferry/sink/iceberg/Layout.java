@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
   private static final int MOST_BOUNDED_COLUMNS = 3;
 
+  /** With the names that the fields have in this version, even if they are due to be renamed. */
   static Layout of(LakeName table, TableMetadata metadata) {
     return new Layout(table, metadata.schema(), MirrorProperties.keyIds(metadata));
   }
@@ -75,9 +76,7 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
       fields.add(column == null ? field.asOptional() : widened(field, column));
     }
     for (Column column : remaining.values()) {
-      NestedField field = carriedOver(old, column, true, newIds);
-      // The old schema may know one of our fields under this name, from before it was renamed.
-      fields.add(schema.findField(field.fieldId()) == null ? field : added(column, true, newIds));
+      fields.add(carriedOver(old, column, true, newIds));
     }
     return fields.equals(schema.columns()) ? this : build(table, fields, wanted.key());
   }
@@ -161,8 +160,9 @@ record Layout(LakeName table, Schema schema, List<Integer> keyIds) {
   boolean clashesWith(TableMetadata metadata) {
     Set<Integer> used = new HashSet<>();
     metadata.schemas().forEach(past -> used.addAll(past.idToName().keySet()));
+    Schema stored = RenamedFields.schemaOf(metadata);
     for (NestedField ours : schema.columns()) {
-      NestedField theirs = metadata.schema().asStruct().field(ours.fieldId());
+      NestedField theirs = stored.asStruct().field(ours.fieldId());
       boolean carriesOver =
           theirs != null
               && theirs.name().equals(ours.name())

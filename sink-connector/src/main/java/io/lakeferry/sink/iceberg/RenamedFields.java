@@ -30,18 +30,19 @@ public final class RenamedFields {
         .anyMatch(field -> !ReservedNames.inLake(field.name()).equals(field.name()));
   }
 
-  /** Gives the fields that a layout has from this table the names that they should have. */
-  static Layout rename(Layout layout, TableMetadata table) {
+  /** The schema of a stored table, with the names that its fields have or are due to get. */
+  static Schema schemaOf(TableMetadata table) {
+    Schema stored = table.schema();
     if (!areDue(table)) {
-      return layout;
+      return stored;
     }
-    return layout.mapFields(
-        field -> {
-          NestedField stored = table.schema().findField(field.fieldId());
-          return stored == null
-              ? field
-              : NestedField.from(field).withName(ReservedNames.inLake(stored.name())).build();
-        });
+    return new Schema(
+        stored.columns().stream()
+            .map(
+                field ->
+                    NestedField.from(field).withName(ReservedNames.inLake(field.name())).build())
+            .toList(),
+        stored.identifierFieldIds());
   }
 
   /** What a table needs among its properties to go with a schema that follows the rule. */

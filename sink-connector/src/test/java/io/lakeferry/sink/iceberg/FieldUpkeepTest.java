@@ -123,6 +123,45 @@ class FieldUpkeepTest {
         .doesNotContainKey(METRICS + "_pos");
   }
 
+  /** Partition specs know a field by its id, and many readers fail if the schema lacks that. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aReloadThatBeginsBeforeTheRenamingKeepsTheFieldIds(boolean renamedMeanwhile) {
+    LakeTable before = writer(Map.of("partition.by", "b"));
+    lake.load(before, threeColumns("a", "b", "c"), List.<Object[]>of(cells(1L, "x", "y")));
+    before.close();
+    lake.iceberg().updateSchema().renameColumn("b", "_file").renameColumn("c", "_file_").commit();
+
+    LakeTable table = writer(Map.of("partition.by", "_file"));
+    TableSchema source = threeColumns("a", "_file", "_file_");
+    try (TableEdit reload = table.replace(source)) {
+      reload.merge(new TestChanges(source).insert(2L, "X", "Z"));
+      if (renamedMeanwhile) {
+        table.upkeep(table.read());
+      }
+      lake.commit(table, reload);
+    }
+
+    assertThat(lake.iceberg().schema().idToName())
+        .isEqualTo(Map.of(1, "a", 2, "_file_", 3, "_file__"));
+    assertThat(lake.rows()).containsExactly(row(2L, "X", "Z"));
+  }
+
+  /**
+   * A reload of documents asks this before it chooses the type of a field that it has just found.
+   */
+  @Test
+  void aReloadKnowsThatAColumnWhichItLacksSoFarOnceNamedPartitions() {
+    LakeTable before = writer(Map.of("partition.by", "b"));
+    lake.load(before, threeColumns("a", "b", "c"), List.<Object[]>of(cells(1L, "x", "y")));
+    before.close();
+
+    try (TableEdit reload = writer(Map.of()).replace(keyed(required("a", LakeType.LONG)))) {
+      assertThat(reload.rows().isPartitionedBy("b")).isTrue();
+      assertThat(reload.rows().isPartitionedBy("c")).isFalse();
+    }
+  }
+
   private static TableSchema threeColumns(String key, String second, String third) {
     return keyed(
         required(key, LakeType.LONG),
