@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg;
 
+import io.lakeferry.sink.iceberg.catalog.LakeFileIO;
 import java.io.FileNotFoundException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
@@ -11,7 +12,6 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
-import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /** Asks a table's storage what it holds, in one way for every FileIO. */
 final class StoredFiles {
@@ -48,7 +48,7 @@ final class StoredFiles {
       if (cause instanceof NotFoundException
           || cause instanceof FileNotFoundException
           || cause instanceof NoSuchFileException
-          || cause instanceof NoSuchKeyException) {
+          || LakeFileIO.isMissingObject(cause)) {
         return true;
       }
     }
