@@ -169,7 +169,11 @@ final class HudiEdit implements TableEdit {
   @Override
   public EditRows rows() {
     return new HudiRows(
-        () -> layout, groups, () -> guard.step(this::writeSortedLoad), this::replacement);
+        () -> layout,
+        () -> emptied,
+        groups,
+        () -> guard.step(this::writeSortedLoad),
+        this::replacement);
   }
 
   private TableEdit replacement(Layout retyped) {

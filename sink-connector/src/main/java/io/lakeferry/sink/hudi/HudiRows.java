@@ -21,11 +21,13 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Reads a Hudi edit's rows from its file groups and its pending changes.
  *
+ * @param emptied the dropped columns that stay, whose values the files have until the commit
  * @param flush puts the rows that the edit still holds elsewhere into file groups
  * @param replacer begins the {@link #replacement} with a layout
  */
 record HudiRows(
     Supplier<Layout> layout,
+    Supplier<List<String>> emptied,
     FileGroups groups,
     Runnable flush,
     Function<Layout, TableEdit> replacer)
@@ -77,7 +79,7 @@ record HudiRows(
   }
 
   private List<Field> fields(List<Column> columns) {
-    return layout.get().fields(new TableSchema(columns, List.of()));
+    return layout.get().fields(new TableSchema(columns, List.of()), emptied.get());
   }
 
   @Override

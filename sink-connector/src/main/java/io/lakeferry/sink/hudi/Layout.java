@@ -250,16 +250,20 @@ record Layout(
         .toList();
   }
 
+  /** The same, for reading stored rows with NULL in these columns. */
+  List<Field> fields(TableSchema rows, List<String> emptied) {
+    return fields(rows).stream()
+        .map(f -> emptied.contains(f.column().name()) ? new Field(NO_FIELD, f.column()) : f)
+        .toList();
+  }
+
   List<Field> withRowMeta() {
     return withRowMeta(List.of());
   }
 
   /** The same, for reading stored rows with NULL in these columns. */
   List<Field> withRowMeta(List<String> emptied) {
-    Stream<Field> own =
-        fields().stream()
-            .map(f -> emptied.contains(f.column().name()) ? new Field(NO_FIELD, f.column()) : f);
-    return Stream.concat(META.stream().limit(ROW_META), own).toList();
+    return Stream.concat(META.stream().limit(ROW_META), fields(schema, emptied).stream()).toList();
   }
 
   List<Field> withMeta() {

@@ -18,10 +18,12 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,6 +53,24 @@ class HudiColumnsTest {
       assertThat(lake.rows()).containsExactlyInAnyOrder(row(1L), row(2L));
       assertThat(lake.metaColumn("_hoodie_commit_time"))
           .containsExactlyInAnyOrderElementsOf(commitTimes);
+    }
+  }
+
+  /** A table of documents may be copied from these rows, in the very commit of the drop. */
+  @Test
+  void theRowsOfAnEditLackTheValuesOfAColumnThatItEmptied(@TempDir Path folder) {
+    TableSchema schema = keyed(required("id", LakeType.LONG), optional("pin", LakeType.LONG));
+    try (HudiFixture lake = new HudiFixture(folder, Map.of("cluster.by", "pin"))) {
+      LakeTable table = lake.table();
+      lake.load(table, schema, List.<Object[]>of(cells(1L, 11L)));
+      List<Object[]> rows = new ArrayList<>();
+
+      try (TableEdit edit = table.change()) {
+        edit.dropColumns(List.of("pin"));
+        edit.rows().read(schema.columns(), cells -> rows.add(cells.readRow(schema)));
+      }
+
+      assertThat(rows).containsExactly(cells(1L, null));
     }
   }
 
