@@ -18,8 +18,11 @@ import java.util.TreeSet;
  *
  * @param schema holds every row so far, so that a restart judges later records alike
  * @param largeColumns those that have had values which PostgreSQL may leave out of an update
+ * @param openUpdates each partition's first offset of a MongoDB update that had no document, and
+ *     whose delete has yet to follow
  */
-public record TopicProgress(TableSchema schema, Set<String> largeColumns, Reading reading) {
+public record TopicProgress(
+    TableSchema schema, Set<String> largeColumns, Map<Integer, Long> openUpdates, Reading reading) {
   /**
    * How far the topic has been read.
    *
@@ -65,6 +68,7 @@ public record TopicProgress(TableSchema schema, Set<String> largeColumns, Readin
 
   public TopicProgress {
     largeColumns = Set.copyOf(largeColumns);
+    openUpdates = Map.copyOf(openUpdates);
   }
 
   public Map<Integer, Mark> partitions() {
@@ -76,6 +80,8 @@ public record TopicProgress(TableSchema schema, Set<String> largeColumns, Readin
     schema.columns().forEach(column -> columns.put(column.name(), column.type().toString()));
     schema.key().forEach(json.putArray("key")::add);
     new TreeSet<>(largeColumns).forEach(json.putArray("largeColumns")::add);
+    ObjectNode open = json.putObject("openUpdates");
+    new TreeMap<>(openUpdates).forEach((partition, at) -> open.put(partition.toString(), at));
     ObjectNode marks = json.putObject("partitions");
     new TreeMap<>(partitions())
         .forEach((partition, mark) -> write(mark, marks.putObject(partition.toString())));
@@ -103,6 +109,10 @@ public record TopicProgress(TableSchema schema, Set<String> largeColumns, Readin
     }
     Set<String> large = new TreeSet<>();
     json.path("largeColumns").forEach(name -> large.add(name.asText()));
+    Map<Integer, Long> open = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> partition : json.path("openUpdates").properties()) {
+      open.put(Integer.valueOf(partition.getKey()), partition.getValue().asLong());
+    }
     Map<Integer, Mark> marks = new TreeMap<>();
     for (Map.Entry<String, JsonNode> partition : json.required("partitions").properties()) {
       marks.put(Integer.valueOf(partition.getKey()), readMark(partition.getValue(), version));
@@ -114,6 +124,7 @@ public record TopicProgress(TableSchema schema, Set<String> largeColumns, Readin
     return new TopicProgress(
         new TableSchema(columns, key),
         large,
+        open,
         new Reading(marks, json.path("partitionCount").asInt(), senders, untraced));
   }
 

@@ -78,7 +78,20 @@ final class MissingDocuments {
     return partition.open.isEmpty() ? null : partition.open.values().iterator().next();
   }
 
-  /** A commit would move past an update that may be lost, and a restart would forget it. */
+  /** For each partition that has any, the offset of its oldest update whose delete is due. */
+  Map<Integer, Long> openUpdates() {
+    Map<Integer, Long> offsets = new HashMap<>();
+    partitions.forEach(
+        (number, partition) -> {
+          Update oldest = oldest(partition);
+          if (oldest != null) {
+            offsets.put(number, oldest.offset);
+          }
+        });
+    return offsets;
+  }
+
+  /** Until a lookup has worked, an open update is more likely lost than followed by a delete. */
   boolean holdBackCommits() {
     return loss != null || !suspects.isEmpty();
   }

@@ -68,6 +68,9 @@ final class RecordPass implements Lanes.Output {
   /** The partitions whose last stored record has yet to be seen again. */
   private final Map<Integer, Mark> unconfirmed;
 
+  /** Where those of them are read from that have updates whose delete was still due. */
+  private final Map<Integer, Long> rereadFrom;
+
   /** For each commit that is under way, when its oldest change was made. */
   private final Deque<Long> committingSince = new ArrayDeque<>();
 
@@ -117,6 +120,8 @@ final class RecordPass implements Lanes.Output {
     Reading reading = name.readingIn(found);
     this.unconfirmed = new HashMap<>(reading.partitions());
     unconfirmed.values().removeIf(mark -> !mark.hasRecord());
+    this.rereadFrom = new HashMap<>(records.map(TopicProgress::openUpdates).orElse(Map.of()));
+    rereadFrom.keySet().retainAll(unconfirmed.keySet());
     this.lanes = new Lanes(context, name, bounds, reading, this);
     this.gaps =
         new GapChecks(
@@ -131,9 +136,9 @@ final class RecordPass implements Lanes.Output {
     this.batch = newBatch(stored.map(progress -> progress.cursor().last()).orElse(0L));
     for (int partition : bounds.partitions()) {
       Mark mark = unconfirmed.get(partition);
-      context
-          .partitions()
-          .seek(new TopicPartition(name.topic(), partition), mark == null ? 0 : mark.offset());
+      long last = mark == null ? 0 : mark.offset();
+      long first = Math.min(last, rereadFrom.getOrDefault(partition, last));
+      context.partitions().seek(new TopicPartition(name.topic(), partition), first);
     }
   }
 
@@ -173,6 +178,10 @@ final class RecordPass implements Lanes.Output {
     }
     int partition = record.originalKafkaPartition();
     Event event = reader.read(record);
+    if (isReread(partition, record.originalKafkaOffset())) {
+      return;
+    }
+    rereadFrom.remove(partition);
     Mark last = unconfirmed.remove(partition);
     if (last == null || isNew(event, partition, last)) {
       gaps.see(partition, record.originalKafkaOffset());
@@ -182,6 +191,14 @@ final class RecordPass implements Lanes.Output {
     if (batch.bytes() >= batchMaxBytes) {
       cutBatch();
     }
+  }
+
+  /** Whether the table has the record, which only the reader needs to see again. */
+  private boolean isReread(int partition, long offset) {
+    Long first = rereadFrom.get(partition);
+    return first != null
+        && offset >= first
+        && offset < requireNonNull(unconfirmed.get(partition)).offset();
   }
 
   private boolean isNew(Event first, int partition, Mark last) {
@@ -353,6 +370,8 @@ final class RecordPass implements Lanes.Output {
     batch = newBatch(count);
     committingSince.add(Objects.requireNonNullElse(full.oldestChange(), context.clock().millis()));
     schedule.batchCut();
+    Map<Integer, Long> openUpdates = new HashMap<>(reader.missingDocuments().openUpdates());
+    openUpdates.putAll(rereadFrom);
     writer.commit(
         full,
         new Progress(
@@ -362,7 +381,7 @@ final class RecordPass implements Lanes.Output {
             new Bookmark(0, 0),
             strategy,
             Numbering.START,
-            new TopicProgress(full.schema(), reader.largeColumns(), lanes.settled())));
+            new TopicProgress(full.schema(), reader.largeColumns(), openUpdates, lanes.settled())));
   }
 
   private boolean congested() {

@@ -329,7 +329,7 @@ public abstract class NumbersContract {
             pages.resume(),
             pages.strategy(),
             pages.numbering(),
-            new TopicProgress(changes.schema(), Set.of(), TopicProgress.Reading.START)));
+            new TopicProgress(changes.schema(), Set.of(), Map.of(), TopicProgress.Reading.START)));
   }
 
   @Test

@@ -46,6 +46,7 @@ class ProgressTest {
     assertRecordsReadable(
         "/progress-v1-records.json",
         Set.of(),
+        Map.of(),
         new Reading(Map.of(2, new Mark(11, 1700, List.of(log))), 0, List.of(), true));
   }
 
@@ -55,6 +56,7 @@ class ProgressTest {
     assertRecordsReadable(
         "/progress-v2-records.json",
         Set.of("price"),
+        Map.of(1, 9L),
         new Reading(
             Map.of(0, Mark.before(5), 1, new Mark(11, 1700, List.of(log))),
             2,
@@ -62,7 +64,8 @@ class ProgressTest {
             false));
   }
 
-  private void assertRecordsReadable(String file, Set<String> largeColumns, Reading reading)
+  private void assertRecordsReadable(
+      String file, Set<String> largeColumns, Map<Integer, Long> openUpdates, Reading reading)
       throws IOException {
     TableSchema schema =
         new TableSchema(
@@ -79,7 +82,7 @@ class ProgressTest {
             new Bookmark(0, 0),
             Strategy.MERGE,
             Numbering.START,
-            new TopicProgress(schema, largeColumns, reading)));
+            new TopicProgress(schema, largeColumns, openUpdates, reading)));
   }
 
   private void assertReadable(String file, Progress expected) throws IOException {

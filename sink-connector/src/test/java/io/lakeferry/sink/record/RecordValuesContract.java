@@ -338,4 +338,24 @@ public abstract class RecordValuesContract {
     run();
     assertThat(lake.rows()).hasSize(2);
   }
+
+  @Test
+  void aRestartRemembersAMissingDocumentUntilItsDeleteComes() {
+    document("r", 1, "{\"n\": 1}", 0);
+    document("u", 1, null, 1);
+    document("u", 2, "{\"n\": 2}", 2);
+    run();
+    run();
+    document("u", 3, "{\"n\": 3}", 3);
+    sink.catchUp();
+    run();
+    sink.letPass(MissingDocuments.TIMEOUT_MS);
+    assertThatThrownBy(sink::catchUp).hasMessageContainingAll("offset 1", "capture.mode");
+    document("d", 1, null, 4);
+    run();
+    run();
+    sink.letPass(MissingDocuments.TIMEOUT_MS);
+    sink.catchUp();
+    assertThat(lake.rows()).extracting(row -> row.get(0)).containsExactlyInAnyOrder("2", "3");
+  }
 }
