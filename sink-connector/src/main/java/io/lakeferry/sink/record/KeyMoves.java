@@ -3,6 +3,7 @@ package io.lakeferry.sink.record;
 import io.lakeferry.sink.record.RowRecord.Op;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the delete and the create that Debezium sends for a change of a row's key. */
@@ -14,6 +15,10 @@ final class KeyMoves {
 
   static boolean isHalf(RowRecord row) {
     return row.op() != Op.READ && row.op() != Op.UPDATE && otherKey(row) != null;
+  }
+
+  static boolean hasOldKey(SinkRecord record) {
+    return RowRecord.header(record, OLD_KEY) != null;
   }
 
   /** The key that a half gives the row. */

@@ -2,6 +2,7 @@ package io.lakeferry.sink.record;
 
 import io.lakeferry.sink.lake.TopicProgress.Mark;
 import java.util.List;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's events that have yet to be passed on, and how far the others have come. */
@@ -27,7 +28,10 @@ final class Lane {
   private boolean anyTaken;
   private long takenOffset;
   private long takenTimestamp;
-  private boolean afterDelete;
+
+  /** The last record, if that was a delete. */
+  private @Nullable SinkRecord lastDelete;
+
   private boolean anyGap;
 
   Lane(int partition, @Nullable Mark stored, int partitions) {
@@ -46,18 +50,16 @@ final class Lane {
   }
 
   void resumeAfter(Event last) {
-    afterDelete = last.deletes();
+    lastDelete = last.deletes() ? last.record() : null;
   }
 
   /** Whether the table has had what this says. */
   boolean repeats(Arrival next) {
     if (next.event().content() instanceof Event.Tombstone) {
       // Debezium's tombstone says nothing new unless compaction has removed its delete.
-      return afterDelete
-          || (!anyGap
-              && !next.afterGap()
-              && !cursors.isEmpty()
-              && Provenance.runOf(next.event().record()) != 0);
+      SinkRecord record = next.event().record();
+      return (lastDelete != null && Digests.of(lastDelete.key()) == Digests.of(record.key()))
+          || (!anyGap && !next.afterGap() && cursors.knowsRun(Provenance.runOf(record)));
     }
     Provenance from = next.from();
     LogEntry entry = next.entry();
@@ -75,7 +77,7 @@ final class Lane {
     queue.remove();
     anyTaken = true;
     anyGap |= next.afterGap();
-    afterDelete = next.event().deletes();
+    lastDelete = next.event().deletes() ? next.event().record() : null;
     takenOffset = next.offset();
     takenTimestamp = next.timestamp();
     Provenance from = next.from();

@@ -92,7 +92,7 @@ final class LogCursor {
     if (isRetry(from, entry)) {
       return true;
     }
-    boolean begins = beginsAgain(from) || mayBeginAgain(from, entry);
+    boolean begins = beginsAgain(from) || (order == 0 && entry.distinct());
     boolean repeat;
     if (order < 0) {
       repeat = isSurelyEarlier(entry) || begins || repeated != NOT_REPLAYING;
@@ -113,21 +113,20 @@ final class LogCursor {
 
   /** A producer that retries a batch writes the very same envelopes again. */
   private boolean isRetry(Provenance from, LogEntry entry) {
-    return from.run() == run
-        && (from.sentAt() < sentAt
-            || (from.sentAt() == sentAt
-                && from.timedExactly()
-                && digests.contains(entry.digest())));
+    if (from.run() != run || from.sentAt() > sentAt) {
+      return false;
+    }
+    boolean seen = digests.contains(entry.digest());
+    if (from.sentAt() == sentAt) {
+      return seen && from.timedExactly();
+    }
+    // A clock that is set back makes new changes look as old, so the time alone is not enough.
+    boolean forgotten = count > digests.size() && (lastRow < 0 || entry.row() <= lastRow);
+    return seen || forgotten || isPast(entry);
   }
 
   private boolean beginsAgain(Provenance from) {
     return from.run() != run || (run == 0 && from.sentAt() - sentAt >= RESTART_NANOS);
-  }
-
-  /** With nothing else to go by, equal changes at one position are one, outside a COPY. */
-  private static boolean mayBeginAgain(Provenance from, LogEntry entry) {
-    return entry.distinct()
-        || (from.run() == 0 && !from.timedExactly() && entry.dialect() != Dialect.POSTGRES);
   }
 
   /** For a change at the position reached, in a replay or in what may be the start of one. */

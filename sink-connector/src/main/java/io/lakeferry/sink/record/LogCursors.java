@@ -26,8 +26,9 @@ final class LogCursors {
     return cursors.stream().map(LogCursor::mark).toList();
   }
 
-  boolean isEmpty() {
-    return cursors.isEmpty();
+  /** Whether a run with this id has sent envelopes to the partition. */
+  boolean knowsRun(int run) {
+    return run != 0 && cursors.stream().anyMatch(cursor -> cursor.run() == run);
   }
 
   boolean isPast(LogEntry entry) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *     may log GTIDs out of order, and MongoDB's seconds are not quite those that it orders by.
  * @param row its number among the rows of a binlog event, or -1
  * @param digest tells it from other changes at the same position
- * @param distinct whether none of those can have the same digest
+ * @param distinct whether it has that position to itself, or shares it only in a key change
  */
 record LogEntry(
     Dialect dialect,
@@ -53,7 +53,8 @@ record LogEntry(
       return null;
     }
     Object op = value.get("op");
-    boolean distinct = record.key() != null || !"c".equals(op);
+    // A key does not tell a COPY's rows apart, since message.key.columns need not be unique.
+    boolean distinct = !"c".equals(op) || KeyMoves.hasOldKey(record);
     return new LogEntry(
         Dialect.POSTGRES,
         sender,

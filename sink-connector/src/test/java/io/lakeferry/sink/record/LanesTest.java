@@ -133,4 +133,25 @@ class LanesTest extends TopicFixture {
     }
     assertThat(kept).isEqualTo(dropped).isBetween(1L, count / 20);
   }
+
+  @Test
+  void aTombstoneRepeatsOnlyTheDeleteOfItsOwnKey() {
+    put(0, 1, "a");
+    put(0, 2, "a");
+    put(0, 3, "a");
+    sink.send(Map.of("id", 1L), Map.of("id", 1L, "__deleted", "true"));
+    sink.send(Map.of("id", 2L), null);
+    sink.start(Map.of(), 0);
+    sink.catchUp();
+    assertHolds(3);
+  }
+
+  @Test
+  void tombstonesDeleteOnceATransformPutsThemInPlaceOfEnvelopes() {
+    DebeziumRun run = DebeziumRun.first(Log.POSTGRES, "shop", true, true);
+    send(0, run.change("c", 10, 0, 1), run.change("c", 11, 0, 2), run.restarted().tombstone(1));
+    sink.start(Map.of(), 0);
+    sink.catchUp();
+    assertHolds(2);
+  }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakeferry.sink.record.DebeziumRun.Log;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -129,5 +130,36 @@ class LogCursorsTest {
       cursors.advance(from, from.entry());
     }
     assertThat(cursors.marks()).hasSize(4);
+  }
+
+  /** Makes a record as from a Debezium that is too old to state nanoseconds. */
+  private static SinkRecord withoutNanos(SinkRecord record) {
+    ((Map<?, ?>) record.value()).remove("ts_ns");
+    return record;
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL_GTID", "MONGODB"})
+  void rowsOfOneStatementAreKeptThoughTheirKeysOrDigestsAreEqual(Log log) {
+    DebeziumRun run = DebeziumRun.first(log, "shop", true, false);
+    // These numbers have one hash code.
+    assertThat(List.of(0L, (1L << 32) + 1, 0L))
+        .allMatch(n -> isNew(withoutNanos(run.change("c", 10, 0, n))));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL_GTID", "MONGODB"})
+  void roughPositionsThatFallWithoutARestartAreNoRepeats(Log log) {
+    DebeziumRun run = DebeziumRun.first(log, "shop", true, false);
+    assertThat(List.of(12, 11)).allMatch(n -> isNew(withoutNanos(run.change("c", n, 0, n, 1000))));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aClockThatIsSetBackAmidAStatementLosesNoRow(Log log) {
+    DebeziumRun run = DebeziumRun.first(log, "shop", true, true).restarted();
+    assertThat(isNew(run.change("c", 10, 0, 1))).isTrue();
+    run.nanos().addAndGet(-1_000_000_000L);
+    assertThat(isNew(run.change("c", 10, 1, 2))).isTrue();
   }
 }
