@@ -18,6 +18,17 @@ record Arrival(Event event, @Nullable Provenance from, @Nullable LogEntry entry,
     return Event.timestampOf(event.record());
   }
 
+  /** A poll's records reach Kafka within one millisecond, so Debezium's own time breaks ties. */
+  boolean isOlderThan(Arrival other) {
+    return timestamp() == other.timestamp()
+        ? sentAt() < other.sentAt()
+        : timestamp() < other.timestamp();
+  }
+
+  private long sentAt() {
+    return from == null ? 0 : from.sentAt();
+  }
+
   boolean isBefore(Arrival other) {
     return entry != null && entry.isBefore(other.entry);
   }

@@ -83,7 +83,7 @@ final class PartitionOrder {
     if (beforeFirstRecords || !atTurningPoint.isEmpty()) {
       for (Lane other : lanes.values()) {
         // A lane that holds half a key change may be waiting for this very event.
-        if (other.held == null && mayHaveOlder(other, next.timestamp())) {
+        if (other.held == null && mayHaveOlder(other, next)) {
           return false;
         }
       }
@@ -125,16 +125,16 @@ final class PartitionOrder {
     return ends.getOrDefault(lane.partition, 0L) - lane.nextOffset;
   }
 
-  private boolean mayHaveOlder(Lane lane, long timestamp) {
+  private boolean mayHaveOlder(Lane lane, Arrival next) {
     Arrival first = lane.queue.peek();
     if (first != null) {
-      return first.timestamp() < timestamp;
+      return first.isOlderThan(next);
     }
     long missing = missing(lane);
     long timeout =
         missing == 1 && brokers.readsCommitted() ? MARKER_TIMEOUT_MS : SILENCE_TIMEOUT_MS;
     return missing > 0
-        && lane.lastTimestamp < timestamp
+        && lane.lastTimestamp < next.timestamp()
         && clock.millis() - Math.max(hopefulAt, lane.heardAt) < timeout;
   }
 

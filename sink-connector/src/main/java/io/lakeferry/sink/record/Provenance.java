@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param sentAt when that run made the envelope, in nanoseconds
  * @param timedExactly whether no other envelope has that time
  * @param snapshot equal for the rows of one snapshot, and 0 for others
+ * @param unique whether no later initial snapshot can have the same {@code snapshot}
  * @param table the source table of a snapshot's row
  * @param opensTable whether that row is marked as its table's first
  * @param entry present for a change whose place in the log is known
@@ -24,6 +25,7 @@ record Provenance(
     boolean timedExactly,
     Kind kind,
     int snapshot,
+    boolean unique,
     int table,
     boolean opensTable,
     @Nullable LogEntry entry) {
@@ -59,12 +61,16 @@ record Provenance(
     long sentAt = nanos != 0 ? nanos : TimeUnit.MILLISECONDS.toNanos(sentAtMs(record, value));
     if (!"r".equals(op)) {
       LogEntry entry = LogEntry.of(record, value, dialect, sender);
-      return new Provenance(sender, run, sentAt, nanos != 0, Kind.CHANGE, 0, 0, false, entry);
+      return new Provenance(
+          sender, run, sentAt, nanos != 0, Kind.CHANGE, 0, false, 0, false, entry);
     }
     String marker = String.valueOf(source.get("snapshot"));
     if (marker.equals("incremental")) {
-      return new Provenance(sender, run, sentAt, nanos != 0, Kind.INCREMENTAL, 0, 0, false, null);
+      return new Provenance(
+          sender, run, sentAt, nanos != 0, Kind.INCREMENTAL, 0, false, 0, false, null);
     }
+    // Except on a standby, each of PostgreSQL's initial snapshots has a transaction of its own.
+    boolean unique = dialect == Dialect.POSTGRES && LogEntry.number(source, "txId") > 0;
     return new Provenance(
         sender,
         run,
@@ -72,7 +78,12 @@ record Provenance(
         nanos != 0,
         kindOfSnapshot(source, dialect),
         Digests.of(
-            run, source.get("lsn"), source.get("txId"), source.get("file"), source.get("pos")),
+            unique ? 0 : run,
+            source.get("lsn"),
+            source.get("txId"),
+            source.get("file"),
+            source.get("pos")),
+        unique,
         Digests.of(source.get("db"), source.get("schema"), source.get("table")),
         marker.startsWith("first"),
         null);

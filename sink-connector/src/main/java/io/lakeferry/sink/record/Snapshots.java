@@ -109,9 +109,11 @@ final class Snapshots {
     if (overtaken && known != null && known.snapshot() == 0) {
       return Effect.APPLY;
     }
-    // A run takes its initial snapshot before it sends anything else.
+    // A run takes its initial snapshot before it sends anything else. Until it has streamed a
+    // commit, a blocking one looks initial, but still names the transaction of the real one.
     boolean blocking =
         from.kind() == Kind.BLOCKING
+            || (known != null && from.unique() && from.snapshot() == known.snapshot())
             || (known != null && from.run() != 0 && from.run() == known.run() && !overtaken);
     if (blocking && keyed) {
       return Effect.APPLY;
@@ -137,6 +139,7 @@ final class Snapshots {
     }
     // Without a run's id, two snapshots of an idle database look alike but for these signs.
     return from.snapshot() != known.snapshot()
+        || from.run() != known.run()
         || (known.changedAt() != 0 && (onePartition || from.sentAt() > known.changedAt()))
         || (onePartition && from.opensTable() && from.table() == known.firstTable());
   }

@@ -47,6 +47,11 @@ record DebeziumRun(Log log, String name, String id, boolean keyed, AtomicLong na
     return read(source(position, false), "true", n);
   }
 
+  /** Such a row that is marked as the snapshot's first. */
+  SinkRecord opening(long position, long n) {
+    return read(source(position, false), "first", n);
+  }
+
   SinkRecord blocking(long position, long n) {
     return read(source(position, true), "true", n);
   }

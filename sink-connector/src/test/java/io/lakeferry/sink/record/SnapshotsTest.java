@@ -156,4 +156,32 @@ class SnapshotsTest extends TopicFixture {
     sink.catchUp();
     assertHolds(4);
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aBlockingOneBeforeAnyCommitWasStreamedRemovesNoRow(boolean withId) {
+    DebeziumRun run = DebeziumRun.first(Log.POSTGRES, "shop", true, withId);
+    send(0, run.initial(10, 1), run.initial(10, 2));
+    // It has nothing but the initial one's offset to describe its rows with.
+    send(0, run.restarted().opening(10, 3));
+    sink.start(Map.of(), 0);
+    sink.catchUp();
+    assertHolds(1, 2, 3);
+  }
+
+  @Test
+  void aChangeThatKafkaGotInTheSameMillisecondComesAfterIt() {
+    DebeziumRun run = DebeziumRun.first(Log.POSTGRES, "shop", true, true);
+    send(0, run.initial(10, 1));
+    send(1, run.initial(10, 2));
+    sink.start(Map.of(), 0, 1);
+    sink.catchUp();
+    DebeziumRun second = run.restarted();
+    send(1, second.initial(20, 2));
+    sink.letPass(-1);
+    send(0, second.change("c", 21, 0, 3));
+    sink.start(Map.of(), 0, 1);
+    sink.catchUp();
+    assertHolds(2, 3);
+  }
 }
