@@ -116,6 +116,9 @@ class DebeziumOrderIT {
       }
       assertThat(topic(mongo, "appended")).hasSizeGreaterThanOrEqualTo(12);
 
+      for (Pipeline pipeline : List.of(mySql, mariaDb)) {
+        pipeline.sink("repeated.snapshot", "replace").startSink();
+      }
       for (Pipeline pipeline : relational) {
         pipeline.connect().stop(pipeline.sourceName());
         pipeline.execute("DELETE FROM keyed WHERE n > 1", "DELETE FROM keyless WHERE n > 1");

@@ -105,7 +105,8 @@ record Provenance(
       return sequence.startsWith("[null") ? Kind.INITIAL : Kind.BLOCKING;
     }
     if (dialect == Dialect.MYSQL && source.get("server_id") instanceof Number server) {
-      return server.longValue() == 0 ? Kind.INITIAL : Kind.BLOCKING;
+      // With snapshot.max.threads above 1, a blocking snapshot's extra threads lose the server id.
+      return server.longValue() == 0 ? Kind.UNCLEAR : Kind.BLOCKING;
     }
     return Kind.UNCLEAR;
   }

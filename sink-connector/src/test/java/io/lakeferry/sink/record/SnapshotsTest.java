@@ -30,7 +30,7 @@ class SnapshotsTest extends TopicFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"POSTGRES, true, true", "POSTGRES, false, false", "BINLOG, false, true"})
+  @CsvSource({"POSTGRES, true, true", "POSTGRES, false, false"})
   void anInitialOneReplacesTheRowsEvenIfItAndTheSinkStartAgain(
       Log log, boolean keyed, boolean withId) {
     DebeziumRun second = mirrorRows1And2(log, keyed, withId).restarted();
@@ -103,9 +103,10 @@ class SnapshotsTest extends TopicFixture {
     assertHolds(1, 2, 3);
   }
 
-  @Test
-  void mongoDbsDoNotShowWhetherTheyAreWhole() {
-    send(0, mirrorRows1And2(Log.MONGODB, true, true).restarted().initial(20, 3));
+  @ParameterizedTest
+  @CsvSource({"MONGODB, true", "MYSQL_GTID, true", "BINLOG, false"})
+  void thoseOfOtherDatabasesDoNotShowWhetherTheyAreWhole(Log log, boolean keyed) {
+    send(0, mirrorRows1And2(log, keyed, true).restarted().initial(20, 3));
     assertStops("repeated.snapshot=replace");
     assertHolds(1, 2);
     sink.start(REPLACE, 0);
