@@ -171,8 +171,7 @@ class ChangesIT {
     pipeline
         .sink("loader.file.size", 500)
         .sink("compaction.delta.commits", 2)
-        .sink("retention.ms", 0)
-        .sink("retention.commits", 20)
+        .sink("retention.ms", 60_000)
         .sink("erase.within.ms", 4000)
         .start();
     try (Traffic traffic = Items.churn(pipeline.database(), rows)) {

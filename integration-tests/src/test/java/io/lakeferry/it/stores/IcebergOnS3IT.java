@@ -71,7 +71,8 @@ class IcebergOnS3IT {
   @Test
   void aMirrorOutlastsAnOutageAndIsKeptTidy() throws SQLException {
     pipeline.sink("compaction.delta.commits", 2).sink("retention.commits", 3);
-    pipeline.sink("retention.ms", 0).sink("erase.within.ms", 1000).start();
+    // Under so short a deadline for erasing, only retention.ms keeps a running query's files.
+    pipeline.sink("retention.ms", 8000).sink("erase.within.ms", 1000).start();
     awaitEqual("t", "keyless");
     String loaded = dataFiles().get(0);
 
