@@ -161,6 +161,7 @@ final class DocumentEdit implements TableEdit {
 
   private boolean hasRecordLeftovers(Progress progress) {
     return progress.records() != null
+        && progress.records().schemaless()
         && !columns.hasDocuments()
         && progress
             .records()

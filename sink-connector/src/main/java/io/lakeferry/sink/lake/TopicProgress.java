@@ -17,12 +17,18 @@ import java.util.TreeSet;
  * How much a table has of a topic that holds no pages.
  *
  * @param schema holds every row so far, so that a restart judges later records alike
+ * @param schemaless whether rows have come without a schema, so that a column {@code _rest} is the
+ *     sink's and not the source's
  * @param largeColumns those that have had values which PostgreSQL may leave out of an update
  * @param openUpdates each partition's first offset of a MongoDB update that had no document, and
  *     whose delete has yet to follow
  */
 public record TopicProgress(
-    TableSchema schema, Set<String> largeColumns, Map<Integer, Long> openUpdates, Reading reading) {
+    TableSchema schema,
+    boolean schemaless,
+    Set<String> largeColumns,
+    Map<Integer, Long> openUpdates,
+    Reading reading) {
   /**
    * How far the topic has been read.
    *
@@ -79,6 +85,7 @@ public record TopicProgress(
     ObjectNode columns = json.putObject("columns");
     schema.columns().forEach(column -> columns.put(column.name(), column.type().toString()));
     schema.key().forEach(json.putArray("key")::add);
+    json.put("schemaless", schemaless);
     new TreeSet<>(largeColumns).forEach(json.putArray("largeColumns")::add);
     ObjectNode open = json.putObject("openUpdates");
     new TreeMap<>(openUpdates).forEach((partition, at) -> open.put(partition.toString(), at));
@@ -123,6 +130,7 @@ public record TopicProgress(
     boolean untraced = version == 1 || json.required("untraced").asBoolean();
     return new TopicProgress(
         new TableSchema(columns, key),
+        json.path("schemaless").asBoolean(),
         large,
         open,
         new Reading(marks, json.path("partitionCount").asInt(), senders, untraced));

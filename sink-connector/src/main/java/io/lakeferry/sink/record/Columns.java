@@ -31,8 +31,10 @@ final class Columns {
 
   private @Nullable TableSchema schema;
   private final Map<String, LakeType> types = new HashMap<>();
+  private boolean schemaless;
 
-  Columns(@Nullable TableSchema stored) {
+  Columns(@Nullable TableSchema stored, boolean schemaless) {
+    this.schemaless = schemaless;
     if (stored != null) {
       adopt(stored);
     }
@@ -41,6 +43,11 @@ final class Columns {
   /** Null before the first row. */
   @Nullable TableSchema schema() {
     return schema;
+  }
+
+  /** Whether the table has taken a row without a schema. */
+  boolean isSchemaless() {
+    return schemaless;
   }
 
   private void adopt(TableSchema next) {
@@ -63,6 +70,7 @@ final class Columns {
           "it leaves out a large value, and has no key by which to find that",
           "Set primary.key, and " + Refusals.REBUILD);
     }
+    schemaless |= put.loose() != null;
     @Nullable Object[] oldKey = before == null ? null : identity(now, before);
     if (oldKey != null && (now.keyless() || !Arrays.deepEquals(oldKey, identity(now, after)))) {
       return new Change.Update(oldKey, row, null);

@@ -116,7 +116,7 @@ final class RecordPass implements Lanes.Output {
     Set<String> largeColumns = records.map(TopicProgress::largeColumns).orElse(Set.of());
     this.reader = new EventReader(reads, schema, largeColumns, context.clock());
     this.acceptsNulls = reads.accepts(Ambiguity.NULLS);
-    this.columns = new Columns(schema);
+    this.columns = new Columns(schema, records.filter(TopicProgress::schemaless).isPresent());
     Reading reading = name.readingIn(found);
     this.unconfirmed = new HashMap<>(reading.partitions());
     unconfirmed.values().removeIf(mark -> !mark.hasRecord());
@@ -381,7 +381,12 @@ final class RecordPass implements Lanes.Output {
             new Bookmark(0, 0),
             strategy,
             Numbering.START,
-            new TopicProgress(full.schema(), reader.largeColumns(), openUpdates, lanes.settled())));
+            new TopicProgress(
+                full.schema(),
+                columns.isSchemaless(),
+                reader.largeColumns(),
+                openUpdates,
+                lanes.settled())));
   }
 
   private boolean congested() {

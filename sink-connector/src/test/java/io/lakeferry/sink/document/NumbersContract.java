@@ -329,7 +329,8 @@ public abstract class NumbersContract {
             pages.resume(),
             pages.strategy(),
             pages.numbering(),
-            new TopicProgress(changes.schema(), Set.of(), Map.of(), TopicProgress.Reading.START)));
+            new TopicProgress(
+                changes.schema(), true, Set.of(), Map.of(), TopicProgress.Reading.START)));
   }
 
   @Test

@@ -45,6 +45,7 @@ class ProgressTest {
             LogMark.ANY_POSTGRES, 0, 0, 1600, new Position(70, 80, 0), 0, -1, -1, List.of());
     assertRecordsReadable(
         "/progress-v1-records.json",
+        false,
         Set.of(),
         Map.of(),
         new Reading(Map.of(2, new Mark(11, 1700, List.of(log))), 0, List.of(), true));
@@ -55,6 +56,7 @@ class ProgressTest {
     LogMark log = new LogMark(1, 2, 3, 4, new Position(5, 6, 7), 8, 9, 10, List.of(11, -12));
     assertRecordsReadable(
         "/progress-v2-records.json",
+        true,
         Set.of("price"),
         Map.of(1, 9L),
         new Reading(
@@ -65,7 +67,11 @@ class ProgressTest {
   }
 
   private void assertRecordsReadable(
-      String file, Set<String> largeColumns, Map<Integer, Long> openUpdates, Reading reading)
+      String file,
+      boolean schemaless,
+      Set<String> largeColumns,
+      Map<Integer, Long> openUpdates,
+      Reading reading)
       throws IOException {
     TableSchema schema =
         new TableSchema(
@@ -82,7 +88,7 @@ class ProgressTest {
             new Bookmark(0, 0),
             Strategy.MERGE,
             Numbering.START,
-            new TopicProgress(schema, largeColumns, openUpdates, reading)));
+            new TopicProgress(schema, schemaless, largeColumns, openUpdates, reading)));
   }
 
   private void assertReadable(String file, Progress expected) throws IOException {

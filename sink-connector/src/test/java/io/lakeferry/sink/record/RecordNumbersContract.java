@@ -9,6 +9,9 @@ import io.lakeferry.sink.lake.LakeFixture;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,6 +51,23 @@ public abstract class RecordNumbersContract {
 
     assertThat(cellsOf("rating")).containsExactlyInAnyOrder(4.0, 4.5, 5.0, 0.25);
     assertThat(cellsOf("_rest")).containsOnlyNulls();
+  }
+
+  @Test
+  void aColumnThatTheSourceCallsRestIsLeftAsItIs() {
+    Schema schema =
+        SchemaBuilder.struct()
+            .field("id", Schema.INT64_SCHEMA)
+            .field("n", Schema.OPTIONAL_INT64_SCHEMA)
+            .field("_rest", Schema.OPTIONAL_STRING_SCHEMA)
+            .build();
+    sink.start(Map.of("primary.key", "id"), 0);
+    sink.send(null, new Struct(schema).put("id", 1L).put("n", 4L));
+    sink.send(null, new Struct(schema).put("id", 2L).put("_rest", "{\"n\":4.5}"));
+    sink.catchUp();
+
+    assertThat(lake.rows())
+        .containsExactlyInAnyOrder(row(1L, 4L, null), row(2L, null, "{\"n\":4.5}"));
   }
 
   private List<Object> cellsOf(String name) {
