@@ -64,12 +64,7 @@ final class RecordPass implements Lanes.Output {
   private final boolean acceptsNulls;
   private final WriteSchedule schedule;
   private final long batchMaxBytes;
-
-  /** The partitions whose last stored record has yet to be seen again. */
-  private final Map<Integer, Mark> unconfirmed;
-
-  /** Where those of them are read from that have updates whose delete was still due. */
-  private final Map<Integer, Long> rereadFrom;
+  private final Resumption resumption;
 
   /** For each commit that is under way, when its oldest change was made. */
   private final Deque<Long> committingSince = new ArrayDeque<>();
@@ -118,10 +113,8 @@ final class RecordPass implements Lanes.Output {
     this.acceptsNulls = reads.accepts(Ambiguity.NULLS);
     this.columns = new Columns(schema, records.filter(TopicProgress::schemaless).isPresent());
     Reading reading = name.readingIn(found);
-    this.unconfirmed = new HashMap<>(reading.partitions());
-    unconfirmed.values().removeIf(mark -> !mark.hasRecord());
-    this.rereadFrom = new HashMap<>(records.map(TopicProgress::openUpdates).orElse(Map.of()));
-    rereadFrom.keySet().retainAll(unconfirmed.keySet());
+    this.resumption =
+        new Resumption(reading, records.map(TopicProgress::openUpdates).orElse(Map.of()));
     this.lanes = new Lanes(context, name, bounds, reading, this);
     this.gaps =
         new GapChecks(
@@ -135,10 +128,9 @@ final class RecordPass implements Lanes.Output {
     this.batchMaxBytes = settings.batchMaxBytes();
     this.batch = newBatch(stored.map(progress -> progress.cursor().last()).orElse(0L));
     for (int partition : bounds.partitions()) {
-      Mark mark = unconfirmed.get(partition);
-      long last = mark == null ? 0 : mark.offset();
-      long first = Math.min(last, rereadFrom.getOrDefault(partition, last));
-      context.partitions().seek(new TopicPartition(name.topic(), partition), first);
+      context
+          .partitions()
+          .seek(new TopicPartition(name.topic(), partition), resumption.firstOffset(partition));
     }
   }
 
@@ -178,37 +170,19 @@ final class RecordPass implements Lanes.Output {
     }
     int partition = record.originalKafkaPartition();
     Event event = reader.read(record);
-    if (isReread(partition, record.originalKafkaOffset())) {
-      return;
-    }
-    rereadFrom.remove(partition);
-    Mark last = unconfirmed.remove(partition);
-    if (last == null || isNew(event, partition, last)) {
-      gaps.see(partition, record.originalKafkaOffset());
-      lanes.add(partition, event);
-      unsavedSince = unsavedSince == null ? Long.valueOf(context.clock().millis()) : unsavedSince;
+    switch (resumption.see(record)) {
+      case STORED -> {}
+      case LAST_STORED -> lanes.resumeAfter(partition, event);
+      case OF_ANOTHER_TOPIC -> trouble = refusals.otherTopic(partition);
+      case NEW -> {
+        gaps.see(partition, record.originalKafkaOffset());
+        lanes.add(partition, event);
+        unsavedSince = unsavedSince == null ? Long.valueOf(context.clock().millis()) : unsavedSince;
+      }
     }
     if (batch.bytes() >= batchMaxBytes) {
       cutBatch();
     }
-  }
-
-  /** Whether the table has the record, which only the reader needs to see again. */
-  private boolean isReread(int partition, long offset) {
-    Long first = rereadFrom.get(partition);
-    return first != null
-        && offset >= first
-        && offset < requireNonNull(unconfirmed.get(partition)).offset();
-  }
-
-  private boolean isNew(Event first, int partition, Mark last) {
-    long offset = first.record().originalKafkaOffset();
-    if (offset == last.offset() && Event.timestampOf(first.record()) == last.timestamp()) {
-      lanes.resumeAfter(partition, first);
-    } else if (offset <= last.offset()) {
-      trouble = refusals.otherTopic(partition);
-    }
-    return offset > last.offset();
   }
 
   @Override
@@ -371,7 +345,7 @@ final class RecordPass implements Lanes.Output {
     committingSince.add(Objects.requireNonNullElse(full.oldestChange(), context.clock().millis()));
     schedule.batchCut();
     Map<Integer, Long> openUpdates = new HashMap<>(reader.missingDocuments().openUpdates());
-    openUpdates.putAll(rereadFrom);
+    openUpdates.putAll(resumption.openUpdates());
     writer.commit(
         full,
         new Progress(
