@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
@@ -39,6 +40,8 @@ public final class SharedS3 {
               .endpointOverride(server.endpoint())
               .region(Region.of(REGION))
               .forcePathStyle(true)
+              // SeaweedFS now and then refuses a correct checksum that trails the body.
+              .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
               .credentialsProvider(
                   StaticCredentialsProvider.create(
                       AwsBasicCredentials.create(server.accessKey(), server.secretKey())))
