@@ -2,6 +2,7 @@ package io.lakeferry.it.life;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.it.Items;
 import io.lakeferry.it.Pipeline;
@@ -53,12 +54,11 @@ class ReloadIT {
   @Test
   void aRefreshReloadsOneTableOnceWhileEveryTableKeepsFlowing() throws SQLException {
     pipeline.execute(
-        "CREATE TABLE a (id int PRIMARY KEY, gone int)",
+        "CREATE TABLE a (id int PRIMARY KEY)",
         "CREATE TABLE b (id int PRIMARY KEY)",
-        "INSERT INTO a VALUES (1, 1)");
+        "INSERT INTO a VALUES (1), (2)");
     pipeline.start().awaitLakeEqualsSource("a");
-    pipeline.execute("ALTER TABLE a DROP gone", "INSERT INTO a VALUES (2)");
-    pipeline.awaitLakeEqualsSource("a");
+    Lineage firstLoad = lineage("a");
 
     // A load waits for this transaction, which holds it open for as long as the test likes.
     try (Connection open = pipeline.database().connect()) {
@@ -69,11 +69,10 @@ class ReloadIT {
       pipeline.execute("INSERT INTO a VALUES (4)", "INSERT INTO b VALUES (1)");
       pipeline.awaitLakeEqualsSource("a");
       pipeline.awaitLakeEqualsSource("b");
-      assertThat(pipeline.lake().table("a").schema().findField("gone")).isNotNull();
+      assertThat(lineage("a")).isEqualTo(firstLoad);
       open.commit();
     }
-    pipeline.await(
-        "the rebuilt schema", () -> pipeline.lake().table("a").schema().findField("gone") == null);
+    pipeline.await("the reload's commit", () -> !lineage("a").equals(firstLoad));
 
     pipeline.connect().stop(pipeline.sourceName());
     pipeline.connect().resume(pipeline.sourceName());
@@ -176,5 +175,9 @@ class ReloadIT {
 
     pipeline.awaitLakeEqualsSource("t");
     assertThat(pipeline.loads("t")).isZero();
+  }
+
+  private Lineage lineage(String table) {
+    return pipeline.lake().progress(table).orElseThrow().cursor().lineage();
   }
 }

@@ -157,7 +157,11 @@ class VerifyIT {
       assertThat(verify(pipeline, "--connect", url(pipeline)).exitsWith(ExitCode.FAILURE).text())
           .contains("3 undecided", "The pipeline does not run");
       assertThat(verify(pipeline, "--at-rest").exitsWith(ExitCode.FINDING).text().lines().skip(1))
-          .containsExactly("  altered  _id=d  in fresh", "  missing  _id=e", "  extra    _id=b");
+          .containsExactly(
+              "  altered  _id=d  in fresh",
+              "  missing  _id=e",
+              "  extra    _id=b",
+              "  values in _rest instead of their column: age 1");
       verify(pipeline, "--table", "nobody").exitsWith(ExitCode.USAGE);
     }
   }
