@@ -22,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
@@ -121,7 +122,16 @@ public final class ReplicaSet implements AutoCloseable {
             .append("singleBatch", true)
             .append("readConcern", new Document("level", "linearizable"))
             .append("maxTimeMS", PATIENCE_SECONDS * 1000);
-    return run("admin", read).getTimestamp("operationTime").getValue();
+    return operationTime(run("admin", read));
+  }
+
+  /** A server tells no times until it has loaded the keys that sign them, soon after its start. */
+  static long operationTime(BsonDocument reply) {
+    if (!reply.containsKey("operationTime")) {
+      throw new UnavailableException(
+          "MongoDB has just started, and does not tell its cluster time yet.");
+    }
+    return reply.getTimestamp("operationTime").getValue();
   }
 
   /** A read concern that sees everything up to a cluster time, and nothing that can roll back. */
