@@ -39,11 +39,6 @@ record Committer(
       create(write, stamp, now);
       return;
     }
-    if (write.replacesAll()) {
-      for (Action compaction : now.actions().pendingCompactions()) {
-        new Rollback(table, times).undo(compaction);
-      }
-    }
     Action action = action(write);
     try {
       publish(table, action, write, stamp, now);
@@ -95,7 +90,32 @@ record Committer(
     for (Action pending : due) {
       rollback.undo(pending);
     }
-    return due.isEmpty() ? now : reader.read();
+    now = due.isEmpty() ? now : reader.read();
+    // A query that has seen a pending compaction goes on to read its plan, so that is never
+    // deleted.
+    for (Compaction compaction : now.overtakenCompactions()) {
+      LOG.info(
+          "{}: compaction {} ends without files, as its own were replaced",
+          table,
+          compaction.instant());
+      finish(compaction, List.of(), schemaBefore(compaction, now), now);
+      now = reader.read();
+    }
+    return now;
+  }
+
+  /** Time travel to a compaction takes its schema, which a reload may have changed since. */
+  private String schemaBefore(Compaction compaction, Snapshot now) throws IOException {
+    List<Action> commits = now.actions().commits();
+    for (int i = commits.size() - 1; i >= 0; i--) {
+      if (commits.get(i).time().compareTo(compaction.instant()) < 0) {
+        Optional<Stamp> stamp = reader.outcome(commits.get(i)).stamp();
+        if (stamp.isPresent()) {
+          return stamp.get().schema();
+        }
+      }
+    }
+    return now.stamp().orElseThrow().schema();
   }
 
   private void create(Write write, Stamp stamp, Snapshot now) throws IOException {
@@ -198,10 +218,13 @@ record Committer(
       return;
     }
     now = recover(now);
-    if (!now.compactions().contains(compaction)) {
-      return;
+    if (now.compactions().contains(compaction)) {
+      finish(compaction, files, now.stamp().orElseThrow().schema(), now);
     }
-    String schema = now.stamp().orElseThrow().schema();
+  }
+
+  private void finish(Compaction compaction, List<StagedFile> files, String schema, Snapshot now)
+      throws IOException {
     HoodieCommitMetadata metadata =
         CommitMetadata.ofCompaction(files, schema, now.groups(), table.store());
     // An earlier try may have moved some of its files in.

@@ -36,7 +36,7 @@ final class CompactionPlans {
         .build();
   }
 
-  /** Empty if the plan has just been withdrawn. */
+  /** Empty if another engine has just withdrawn the plan. */
   static Optional<Compaction> read(TableFolder table, Action pending) throws IOException {
     byte[] content;
     try {

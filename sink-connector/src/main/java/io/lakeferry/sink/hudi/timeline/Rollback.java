@@ -22,17 +22,12 @@ record Rollback(TableFolder table, InstantTimes times) {
   private static final Logger LOG = LoggerFactory.getLogger(Rollback.class);
   private static final Duration OTHERS_PRESUMED_DEAD = Duration.ofDays(1);
 
-  /** The writes of dead writers, and the compactions that can no longer run. */
+  /** The writes of dead writers. */
   List<Action> due(Snapshot now) throws IOException {
     List<Action> due = new ArrayList<>();
     for (Action pending : now.actions().pendingWrites()) {
       if (pending.isCommit() && isAbandoned(pending)) {
         due.add(pending);
-      }
-    }
-    for (Compaction compaction : now.compactions()) {
-      if (!now.canRun(compaction)) {
-        due.add(Action.pending(compaction.instant(), Action.COMPACTION));
       }
     }
     return due;

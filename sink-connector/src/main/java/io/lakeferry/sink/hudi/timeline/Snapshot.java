@@ -41,8 +41,18 @@ record Snapshot(
         .collect(Collectors.toUnmodifiableSet());
   }
 
+  /**
+   * The pending compactions that can no longer run. A disturbed table has none until its reload,
+   * since their ending would note its files as sound.
+   */
+  List<Compaction> overtakenCompactions() {
+    return ours.isEmpty() || disturbed()
+        ? List.of()
+        : compactions.stream().filter(compaction -> !canRun(compaction)).toList();
+  }
+
   /** Whether every slice that a compaction reads is still the current one. */
-  boolean canRun(Compaction compaction) {
+  private boolean canRun(Compaction compaction) {
     return compaction.slices().stream()
         .allMatch(
             planned ->

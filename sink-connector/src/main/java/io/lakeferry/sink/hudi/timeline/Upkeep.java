@@ -52,6 +52,7 @@ final class Upkeep {
         || !now.actions().pendingCleans().isEmpty()
         || !now.groups().strays().isEmpty()
         || !now.actions().leftovers().isEmpty()
+        || !now.overtakenCompactions().isEmpty()
         || !new Rollback(table, times).due(now).isEmpty();
   }
 

@@ -13,6 +13,7 @@ import java.util.Map;
 import org.apache.hudi.avro.model.HoodieCompactionOperation;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.util.CompactionUtils;
 import org.junit.jupiter.api.AfterEach;
@@ -215,7 +216,7 @@ class CommitTest {
   }
 
   @Test
-  void replacementWithdrawsAPendingCompaction() throws Exception {
+  void replacementEndsAPendingCompactionWithoutFiles() throws Exception {
     table.load("a");
     table.change("+a");
     Compaction plan = table.timeline.planCompaction().orElseThrow();
@@ -226,5 +227,38 @@ class CommitTest {
     assertThat(table.actions().pendingWrites()).isEmpty();
     assertThat(table.dataInstants()).doesNotContain(plan.instant());
     assertThat(table.timeline.planCompaction()).isEmpty();
+    table.assertHudiAgrees();
+  }
+
+  @Test
+  void aQueryThatSawAPendingCompactionOutlivesAReplacement() throws Exception {
+    table.load("a");
+    table.change("+a");
+    Compaction plan = table.timeline.planCompaction().orElseThrow();
+    HoodieTableMetaClient query = table.meta();
+    query.getActiveTimeline();
+
+    String other = TestTable.SCHEMA.replace("long", "string");
+    Write load = table.write(true, "b");
+    table.commit(
+        new Write(
+            load.instant(),
+            true,
+            load.files(),
+            other,
+            List.of("id"),
+            "",
+            List.of(),
+            Arrangement.NONE));
+    assertThat(table.timeline.planCompaction()).isEmpty();
+
+    assertThat(CompactionUtils.getAllPendingCompactionPlans(query)).hasSize(1);
+    assertThat(table.actions().pendingWrites()).isEmpty();
+    TableSchemaResolver schemas = new TableSchemaResolver(table.meta());
+    assertThat(schemas.getTableSchema(false).toString()).isEqualTo(other);
+    assertThat(schemas.getTableSchema(plan.instant()).toString()).contains("\"long\"");
+    table.change("+b");
+    assertThat(table.position()).isEqualTo(4);
+    table.assertHudiAgrees();
   }
 }
