@@ -52,7 +52,7 @@ final class NewSnapshots {
       update = overwrite();
     }
     update.set(MirrorProperties.PROGRESS, MirrorProperties.summary(next.toJson()));
-    update.commit();
+    ManifestPool.commit(update);
   }
 
   private void collectRemovals(boolean everyDeleteFile) {
@@ -84,7 +84,7 @@ final class NewSnapshots {
     if (progress != null) {
       rewrite.set(MirrorProperties.PROGRESS, MirrorProperties.summary(progress));
     }
-    rewrite.commit();
+    ManifestPool.commit(rewrite);
   }
 
   private AppendFiles append() {

@@ -33,7 +33,7 @@ record UpkeepCommit(LakeName name, CatalogEntry entry, EditLedger ledger, TableS
   static void commitWithProgress(SnapshotUpdate<?> update, StagedTable staged) {
     String progress = staged.current().property(MirrorProperties.PROGRESS, "");
     update.set(MirrorProperties.PROGRESS, MirrorProperties.summary(progress));
-    update.commit();
+    ManifestPool.commit(update);
   }
 
   /**

@@ -10,10 +10,11 @@ import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** The default FileIO, which first shows a test each request that an object store would get. */
-public final class WatchedFileIO implements SupportsPrefixOperations {
+public final class WatchedFileIO implements SupportsPrefixOperations, SupportsBulkOperations {
   private static final long serialVersionUID = 1L;
   private static final int PAGE = 1000;
   private static final Map<String, Watcher> WATCHERS = new ConcurrentHashMap<>();
@@ -94,6 +95,11 @@ public final class WatchedFileIO implements SupportsPrefixOperations {
   public void deleteFile(String location) {
     watcher.request("DELETE", location);
     io.deleteFile(location);
+  }
+
+  @Override
+  public void deleteFiles(Iterable<String> locations) {
+    locations.forEach(this::deleteFile);
   }
 
   @Override
