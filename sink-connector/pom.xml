@@ -257,7 +257,8 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <argLine>${test.jvm} -Xmx1g</argLine>
+              <!-- The bucket in memory holds a day of files, some 800 MB. -->
+              <argLine>${test.jvm} -Xmx2g</argLine>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
               <systemPropertyVariables>

@@ -64,6 +64,9 @@ final class PostgresSubject extends Subject {
     assertThat(pipeline.tables().query("SELECT DISTINCT gone FROM public.slim"))
         .contains(List.of("old"));
     boolean hudi = pipeline.tables() instanceof HudiTables;
+    pipeline.await(
+        "the idle table's upkeep to rename its column",
+        () -> hudi || pipeline.lake().table("marks").schema().findField("_deleted_") != null);
     assertThat(
             pipeline
                 .tables()
