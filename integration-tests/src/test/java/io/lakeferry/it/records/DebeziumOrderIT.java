@@ -144,7 +144,7 @@ class DebeziumOrderIT {
     try (Pipeline pipeline = postgres(cluster)) {
       pipeline.execute(
           "CREATE TABLE keyed (n int PRIMARY KEY)",
-          "INSERT INTO keyed SELECT generate_series(1, 5000)",
+          "INSERT INTO keyed SELECT generate_series(1, 200000)",
           "CREATE TABLE signals (id text PRIMARY KEY, type text, data text)");
       // A queue this short lets through only a few rows for each poll.
       pipeline
@@ -154,7 +154,7 @@ class DebeziumOrderIT {
           .start();
       pipeline.await("a part of the rows", () -> LakeValues.of(pipeline, "keyed").size() > 5);
       pipeline.connect().stop(pipeline.sourceName());
-      assertThat(topic(pipeline, "keyed")).hasSizeLessThan(5000);
+      assertThat(topic(pipeline, "keyed")).hasSizeLessThan(200_000);
       pipeline.execute("DELETE FROM keyed", "INSERT INTO keyed VALUES (-3), (-2), (-1)");
       pipeline.source("max.batch.size", null).source("max.queue.size", null).startSource();
       pipeline.connect().resume(pipeline.sourceName());
