@@ -55,6 +55,12 @@
       <artifactId>connect-json</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- The tests read our pages with Parquet's own decoder. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-column</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -33,6 +33,9 @@ final class SourceThreads implements AutoCloseable {
   /** Connect gives all the tasks that it stops five seconds together. */
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
 
+  /** The driver has this long to release the log, before its connections are closed under it. */
+  private static final Duration RELEASE_TIMEOUT = Duration.ofMillis(750);
+
   private final Database database;
   private final ExecutorService driver;
   private final ExecutorService control;
@@ -138,8 +141,9 @@ final class SourceThreads implements AutoCloseable {
     control.shutdownNow();
     readers.shutdownNow();
     driver.shutdown();
+    boolean unused = Threads.awaitEnd(driver, RELEASE_TIMEOUT);
     database.close();
-    if (!Threads.awaitEnd(driver, STOP_TIMEOUT)) {
+    if (!Threads.awaitEnd(driver, STOP_TIMEOUT.minus(RELEASE_TIMEOUT))) {
       driver.shutdownNow();
     }
   }

@@ -6,6 +6,8 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.PayloadCutter;
 import io.lakeferry.sink.partition.Partitioning;
 import io.lakeferry.sink.settings.SinkSettings;
 import io.lakeferry.source.settings.SourceSettings;
@@ -42,9 +44,15 @@ final class LoadEstimate {
     this.table = table;
     this.lakeRowBytes = sample.lakeRowBytes();
     SourceSettings source = config.sourceSettings();
-    long fitting = fitting(source.pageSize(table), sample.pageLimit(), sample.rowBytes());
+    long fitting =
+        fitting(source.pageSize(table), PayloadCutter.PIECE_BYTES, sample.compressedRowBytes());
     long pageRows = Math.min(fitting, divideUp(rows, chunks.size()));
-    long pageBytes = Math.max(Math.round(pageRows * sample.rowBytes()), sample.largestRow());
+    long groupBytes =
+        Math.min(
+            PayloadCutter.MAX_GROUP_BYTES,
+            Math.round(divideUp(rows, chunks.size()) * sample.compressedRowBytes()));
+    long batchBytes = Math.min(Payload.MAX_BYTES, Math.round(pageRows * sample.rowBytes()));
+    long readerBytes = groupBytes + COPIES_OF_A_PAGE * Math.max(batchBytes, sample.largestRow());
     long partitions = sample.partitions(rows);
     long fileRows = fitting(sink.fileMaxRows(table), sink.fileTargetBytes(table), lakeRowBytes);
     long fewestFiles = partitions * divideUp(divideUp(rows, partitions), fileRows);
@@ -61,7 +69,7 @@ final class LoadEstimate {
             rows,
             Math.round(sample.rowBytes()),
             pageRows,
-            pageBytes * COPIES_OF_A_PAGE * Math.min(chunks.size(), source.extractParallelism()),
+            readerBytes * Math.min(chunks.size(), source.extractParallelism()),
             topicBytes(
                 rows * sample.compressedRowBytes(),
                 Math.max(chunks.size(), divideUp(rows, fitting))),

@@ -31,28 +31,31 @@ final class SampleStatistics {
   private long bytes;
   private long largestRow;
   private long pageBytes;
-  private int pageLimit = Payload.MAX_BYTES;
 
   SampleStatistics(
       TableId table, List<ColumnBatch> batches, int pageSize, List<PartitionBy> partitionBy) {
     this.partitionBy = partitionBy;
     this.partitions = new PartitionEstimator(partitionBy.size());
     for (ColumnBatch batch : batches) {
-      PayloadCutter pages = new PayloadCutter(table, batch.schema(), pageSize, this::count);
-      for (int row = 0; row < batch.size(); row++) {
-        partitions.add(readRow(batch, row), row < batch.size() / 2);
-        pages.batch().appendValues(batch, row);
-        pages.endRow();
-        largestRow = Math.max(largestRow, BatchCells.rowSize(batch, row));
+      try (PayloadCutter pages =
+          new PayloadCutter(
+              table, batch.schema(), pageSize, Payload.Layout.ROW_GROUP, this::count, () -> {})) {
+        for (int row = 0; row < batch.size(); row++) {
+          partitions.add(readRow(batch, row), row < batch.size() / 2);
+          pages.batch().appendValues(batch, row);
+          pages.endRow();
+          long size = BatchCells.rowSize(batch, row);
+          bytes += size;
+          largestRow = Math.max(largestRow, size);
+        }
+        count(pages.take());
       }
-      count(pages.take());
-      pageLimit = Math.max(pageLimit, pages.maxBytes());
     }
   }
 
   private void count(Payload page) {
     rows += page.count();
-    bytes += page.size();
+
     pageBytes += page.compressed().length;
   }
 
@@ -103,11 +106,6 @@ final class SampleStatistics {
 
   long largestRow() {
     return largestRow;
-  }
-
-  /** The bytes of rows at which their pages are cut. */
-  int pageLimit() {
-    return pageLimit;
   }
 
   double rowBytes() {

@@ -1,5 +1,6 @@
 package io.lakeferry.common.batch;
 
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import java.util.List;
 import java.util.stream.Stream;
@@ -72,6 +73,30 @@ public final class ColumnBatch {
   /** Counts the row whose values have been appended to the vectors. */
   public void endRow() {
     size++;
+  }
+
+  /** Does the same for several rows. */
+  public void endRows(int count) {
+    size += count;
+  }
+
+  /** See {@link ColumnVector#variableBytes}. */
+  public long variableBytes() {
+    long bytes = 0;
+    for (ColumnVector column : columns) {
+      bytes += column.variableBytes();
+    }
+    return bytes;
+  }
+
+  /** The number of vectors that have a slot for each row, with those of its documents' fields. */
+  public int vectorCount() {
+    int count = columns.length;
+    for (ColumnVector column : columns) {
+      count +=
+          column.type().kind() == LakeType.Kind.FIELDS ? column.fields().withVectors().size() : 0;
+    }
+    return count;
   }
 
   /** Copies a row of a batch with the same types into the vectors, without ending the row. */

@@ -117,14 +117,38 @@ public final class ColumnVector {
     return row < size && states[row] == VALUE;
   }
 
-  /** The first row from this one on that has no value, or the limit if that comes sooner. */
-  public int endOfValues(int from, int limit) {
-    int end = Math.min(limit, size);
-    int row = from;
-    while (row < end && states[row] == VALUE) {
-      row++;
+  /** How many of these rows have a value. */
+  public int countValues(int from, int to) {
+    int count = 0;
+    for (int row = from, end = Math.min(to, size); row < end; row++) {
+      count += states[row] & VALUE;
     }
-    return row;
+    return count;
+  }
+
+  /**
+   * Copies the numbers of those of these rows that have one, and returns where they end. The target
+   * needs room for all the rows.
+   */
+  public int copyNumbers(int from, int to, long[] target, int at) {
+    int next = at;
+    for (int row = from, end = Math.min(to, size); row < end; row++) {
+      // This has no branch, since NULLs follow no pattern that the processor could predict.
+      target[next] = numbers[row];
+      next += states[row] & VALUE;
+    }
+    return next;
+  }
+
+  /** About how many bytes its text, lists and documents take. A number counts for nothing. */
+  public long variableBytes() {
+    if (elements != null) {
+      return (long) Long.BYTES * elements.size + elements.variableBytes();
+    }
+    if (fields != null) {
+      return fields.variableBytes();
+    }
+    return holdsNumbers ? 0 : offsets[size];
   }
 
   /** Whether the log left the value out, because an update did not touch it. */
@@ -390,11 +414,13 @@ public final class ColumnVector {
   }
 
   private void appendNumber(byte state, long number) {
-    if (size == states.length) {
+    int row = size;
+    if (row == states.length) {
       reserve(1, 0);
     }
-    states[size] = state;
-    numbers[size++] = number;
+    states[row] = state;
+    numbers[row] = number;
+    size = row + 1;
   }
 
   private void appendOffset(byte state, int end) {

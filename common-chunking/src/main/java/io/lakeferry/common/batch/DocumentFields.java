@@ -35,6 +35,9 @@ public final class DocumentFields {
   /** The first vector that the open document's next field may go to, so that they stay in order. */
   private int next;
 
+  /** The length of the paths of all the values, as rows of cells or leftovers would repeat them. */
+  private long pathBytes;
+
   DocumentFields(FieldBudget budget) {
     this.budget = budget;
   }
@@ -48,10 +51,12 @@ public final class DocumentFields {
   public void add(Field field) {
     boolean unused = budget.tryTake(0);
     fields.add(field);
+    pathBytes += (long) field.path.length * field.values.countValues(0, field.values.size());
   }
 
   /** Returns the vector to which the caller must append the value of a row's next field. */
   ColumnVector append(int row, byte[] path, int from, int to, FieldKind kind) {
+    pathBytes += to - from;
     int place =
         next == OVERFLOWING || !budget.allows(row + 1) ? -1 : place(row, path, from, to, kind);
     if (place < 0) {
@@ -93,6 +98,19 @@ public final class DocumentFields {
     next = 0;
   }
 
+  long variableBytes() {
+    long bytes = pathBytes + (long) Long.BYTES * overflowSize();
+    for (int i = 0; i < fields.size(); i++) {
+      bytes += fields.get(i).values.variableBytes();
+    }
+    if (overflowSize() > 0) {
+      for (ColumnVector values : overflowValues.values()) {
+        bytes += values.variableBytes();
+      }
+    }
+    return bytes;
+  }
+
   /** The number of fields in the overflow, over all rows. */
   public int overflowSize() {
     return overflowPaths.size();
@@ -120,6 +138,7 @@ public final class DocumentFields {
     overflowPaths.clear();
     overflowPlaces.clear();
     overflowValues.values().forEach(ColumnVector::clear);
+    pathBytes = 0;
     next = 0;
   }
 }

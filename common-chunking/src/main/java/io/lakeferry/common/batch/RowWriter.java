@@ -11,6 +11,18 @@ public interface RowWriter {
   /** Ends the row. Blocks while Kafka is behind, and throws if the task is stopping. */
   void endRow();
 
+  /** How many rows the reader may append, column by column, before it has to end them. */
+  default int maxRowsAtOnce() {
+    return 1;
+  }
+
+  /** Ends up to {@link #maxRowsAtOnce} rows. */
+  default void endRows(int count) {
+    for (int row = 0; row < count; row++) {
+      endRow();
+    }
+  }
+
   /** Hands over each row as a batch of one, which is valid only during that call. */
   static RowWriter oneByOne(TableSchema schema, Consumer<ColumnBatch> rows) {
     ColumnBatch batch = ColumnBatch.forSingleRows(schema);

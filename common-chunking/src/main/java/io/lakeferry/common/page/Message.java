@@ -70,7 +70,7 @@ public sealed interface Message {
 
     /** The same, with its rows in the bucket. */
     public ChunkRows with(StagedReference reference) {
-      Payload none = new Payload(payload.schema(), 0, 0, 0, new byte[0]);
+      Payload none = new Payload(payload.schema(), Payload.Layout.CELLS, 0, 0, 0, new byte[0]);
       return new ChunkRows(load, chunk, chunks, part, none, totalRows, snapshotAt, reference);
     }
 

@@ -13,8 +13,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The strip reader decodes what a {@link StripWriter} wrote into a batch. A few forged bytes can
- * stand for many cells, so it counts cells and fields before it makes room for them.
+ * The strip reader decodes the layout in which earlier releases sent a load's rows. A strip is the
+ * stored form of one column, or of one field of its documents; docs/formats.md gives its bytes. A
+ * few forged bytes can stand for many cells, so it counts cells and fields before it makes room for
+ * them.
  */
 final class StripReader {
   /** No page's rows come near it, but a forged one could give each row a very long path. */
@@ -49,10 +51,18 @@ final class StripReader {
     if (repeatedPathBytes > MAX_REPEATED_PATH_BYTES) {
       throw new MalformedDataException("its rows are larger than any page's");
     }
-    if (StripWriter.hasPlanes(type)) {
+    if (hasPlanes(type)) {
       return readNumbers(type, marks, values);
     }
     return type.equals(LakeType.FIELDS) ? readDocuments(marks) : readValues(type, marks);
+  }
+
+  private static boolean hasPlanes(LakeType type) {
+    return switch (type.kind()) {
+      case BOOLEAN, INT, DATE, LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> true;
+      case DECIMAL -> type.precision() <= LakeType.LONG_DIGITS;
+      case FLOAT, DOUBLE, STRING, BINARY, LIST, FIELDS -> false;
+    };
   }
 
   /** Returns 1 for each row that has a value, and 0 for the others. */
@@ -86,21 +96,9 @@ final class StripReader {
   private ColumnVector readValues(LakeType type, byte[] marks) {
     int length = in.readLength();
     CellReader values = new CellReader(in.buffer(), in.skip(length), in.position());
-    ColumnVector column =
-        type.equals(LakeType.DOUBLE) ? readDoubles(marks, values) : readEach(type, marks, values);
+    ColumnVector column = readEach(type, marks, values);
     values.checkEnd();
     return column;
-  }
-
-  /** A loop of their own spares each value the choice by type and the vector's checks. */
-  private ColumnVector readDoubles(byte[] marks, CellReader values) {
-    long[] bits = new long[rows];
-    for (int row = 0; row < rows; row++) {
-      if (marks[row] != 0) {
-        bits[row] = Double.doubleToLongBits(values.readDouble());
-      }
-    }
-    return ColumnVector.ofNumbers(LakeType.DOUBLE, marks, bits);
   }
 
   private ColumnVector readEach(LakeType type, byte[] marks, CellReader values) {

@@ -197,7 +197,7 @@ public final class BatchCells {
           ? listSize(from, row)
           : withLength(kind == LakeType.Kind.FIELDS ? fieldsSize(from, row) : from.length(row));
     }
-    // This runs for every cell of a load, and a switch on an enum costs two more lookups.
+
     if (kind == LakeType.Kind.DECIMAL) {
       return 1L + ColumnVector.unscaledLength(from.getLong(row));
     }

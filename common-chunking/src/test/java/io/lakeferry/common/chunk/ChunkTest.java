@@ -61,7 +61,14 @@ class ChunkTest {
     "1, 1000000, 8192, 10000"
   })
   void theChunkCountFollowsRowsAndBytes(long rowsPerChunk, long rows, long bytes, int expected) {
-    assertThat(new ChunkSizing(rowsPerChunk, 1L << 30, 5, 8).chunkCount(rows, bytes))
+    assertThat(new ChunkSizing(rowsPerChunk, 1L << 30, 5, 8, true).chunkCount(rows, bytes))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"8, 2", "100, 5", "1279, 5", "1280, 10", "20000, 40"})
+  void byDefaultAReaderGetsSeveralChunksOnlyIfTheyAreLarge(long megabytes, int chunks) {
+    assertThat(new ChunkSizing(0, 1L << 30, 5, 8, false).chunkCount(1_000_000, megabytes << 20))
+        .isEqualTo(chunks);
   }
 }

@@ -171,13 +171,12 @@ class PageCodecTest {
   @Test
   void anUnknownLayoutOfRowsIsRefusedWithTheRemedy() {
     CellWriter out = new CellWriter();
-    out.writeInt(2);
-
+    out.writeInt(3);
     assertThatThrownBy(
             () ->
                 Payload.read(
                     SamplePages.SCHEMA, new CellReader(out.toByteArray()), PageCodec.VERSION))
-        .hasMessageContainingAll("layout 2", "upgrade the sink");
+        .hasMessageContainingAll("layout 3", "upgrade the sink");
   }
 
   @ParameterizedTest
@@ -241,12 +240,15 @@ class PageCodecTest {
 
   private static List<byte[]> cut(TableSchema schema, int pageSize, List<Object[]> rows) {
     List<Payload> payloads = new ArrayList<>();
-    PayloadCutter cutter = new PayloadCutter(SamplePages.TABLE, schema, pageSize, payloads::add);
+    PayloadCutter cutter =
+        new PayloadCutter(
+            SamplePages.TABLE, schema, pageSize, Payload.Layout.CELLS, payloads::add, () -> {});
     for (Object[] row : rows) {
       BatchObjects.appendValues(cutter.batch(), row);
       cutter.endRow();
     }
     payloads.add(cutter.take());
+    cutter.close();
     return payloads.stream()
         .map(
             payload ->
@@ -260,12 +262,12 @@ class PageCodecTest {
     PayloadJoiner joiner = new PayloadJoiner();
     List<Object[]> rows = new ArrayList<>();
     for (byte[] page : pages) {
-      joiner
-          .addRows(((Message.ChunkRows) PageCodec.decode(page).message()).payload(), elements -> {})
-          .ifPresent(
-              batch ->
-                  IntStream.range(0, batch.size())
-                      .forEach(i -> rows.add(BatchObjects.getRow(batch, i))));
+      joiner.addRows(
+          ((Message.ChunkRows) PageCodec.decode(page).message()).payload(),
+          elements -> {},
+          batch ->
+              IntStream.range(0, batch.size())
+                  .forEach(i -> rows.add(BatchObjects.getRow(batch, i))));
     }
     return rows;
   }

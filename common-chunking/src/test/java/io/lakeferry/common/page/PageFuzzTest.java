@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
-import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.LogPosition;
 import io.lakeferry.common.row.BatchObjects;
 import io.lakeferry.common.row.CellReader;
@@ -76,12 +75,22 @@ class PageFuzzTest {
       bomb.write(frame);
     }
     byte[] page =
-        changePage(new Payload(SamplePages.SCHEMA, 1, Payload.MAX_BYTES, 0, bomb.toByteArray()));
+        changePage(
+            new Payload(
+                SamplePages.SCHEMA,
+                Payload.Layout.CELLS,
+                1,
+                Payload.MAX_BYTES,
+                0,
+                bomb.toByteArray()));
 
     assertThatThrownBy(() -> readFully(page))
         .isInstanceOf(MalformedDataException.class)
         .hasMessageContaining("decompressed");
-    assertThatThrownBy(() -> new Payload(SamplePages.SCHEMA, 1, Integer.MAX_VALUE, 0, frame))
+    assertThatThrownBy(
+            () ->
+                new Payload(
+                    SamplePages.SCHEMA, Payload.Layout.CELLS, 1, Integer.MAX_VALUE, 0, frame))
         .hasMessageContaining("at most 600000 bytes");
   }
 
@@ -153,12 +162,15 @@ class PageFuzzTest {
         }
       }
     } else if (message instanceof Message.WithRows rows) {
-      for (ColumnBatch batch :
-          new PayloadJoiner().addRows(rows.payload(), elements -> {}).stream().toList()) {
-        for (int i = 0; i < batch.size(); i++) {
-          assertThat(BatchObjects.getRow(batch, i)).isNotNull();
-        }
-      }
+      new PayloadJoiner()
+          .addRows(
+              rows.payload(),
+              elements -> {},
+              batch -> {
+                for (int i = 0; i < batch.size(); i++) {
+                  assertThat(BatchObjects.getRow(batch, i)).isNotNull();
+                }
+              });
     }
   }
 }

@@ -14,7 +14,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /** Schemas and values of every type, with their edges. */
-final class RandomRows {
+public final class RandomRows {
   static final List<LakeType> SCALARS =
       List.of(
           LakeType.BOOLEAN,
@@ -33,11 +33,11 @@ final class RandomRows {
 
   private final Random random;
 
-  RandomRows(long seed) {
+  public RandomRows(long seed) {
     random = new Random(seed);
   }
 
-  TableSchema schema() {
+  public TableSchema schema() {
     List<Column> columns = new ArrayList<>();
     for (int i = random.nextInt(12); i >= 0; i--) {
       LakeType type = SCALARS.get(random.nextInt(SCALARS.size()));
@@ -49,7 +49,7 @@ final class RandomRows {
         columns.stream().map(Column::name).filter(name -> random.nextInt(4) == 0).toList());
   }
 
-  Object[] row(TableSchema schema) {
+  public Object[] row(TableSchema schema) {
     return schema.columns().stream().map(column -> value(column.type())).toArray();
   }
 
@@ -78,7 +78,8 @@ final class RandomRows {
       case BOOLEAN -> random.nextBoolean();
       case INT, DATE ->
           random.nextInt(9) == 0 ? Integer.MIN_VALUE : random.nextInt() >> random.nextInt(32);
-      case LONG, TIME, TIMESTAMP, TIMESTAMPTZ ->
+      case TIME -> Math.floorMod(random.nextLong(), 86_400_000_000L);
+      case LONG, TIMESTAMP, TIMESTAMPTZ ->
           random.nextInt(9) == 0 ? Long.MIN_VALUE : random.nextLong() >> random.nextInt(64);
       case FLOAT -> random.nextInt(9) == 0 ? Float.NaN : (float) random.nextGaussian();
       case DOUBLE -> random.nextInt(9) == 0 ? -0.0 : random.nextGaussian() * 1e300;

@@ -70,7 +70,7 @@ class StagedObjectTest {
   @ValueSource(ints = {1, 2})
   void aReferenceAndItsObjectOfEveryVersionStayReadable(int version) throws IOException {
     readFixture(version);
-    Payload none = new Payload(SCHEMA, 0, 0, 0, new byte[0]);
+    Payload none = new Payload(SCHEMA, Payload.Layout.CELLS, 0, 0, 0, new byte[0]);
     StagedReference expected =
         new StagedReference(
             new ObjectName("shop.pages/" + NAME), 3, object.length, reference.sha256());

@@ -39,7 +39,7 @@ final class Changes {
               Options.PEER_LOADS > 0 ? new PeersChanges(bench, server, database, churn) : null) {
         for (int run = 0; run < Options.RUNS; run++) {
           drain(ours, peer, position, churn);
-          commitEvery("1000", ours);
+          commitEvery("500", ours);
           new Latency(figures, position, churn).measure();
         }
       }

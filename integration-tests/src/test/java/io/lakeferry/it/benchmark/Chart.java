@@ -2,56 +2,80 @@ package io.lakeferry.it.benchmark;
 
 import java.util.List;
 
-/** Lakeferry's speed beside the peer's, as an SVG image that reads on light and dark pages. */
+/** Lakeferry's speed beside its peers', as an SVG image that reads on light and dark pages. */
 record Chart(Figures figures) {
-  private static final List<Target> COMPARISONS =
-      List.of(Target.POSTGRES_LOAD, Target.MYSQL_LOAD, Target.MONGODB_LOAD, Target.BACKLOG);
-  private static final int WIDTH = 720;
-  private static final int BARS_LEFT = 150;
-  private static final int MAX_BAR = 440;
-  private static final int HEADING = 64;
-  private static final int GROUP = 52;
-  private static final String OURS = "#0b6bcb";
-  private static final String THEIRS = "#9aa4b2";
+  private static final int WIDTH = 780;
+  private static final int BARS_LEFT = 290;
+  private static final int MAX_BAR = 410;
+  private static final int LINE = 20;
+
+  private record Bar(String label, String subject) {}
+
+  private record Group(String title, List<Bar> bars) {}
+
+  private static final List<Group> GROUPS =
+      List.of(
+          new Group(
+              "Load from PostgreSQL into Iceberg, rows a second",
+              List.of(
+                  new Bar("Arrow copy (no changes, no resuming)", "Load of trips, Arrow copy"),
+                  new Bar("Lakeferry, on a running worker", "Load of trips, warm"),
+                  new Bar("Lakeferry, on a new worker", "Load of trips, cold"),
+                  new Bar("Flink CDC (readers do the merging)", "Load beside Flink CDC, Flink CDC"),
+                  new Bar(
+                      "Debezium and Apache's sink (only appends)",
+                      "Load of a tenth, stock pipeline"))),
+          new Group(
+              "Backlog, changes a second",
+              List.of(
+                  new Bar("Lakeferry", "Backlog beside Flink CDC, Lakeferry"),
+                  new Bar(
+                      "Flink CDC (readers do the merging)",
+                      "Backlog beside Flink CDC, Flink CDC"))));
 
   String svg() {
-    List<Target> shown = COMPARISONS.stream().filter(each -> figures.has(each.figure)).toList();
-    double fastest = shown.stream().mapToDouble(each -> speed(each, "Lakeferry")).max().orElse(1);
-    StringBuilder svg = new StringBuilder();
-    svg.append(
-        """
+    StringBuilder body = new StringBuilder();
+    int top = 0;
+    for (Group group : GROUPS) {
+      List<Bar> bars = group.bars.stream().filter(bar -> figures.has(figure(bar))).toList();
+      double fastest = bars.stream().mapToDouble(this::speed).max().orElse(1);
+      top += 2 * LINE;
+      body.append(
+          "<text x=\"12\" y=\"%d\" font-weight=\"bold\">%s</text>\n"
+              .formatted(top - 10, group.title));
+      for (Bar bar : bars) {
+        body.append(draw(bar, top, Math.round(MAX_BAR * speed(bar) / fastest)));
+        top += LINE;
+      }
+    }
+    return """
         <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" height="%2$d" viewBox="0 0 %1$d %2$d" font-family="sans-serif" font-size="13">
         <rect width="100%%" height="100%%" fill="#fff"/>
-        <text x="12" y="24" font-size="15" font-weight="bold">Rows a second into Iceberg</text>
+        %3$s</svg>
         """
-            .formatted(WIDTH, HEADING + GROUP * shown.size()));
-    svg.append(bar(12, 34, 14, OURS, "Lakeferry"));
-    svg.append(bar(110, 34, 14, THEIRS, "Debezium into Apache's Iceberg sink, which only appends"));
-    int top = HEADING;
-    for (Target target : shown) {
-      double ours = speed(target, "Lakeferry");
-      double theirs = speed(target, "the peer");
-      String times = " (" + Figures.text(figures.median(target.figure)) + " times)";
-      svg.append("<text x=\"12\" y=\"%d\">%s</text>\n".formatted(top + 22, subject(target)));
-      svg.append(bar(BARS_LEFT, top, MAX_BAR * ours / fastest, OURS, Figures.text(ours) + times));
-      svg.append(
-          bar(BARS_LEFT, top + 19, MAX_BAR * theirs / fastest, THEIRS, Figures.text(theirs)));
-      top += GROUP;
-    }
-    return svg.append("</svg>\n").toString();
+        .formatted(WIDTH, top + LINE / 2, body);
   }
 
-  private double speed(Target target, String pipeline) {
-    return figures.median(subject(target) + ", " + pipeline + ": rows a second");
+  private static String figure(Bar bar) {
+    return bar.subject + ": rows a second";
   }
 
-  private static String subject(Target target) {
-    return target.figure.substring(0, target.figure.indexOf(':'));
+  private double speed(Bar bar) {
+    return figures.median(figure(bar));
   }
 
-  private static String bar(int left, int top, double length, String colour, String label) {
-    long width = Math.round(length);
-    return "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"16\" fill=\"%s\"/><text x=\"%d\" y=\"%d\">%s</text>\n"
-        .formatted(left, top, width, colour, left + width + 6, top + 13, label);
+  private String draw(Bar bar, int top, long length) {
+    return """
+        <text x="12" y="%1$d">%2$s</text><rect x="%3$d" y="%4$d" width="%5$d" height="16" fill="%6$s"/><text x="%7$d" y="%1$d">%8$s</text>
+        """
+        .formatted(
+            top + 13,
+            bar.label,
+            BARS_LEFT,
+            top,
+            length,
+            bar.label.startsWith("Lakeferry") ? "#0b6bcb" : "#9aa4b2",
+            BARS_LEFT + length + 6,
+            Figures.text(speed(bar)));
   }
 }

@@ -21,9 +21,20 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
   private final String prefix;
   private final String sinkName;
   private ConnectWorker worker;
+  private boolean closed;
 
   /** One timed stretch of work. */
   record Lap(double seconds, Map<String, Double> cpuSeconds, long brokerBytes) {
+    /** All but the database's. */
+    double ownCpuSeconds() {
+      return cpuSeconds.values().stream().mapToDouble(Double::doubleValue).sum()
+          - cpuSeconds.get("database");
+    }
+
+    double sinkShareOfWorker() {
+      return cpuSeconds.get("sink") / (ownCpuSeconds() - cpuSeconds.get("broker"));
+    }
+
     void addTo(Figures figures, String subject, long rows) {
       figures.add(subject + ": s", seconds);
       figures.add(subject + ": rows a second", rows / seconds);
@@ -56,9 +67,20 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
     blueprint.heap(size);
   }
 
+  /** Closes another pipeline, and takes its worker with all that its compiler has learnt. */
+  void takeWorkerOf(Contender<?> other) {
+    other.worker.client().delete(other.prefix);
+    other.worker.client().delete(other.sinkName);
+    worker = other.worker;
+    other.worker = null;
+    other.close();
+  }
+
   /** From creating the connectors until the lake has the rows. */
   Lap load(long rows) {
-    worker = blueprint.start(TestFiles.log(prefix));
+    if (worker == null) {
+      worker = blueprint.start(TestFiles.log(prefix));
+    }
     Lap lap = time(this::configure, lake::writtenRows, rows);
     assertThat(lake.writtenRows()).isEqualTo(rows);
     return lap;
@@ -97,15 +119,15 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
     await()
         .pollInSameThread()
         .atMost(Duration.ofHours(1))
-        .pollInterval(Duration.ofMillis(200))
+        .pollInterval(Duration.ofMillis(100))
         .until(
             () -> {
               long reached = progress.getAsLong();
               // Looking costs processor time, which the pipeline needs.
-              if (looks.incrementAndGet() % 5 == 0) {
+              if (looks.incrementAndGet() % 10 == 0) {
                 cpu.sample();
               }
-              if (looks.get() % 25 == 0) {
+              if (looks.get() % 50 == 0) {
                 checkRunning();
               }
               return reached >= goal;
@@ -121,6 +143,10 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
 
   @Override
   public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     try (lake;
         ConnectWorker running = worker) {
       // A profiler writes its file at a clean exit.

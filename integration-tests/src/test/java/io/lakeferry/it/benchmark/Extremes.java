@@ -49,7 +49,7 @@ record Extremes(Bench bench, PostgresServer server) {
     }
   }
 
-  /** Updates all over a narrow table make a restarted sink index every file. */
+  /** Updates all over a narrow table make a restarted sink read the keys of every file. */
   void restartWithALargeIndex() throws SQLException {
     int rows = Options.ROWS * 4;
     try (TripsDatabase database = new PostgresTrips(server);
@@ -70,7 +70,7 @@ record Extremes(Bench bench, PostgresServer server) {
       bench.figures.add(
           "Restart: key index, times the heap",
           (double) rows * INDEX_BYTES_A_ROW / (SMALL_HEAP_MB << 20));
-      bench.figures.add("Restart: first commit, s", first);
+      bench.figures.add(Target.RESTART.figure, first);
       bench.figures.add("Restart: second commit, s", second);
     }
   }

@@ -20,8 +20,14 @@ final class IcebergTrips implements TripsLake {
   private final Map<String, String> properties;
   private final IcebergCatalog catalog;
   private final String schema;
+  private final String table;
 
   public IcebergTrips(Path warehouse, String schema) {
+    this(warehouse, schema, TripsDatabase.TABLE);
+  }
+
+  public IcebergTrips(Path warehouse, String schema, String table) {
+    this.table = table;
     this.properties = ConnectorSettings.hadoopCatalog(warehouse);
     this.catalog = new IcebergCatalog(ConnectorSettings.CATALOG_NAME, properties);
     this.schema = schema;
@@ -38,7 +44,7 @@ final class IcebergTrips implements TripsLake {
 
   @Override
   public long writtenRows() {
-    return catalog.writtenRows(schema, TripsDatabase.TABLE);
+    return catalog.writtenRows(schema, table);
   }
 
   @Override
@@ -48,11 +54,12 @@ final class IcebergTrips implements TripsLake {
 
   /** Reads with Iceberg's own generic reader, and converts each value that is not NULL. */
   public RowDigest digest(BiFunction<String, Object, Object> conversion) {
-    Table table = table();
-    List<String> columns = table.schema().columns().stream().map(Types.NestedField::name).toList();
+    Table current = table();
+    List<String> columns =
+        current.schema().columns().stream().map(Types.NestedField::name).toList();
     RowDigest.Sum sum = new RowDigest.Sum();
     try (CloseableIterable<Record> records =
-        IcebergGenerics.read(table).reuseContainers().build()) {
+        IcebergGenerics.read(current).reuseContainers().build()) {
       for (Record record : records) {
         // The reader appends a position column when it has deletes to apply.
         for (int i = 0; i < columns.size(); i++) {
@@ -69,7 +76,7 @@ final class IcebergTrips implements TripsLake {
 
   /** The table as it is now, which must exist. */
   public Table table() {
-    return catalog.find(schema, TripsDatabase.TABLE).orElseThrow();
+    return catalog.find(schema, table).orElseThrow();
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.lakeferry.it.benchmark;
 
+import io.lakeferry.cli.cluster.Archives;
+import io.lakeferry.cli.process.Folders;
+import java.nio.file.Path;
 import java.util.stream.Collectors;
 
 /** The figures as Markdown. */
@@ -25,5 +28,12 @@ record Report(Figures figures) {
             name,
             Figures.text(figures.median(name)),
             figures.runs(name).stream().map(Figures::text).collect(Collectors.joining("; ")));
+  }
+
+  /** Prints a result, and leaves it in the build's folder. */
+  static void write(String name, String text) {
+    Path folder =
+        Folders.create(Archives.projectFolder().resolve("integration-tests/target/benchmark"));
+    System.out.printf("%n%s%nWritten to %s%n", text, Folders.write(folder.resolve(name), text));
   }
 }

@@ -2,6 +2,7 @@ package io.lakeferry.it.benchmark;
 
 import io.lakeferry.demo.TripsDatabase;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -65,6 +66,9 @@ record RowDigest(long rows, long checksum) {
       }
       if (value instanceof Double number) {
         return mix(6, Double.doubleToLongBits(number));
+      }
+      if (value instanceof LocalDate day) {
+        return mix(8, day.toEpochDay());
       }
       if (value instanceof Boolean flag) {
         return mix(7, flag ? 1 : 0);

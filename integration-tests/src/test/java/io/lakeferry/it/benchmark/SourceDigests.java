@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -39,16 +40,16 @@ final class SourceDigests {
   static RowDigest of(TripsDatabase database) throws SQLException {
     return database instanceof MongoTrips mongo
         ? ofDocuments(mongo.collection())
-        : ofRows((SqlTrips) database);
+        : ofRows((SqlTrips) database, TripsDatabase.TABLE);
   }
 
-  private static RowDigest ofRows(SqlTrips database) throws SQLException {
+  static RowDigest ofRows(SqlTrips database, String table) throws SQLException {
     try (Connection connection = database.connect();
         Statement statement = connection.createStatement()) {
       // PostgreSQL's driver fetches in batches only inside a transaction.
       connection.setAutoCommit(false);
       statement.setFetchSize(10_000);
-      ResultSet result = statement.executeQuery("SELECT * FROM trips");
+      ResultSet result = statement.executeQuery("SELECT * FROM " + table);
       ResultSetMetaData meta = result.getMetaData();
       List<String> names = new ArrayList<>();
       List<Cell> cells = new ArrayList<>();
@@ -72,6 +73,7 @@ final class SourceDigests {
 
   private static Cell postgresCell(int column, String type) {
     return switch (type) {
+      case "date" -> row -> row.getObject(column, LocalDate.class);
       case "timestamp" -> row -> row.getObject(column, LocalDateTime.class);
       case "timestamptz" -> row -> row.getObject(column, OffsetDateTime.class);
       default -> row -> row.getObject(column);

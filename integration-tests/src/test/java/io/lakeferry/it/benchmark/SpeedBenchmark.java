@@ -2,9 +2,6 @@ package io.lakeferry.it.benchmark;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.lakeferry.cli.cluster.Archives;
-import io.lakeferry.cli.process.Folders;
-import java.nio.file.Path;
 import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -20,11 +17,7 @@ class SpeedBenchmark {
 
   @AfterAll
   static void report() {
-    Path folder =
-        Folders.create(Archives.projectFolder().resolve("integration-tests/target/benchmark"));
-    Path report = Folders.write(folder.resolve("speed.md"), new Report(FIGURES).markdown());
-    Path chart = Folders.write(folder.resolve("speed.svg"), new Chart(FIGURES).svg());
-    System.out.printf("%n%s%nWritten to %s and %s%n", Folders.read(report), report, chart);
+    Report.write("speed.md", new Report(FIGURES).markdown());
   }
 
   @ParameterizedTest

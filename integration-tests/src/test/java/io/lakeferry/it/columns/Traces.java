@@ -4,7 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakeferry.common.page.Message;
+import io.lakeferry.common.page.Page;
 import io.lakeferry.common.page.PageCodec;
+import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.PayloadJoiner;
+import io.lakeferry.common.row.BatchCells;
+import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.staging.StagedObject;
 import io.lakeferry.it.Pipeline;
 import io.lakeferry.it.Topic;
@@ -116,6 +121,7 @@ final class Traces implements AutoCloseable {
   }
 
   private void readTopics(Map<String, String> traces) {
+    Map<List<Long>, PayloadJoiner> joiners = new HashMap<>();
     Set<String> names;
     try (Admin admin = pipeline.cluster().broker().admin()) {
       names = admin.listTopics().names().toCompletionStage().toCompletableFuture().join();
@@ -130,26 +136,35 @@ final class Traces implements AutoCloseable {
           }
           traces.put("topic " + name + "@" + record.offset(), text.toString());
           if (name.contains(".pages.")) {
-            readPage(name + "@" + record.offset(), Topic.pageBytes(record.value()), traces);
+            readPage(
+                name + "@" + record.offset(), Topic.pageBytes(record.value()), joiners, traces);
           }
         }
       }
     }
   }
 
-  private void readPage(String place, byte[] page, Map<String, String> traces) {
-    Message message = PageCodec.decode(page).message();
+  private void readPage(
+      String place,
+      byte[] page,
+      Map<List<Long>, PayloadJoiner> joiners,
+      Map<String, String> traces) {
+    Page decoded = PageCodec.decode(page);
+    Message message = decoded.message();
+    long unit = message instanceof Message.WithRows part ? part.part().unit() : 0;
+    PayloadJoiner joiner =
+        joiners.computeIfAbsent(List.of(decoded.run(), unit), any -> new PayloadJoiner());
     traces.put(
         "page " + place,
         text(page)
-            + (message instanceof Message.WithRows rows ? text(rows.payload().expand()) : ""));
+            + (message instanceof Message.WithRows rows ? cells(joiner, rows.payload()) : ""));
     if (message instanceof Message.ChunkRows rows && rows.staged() != null) {
       try {
         StagedObject.read(
             rows.staged(),
             Files.readAllBytes(bucket.resolve(rows.staged().object().path())),
             rows.payload().schema(),
-            payload -> traces.merge("staged " + place, text(payload.expand()), String::concat));
+            payload -> traces.merge("staged " + place, cells(joiner, payload), String::concat));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -178,5 +193,16 @@ final class Traces implements AutoCloseable {
   @Override
   public void close() {
     levels.forEach(this::setLevel);
+  }
+
+  /** The payload's values without compression. Those of a row group show with its last piece. */
+  private static String cells(PayloadJoiner joiner, Payload payload) {
+    if (payload.layout() == Payload.Layout.CELLS) {
+      return text(payload.expand());
+    }
+    CellWriter cells = new CellWriter();
+    joiner.addRows(
+        payload, elements -> {}, rows -> BatchCells.writeRows(rows, 0, rows.size(), cells));
+    return text(cells.toByteArray());
   }
 }

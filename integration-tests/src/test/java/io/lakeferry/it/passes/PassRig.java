@@ -146,14 +146,14 @@ final class PassRig implements AutoCloseable {
     for (Page page : chunkPages) {
       Message.ChunkRows rows = (Message.ChunkRows) page.message();
       if (readers.computeIfAbsent(rows.chunk(), any -> page.run()) == page.run()) {
-        joiner
-            .addRows(rows.payload(), elements -> {})
-            .ifPresent(
-                batch -> {
-                  for (int i = 0; i < batch.size(); i++) {
-                    ids.add(Long.valueOf(BatchObjects.get(batch.column(0), i).toString()));
-                  }
-                });
+        joiner.addRows(
+            rows.payload(),
+            elements -> {},
+            batch -> {
+              for (int i = 0; i < batch.size(); i++) {
+                ids.add(Long.valueOf(BatchObjects.get(batch.column(0), i).toString()));
+              }
+            });
       }
     }
     return ids;

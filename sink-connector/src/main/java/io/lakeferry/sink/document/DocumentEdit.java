@@ -5,10 +5,11 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.row.MalformedDataException;
+import io.lakeferry.common.parquet.RowGroup;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.EditGuard;
 import io.lakeferry.sink.lake.EditRows;
+import io.lakeferry.sink.lake.LakeErrors;
 import io.lakeferry.sink.lake.NetChanges;
 import io.lakeferry.sink.lake.PreparedCommit;
 import io.lakeferry.sink.lake.Progress;
@@ -239,20 +240,45 @@ final class DocumentEdit implements TableEdit {
       }
     }
 
-    private void appendDocuments(ColumnBatch rows) {
+    @Override
+    public void append(RowGroup rows) {
+      if (spreader == null && !FieldColumns.hasDocuments(rows.schema())) {
+        target.append(rows);
+        return;
+      }
+      guard.step(
+          () -> {
+            DocumentSpreader known = spreaderOf(rows.schema());
+            catchUp(known);
+            known
+                .spread(rows)
+                .ifPresentOrElse(target::append, () -> rows.forEachBatch(this::appendDocuments));
+          });
+    }
+
+    private DocumentSpreader spreaderOf(TableSchema source) {
       if (spreader == null) {
-        spreader = new DocumentSpreader(rows.schema(), columns, this::count);
-      } else if (!spreader.source().equals(rows.schema())) {
-        throw new MalformedDataException("the rows of one load differ in their schema");
+        spreader = new DocumentSpreader(source, columns, this::count);
+      } else if (!spreader.source().equals(source)) {
+        throw LakeErrors.loadSchemasDiffer();
       }
-      spreader.learn(rows);
-      if (spreader.catchUp()) {
-        makeRoom(spreader.schema());
+      return spreader;
+    }
+
+    private void catchUp(DocumentSpreader known) {
+      if (known.catchUp()) {
+        makeRoom(known.schema());
       }
+    }
+
+    private void appendDocuments(ColumnBatch rows) {
+      DocumentSpreader known = spreaderOf(rows.schema());
+      known.learn(rows);
+      catchUp(known);
       // Sparse documents grow many times over, as each column that they lack takes a cell.
-      int step = Math.max(1, ColumnBatch.MAX_CELLS / spreader.schema().columns().size());
+      int step = Math.max(1, ColumnBatch.MAX_CELLS / known.schema().columns().size());
       for (int from = 0; from < rows.size(); from += step) {
-        target.append(spreader.spread(rows.slice(from, Math.min(rows.size(), from + step))));
+        target.append(known.spread(rows.slice(from, Math.min(rows.size(), from + step))));
       }
     }
 

@@ -8,12 +8,15 @@ import io.lakeferry.common.batch.DocumentFields;
 import io.lakeferry.common.batch.FieldReader;
 import io.lakeferry.common.model.FieldKind;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.parquet.ColumnChunk;
+import io.lakeferry.common.parquet.RowGroup;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +104,7 @@ final class DocumentSpreader {
       if (paths != null) {
         DocumentFields fields = batch.column(i).fields();
         if (fields.overflowSize() > 0
-            || fields.withVectors().stream().anyMatch(field -> paths.find(field) == null)) {
+            || fields.withVectors().stream().anyMatch(field -> paths.find(field.path()) == null)) {
           return true;
         }
       }
@@ -158,6 +161,32 @@ final class DocumentSpreader {
   }
 
   /**
+   * Makes each field's chunk its column's. That needs no look at a value, and works if every field
+   * has a column of its own kind, so that nothing is left over. Otherwise the result is empty.
+   */
+  Optional<RowGroup> spread(RowGroup group) {
+    List<ColumnChunk> chunks =
+        new ArrayList<>(schema.columns().stream().map(ColumnChunk::ofNulls).toList());
+    for (int i = 0; i < documents.length; i++) {
+      PathIndex paths = documents[i];
+      if (paths == null) {
+        chunks.set(i, group.columns().get(i));
+        continue;
+      }
+      for (ColumnChunk.FieldChunk field : group.columns().get(i).fields()) {
+        PathIndex.IndexedPath entry = paths.find(field.path());
+        if (entry == null
+            || entry.column.kind() != field.kind()
+            || !chunks.get(entry.place).pages().isEmpty()) {
+          return Optional.empty();
+        }
+        chunks.set(entry.place, field.values());
+      }
+    }
+    return Optional.of(group.with(schema, chunks));
+  }
+
+  /**
    * Lets a field's vector serve as its column if it is of the column's kind and has all the field's
    * values. Returns whether that has placed every field.
    */
@@ -168,7 +197,7 @@ final class DocumentSpreader {
     }
     Map<PathIndex.IndexedPath, List<DocumentFields.Field>> byColumn = new HashMap<>();
     for (DocumentFields.Field field : fields.withVectors()) {
-      PathIndex.IndexedPath entry = paths.find(field);
+      PathIndex.IndexedPath entry = paths.find(field.path());
       if (entry != null) {
         byColumn.computeIfAbsent(entry, any -> new ArrayList<>()).add(field);
       }

@@ -1,6 +1,5 @@
 package io.lakeferry.sink.document;
 
-import io.lakeferry.common.batch.DocumentFields;
 import io.lakeferry.common.batch.FieldReader;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -39,8 +38,8 @@ final class PathIndex {
     return find(field.pathBytes(), field.pathStart(), field.pathEnd());
   }
 
-  @Nullable IndexedPath find(DocumentFields.Field field) {
-    return find(field.path(), 0, field.path().length);
+  @Nullable IndexedPath find(byte[] path) {
+    return find(path, 0, path.length);
   }
 
   /** Documents mostly repeat the order of the one before, so it tries what followed last time. */

@@ -4,6 +4,7 @@ import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.parquet.RowGroup;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.lake.Appender;
@@ -213,28 +214,41 @@ public final class EngineEdit<D extends DataFileWriter, F> implements TableEdit 
     }
 
     @Override
-    public synchronized void append(ColumnBatch rows) {
+    public void append(ColumnBatch rows) {
+      write(rows.schema(), to -> to.append(rows), to -> to.write(rows));
+    }
+
+    @Override
+    public void append(RowGroup rows) {
+      write(rows.schema(), to -> to.append(rows), to -> to.write(rows));
+    }
+
+    private synchronized void write(
+        TableSchema next, Consumer<Appender> sort, Consumer<RollingWriter<D, F>> write) {
       if (!appenders.contains(this)) {
         throw new IllegalStateException("This appender of " + table.name() + " has been closed");
       }
-      guard.step(() -> write(rows));
+      guard.step(
+          () -> {
+            boolean changed = !next.equals(schema);
+            if (changed) {
+              expect(next);
+            }
+            if (sorting != null) {
+              sort.accept(sorting);
+            } else {
+              write.accept(writerFor(next, changed));
+            }
+          });
     }
 
-    private void write(ColumnBatch rows) {
-      boolean changed = !rows.schema().equals(schema);
-      if (changed) {
-        expect(rows.schema());
-      }
-      if (sorting != null) {
-        sorting.append(rows);
-        return;
-      }
+    private RollingWriter<D, F> writerFor(TableSchema next, boolean changed) {
       if (writer == null) {
-        writer = newWriter(rows.schema());
+        writer = newWriter(next);
       } else if (changed) {
-        writer.widen(format.newFiles(rows.schema()));
+        writer.widen(format.newFiles(next));
       }
-      writer.write(rows);
+      return writer;
     }
 
     private void expect(TableSchema next) {

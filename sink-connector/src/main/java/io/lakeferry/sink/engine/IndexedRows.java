@@ -7,17 +7,26 @@ import io.lakeferry.sink.index.KeyIndex;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.roaringbitmap.RoaringBitmap;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * This is a collection of segments whose rows can be found by their key. A subclass lists the
- * segments, and a segment's keys enter the {@link KeyIndex} when a search first needs them. A
- * format keeps its collection from one edit to the next, so that a file is indexed only once. It is
- * not thread-safe.
+ * segments, and a segment's keys enter the {@link KeyIndex} over the first searches that need them.
+ * A format keeps its collection from one edit to the next, so that a file is indexed only once. It
+ * is not thread-safe.
  */
 public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable {
+  /**
+   * A search indexes this share of a large table, which takes about as long as comparing the rest.
+   */
+  private static final int SEARCHES_TO_INDEX = 16;
+
+  private static final int MIN_ENTRIES_PER_SEARCH = 250_000;
+
   private final KeyIndex index;
   private final Map<Integer, RowSegment> indexed = new HashMap<>();
   private List<? extends StoredColumn> indexedBy = List.of();
@@ -59,24 +68,41 @@ public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable
     indexedBy = key;
     List<S> unindexed =
         all().stream().filter(segment -> indexedRows(segment) < segment.rowCount()).toList();
+    Set<RowKey> satisfied = new HashSet<>();
     if (!unindexed.isEmpty()) {
-      addKeys(mayHold(unindexed, key, keys), () -> {});
+      long maxEntries =
+          Math.max(
+              MIN_ENTRIES_PER_SEARCH,
+              all().stream().mapToLong(RowSegment::rowCount).sum() / SEARCHES_TO_INDEX);
+      SegmentMatches untilSatisfied =
+          (found, segment, position) ->
+              !satisfied.contains(found)
+                  && (matches.accept(found, segment, position) || !satisfied.add(found));
+      addKeys(
+          mayHold(unindexed, key, keys),
+          new KeyScan(index, key, keys, maxEntries, untilSatisfied),
+          () -> {});
     }
     index.find(
-        keys,
+        satisfied.isEmpty()
+            ? keys
+            : keys.stream().filter(Predicate.not(satisfied::contains)).toList(),
         (found, number, position) ->
             matches.accept(found, requireNonNull(indexed.get(number)), position));
   }
 
   /**
-   * Indexes every segment ahead of need, with a call before each row. After a failure, none is
+   * Indexes every segment ahead of need, with a call now and then. After a failure, none is
    * indexed.
    */
-  public final void indexAll(List<? extends StoredColumn> key, Runnable beforeRow) {
+  public final void indexAll(List<? extends StoredColumn> key, Runnable step) {
     forgetKeys();
     indexedBy = key;
     try {
-      addKeys(all(), beforeRow);
+      addKeys(
+          all(),
+          new KeyScan(index, key, List.of(), Long.MAX_VALUE, (found, segment, position) -> false),
+          step);
     } catch (RuntimeException e) {
       forgetKeys();
       throw e;
@@ -85,7 +111,9 @@ public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable
 
   /** The columns by which any of these segments is indexed, or none. */
   public final List<? extends StoredColumn> keyOf(List<S> segments) {
-    return segments.stream().anyMatch(segment -> indexedRows(segment) > 0) ? indexedBy : List.of();
+    return segments.stream().anyMatch(segment -> segment.membership != null)
+        ? indexedBy
+        : List.of();
   }
 
   /**
@@ -110,21 +138,16 @@ public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable
     }
   }
 
-  private void addKeys(Collection<S> segments, Runnable beforeRow) {
-    index.add(entries -> segments.forEach(segment -> addKeys(segment, entries, beforeRow)));
-  }
-
-  private void addKeys(RowSegment segment, KeyIndex.EntrySink entries, Runnable beforeRow) {
-    RoaringBitmap positions = RoaringBitmap.bitmapOfRange(indexedRows(segment), segment.rowCount());
-    positions.andNot(segment.deleted());
-    int number = segment.membership == null ? ++lastNumber : segment.membership.number();
-    register(segment, number, segment.rowCount());
-    segment.read(
-        indexedBy,
-        positions,
-        (position, key) -> {
-          beforeRow.run();
-          entries.add(key, number, position);
+  private void addKeys(Collection<S> segments, KeyScan scan, Runnable step) {
+    index.add(
+        entries -> {
+          for (S segment : segments) {
+            int number = segment.membership == null ? ++lastNumber : segment.membership.number();
+            long from = indexedRows(segment);
+            // The index asks which rows are live while it takes them.
+            register(segment, number, from);
+            register(segment, number, scan.run(segment, number, from, entries, step));
+          }
         });
   }
 

@@ -1,6 +1,7 @@
 package io.lakeferry.sink.engine;
 
 import io.lakeferry.common.batch.ColumnBatch;
+import io.lakeferry.common.parquet.RowGroup;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.lake.LakeErrors;
 import io.lakeferry.sink.parquet.FileLimits;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * size call for. It has one file open at a time, and is not thread-safe.
  */
 public final class RollingWriter<D extends DataFileWriter, F> implements AutoCloseable {
+  /** A file may pass its size by one copied row group, so that has to be a small part of it. */
+  private static final int MIN_GROUPS_PER_FILE = 7;
+
   private final TableContext table;
   private final List<F> finished = new ArrayList<>();
   private DataFileFactory<D, F> factory;
@@ -94,6 +98,22 @@ public final class RollingWriter<D extends DataFileWriter, F> implements AutoClo
     } catch (IOException e) {
       throw LakeErrors.writeFailed(table.name(), e);
     }
+  }
+
+  /** Copies a row group into the open file if that has room for all of it, and else decodes it. */
+  void write(RowGroup rows) {
+    try {
+      D file = fileWithRoom();
+      FileLimits limits = table.limits();
+      if (rows.rows() <= limits.rows() - file.rows()
+          && rows.bytes() <= limits.bytes() / MIN_GROUPS_PER_FILE
+          && file.copy(rows)) {
+        return;
+      }
+    } catch (IOException e) {
+      throw LakeErrors.writeFailed(table.name(), e);
+    }
+    rows.forEachBatch(this::write);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.lakeferry.sink.engine;
 
+import io.lakeferry.common.batch.CellRefusals;
 import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.batch.ColumnVector;
 import io.lakeferry.common.model.Column;
@@ -7,7 +8,6 @@ import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.BatchCells;
 import io.lakeferry.common.row.BatchObjects;
 import io.lakeferry.common.row.CellReader;
-import io.lakeferry.sink.lake.CellRefusals;
 import io.lakeferry.sink.lake.LakeName;
 import java.util.ArrayList;
 import java.util.List;

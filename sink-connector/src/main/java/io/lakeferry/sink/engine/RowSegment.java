@@ -1,8 +1,10 @@
 package io.lakeferry.sink.engine;
 
+import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.row.CellReader;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -29,6 +31,16 @@ public abstract class RowSegment {
   /** Reads the rows at these positions in order. A column that the segment lacks is NULL. */
   public abstract void read(
       List<? extends StoredColumn> columns, RoaringBitmap positions, RowConsumer rows);
+
+  /**
+   * Hands over all rows from a position on, deleted or not, in batches that each come with the
+   * position of their first row. The first batch may begin earlier. Returns false, having read no
+   * row, if the segment can give these columns only through {@link #read}.
+   */
+  public boolean scan(
+      List<? extends StoredColumn> columns, long from, ObjIntConsumer<ColumnBatch> batches) {
+    return false;
+  }
 
   /**
    * Reads the deletes that are stored apart from the rows. It is called once, when they are needed.

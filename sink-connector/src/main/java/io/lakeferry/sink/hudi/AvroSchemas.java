@@ -2,7 +2,7 @@ package io.lakeferry.sink.hudi;
 
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
-import java.math.BigInteger;
+import io.lakeferry.common.parquet.ColumnStorage;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.JsonProperties;
@@ -58,8 +58,7 @@ final class AvroSchemas {
       case TIMESTAMPTZ ->
           LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
       case DECIMAL -> {
-        int width =
-            BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE).toByteArray().length;
+        int width = ColumnStorage.fixedWidth(type.precision());
         yield LogicalTypes.decimal(type.precision(), type.scale())
             .addToSchema(Schema.createFixed("fixed", null, namespace, width));
       }

@@ -1,11 +1,13 @@
 package io.lakeferry.sink.hudi;
 
+import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.sink.engine.RowSegment;
 import io.lakeferry.sink.engine.StoredColumn;
 import io.lakeferry.sink.parquet.ParquetCellReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.apache.parquet.schema.Type;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -41,6 +43,16 @@ final class FileGroupSegment extends RowSegment {
       List<? extends StoredColumn> columns, RoaringBitmap positions, RowConsumer rows) {
     try (ParquetCellReader file = open(columns)) {
       file.read(positions, (position, cells) -> rows.accept(position, cells.reader()));
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  @Override
+  public boolean scan(
+      List<? extends StoredColumn> columns, long from, ObjIntConsumer<ColumnBatch> batches) {
+    try (ParquetCellReader file = open(columns)) {
+      return file.scan(from, batches);
     } catch (IOException e) {
       throw failed(e);
     }

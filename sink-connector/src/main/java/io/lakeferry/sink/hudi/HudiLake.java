@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.common.Threads;
 import io.lakeferry.common.config.ConfigProblem;
 import io.lakeferry.common.model.TableId;
+import io.lakeferry.common.parquet.PageCompressor;
 import io.lakeferry.sink.engine.TableContext;
 import io.lakeferry.sink.hudi.storage.TableStorage;
 import io.lakeferry.sink.hudi.timeline.HudiTimeline;
@@ -61,7 +62,7 @@ public final class HudiLake implements Lake {
         new ParquetOptions(
             name.toString(),
             CompressionCodecName.ZSTD,
-            ParquetOptions.FAST_LEVEL,
+            PageCompressor.FAST_LEVEL,
             table.limits().rowGroupBytes());
     HudiContext context =
         new HudiContext(table, timeline, store, new LogFiles(store, timeline::storage), options);

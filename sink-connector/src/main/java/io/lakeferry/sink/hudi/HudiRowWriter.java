@@ -3,6 +3,7 @@ package io.lakeferry.sink.hudi;
 import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.batch.ColumnVector;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.parquet.RowGroup;
 import io.lakeferry.sink.engine.DataFileWriter;
 import io.lakeferry.sink.parquet.CountingStream;
 import io.lakeferry.sink.parquet.ParquetBatchWriter;
@@ -28,6 +29,7 @@ class HudiRowWriter implements DataFileWriter {
   private final ParquetBatchWriter file;
   private final String sequencePrefix;
   private final @Nullable RecordKeys keys;
+  private final int[] identity;
 
   /**
    * The values that all rows share: the partition, the file's name and the added partition fields.
@@ -64,6 +66,7 @@ class HudiRowWriter implements DataFileWriter {
     this.leadingColumns = takesRowMeta ? HudiSchema.ROW_META : 0;
     this.sequencePrefix = instantFiles.newSequencePrefix();
     this.keys = lakeSchema.schema().keyless() ? null : new RecordKeys(lakeSchema);
+    this.identity = keys == null ? new int[0] : lakeSchema.schema().identity();
     this.instant = utf8(instantFiles.instant());
     fileMeta.add(utf8(partition));
     fileMeta.add(utf8(fileName));
@@ -91,30 +94,61 @@ class HudiRowWriter implements DataFileWriter {
     List<ColumnVector> vectors =
         IntStream.range(leadingColumns, rows.width()).mapToObj(rows::column).toList();
     ColumnBatch own = new ColumnBatch(instantFiles.lakeSchema().schema(), vectors, rows.size());
-    for (int row = 0; row < rows.size(); row++) {
-      if (leadingColumns > 0 && rows.column(0).hasValue(row)) {
+    writeMeta(
+        rows.size(),
+        IntStream.of(identity).mapToObj(own::column).toList(),
+        leadingColumns > 0 ? rows : null);
+    file.write(meta.width(), own);
+  }
+
+  /** Only the key is decoded, for the record keys. */
+  @Override
+  public boolean copy(RowGroup rows) throws IOException {
+    if (leadingColumns > 0 || !file.beginCopy(rows)) {
+      return false;
+    }
+    if (keys == null) {
+      writeMeta(rows.rows(), List.of(), null);
+    } else {
+      rows.only(identity)
+          .forEachBatch(
+              key ->
+                  writeMeta(
+                      key.size(),
+                      IntStream.range(0, key.width()).mapToObj(key::column).toList(),
+                      null));
+    }
+    file.copy(meta.width(), rows);
+    return true;
+  }
+
+  /**
+   * The stored batch, if there is one, begins with the fields of {@link HudiSchema#withRowMeta}.
+   */
+  private void writeMeta(int rows, List<ColumnVector> key, @Nullable ColumnBatch stored) {
+    for (int row = 0; row < rows; row++) {
+      if (stored != null && stored.column(0).hasValue(row)) {
         for (int i = 0; i < HudiSchema.ROW_META; i++) {
-          meta.column(i).appendFrom(rows.column(i), row);
+          meta.column(i).appendFrom(stored.column(i), row);
         }
       } else {
-        addNewRowMeta(own, row);
+        addNewRowMeta(key, row);
       }
       addFileMeta();
       meta.endRow();
-      if (meta.size() == META_ROWS || row == rows.size() - 1) {
+      if (meta.size() == META_ROWS || row == rows - 1) {
         file.writeAhead(meta);
         meta.clear();
       }
     }
-    file.write(meta.width(), own);
   }
 
   /** A keyless row's record key is its sequence number. */
-  private void addNewRowMeta(ColumnBatch rows, int row) {
+  private void addNewRowMeta(List<ColumnVector> key, int row) {
     String sequence = sequencePrefix + added++;
     meta.column(0).appendBytes(instant);
     meta.column(1).appendString(sequence);
-    meta.column(2).appendString(keys == null ? sequence : keys.ofRow(rows, row));
+    meta.column(2).appendString(keys == null ? sequence : keys.ofRow(key, row));
   }
 
   private void addFileMeta() {

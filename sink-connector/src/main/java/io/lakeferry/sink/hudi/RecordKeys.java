@@ -1,6 +1,6 @@
 package io.lakeferry.sink.hudi;
 
-import io.lakeferry.common.batch.ColumnBatch;
+import io.lakeferry.common.batch.ColumnVector;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.row.BatchObjects;
 import io.lakeferry.common.row.CellReader;
@@ -34,8 +34,9 @@ final class RecordKeys {
     this.bare = identity.length == 1 && !lakeSchema.namesKey();
   }
 
-  String ofRow(ColumnBatch rows, int row) {
-    return join(part -> BatchObjects.get(rows.column(identity[part]), row));
+  /** Takes the vectors of the key's columns, in the key's order. */
+  String ofRow(List<ColumnVector> key, int row) {
+    return join(part -> BatchObjects.get(key.get(part), row));
   }
 
   String ofKey(RowKey key) {

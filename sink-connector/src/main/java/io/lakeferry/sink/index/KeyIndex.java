@@ -17,12 +17,15 @@ import java.util.stream.Collectors;
  * The key index finds the rows that have a key. A row is a file number and a position, both of the
  * caller's choosing, and a key may belong to any number of rows.
  *
- * <p>The entries lie in a few sorted files in the work folder, 24 bytes a row. Between calls the
- * index holds no buffer and no open file. Nothing is removed from it: the caller says which rows
- * are still live, and the others are left out when files are merged. After an exception it is only
- * fit to be closed. Not thread-safe.
+ * <p>The entries lie in a few sorted files in the work folder, 24 bytes a row, except for {@link
+ * KeyStretches}. Between calls the index holds no buffer and no open file. Nothing is removed from
+ * it: the caller says which rows are still live, and the others are left out when files are merged.
+ * After an exception it is only fit to be closed. Not thread-safe.
  */
 public final class KeyIndex implements AutoCloseable {
+  /** The most rows that one call of {@link #addStretch} takes. */
+  public static final int MAX_STRETCH_ROWS = 4096;
+
   private static final int MAX_BUFFERED = HashSorter.MAX_HASHES;
 
   /** An entry, and its place in the arrays that sort it. */
@@ -58,6 +61,7 @@ public final class KeyIndex implements AutoCloseable {
   private final WorkDir workDir;
   private final Liveness liveness;
   private final List<IndexRun> runs = new ArrayList<>();
+  private final KeyStretches stretches = new KeyStretches();
   private long deadEntries;
 
   public KeyIndex(WorkDir workDir, Liveness liveness) {
@@ -72,9 +76,19 @@ public final class KeyIndex implements AutoCloseable {
     buffer.flush(1);
   }
 
+  /**
+   * Adds neighbouring rows whose keys count up by one. That is only for keys of one integer column.
+   *
+   * @return false if the rows have to be added one by one instead
+   */
+  public boolean addStretch(long firstKey, int rows, int file, int firstPosition) {
+    return rows <= MAX_STRETCH_ROWS && stretches.add(firstKey, rows, file, firstPosition);
+  }
+
   /** Takes over another index's files as they are, with this added to its file numbers. */
   public void absorb(KeyIndex other, int fileOffset) {
     other.runs.forEach(run -> runs.add(run.renumbered(fileOffset)));
+    stretches.absorb(other.stretches, fileOffset);
     deadEntries += other.deadEntries;
     other.runs.clear();
     other.deadEntries = 0;
@@ -86,11 +100,8 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   public void find(Collection<RowKey> keys, FileMatches matches) {
-    if (runs.isEmpty()) {
-      return;
-    }
-    List<RowKey> all = new ArrayList<>(keys);
-    for (int from = 0; from < all.size(); from += MAX_BUFFERED) {
+    List<RowKey> all = stretches.find(keys, liveness, matches);
+    for (int from = 0; !runs.isEmpty() && from < all.size(); from += MAX_BUFFERED) {
       search(new KeyProbes(all.subList(from, Math.min(all.size(), from + MAX_BUFFERED))), matches);
     }
   }
@@ -220,6 +231,7 @@ public final class KeyIndex implements AutoCloseable {
   public void close() {
     runs.forEach(run -> run.delete(workDir));
     runs.clear();
+    stretches.clear();
     deadEntries = 0;
   }
 

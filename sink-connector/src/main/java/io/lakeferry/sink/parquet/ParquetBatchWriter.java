@@ -1,11 +1,17 @@
 package io.lakeferry.sink.parquet;
 
 import io.lakeferry.common.batch.ColumnBatch;
+import io.lakeferry.common.batch.ColumnVector;
 import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.parquet.PageCompressor;
+import io.lakeferry.common.parquet.ParquetPage;
+import io.lakeferry.common.parquet.RowGroup;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.values.factory.DefaultV1ValuesWriterFactory;
@@ -27,14 +33,15 @@ public final class ParquetBatchWriter implements AutoCloseable {
   /** Past this many NULLs for the rows so far, new columns are cheaper in a new file. */
   public static final long MAX_BACKFILLED_CELLS = 50_000_000;
 
+  // A row group below both sizes is joined with others, as each has dictionaries of its own.
+  private static final int MIN_COPIED_BYTES = 2 << 20;
+  private static final int MIN_COPIED_ROWS = 100_000;
+
+  private final ParquetOptions asked;
   private final ParquetOptions options;
   private final PositionOutputStream out;
   private final PageCompressor compressor;
-
-  private final PageValueEncoder.EncodingBuffers pageScratch =
-      new PageValueEncoder.EncodingBuffers();
-  private ColumnPages[] pages = {};
-  private ColumnEncoder[] encoders = {};
+  private FileColumnWriter[] columns = {};
   private ParquetFileWriter file;
   private long rows;
   private long groupRows;
@@ -43,29 +50,30 @@ public final class ParquetBatchWriter implements AutoCloseable {
 
   /** The schema has a field for each column, and lists in it have three levels. */
   public ParquetBatchWriter(
-      PositionOutputStream out, MessageType schema, List<Column> columns, ParquetOptions options)
+      PositionOutputStream out, MessageType schema, List<Column> fields, ParquetOptions options)
       throws IOException {
+    this.asked = options;
     this.options = options.withinAllowance();
     this.out = out;
-    this.compressor = new PageCompressor(options);
-    this.file = layOut(schema, columns);
+    this.compressor = CodecCompressor.of(this.options);
+    this.file = layOut(schema, fields);
   }
 
   /**
    * Adds optional columns at the end, which are NULL in the rows so far. Returns false, and changes
    * nothing, if the file is too far along: every row group needs every column.
    */
-  public boolean grow(MessageType schema, List<Column> columns) throws IOException {
-    if (writtenBytes > 0 || rows * (columns.size() - pages.length) > MAX_BACKFILLED_CELLS) {
+  public boolean grow(MessageType schema, List<Column> fields) throws IOException {
+    if (writtenBytes > 0 || rows * (fields.size() - columns.length) > MAX_BACKFILLED_CELLS) {
       return false;
     }
-    file = layOut(schema, columns);
+    file = layOut(schema, fields);
     return true;
   }
 
   /** Parquet's writer puts nothing in the stream before it is started, so it can be replaced. */
-  private ParquetFileWriter layOut(MessageType schema, List<Column> columns) throws IOException {
-    int pageBytes = options.pageBytes(columns.size());
+  private ParquetFileWriter layOut(MessageType schema, List<Column> fields) throws IOException {
+    compressor.serve(fields.size());
     ParquetProperties properties =
         ParquetProperties.builder()
             // The default factory is one static object that every builder reconfigures.
@@ -73,13 +81,11 @@ public final class ParquetBatchWriter implements AutoCloseable {
             .withPageWriteChecksumEnabled(false)
             .build();
     List<ColumnDescriptor> stored = schema.getColumns();
-    int known = pages.length;
-    pages = Arrays.copyOf(pages, stored.size());
-    encoders = Arrays.copyOf(encoders, stored.size());
-    for (int i = known; i < pages.length; i++) {
-      pages[i] = new ColumnPages(stored.get(i), pageBytes, compressor, pageScratch);
-      encoders[i] = new ColumnEncoder(options.table(), columns.get(i), pages[i]);
-      encoders[i].writeNulls(rows);
+    int known = columns.length;
+    columns = Arrays.copyOf(columns, stored.size());
+    for (int i = known; i < columns.length; i++) {
+      columns[i] = new FileColumnWriter(stored.get(i), fields.get(i), options, compressor);
+      columns[i].encoder.writeNulls(rows);
     }
     return new ParquetFileWriter(
         new OpenedOutput(out),
@@ -92,27 +98,53 @@ public final class ParquetBatchWriter implements AutoCloseable {
   }
 
   /** Takes the first columns of some rows, whose other columns follow in one {@link #write}. */
-  public void writeAhead(ColumnBatch leading) throws IOException {
+  public void writeAhead(ColumnBatch leading) {
     for (int i = 0; i < leading.width(); i++) {
-      encoders[i].write(leading.column(i), leading.size());
+      columns[i].encoder.write(leading.column(i), leading.size());
     }
   }
 
   /** Takes the columns from this one on, and ends the rows. Those before it were written ahead. */
   public void write(int from, ColumnBatch batch) throws IOException {
-    for (int i = from; i < encoders.length; i++) {
-      encoders[i].write(batch.column(i - from), batch.size());
+    for (int i = from; i < columns.length; i++) {
+      columns[i].encoder.write(batch.column(i - from), batch.size());
     }
     endRows(batch.size());
   }
 
+  /**
+   * Gets ready to {@link #copy} a row group, or returns false if the file would be better for
+   * decoding it. That is so if it is small, or if the table asks for smaller groups or another
+   * compression.
+   */
+  public boolean beginCopy(RowGroup group) throws IOException {
+    long bytes = group.bytes();
+    if (!asked.takesCopies(bytes) || (bytes < MIN_COPIED_BYTES && group.rows() < MIN_COPIED_ROWS)) {
+      return false;
+    }
+    if (groupRows > 0) {
+      writeRowGroup();
+    }
+    return true;
+  }
+
+  /** Does for a row group what {@link #write} does for a batch, and makes it one of the file's. */
+  public void copy(int from, RowGroup group) throws IOException {
+    rows += group.rows();
+    groupRows = group.rows();
+    writeRowGroup(
+        i -> i < from ? columns[i].encoder.endChunk() : columns[i].pagesOf(group, i - from));
+  }
+
   /** Whole rows of a file with two required columns: one text for all, and a long for each. */
   public void writePairs(byte[] text, int[] numbers, int count) throws IOException {
-    pages[0].writeCopies(text, count);
+    ColumnVector longs = new ColumnVector(LakeType.LONG);
+    longs.reserve(count, 0);
     for (int i = 0; i < count; i++) {
-      pages[1].startRow();
-      pages[1].writeNumber(numbers[i]);
+      longs.appendLong(numbers[i]);
     }
+    columns[0].encoder.writeCopies(text, count);
+    columns[1].encoder.write(longs, count);
     endRows(count);
   }
 
@@ -125,16 +157,20 @@ public final class ParquetBatchWriter implements AutoCloseable {
   }
 
   private void writeRowGroup() throws IOException {
+    writeRowGroup(i -> columns[i].encoder.endChunk());
+  }
+
+  private void writeRowGroup(IntFunction<List<ParquetPage>> chunks) throws IOException {
 
     if (writtenBytes == 0) {
       file.start();
     }
     file.startBlock(groupRows);
-    for (ColumnPages column : pages) {
-      column.writeChunk(file);
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].writeChunk(chunks.apply(i), file);
     }
     file.endBlock();
-    compressor.rowGroupWritten();
+    compressor.rowGroupEnded();
     groupRows = 0;
     writtenBytes = file.getPos();
   }
@@ -161,11 +197,11 @@ public final class ParquetBatchWriter implements AutoCloseable {
   }
 
   public ColumnStatistics statistics(int column) {
-    return pages[column].statistics();
+    return columns[column].statistics;
   }
 
   public long bytesOf(int column) {
-    return pages[column].writtenBytes();
+    return columns[column].writtenBytes();
   }
 
   /** Frees the writer. An unfinished file is left for the caller to delete. */

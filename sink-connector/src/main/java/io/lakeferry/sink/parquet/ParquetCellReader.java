@@ -1,6 +1,9 @@
 package io.lakeferry.sink.parquet;
 
+import io.lakeferry.common.batch.ColumnBatch;
+import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.sink.work.MemoryAllowance;
 import java.io.Closeable;
@@ -11,7 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -94,6 +99,41 @@ public final class ParquetCellReader implements Closeable {
     }
   }
 
+  /**
+   * Hands over the rows from about a position on as batches, each with the position of its first
+   * row. Returns false, having read no row, if only {@link #read} knows the columns' types or
+   * encodings.
+   */
+  public boolean scan(long from, ObjIntConsumer<ColumnBatch> batches) throws IOException {
+    Map<Object, ColumnDescriptor> byId = storedById();
+    if (!columns.stream().map(Wanted::id).allMatch(byId::containsKey)) {
+      return false;
+    }
+    TableSchema schema =
+        new TableSchema(
+            IntStream.range(0, columns.size())
+                .mapToObj(i -> new Column("c" + i, columns.get(i).type(), true))
+                .toList(),
+            List.of());
+    ColumnScanner scanner =
+        new ColumnScanner(file, columns.stream().map(Wanted::id).map(byId::get).toList(), schema);
+    boolean scans = scanner.canScan();
+    if (scans) {
+      try (largeRows) {
+        scanner.scan(from, batches);
+      }
+    }
+    return scans;
+  }
+
+  private Map<Object, ColumnDescriptor> storedById() {
+    Map<Object, ColumnDescriptor> byId = new HashMap<>();
+    for (ColumnDescriptor stored : projection.getColumns()) {
+      byId.put(idOf.apply(projection.getType(stored.getPath()[0])), stored);
+    }
+    return byId;
+  }
+
   /** A writer with more memory than this job has may have left a row group too large to hold. */
   private void readInSlices(int group, int start, RoaringBitmap wanted, DecodedRowVisitor rows)
       throws IOException {
@@ -137,10 +177,7 @@ public final class ParquetCellReader implements Closeable {
   }
 
   private @Nullable ColumnDecoder[] decoders(PageReadStore pages) {
-    Map<Object, ColumnDescriptor> byId = new HashMap<>();
-    for (ColumnDescriptor stored : projection.getColumns()) {
-      byId.put(idOf.apply(projection.getType(stored.getPath()[0])), stored);
-    }
+    Map<Object, ColumnDescriptor> byId = storedById();
     @Nullable ColumnDecoder[] decoders = new ColumnDecoder[columns.size()];
     for (int i = 0; i < decoders.length; i++) {
       ColumnDescriptor stored = byId.get(columns.get(i).id());

@@ -1,5 +1,6 @@
 package io.lakeferry.sink.parquet;
 
+import io.lakeferry.common.parquet.PageCompressor;
 import io.lakeferry.sink.work.MemoryAllowance;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
@@ -16,10 +17,6 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
  */
 public record ParquetOptions(
     String table, CompressionCodecName codec, int level, long rowGroupBytes) {
-  public static final int FAST_LEVEL = 1;
-
-  private static final int MIN_PAGE_BYTES = 4 << 10;
-  private static final int MAX_PAGE_BYTES = 1 << 20;
 
   /** With the row groups that this thread's job has room for. */
   ParquetOptions withinAllowance() {
@@ -27,9 +24,11 @@ public record ParquetOptions(
     return new ParquetOptions(table, codec, level, Math.min(rowGroupBytes, room));
   }
 
-  /** Every column has an open page and a dictionary, so wide tables get smaller ones. */
-  int pageBytes(int columns) {
-    return (int) Math.max(MIN_PAGE_BYTES, Math.min(MAX_PAGE_BYTES, rowGroupBytes / 4 / columns));
+  /** Whether a source's row group of this size is as good as one that these options would give. */
+  boolean takesCopies(long bytes) {
+    return codec == CompressionCodecName.ZSTD
+        && level == PageCompressor.FAST_LEVEL
+        && bytes <= 2 * rowGroupBytes;
   }
 
   /** Left to itself, Parquet parses Hadoop's XML defaults for every file. */

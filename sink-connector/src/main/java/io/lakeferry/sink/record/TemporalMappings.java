@@ -1,7 +1,7 @@
 package io.lakeferry.sink.record;
 
+import io.lakeferry.common.batch.CellRefusals;
 import io.lakeferry.common.model.LakeType;
-import io.lakeferry.sink.lake.CellRefusals;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -1,13 +1,12 @@
 package io.lakeferry.sink.sequence;
 
-import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.LogPosition;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.PayloadJoiner;
+import io.lakeferry.common.parquet.BatchConsumer;
 import io.lakeferry.sink.work.MemoryAllowance;
 import io.lakeferry.sink.work.PageLog;
-import java.util.function.Consumer;
 
 /**
  * The pages of a chunk's first whole attempt, which is the one that the table gets.
@@ -19,16 +18,15 @@ public record LoadedChunk(PageLog pages, long rowsBefore, LogPosition snapshotAt
   /** A list's element counts as this many bytes at least, as it does when PostgreSQL sends it. */
   private static final int MIN_ELEMENT_BYTES = 4;
 
-  public void forEachBatch(Consumer<ColumnBatch> batches) {
+  public void read(BatchConsumer rows) {
     PayloadJoiner joiner = new PayloadJoiner();
     pages.forEach(
         page -> {
           Payload payload = ((Message.ChunkRows) page.message()).payload();
           try (MemoryAllowance.LargeRows room = MemoryAllowance.current().largeRows()) {
-            joiner
-                .addRows(payload, elements -> room.admit(elements * MIN_ELEMENT_BYTES))
-                .ifPresent(batches);
+            joiner.addRows(payload, elements -> room.admit(elements * MIN_ELEMENT_BYTES), rows);
           }
         });
+    joiner.checkGroupEnded();
   }
 }

@@ -191,8 +191,13 @@ public final class MemoryAllowance {
 
     /** The same for a row that was admitted before, and has waited in {@code work.dir}. */
     public void makeRoom(long rowBytes) {
-      if (budget != null && rowBytes * COPIES_OF_A_ROW > bytes) {
-        extend(budget, rowBytes * COPIES_OF_A_ROW, !holding);
+      hold(rowBytes * COPIES_OF_A_ROW);
+    }
+
+    /** Makes room for so many bytes of heap, unless the allowance has that much. */
+    void hold(long heapBytes) {
+      if (budget != null && heapBytes > bytes) {
+        extend(budget, heapBytes, !holding);
         holding = true;
       }
     }

@@ -154,6 +154,10 @@ public final class PageLog implements AutoCloseable {
         return;
       }
       Payload payload = rows.payload();
+      if (payload.layout() == Payload.Layout.ROW_GROUP) {
+        acceptPiece(page, payload);
+        return;
+      }
       rowBytes += payload.size();
       compressedBytes += payload.compressed().length;
       allowance.expectRow(rowBytes);
@@ -169,6 +173,15 @@ public final class PageLog implements AutoCloseable {
         // size.
         room.makeRoom(compressedBytes);
         reader.accept(page);
+      }
+    }
+
+    /** The reader holds a row group from its first piece until it has written the whole. */
+    private void acceptPiece(Page page, Payload payload) {
+      room.hold(2L * (payload.size() + payload.layoutBytes()));
+      reader.accept(page);
+      if (payload.layoutBytes() == 0) {
+        room.close();
       }
     }
 

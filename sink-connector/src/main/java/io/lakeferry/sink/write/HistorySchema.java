@@ -5,8 +5,11 @@ import io.lakeferry.common.batch.ColumnVector;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.parquet.RowGroup;
+import io.lakeferry.common.parquet.RowGroupEncoder;
 import io.lakeferry.sink.lake.HistoryNumbering;
 import io.lakeferry.sink.lake.Strategy;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -96,15 +99,32 @@ public final class HistorySchema {
 
   /** The same for loaded rows, whose vectors it shares. */
   ColumnBatch loaded(ColumnBatch rows, Supplier<String> positions, long at) {
+    return rows.withColumns(schema, stamps(rows.size(), positions, at));
+  }
+
+  /** The same for a row group, whose chunks it shares. */
+  RowGroup loaded(RowGroup rows, Supplier<String> positions, long at) {
+    TableSchema added = new TableSchema(List.of(OP, POSITION, CHANGED_AT), List.of());
+    try (RowGroupEncoder encoder = new RowGroupEncoder(added, rows.bytes())) {
+      rows.batchRows()
+          .forEach(size -> encoder.add(new ColumnBatch(added, stamps(size, positions, at), size)));
+      return rows.with(
+          schema,
+          Stream.concat(rows.columns().stream(), encoder.take().columns().stream()).toList());
+    }
+  }
+
+  private static List<ColumnVector> stamps(int rows, Supplier<String> positions, long at) {
+    byte[] load = HistoryOperation.LOAD.word.getBytes(StandardCharsets.UTF_8);
     ColumnVector ops = new ColumnVector(OP.type());
     ColumnVector places = new ColumnVector(POSITION.type());
     ColumnVector times = new ColumnVector(CHANGED_AT.type());
-    for (int row = 0; row < rows.size(); row++) {
-      ops.appendString(HistoryOperation.LOAD.word);
+    for (int row = 0; row < rows; row++) {
+      ops.appendBytes(load);
       places.appendString(positions.get());
       times.appendLong(at);
     }
-    return rows.withColumns(schema, List.of(ops, places, times));
+    return List.of(ops, places, times);
   }
 
   /** Whether a stored row has the values that its key has now. */

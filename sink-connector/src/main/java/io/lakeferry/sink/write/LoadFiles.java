@@ -1,6 +1,9 @@
 package io.lakeferry.sink.write;
 
+import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.LogPosition;
+import io.lakeferry.common.parquet.BatchConsumer;
+import io.lakeferry.common.parquet.RowGroup;
 import io.lakeferry.sink.lake.Appender;
 import io.lakeferry.sink.lake.LakeTable;
 import io.lakeferry.sink.lake.TableEdit;
@@ -88,14 +91,27 @@ final class LoadFiles implements AutoCloseable {
 
   private void append(LoadedChunk chunk, Appender appender) {
     LoadedRows.first(load, chunk.snapshotAt())
-        .forEachBatch(
+        .read(
             chunk,
-            batch -> {
-              if (abandoned) {
-                throw new CancellationException();
+            new BatchConsumer() {
+              @Override
+              public void append(ColumnBatch rows) {
+                checkWanted();
+                appender.append(rows);
               }
-              appender.append(batch);
+
+              @Override
+              public void append(RowGroup rows) {
+                checkWanted();
+                appender.append(rows);
+              }
             });
+  }
+
+  private void checkWanted() {
+    if (abandoned) {
+      throw new CancellationException();
+    }
   }
 
   /** Finishes the files that no chunk is being written to. */
@@ -111,7 +127,7 @@ final class LoadFiles implements AutoCloseable {
     return edit();
   }
 
-  /** Stops the chunks that are being written, at their next page. */
+  /** Stops the chunks that are being written, at their next batch or row group. */
   void abandon() {
     abandoned = true;
   }

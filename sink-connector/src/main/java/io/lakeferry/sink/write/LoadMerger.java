@@ -122,7 +122,7 @@ final class LoadMerger {
 
   private void forEachRow(ObjIntConsumer<@Nullable Object[]> rowAndSize) {
     for (LoadedChunk chunk : chunks) {
-      loaded.forEachBatch(
+      loaded.read(
           chunk,
           batch -> {
             limits.checkRunning();

@@ -4,13 +4,15 @@ import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.LogPosition;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.page.SyncMode;
+import io.lakeferry.common.parquet.BatchConsumer;
+import io.lakeferry.common.parquet.RowGroup;
 import io.lakeferry.sink.lake.HistoryNumbering;
 import io.lakeferry.sink.lake.Strategy;
 import io.lakeferry.sink.sequence.LoadedChunk;
 import io.lakeferry.sink.sequence.TableLoad;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Turns a load's chunks into the rows that the lake gets. For an appended table it adds the columns
@@ -42,17 +44,25 @@ record LoadedRows(TableLoad load, HistoryNumbering numbering) {
     return TimeUnit.MILLISECONDS.toMicros(load.purpose().beganAt());
   }
 
-  void forEachBatch(LoadedChunk chunk, Consumer<ColumnBatch> batches) {
+  void read(LoadedChunk chunk, BatchConsumer taker) {
     if (load.strategy() != Strategy.APPEND) {
-      chunk.forEachBatch(batches);
+      chunk.read(taker);
       return;
     }
     HistorySchema form = new HistorySchema(load.schema());
     AtomicLong index = new AtomicLong(chunk.rowsBefore());
-    chunk.forEachBatch(
-        batch ->
-            batches.accept(
-                form.loaded(
-                    batch, () -> numbering.ofLoadedRow(index.getAndIncrement()), readAt())));
+    Supplier<String> positions = () -> numbering.ofLoadedRow(index.getAndIncrement());
+    chunk.read(
+        new BatchConsumer() {
+          @Override
+          public void append(ColumnBatch rows) {
+            taker.append(form.loaded(rows, positions, readAt()));
+          }
+
+          @Override
+          public void append(RowGroup rows) {
+            taker.append(form.loaded(rows, positions, readAt()));
+          }
+        });
   }
 }

@@ -22,7 +22,11 @@ record RoundLimits(long maxBytes, BooleanSupplier stopped) {
     long cells = row.length;
     for (Object cell : row) {
       // An element of two encoded bytes is an object of its own all the same.
-      cells += cell instanceof List<?> elements ? elements.size() : 0;
+      // Asking every cell for an interface that it lacks is slow, so the usual classes go first.
+      cells +=
+          !(cell instanceof Number || cell instanceof String) && cell instanceof List<?> elements
+              ? elements.size()
+              : 0;
     }
     return 2 * encodedBytes + BYTES_PER_ROW + BYTES_PER_CELL * cells;
   }

@@ -148,7 +148,8 @@ class IcebergLakeTest {
     for (int id = 0; id < 4000; id++) {
       byte[] noise = new byte[1024];
       random.nextBytes(noise);
-      rows.add(cells(id, noise));
+      // Keys that count up by one would need no entries.
+      rows.add(cells(2 * id, noise));
     }
     LakeTable table = lake.table(Map.of("loader.file.size.mb", "1"));
     lake.load(table, schema, rows);

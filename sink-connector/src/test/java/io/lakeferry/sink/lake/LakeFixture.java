@@ -75,7 +75,7 @@ public abstract class LakeFixture implements AutoCloseable {
   public void load(LakeTable table, TableSchema schema, List<Object[]> rows) {
     try (TableEdit edit = table.replace(schema)) {
       try (Appender appender = edit.appender()) {
-        TestRows.forEachPage(schema, rows, appender::append);
+        TestRows.forEachPage(schema, rows, appender);
       }
       commit(table, edit);
     }

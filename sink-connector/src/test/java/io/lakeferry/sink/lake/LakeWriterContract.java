@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -73,6 +74,43 @@ public abstract class LakeWriterContract<F extends LakeFixture> {
     assertThat(lake.versions()).isOne();
     assertThat(lake.rows()).containsExactlyInAnyOrderElementsOf(rows(people(0, 39)));
     assertThat(lake.table().read()).isEqualTo(new TableState.Mirrored(progress(5)));
+  }
+
+  @Test
+  void rowGroupsThatAreCopiedHaveTheirValuesAmongRowsThatAreNot() {
+    TableSchema schema =
+        keyed(
+            required("id", LakeType.LONG),
+            optional("kind", LakeType.STRING),
+            optional("price", LakeType.decimal(9, 2)),
+            optional("ratio", LakeType.DOUBLE),
+            optional("tags", LakeType.listOf(LakeType.INT)));
+    List<Object[]> rows =
+        LongStream.range(0, 100_010)
+            .mapToObj(
+                id ->
+                    cells(
+                        id,
+                        id % 7 == 0 ? null : "k" + id % 5,
+                        BigDecimal.valueOf(id % 999 - 500, 2),
+                        id == 77 ? Double.NaN : id % 4 - 1.5,
+                        id % 3 == 0 ? null : Collections.nCopies((int) id % 4, 9)))
+            .toList();
+    try (TableEdit edit = table.replace(schema)) {
+      try (Appender appender = edit.appender()) {
+        appender.append(block(schema, rows.subList(0, 5)));
+        TestRows.forEachPage(schema, rows.subList(5, 100_005), appender);
+        appender.append(block(schema, rows.subList(100_005, 100_010)));
+      }
+      lake.commit(table, edit);
+    }
+    lake.merge(table, new TestChanges(schema).remove(1, 100_009L).remove(1, 50_000L));
+
+    Set<List<Object>> expected = new HashSet<>(rows(rows));
+    List.of(50_000, 100_009).forEach(id -> expected.remove(row(rows.get(id))));
+    List<List<Object>> found = lake.rows();
+    assertThat(found).hasSize(100_008);
+    assertThat(expected.equals(new HashSet<>(found))).isTrue();
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.PayloadCutter;
 import io.lakeferry.common.page.PayloadJoiner;
+import io.lakeferry.common.parquet.BatchConsumer;
 import io.lakeferry.common.row.BatchObjects;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -72,16 +73,25 @@ public final class TestRows {
   }
 
   /** Hands over the rows as a load's pages bring them. */
-  public static void forEachPage(
-      TableSchema schema, List<Object[]> rows, Consumer<ColumnBatch> taker) {
+  public static void forEachPage(TableSchema schema, List<Object[]> rows, BatchConsumer taker) {
     PayloadJoiner joiner = new PayloadJoiner();
-    Consumer<Payload> pages = payload -> joiner.addRows(payload, elements -> {}).ifPresent(taker);
+    Consumer<Payload> pages = payload -> joiner.addRows(payload, elements -> {}, taker);
     pages.accept(cut(schema, rows, pages));
   }
 
   /** Rows that fit one page, as it brings them. */
   public static ColumnBatch paged(TableSchema schema, List<Object[]> rows) {
-    return new PayloadJoiner().addRows(payload(schema, rows), elements -> {}).orElseThrow();
+    ColumnBatch all = new ColumnBatch(schema);
+    forEachPage(
+        schema,
+        rows,
+        batch -> {
+          for (int row = 0; row < batch.size(); row++) {
+            all.appendValues(batch, row);
+            all.endRow();
+          }
+        });
+    return all;
   }
 
   /** For rows that fit one page. */
@@ -91,13 +101,20 @@ public final class TestRows {
 
   /** Returns the last payload, after handing over the others. */
   public static Payload cut(TableSchema schema, List<Object[]> rows, Consumer<Payload> full) {
-    PayloadCutter cutter =
-        new PayloadCutter(new TableId("public", "t"), schema, Integer.MAX_VALUE, full);
-    for (Object[] row : rows) {
-      BatchObjects.appendValues(cutter.batch(), row);
-      cutter.endRow();
+    try (PayloadCutter cutter =
+        new PayloadCutter(
+            new TableId("public", "t"),
+            schema,
+            Integer.MAX_VALUE,
+            Payload.Layout.ROW_GROUP,
+            full,
+            () -> {})) {
+      for (Object[] row : rows) {
+        BatchObjects.appendValues(cutter.batch(), row);
+        cutter.endRow();
+      }
+      return cutter.take();
     }
-    return cutter.take();
   }
 
   public static PageProgress progress(long last) {

@@ -15,7 +15,7 @@ import io.lakeferry.common.model.LogPosition;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.model.Unchanged;
-import io.lakeferry.common.page.ChangeCutter;
+import io.lakeferry.common.page.CellCutter;
 import io.lakeferry.common.page.Lineage;
 import io.lakeferry.common.page.LoadInfo;
 import io.lakeferry.common.page.Message;
@@ -196,7 +196,7 @@ public abstract class MemoryContract {
   /** Sends them as one transaction, in as many pages as it takes. */
   private void commit(TableSchema schema, List<Change> changes) {
     List<Payload> payloads = new ArrayList<>();
-    ChangeCutter cutter = new ChangeCutter(TABLE, schema, Integer.MAX_VALUE, payloads::add);
+    CellCutter cutter = new CellCutter(TABLE, schema, Integer.MAX_VALUE, payloads::add);
     for (Change change : changes) {
       new ChangeCodec(schema).write(change, cutter.cells());
       cutter.endChange();

@@ -113,17 +113,27 @@ public final class RowProjection {
     }
 
     @Override
+    public int maxRowsAtOnce() {
+      return target.maxRowsAtOnce();
+    }
+
+    @Override
     public void endRow() {
+      endRows(1);
+    }
+
+    @Override
+    public void endRows(int count) {
       for (int i = 0; i < batch.width(); i++) {
         if (!columns.get(i).isVerbatim()) {
           ColumnVector to = sent.get(i);
-          if (to != null) {
-            BatchObjects.append(to, columns.get(i).apply(BatchObjects.get(batch.column(i), 0)));
+          for (int row = 0; to != null && row < count; row++) {
+            BatchObjects.append(to, columns.get(i).apply(BatchObjects.get(batch.column(i), row)));
           }
           batch.column(i).clear();
         }
       }
-      target.endRow();
+      target.endRows(count);
     }
   }
 }

@@ -66,10 +66,16 @@ final class ChunkAttempt {
   long read() {
     TableId table = spec.table();
     RowProjection projection = context.columns().projection(table, spec.shape());
-    PayloadCutter cutter =
+    // Envelopes are made of a page at a time, and a limit on pages may end the chunk after any.
+    boolean byPage = context.settings().envelopes().enabled() || spec.endsWithin(Integer.MAX_VALUE);
+    try (PayloadCutter cutter =
         new PayloadCutter(
-            table, projection.schema(), context.settings().pageSize(table), this::sendFull);
-    try {
+            table,
+            projection.schema(),
+            context.settings().pageSize(table),
+            byPage ? Payload.Layout.CELLS : Payload.Layout.ROW_GROUP,
+            this::sendFull,
+            this::advanced)) {
       LogPosition snapshotAt =
           spec.read(context.database(), plan, chunk, projection.writingTo(cutter));
       Payload rest = cutter.take();
@@ -82,6 +88,17 @@ final class ChunkAttempt {
       // The query is over. Waiting here keeps this reader from starting another while Kafka stalls.
       context.outbox().send(requireNonNull(newest));
       throw e;
+    }
+  }
+
+  private void advanced() {
+    checkWanted();
+    context.stalls().advanced(spec.table());
+  }
+
+  private void checkWanted() {
+    if (load.cancelled()) {
+      throw new CancellationException("The load was replaced");
     }
   }
 
@@ -110,9 +127,7 @@ final class ChunkAttempt {
   }
 
   private OutgoingRecord record(Payload payload, boolean last, LogPosition snapshotAt) {
-    if (load.cancelled()) {
-      throw new CancellationException("The load was replaced");
-    }
+    checkWanted();
     TableId table = spec.table();
     UnitPart part = new UnitPart(unit, parts++, last);
     Message.ChunkRows whole =

@@ -104,7 +104,8 @@ public record SourceSettings(Settings settings) {
             8,
             Range.atLeast(1),
             Importance.LOW,
-            "Chunks for each reader. For MongoDB's bucket_auto the default is 4.")
+            "Chunks for each reader. Unless it is set, a reader gets several only if each has 128 MB."
+                + " For MongoDB's bucket_auto the default is 4.")
         .define(
             EXTRACT_PARALLELISM,
             ConfigDef.Type.INT,
@@ -118,7 +119,8 @@ public record SourceSettings(Settings settings) {
             50_000,
             Range.atLeast(1),
             Importance.LOW,
-            "The most rows in a page. Pages are also cut at 600 KB, or with documents at up to 2.4 MB.")
+            "The most rows in a page. Pages are also cut at 600 KB. A load's row group spans many,"
+                + " and ends after 64 times this many rows.")
         .define(
             PRIMARY_KEY,
             ConfigDef.Type.LIST,
@@ -223,11 +225,13 @@ public record SourceSettings(Settings settings) {
   /** For a strategy that has a default of its own for {@code chunk.count.factor}. */
   public ChunkSizing chunkSizing(TableId table, int defaultFactor) {
     Settings own = settings.forTable(table);
+    boolean given = own.raw(CHUNK_COUNT_FACTOR).isPresent();
     return new ChunkSizing(
         own.number(CHUNK_SIZE_ROWS),
         own.number(CHUNK_SIZE_MB) << 20,
         extractParallelism(),
-        own.raw(CHUNK_COUNT_FACTOR).isPresent() ? own.integer(CHUNK_COUNT_FACTOR) : defaultFactor);
+        given ? own.integer(CHUNK_COUNT_FACTOR) : defaultFactor,
+        given);
   }
 
   public int pageSize(TableId table) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakeferry.common.model.LogPosition;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
-import io.lakeferry.common.page.ChangeCutter;
+import io.lakeferry.common.page.CellCutter;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.UnitPart;
@@ -112,7 +112,7 @@ final class ChangePager {
   /** The transaction that is being read. */
   private final class OpenTransaction {
     private ChangeCodec codec;
-    private ChangeCutter cutter;
+    private CellCutter cutter;
     private int changeStart;
     private long changes;
     private long unit;
@@ -120,7 +120,7 @@ final class ChangePager {
 
     OpenTransaction(ChangeCodec codec) {
       this.codec = codec;
-      this.cutter = new ChangeCutter(table, codec.schema(), maxRows, this::sendPart);
+      this.cutter = new CellCutter(table, codec.schema(), maxRows, this::sendPart);
     }
 
     @SuppressWarnings("ReferenceEquality") // A table keeps one codec while its schema lasts.
@@ -144,7 +144,7 @@ final class ChangePager {
       if (cutter.changes() > 0) {
         sendPart(cutter.take());
       }
-      cutter = new ChangeCutter(table, codec.schema(), maxRows, this::sendPart);
+      cutter = new CellCutter(table, codec.schema(), maxRows, this::sendPart);
     }
 
     private void sendPart(Payload payload) {

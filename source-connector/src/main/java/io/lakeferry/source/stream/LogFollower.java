@@ -223,11 +223,15 @@ public final class LogFollower implements SyncLoop {
       bufferedBytes = 0;
     }
     if (beat) {
-      // Another run's offset may be ahead of this one's position, from which it has to reconnect.
-      context.offsets().stream()
-          .filter(stored -> stored.run() == output.run().id() && stored.epoch() == output.epoch())
-          .ifPresent(stored -> open.release(stored.point()));
+      releaseStored(open);
     }
+  }
+
+  private void releaseStored(ChangeStream open) {
+    // Another run's offset may be ahead of this one's position, from which it has to reconnect.
+    context.offsets().stream()
+        .filter(stored -> stored.run() == output.run().id() && stored.epoch() == output.epoch())
+        .ifPresent(stored -> open.release(stored.point()));
   }
 
   private void disconnect() {
@@ -241,6 +245,15 @@ public final class LogFollower implements SyncLoop {
   @Override
   public void close() {
     normalizer.close();
+    try {
+      // Connect has just stored its last offsets. Without this, the next run would read all that
+      // again.
+      if (stream != null) {
+        releaseStored(stream);
+      }
+    } catch (RuntimeException e) {
+      LOG.debug("Cannot release the log before the task stops", e);
+    }
     closeStream();
   }
 

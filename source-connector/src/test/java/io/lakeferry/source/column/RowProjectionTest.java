@@ -12,6 +12,7 @@ import io.lakeferry.common.model.Change;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.Unchanged;
+import io.lakeferry.common.page.Payload;
 import io.lakeferry.common.page.PayloadCutter;
 import io.lakeferry.common.row.BatchObjects;
 import io.lakeferry.common.row.CellReader;
@@ -34,7 +35,9 @@ class RowProjectionTest {
   /** The row as it is sent, which has to be the same by load and by stream. */
   private static Object[] sent(ColumnSettings settings, TableShape shape, Object... row) {
     RowProjection projection = settings.projection(TABLE, shape);
-    PayloadCutter page = new PayloadCutter(TABLE, projection.schema(), 9, full -> {});
+    PayloadCutter page =
+        new PayloadCutter(
+            TABLE, projection.schema(), 9, Payload.Layout.CELLS, full -> {}, () -> {});
     RowWriter load = projection.writingTo(page);
     BatchObjects.appendValues(load.batch(), row);
     load.endRow();
@@ -71,7 +74,9 @@ class RowProjectionTest {
   void copiesNothingIfNoValueChanges() {
     RowProjection projection =
         settings("mask=other:hash", "sql.reflection.level=minimal").projection(TABLE, JSON);
-    RowWriter page = new PayloadCutter(TABLE, projection.schema(), 9, full -> {});
+    RowWriter page =
+        new PayloadCutter(
+            TABLE, projection.schema(), 9, Payload.Layout.CELLS, full -> {}, () -> {});
     Change change = new Change.Insert(new Object[] {1, "{}"});
     assertThat(projection.writingTo(page)).isSameAs(page);
     assertThat(projection.apply(change)).isSameAs(change);

@@ -1,10 +1,12 @@
 package io.lakeferry.sink.iceberg.format;
 
+import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.sink.engine.RowSegment;
 import io.lakeferry.sink.parquet.ParquetCellReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.io.FileIO;
@@ -65,19 +67,39 @@ public final class IcebergFiles {
       RoaringBitmap positions,
       RowSegment.RowConsumer rows)
       throws IOException {
-    try (ParquetCellReader file =
-        new ParquetCellReader(
-            new ParquetInput(input),
-            columns.stream()
-                .map(column -> new ParquetCellReader.Wanted(column.id(), column.type()))
-                .toList(),
-            field -> field.getId() == null ? -1 : field.getId().intValue())) {
+    try (ParquetCellReader file = openParquet(input, columns)) {
       if (file.fields().stream().anyMatch(field -> field.getId() == null)) {
         return false;
       }
       file.read(positions, (position, cells) -> rows.accept(position, cells.reader()));
       return true;
     }
+  }
+
+  /** Does what {@link RowSegment#scan} says. */
+  public static boolean scan(
+      FileIO io,
+      DataFile file,
+      List<FileColumn> columns,
+      long from,
+      ObjIntConsumer<ColumnBatch> batches)
+      throws IOException {
+    if (file.format() != FileFormat.PARQUET) {
+      return false;
+    }
+    try (ParquetCellReader parquet = openParquet(io.newInputFile(file), columns)) {
+      return parquet.scan(from, batches);
+    }
+  }
+
+  private static ParquetCellReader openParquet(InputFile input, List<FileColumn> columns)
+      throws IOException {
+    return new ParquetCellReader(
+        new ParquetInput(input),
+        columns.stream()
+            .map(column -> new ParquetCellReader.Wanted(column.id(), column.type()))
+            .toList(),
+        field -> field.getId() == null ? -1 : field.getId().intValue());
   }
 
   private static RecordFormat recordFormat(FileFormat format) throws IOException {

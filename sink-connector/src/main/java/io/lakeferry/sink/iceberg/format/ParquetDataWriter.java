@@ -2,6 +2,7 @@ package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.Column;
+import io.lakeferry.common.parquet.RowGroup;
 import io.lakeferry.sink.parquet.ColumnStatistics;
 import io.lakeferry.sink.parquet.CountingStream;
 import io.lakeferry.sink.parquet.ParquetBatchWriter;
@@ -67,6 +68,15 @@ public final class ParquetDataWriter implements IcebergFileWriter {
   @Override
   public void write(ColumnBatch rows) throws IOException {
     file.write(0, rows);
+  }
+
+  @Override
+  public boolean copy(RowGroup rows) throws IOException {
+    boolean copies = file.beginCopy(rows);
+    if (copies) {
+      file.copy(0, rows);
+    }
+    return copies;
   }
 
   /**

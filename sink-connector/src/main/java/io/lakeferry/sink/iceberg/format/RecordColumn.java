@@ -1,9 +1,9 @@
 package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.TableException;
+import io.lakeferry.common.batch.CellRefusals;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.Unchanged;
-import io.lakeferry.sink.lake.CellRefusals;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

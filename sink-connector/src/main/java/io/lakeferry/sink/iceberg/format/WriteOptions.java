@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg.format;
 
+import io.lakeferry.common.parquet.PageCompressor;
 import io.lakeferry.sink.parquet.ParquetOptions;
 import java.util.List;
 import java.util.Locale;
@@ -44,7 +45,7 @@ public record WriteOptions(
     return new WriteOptions(
         table,
         CompressionCodecName.fromConf(codec),
-        number(properties, TableProperties.PARQUET_COMPRESSION_LEVEL, ParquetOptions.FAST_LEVEL),
+        number(properties, TableProperties.PARQUET_COMPRESSION_LEVEL, PageCompressor.FAST_LEVEL),
         Math.min(rowGroupBytes, maxRowGroupBytes),
         MetricsConfig.from(properties, schema, SortOrder.unsorted()),
         format,

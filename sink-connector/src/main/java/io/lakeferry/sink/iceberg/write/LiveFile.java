@@ -1,5 +1,6 @@
 package io.lakeferry.sink.iceberg.write;
 
+import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.sink.engine.RowSegment;
 import io.lakeferry.sink.engine.StoredColumn;
 import io.lakeferry.sink.iceberg.format.FileColumn;
@@ -15,6 +16,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.data.BaseDeleteLoader;
@@ -130,8 +132,22 @@ public final class LiveFile extends RowSegment {
         throw LakeErrors.needsReload(table, "someone imported " + location() + " into it");
       }
     } catch (IOException e) {
-      throw new UncheckedIOException(
-          "Cannot read %s of lake table %s".formatted(location(), table), e);
+      throw unreadable(e);
     }
+  }
+
+  @Override
+  public boolean scan(
+      List<? extends StoredColumn> columns, long from, ObjIntConsumer<ColumnBatch> batches) {
+    try {
+      return IcebergFiles.scan(io, data, FileColumn.of(columns), from, batches);
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  private UncheckedIOException unreadable(IOException cause) {
+    return new UncheckedIOException(
+        "Cannot read %s of lake table %s".formatted(location(), table), cause);
   }
 }

@@ -111,6 +111,10 @@ final class MessageFilter extends InputStream {
       RowSizeLimit.awaitTurn(length);
     }
     forwarding = 1L + length;
+    if (!log && bytes[start] == 'd') {
+      joinRows();
+      return;
+    }
     // Small messages that have arrived whole pass together, since there may be millions of them.
     while (start + forwarding + HEADER_BYTES <= end) {
       int next = buffer.getInt(start + (int) forwarding + 1);
@@ -118,6 +122,27 @@ final class MessageFilter extends InputStream {
         return;
       }
       forwarding += 1 + next;
+    }
+  }
+
+  /**
+   * Makes one message of the rows of a COPY that have arrived whole, as the driver takes a lock and
+   * an array for each message. Each row but the first keeps its header, by which the reader tells
+   * them apart.
+   */
+  private void joinRows() {
+    int firstEnd = start + (int) forwarding;
+    int at = firstEnd;
+    while (forwarding < BUFFER_BYTES && at + HEADER_BYTES <= end && bytes[at] == 'd') {
+      int length = buffer.getInt(at + 1);
+      if (length < Integer.BYTES || length > end - at - 1) {
+        break;
+      }
+      at += 1 + length;
+    }
+    if (at > firstEnd) {
+      forwarding = at - start;
+      buffer.putInt(start + 1, at - start - 1);
     }
   }
 

@@ -66,11 +66,12 @@ record NumericCodec(LakeType lakeType) implements TypeCodec {
       if (exponent >= 0) {
         unscaled += group * Decimals.powerOfTen(exponent);
       } else {
-        int divisor = (int) Decimals.powerOfTen(-exponent);
-        if (group % divisor != 0) {
+        // A division by a constant is a multiplication, and several times as fast.
+        int whole = exponent == -2 ? group / 100 : exponent == -1 ? group / 10 : group / 1000;
+        if (whole * Decimals.powerOfTen(-exponent) != group) {
           return NOT_SMALL;
         }
-        unscaled += group / divisor;
+        unscaled += whole;
       }
     }
     return unscaled;

@@ -41,6 +41,27 @@ public record PgType(TypeCodec codec, String family) {
             .formatted(quotedColumn);
   }
 
+  /**
+   * Appends one field of each of some rows of a binary COPY.
+   *
+   * @param positions where each row has the field's length. They are moved past the field.
+   */
+  public void copyCells(
+      byte[] buffer, int[] positions, int rows, ColumnVector out, ValueNotes notes) {
+    out.reserve(rows, 0);
+    for (int row = 0; row < rows; row++) {
+      int length = BigEndian.int32(buffer, positions[row]);
+      int start = positions[row] + Integer.BYTES;
+      if (length < 0) {
+        out.appendNull();
+        positions[row] = start;
+      } else {
+        copyCell(buffer, start, length, out, notes);
+        positions[row] = start + length;
+      }
+    }
+  }
+
   /** Appends the value of a field of a binary COPY that is not NULL. */
   public void copyCell(byte[] buffer, int offset, int length, ColumnVector out, ValueNotes notes) {
     // The JIT inlines the usual codecs only where each has a call of its own.

@@ -1,5 +1,8 @@
 package io.lakeferry.common.page;
 
+import static io.lakeferry.common.page.Payload.Layout.CELLS;
+import static io.lakeferry.common.page.Payload.Layout.ROW_GROUP;
+import static io.lakeferry.common.page.Payload.Layout.STRIPS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +11,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.FieldKind;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.parquet.Zstandard;
 import io.lakeferry.common.row.BatchCells;
 import io.lakeferry.common.row.BatchObjects;
 import io.lakeferry.common.row.CellReader;
@@ -28,10 +32,11 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Loaded rows that are laid out by column. */
-class ColumnLayoutTest {
+/** Loaded rows on their way through row groups, cells and the strips of earlier releases. */
+class LoadLayoutTest {
   private static final TableSchema NUMBERS = schemaOf(LakeType.LONG);
   private static final TableSchema DOCUMENTS = schemaOf(LakeType.FIELDS);
 
@@ -61,7 +66,7 @@ class ColumnLayoutTest {
     TableSchema schema = random.schema();
     int count = 1 + Math.floorMod(seed, 300);
 
-    assertThat(roundTrip(schema, count, i -> random.row(schema)).byColumn()).isTrue();
+    assertThat(roundTrip(schema, count, i -> random.row(schema)).layout()).isEqualTo(ROW_GROUP);
   }
 
   @Property(seed = "2", tries = 500)
@@ -86,39 +91,68 @@ class ColumnLayoutTest {
     TableSchema two = schemaOf(LakeType.FIELDS, LakeType.FIELDS);
 
     Payload payload = roundTrip(two, 20, i -> new Object[] {document(random), document(random)});
+    assertThat(payload.count()).isEqualTo(20);
+  }
 
-    assertThat(payload.byColumn()).isTrue();
+  void documentsWhoseNamesAllDifferStayRows() {
+    assertThat(roundTrip(DOCUMENTS, 800, i -> new Object[] {field("f" + i % 100, i)}).layout())
+        .isEqualTo(ROW_GROUP);
+    assertThat(roundTrip(DOCUMENTS, 500, i -> new Object[] {field("f" + i, i)}).layout())
+        .isEqualTo(CELLS);
   }
 
   @Test
-  void aBlockNamesEachFieldOnce() {
-    Payload payload = roundTrip(DOCUMENTS, 1000, i -> new Object[] {field("n".repeat(100), i)});
-
-    assertThat(payload.size()).isGreaterThan(100_000);
-    assertThat(payload.stripBytes()).isLessThan(2200);
+  void aRowGroupEndsBeforeItHasTooManyFields() {
+    assertThat(cut(DOCUMENTS, 30_000, i -> new Object[] {field("f" + i / 10, i)}))
+        .filteredOn(payload -> payload.layout() == ROW_GROUP && payload.layoutBytes() == 0)
+        .hasSizeGreaterThan(2);
   }
 
   @Test
-  void rowsStayRowsWhereColumnsWouldTakeMuchRoom() {
-    IntFunction<Object[]> ownField = i -> new Object[] {field("f" + i, i)};
-    assertThat(roundTrip(DOCUMENTS, 700, ownField).byColumn()).isTrue();
-    assertThat(roundTrip(DOCUMENTS, 800, ownField).byColumn()).isFalse();
+  void aRowGroupNamesEachFieldOnce() {
+    assertThat(roundTrip(DOCUMENTS, 1000, i -> new Object[] {field("n".repeat(100), i)}).size())
+        .isLessThan(2200);
+  }
 
-    IntFunction<Object[]> oneOutlier = i -> new Object[] {i == 0 ? Long.MAX_VALUE : 1L};
-    assertThat(roundTrip(NUMBERS, 200_000, oneOutlier).byColumn()).isFalse();
+  @Property(seed = "6", tries = 8)
+  void longColumnsComeBackThroughManyPagesAndDictionaries(@ForAll long seed) {
+    RandomRows random = new RandomRows(seed);
+    TableSchema schema = random.schema();
+    List<Object[]> usual = Stream.generate(() -> random.row(schema)).limit(50).toList();
+    // The first pages fit a dictionary, and the last ones outgrow it.
+    List<Payload> payloads =
+        cut(schema, 45_000, 700, i -> i < 25_000 ? usual.get(i * 7 % 50) : random.row(schema));
+    assertThat(payloads).hasSizeGreaterThan(64).allMatch(payload -> payload.count() <= 700);
   }
 
   @Test
-  void pagesOfDocumentsGrowAsFarAsTheirNamesAllowAndOthersDoNot() {
-    assertThat(cut(DOCUMENTS, 30_000, i -> new Object[] {field("n".repeat(200), i)}))
-        .map(payload -> Math.round(payload.size() / 600_000.0))
-        .startsWith(1L, 4L, 4L);
-    assertThat(cut(NUMBERS, 400_000, i -> new Object[] {1L << 40}))
-        .allMatch(payload -> payload.size() <= Payload.MAX_BYTES);
+  void aRowGroupWithAPieceMissingOrWithoutItsEndIsRefused() {
+    List<Payload> pieces = cut(NUMBERS, 30, 10, i -> new Object[] {(long) i});
+    PayloadJoiner joiner = new PayloadJoiner();
+    joiner.addRows(pieces.get(0), elements -> {}, rows -> {});
+    assertThatThrownBy(joiner::checkGroupEnded).hasMessageContaining("no end");
+    assertThatThrownBy(() -> joiner.addRows(pieces.get(2), elements -> {}, rows -> {}))
+        .hasMessageContaining("does not continue");
+  }
+
+  @Test
+  void damagedRowGroupsAreReadOrRefused() {
+    byte[] sound = roundTrip(STORED, 30, i -> STORED_ROWS.get(i % 3)).compressed();
+    Random random = new Random(4);
+    int refused = 0;
+    for (int i = 0; i < 30_000; i++) {
+      byte[] bytes = PageFuzzTest.mutated(sound, random);
+      try {
+        cellsOf(new Payload(STORED, ROW_GROUP, 30, bytes.length, 0, bytes));
+      } catch (MalformedDataException e) {
+        refused++;
+      }
+    }
+    assertThat(refused).isBetween(10_000, 29_900);
   }
 
   @Property(seed = "5", tries = 12)
-  void aGrownPageIsCutAgainWhenItsDocumentsChange(@ForAll long seed) {
+  void rowsKeepTheirOrderWhenTheLayoutChanges(@ForAll long seed) {
     RandomRows random = new RandomRows(seed);
     TableSchema schema = schemaOf(LakeType.FIELDS, LakeType.BINARY);
     int turn = 3500 + Math.floorMod(seed, 2000);
@@ -136,26 +170,39 @@ class ColumnLayoutTest {
             i -> i < turn ? new Object[] {field("n".repeat(200), i), null} : later.apply(i));
 
     assertThat(payloads)
-        .hasSizeGreaterThan(3)
+        .hasSizeGreaterThan(1)
         .allMatch(payload -> payload.compressed().length <= Zstd.compressBound(Payload.MAX_BYTES));
   }
 
-  @Test
-  void aPayloadOfVersion1StaysReadable() throws IOException {
-    Payload payload;
-    try (InputStream fixture = getClass().getResourceAsStream("/columns-v1.base64")) {
-      byte[] stored = Base64.getMimeDecoder().decode(fixture.readAllBytes());
-      payload = Payload.read(STORED, new CellReader(stored), 1);
-    }
+  @ParameterizedTest
+  @CsvSource({"columns-v1, 1, STRIPS", "row-group-v2, 2, ROW_GROUP"})
+  void aStoredPayloadStaysReadable(String fixture, int version, Payload.Layout layout)
+      throws IOException {
+    Payload payload = stored(fixture, version);
+    assertThat(payload.layout()).isEqualTo(layout);
+    assertThat(cellsOf(payload))
+        .isEqualTo(encode(STORED, payload.count(), i -> STORED_ROWS.get(i % 3)));
+  }
 
-    assertThat(payload.byColumn()).isTrue();
-    assertThat(payload.expand()).isEqualTo(encode(STORED, 3, STORED_ROWS::get));
+  private Payload stored(String fixture, int version) throws IOException {
+    try (InputStream text = getClass().getResourceAsStream("/" + fixture + ".base64")) {
+      return Payload.read(
+          STORED, new CellReader(Base64.getMimeDecoder().decode(text.readAllBytes())), version);
+    }
+  }
+
+  private static byte[] cellsOf(Payload payload) {
+    CellWriter cells = new CellWriter();
+    new PayloadJoiner()
+        .addRows(
+            payload, elements -> {}, rows -> BatchCells.writeRows(rows, 0, rows.size(), cells));
+    return cells.toByteArray();
   }
 
   @Test
-  void damagedColumnsAreReadOrRefused() {
-    Payload sound = roundTrip(STORED, 3, STORED_ROWS::get);
-    byte[] strips = ZstdFrames.expand(sound.compressed(), sound.stripBytes());
+  void damagedStripsAreReadOrRefused() throws IOException {
+    Payload sound = stored("columns-v1", 1);
+    byte[] strips = Zstandard.expand(sound.compressed(), sound.layoutBytes());
     Random random = new Random(4);
     int refused = 0;
     for (int i = 0; i < 50_000; i++) {
@@ -182,7 +229,7 @@ class ColumnLayoutTest {
         .hasMessageContaining("more than 1000 fields");
     assertThatThrownBy(() -> StripReader.read(DOCUMENTS, 1000, sameFields(500_000, 1)))
         .hasMessageContaining("larger than any page's");
-    assertThatThrownBy(() -> new Payload(NUMBERS, 1, 1, Integer.MAX_VALUE, new byte[0]))
+    assertThatThrownBy(() -> new Payload(NUMBERS, STRIPS, 1, 1, Integer.MAX_VALUE, new byte[0]))
         .isInstanceOf(MalformedDataException.class);
   }
 
@@ -192,7 +239,7 @@ class ColumnLayoutTest {
     joiner.add(Payload.of(NUMBERS, 0, new byte[1], 0, 1));
     Payload columns = roundTrip(NUMBERS, 1, i -> new Object[] {1L});
 
-    assertThatThrownBy(() -> joiner.addRows(columns, elements -> {}))
+    assertThatThrownBy(() -> joiner.addRows(columns, elements -> {}, rows -> {}))
         .isInstanceOf(MalformedDataException.class);
   }
 
@@ -202,7 +249,7 @@ class ColumnLayoutTest {
     byte[] three = encode(NUMBERS, 3, i -> new Object[] {1L});
     Payload wrong = Payload.of(NUMBERS, stated, three, 0, three.length);
 
-    assertThatThrownBy(() -> new PayloadJoiner().addRows(wrong, elements -> {}))
+    assertThatThrownBy(() -> new PayloadJoiner().addRows(wrong, elements -> {}, rows -> {}))
         .isInstanceOf(MalformedDataException.class);
   }
 
@@ -210,7 +257,7 @@ class ColumnLayoutTest {
   void aDecimalFarPastItsPrecisionTravelsInARow() {
     IntFunction<Object[]> prices = i -> new Object[] {i == 1 ? BigDecimal.TEN.pow(30) : price(i)};
 
-    assertThat(roundTrip(schemaOf(LakeType.decimal(18, 2)), 3, prices).byColumn()).isFalse();
+    assertThat(roundTrip(schemaOf(LakeType.decimal(18, 2)), 3, prices).layout()).isEqualTo(CELLS);
   }
 
   /** The strips of any number of equal documents. */
@@ -234,17 +281,24 @@ class ColumnLayoutTest {
 
   /** Checks that the payloads, once stored, hold exactly these rows. */
   private static List<Payload> cut(TableSchema schema, int count, IntFunction<Object[]> rows) {
+    return cut(schema, count, count, rows);
+  }
+
+  private static List<Payload> cut(
+      TableSchema schema, int count, int pageSize, IntFunction<Object[]> rows) {
     CellWriter expected = new CellWriter();
     CellWriter stored = new CellWriter();
-    PayloadCutter cutter =
-        new PayloadCutter(SamplePages.TABLE, schema, count, full -> full.write(stored));
-    for (int i = 0; i < count; i++) {
-      Object[] row = rows.apply(i);
-      expected.writeRow(schema, row);
-      BatchObjects.appendValues(cutter.batch(), row);
-      cutter.endRow();
+    try (PayloadCutter cutter =
+        new PayloadCutter(
+            SamplePages.TABLE, schema, pageSize, ROW_GROUP, full -> full.write(stored), () -> {})) {
+      for (int i = 0; i < count; i++) {
+        Object[] row = rows.apply(i);
+        expected.writeRow(schema, row);
+        BatchObjects.appendValues(cutter.batch(), row);
+        cutter.endRow();
+      }
+      cutter.take().write(stored);
     }
-    cutter.take().write(stored);
 
     List<Payload> payloads = new ArrayList<>();
     CellWriter found = new CellWriter();
@@ -252,12 +306,11 @@ class ColumnLayoutTest {
     for (CellReader in = new CellReader(stored.toByteArray()); in.remaining() > 0; ) {
       Payload payload = Payload.read(schema, in, PageCodec.VERSION);
       payloads.add(payload);
-      joiner
-          .addRows(payload, elements -> {})
-          .ifPresent(batch -> BatchCells.writeRows(batch, 0, batch.size(), found));
+      joiner.addRows(
+          payload, elements -> {}, batch -> BatchCells.writeRows(batch, 0, batch.size(), found));
     }
     assertThat(Arrays.mismatch(found.toByteArray(), expected.toByteArray())).isEqualTo(-1);
-    assertThat(payloads.stream().mapToInt(Payload::size).sum()).isEqualTo(expected.size());
+
     assertThat(payloads.stream().mapToInt(Payload::count).sum()).isEqualTo(count);
     return payloads;
   }

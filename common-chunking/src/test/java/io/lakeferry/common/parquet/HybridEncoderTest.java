@@ -1,4 +1,4 @@
-package io.lakeferry.sink.parquet;
+package io.lakeferry.common.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,6 +42,9 @@ class HybridEncoderTest {
       }
       assertThat(read).as("round %d", round).isEqualTo(written);
       assertThat(in.available()).isZero();
+      int[] ours = new int[written.size()];
+      new HybridDecoder(bytes.array(), 0, bytes.size(), width).read(ours, ours.length);
+      assertThat(Arrays.stream(ours).boxed().toList()).isEqualTo(written);
     }
   }
 

@@ -1,4 +1,4 @@
-package io.lakeferry.sink.lake;
+package io.lakeferry.common.batch;
 
 import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.Column;

@@ -1,21 +1,21 @@
-package io.lakeferry.sink.parquet;
+package io.lakeferry.common.parquet;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import org.apache.parquet.bytes.BytesInput;
 
 /**
  * A page buffer is a growing array of bytes that takes numbers in Parquet's little-endian order.
  */
 final class PageBuffer {
-  private static final VarHandle INT =
+  static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final VarHandle LONG =
+  static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int INITIAL_BYTES = 64;
-  private static final int RETAINED_BYTES = 4 << 20;
+  static final int RETAINED_BYTES = 4 << 20;
 
   private byte[] bytes = new byte[INITIAL_BYTES];
   private int size;
@@ -59,6 +59,14 @@ final class PageBuffer {
     size += length;
   }
 
+  /** Writes the length of a text or binary value, and then its bytes. */
+  void writeWithLength(byte[] source, int offset, int length) {
+    reserve(Integer.BYTES + length);
+    INT.set(bytes, size, length);
+    System.arraycopy(source, offset, bytes, size + Integer.BYTES, length);
+    size += Integer.BYTES + length;
+  }
+
   int intAt(int position) {
     return (int) INT.get(bytes, position);
   }
@@ -77,8 +85,8 @@ final class PageBuffer {
   }
 
   /** A view, which the next write may change. */
-  BytesInput view() {
-    return BytesInput.from(bytes, 0, size);
+  ByteBuffer view() {
+    return ByteBuffer.wrap(bytes, 0, size);
   }
 
   void truncate(int length) {

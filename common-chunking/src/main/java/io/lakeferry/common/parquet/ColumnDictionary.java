@@ -1,4 +1,4 @@
-package io.lakeferry.sink.parquet;
+package io.lakeferry.common.parquet;
 
 import java.util.Arrays;
 

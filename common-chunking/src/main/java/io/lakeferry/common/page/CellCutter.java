@@ -1,14 +1,15 @@
 package io.lakeferry.common.page;
 
+import io.lakeferry.common.TableException;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.CellWriter;
 import java.util.function.Consumer;
 
 /**
- * The change cutter cuts encoded changes of one schema into payloads, by their number and by bytes.
+ * The cell cutter cuts encoded changes or rows of one schema into payloads, by number and by bytes.
  */
-public final class ChangeCutter {
+public final class CellCutter {
   private final TableId table;
   private final TableSchema schema;
   private final int maxChanges;
@@ -18,7 +19,7 @@ public final class ChangeCutter {
   private int endedBytes;
 
   /** Hands each payload to {@code full} as soon as the next change does not fit into it. */
-  public ChangeCutter(TableId table, TableSchema schema, int maxChanges, Consumer<Payload> full) {
+  public CellCutter(TableId table, TableSchema schema, int maxChanges, Consumer<Payload> full) {
     this.table = table;
     this.schema = schema;
     this.maxChanges = maxChanges;
@@ -31,17 +32,31 @@ public final class ChangeCutter {
   }
 
   public void endChange() {
-    int size = Payload.checkRowSize(table, cells.size() - endedBytes);
+    int size = cells.size() - endedBytes;
+    if (size > Payload.MAX_ROW_BYTES) {
+      throw new TableException(
+          "Table %s has a row of %d bytes, and the limit is %d. Shorten or delete that row, then give full.refresh a new value."
+              .formatted(table, size, Payload.MAX_ROW_BYTES));
+    }
     if (changes == maxChanges || (changes > 0 && cells.size() > Payload.MAX_BYTES)) {
       full.accept(take());
     }
     if (size > Payload.MAX_BYTES) {
-      Payload.ofLargeRow(schema, cells, full);
-      cells.clear();
+      cutLarge();
     } else {
       changes++;
       endedBytes = cells.size();
     }
+  }
+
+  private void cutLarge() {
+    for (int start = 0; start < cells.size(); start += Payload.MAX_BYTES) {
+      int length = Math.min(Payload.MAX_BYTES, cells.size() - start);
+      full.accept(
+          Payload.of(
+              schema, start + length == cells.size() ? 1 : 0, cells.buffer(), start, length));
+    }
+    cells.clear();
   }
 
   /** The number of changes that are not yet in a payload. */

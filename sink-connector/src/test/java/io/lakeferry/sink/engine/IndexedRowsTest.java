@@ -1,0 +1,180 @@
+package io.lakeferry.sink.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakeferry.common.batch.ColumnBatch;
+import io.lakeferry.common.model.Column;
+import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.BatchObjects;
+import io.lakeferry.common.row.ChangeCodec;
+import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.work.WorkDir;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.roaringbitmap.RoaringBitmap;
+
+class IndexedRowsTest {
+  private final List<Segment> segments = new ArrayList<>();
+  private WorkDir workDir;
+  private IndexedRows<Segment> rows;
+
+  private record Key(Column column) implements StoredColumn {
+    @Override
+    public Object id() {
+      return 1;
+    }
+  }
+
+  /** It has no rows but those that its function gives, and counts how many it has handed over. */
+  private static final class Segment extends RowSegment {
+    private final int size;
+    private final IntFunction<Object> keys;
+    private long scanned;
+
+    Segment(int size, IntFunction<Object> keys) {
+      this.size = size;
+      this.keys = keys;
+    }
+
+    @Override
+    public long rowCount() {
+      return size;
+    }
+
+    @Override
+    public void read(
+        List<? extends StoredColumn> columns, RoaringBitmap positions, RowConsumer taker) {
+      throw new AssertionError("It is scanned");
+    }
+
+    @Override
+    public boolean scan(
+        List<? extends StoredColumn> columns, long from, ObjIntConsumer<ColumnBatch> batches) {
+      ColumnBatch batch =
+          new ColumnBatch(new TableSchema(List.of(columns.get(0).column()), List.of()));
+      for (int first = (int) from / 10_000 * 10_000; first < size; first += batch.size()) {
+        batch.clear();
+        for (int row = first; row < Math.min(size, first + 3000); row++) {
+          BatchObjects.append(batch.column(0), keys.apply(row));
+          batch.endRow();
+        }
+        scanned += batch.size();
+        batches.accept(batch, first);
+      }
+      return true;
+    }
+  }
+
+  @BeforeEach
+  void open(@TempDir Path folder) {
+    workDir = new WorkDir(folder, 1L << 40);
+    rows =
+        new IndexedRows<>(workDir) {
+          @Override
+          public List<Segment> all() {
+            return segments;
+          }
+        };
+  }
+
+  @AfterEach
+  void close() {
+    rows.close();
+    workDir.close();
+  }
+
+  @Test
+  void keysThatCountUpNeedNoEntriesAndAreReadOnce() {
+    segments.add(new Segment(1_000_000, row -> row - 500_000L));
+    segments.add(new Segment(200, row -> row + 7L));
+    assertThat(find(LakeType.LONG, 9L, -500_000L, 499_999L, 500_000L))
+        .containsExactlyInAnyOrder("9 0 500009", "9 1 2", "-500000 0 0", "499999 0 999999");
+    segments.get(0).delete(500_009);
+    assertThat(find(LakeType.LONG, 9L, null)).containsExactly("9 1 2");
+    assertThat(workDir.usedBytes()).isZero();
+    assertThat(segments.get(0).scanned).isEqualTo(1_000_000);
+  }
+
+  @Test
+  void aStretchEndsAtGapsNullsAndTheLargestKey() {
+    segments.add(
+        new Segment(
+            900, row -> row == 100 ? null : (Object) (Long.MAX_VALUE - 500 + row + row / 300)));
+    assertThat(
+            find(
+                LakeType.LONG,
+                Long.MAX_VALUE - 400,
+                Long.MAX_VALUE - 200,
+                null,
+                Long.MAX_VALUE,
+                Long.MIN_VALUE))
+        .containsExactlyInAnyOrder(
+            "null 0 100", Long.MAX_VALUE + " 0 499", Long.MIN_VALUE + " 0 500");
+  }
+
+  static Stream<Arguments> scatteredKeys() {
+    return Stream.of(
+        Arguments.of(LakeType.LONG, (IntFunction<Object>) row -> row * 31L),
+        Arguments.of(LakeType.STRING, (IntFunction<Object>) row -> "key " + row),
+        Arguments.of(
+            LakeType.decimal(30, 0),
+            (IntFunction<Object>)
+                row ->
+                    BigDecimal.valueOf(row)
+                        .multiply(BigDecimal.TEN.pow(row % 1000 == 1 ? 20 : 0))));
+  }
+
+  @ParameterizedTest
+  @MethodSource("scatteredKeys")
+  void everySearchFindsAllWhileTheIndexGrowsOverSeveral(LakeType type, IntFunction<Object> keys) {
+    Segment segment = new Segment(700_000, keys);
+    segments.add(segment);
+    segment.delete(650_000);
+    List<Long> indexBytes = new ArrayList<>();
+    for (int search = 0; search < 4; search++) {
+      long before = segment.scanned;
+      int[] live = {0, 251_999, 252_000, 600_001, 699_999};
+      Object[] wanted =
+          IntStream.concat(IntStream.of(live), IntStream.of(650_000, 700_000))
+              .mapToObj(keys)
+              .toArray();
+      assertThat(find(type, wanted))
+          .containsExactlyInAnyOrderElementsOf(
+              IntStream.of(live).mapToObj(row -> keys.apply(row) + " 0 " + row).toList());
+      assertThat(segment.scanned > before).isEqualTo(search < 3);
+      indexBytes.add(workDir.usedBytes());
+    }
+    assertThat(indexBytes.get(0)).isLessThan(indexBytes.get(3) / 2);
+  }
+
+  /** Each match is its key, its segment and its position. */
+  private List<String> find(LakeType type, Object... wanted) {
+    Column column = new Column("id", type, true);
+    ChangeCodec codec = new ChangeCodec(new TableSchema(List.of(column), List.of("id")));
+    Map<RowKey, Object> keys = new HashMap<>();
+    Stream.of(wanted).forEach(key -> keys.put(codec.key(new Object[] {key}), key));
+    List<String> found = new ArrayList<>();
+    rows.find(
+        List.of(new Key(column)),
+        keys.keySet(),
+        (key, segment, position) ->
+            found.add(keys.get(key) + " " + segments.indexOf(segment) + " " + position));
+    return found;
+  }
+}
