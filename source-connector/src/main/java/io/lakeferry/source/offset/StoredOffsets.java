@@ -133,22 +133,31 @@ public final class StoredOffsets {
 
   public static SourceOffset ofBaseline(TableId table, TableBaseline baseline) {
     return new SourceOffset(
-        partition(table, "baseline", baseline.id() & 1),
+        partition(table, "baseline", baseline.id()),
         Map.of("version", VERSION, "baseline", toJson(baseline)));
+  }
+
+  /** Deletes a baseline that no stored offset names any more. */
+  public static SourceOffset ofDeletedBaseline(TableId table, long id) {
+    return new SourceOffset(partition(table, "baseline", id), null);
   }
 
   /** The baselines that these offsets name, where they are still stored. */
   public Map<TableId, TableBaseline> baselines(Collection<TableOffset> tables) {
     Map<TableId, TableBaseline> found = new HashMap<>();
-    readEach(
-        tables,
-        table -> partition(table.id(), "baseline", table.baseline() & 1),
+    BiConsumer<TableOffset, Map<String, Object>> take =
         (table, value) -> {
           TableBaseline baseline = fromJson(text(value, "baseline"), TableBaseline.class);
           if (baseline.id() == table.baseline()) {
             found.put(table.id(), baseline);
           }
-        });
+        };
+    readEach(tables, table -> partition(table.id(), "baseline", table.baseline()), take);
+    // Up to version 2, a table's baselines took turns in two partitions.
+    readEach(
+        tables.stream().filter(table -> !found.containsKey(table.id())).toList(),
+        table -> partition(table.id(), "baseline", table.baseline() & 1),
+        take);
     return found;
   }
 

@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
  * readings of the catalog are compared with it. It has an offset partition of its own, as all
  * tables' shapes would not fit into one offset.
  *
- * @param id its lowest bit picks one of two partitions, so that a new baseline never replaces the
- *     one that the stored stream offset still names
+ * @param id names its partition, so that a new baseline never replaces one that a stored offset
+ *     names
  * @param logged see {@link io.lakeferry.source.database.TableStatus.Usable}
  * @param dropped the columns that were dropped since the load, which older rows of the log have
  * @param imprint what the column settings made of the shape, which is the source's own

@@ -24,8 +24,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,16 +41,17 @@ public final class BaselineKeeper {
   private @Nullable TableBaseline current;
   private @Nullable RowAudit audit;
 
-  /** The baseline that the stream's offset has last been given, whose partition must stay. */
-  private long namedId;
+  /** The baselines that are stored, as far as this run knows. */
+  private final NavigableSet<Long> storedIds = new TreeSet<>();
 
   BaselineKeeper(TaskContext context, TaskRun run, TableId table, @Nullable TableBaseline stored) {
     this.context = context;
     this.run = run;
     this.table = table;
     this.current = stored;
-    this.namedId = stored == null ? 0 : stored.id();
+
     if (stored != null) {
+      storedIds.add(stored.id());
       stored.shape().columns().stream()
           .filter(column -> column.family().startsWith(SourceColumn.TEXT_FALLBACK))
           .forEach(
@@ -64,10 +67,24 @@ public final class BaselineKeeper {
     return current != null;
   }
 
-  /** The id for the stream's offset, or 0. From now on, no newer baseline overwrites that one. */
-  long nameInOffset() {
-    namedId = current == null ? 0 : current.id();
-    return namedId;
+  /** The id for the stream's offset, or 0. */
+  long currentId() {
+    return current == null ? 0 : current.id();
+  }
+
+  boolean hasOutdated() {
+    return storedIds.size() > 2;
+  }
+
+  /**
+   * Deletes the baselines that are older than the one which the stored offset names. The last of
+   * them stays, since a replaced task may yet store an offset that names it.
+   */
+  void deleteBefore(long namedId) {
+    NavigableSet<Long> older = storedIds.headSet(namedId, false);
+    while (older.size() > 1) {
+      context.store(StoredOffsets.ofDeletedBaseline(table, requireNonNull(older.pollFirst())));
+    }
   }
 
   /** The checks for the log's rows, which from now on are routed to this table. */
@@ -271,14 +288,10 @@ public final class BaselineKeeper {
     return shape.withOptional(name -> !required.contains(name));
   }
 
-  /**
-   * Gives the baseline an id whose partition is not the one that the offset names, and stores it.
-   */
+  /** Gives the baseline an id, and stores it beside the earlier ones. */
   private void store(TableBaseline next) {
     long id = run.nextId();
-    if (((id ^ namedId) & 1) == 0) {
-      id = run.nextId();
-    }
+    storedIds.add(id);
     // An audit may be in the middle of a transaction, and goes on while its evidence does.
     if (current == null || !current.evidence().equals(next.evidence())) {
       audit = null;

@@ -6,6 +6,7 @@ import io.lakeferry.common.chunk.ChunkPlan;
 import io.lakeferry.common.model.TableId;
 import io.lakeferry.source.database.TableStatus;
 import io.lakeferry.source.offset.StoredOffsets;
+import io.lakeferry.source.offset.StreamOffset;
 import io.lakeferry.source.offset.TableBaseline;
 import io.lakeferry.source.offset.TableOffset;
 import io.lakeferry.source.task.IntervalTimer;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -31,6 +33,7 @@ public final class SelectedTables<S extends SyncStrategy> {
   private final Map<TableId, TableLifecycle<S>> tables = new LinkedHashMap<>();
   private final PeriodicJob<List<TableStatus>> catalog;
   private final IntervalTimer flush;
+  private final IntervalTimer cleaning;
 
   /**
    * Goes on with the tables of the offset from which the leader starts.
@@ -45,6 +48,7 @@ public final class SelectedTables<S extends SyncStrategy> {
     this.leader = leader;
     this.strategies = strategies;
     this.flush = new IntervalTimer(context.clock(), context.settings().pollIntervalMs());
+    this.cleaning = new IntervalTimer(context.clock(), context.settings().catalogPollIntervalMs());
     this.catalog =
         new PeriodicJob<>(
             context,
@@ -102,11 +106,32 @@ public final class SelectedTables<S extends SyncStrategy> {
     catalog.poll().ifPresent(this::observe);
     boolean mayBeginLoads = !leader.delivery().beginsLoadsTogether() || !isAnySoonReady();
     tables.values().forEach(table -> table.advance(mayBeginLoads));
+    if (cleaning.elapsed()) {
+      deleteOutdatedBaselines();
+    }
     boolean due = heartbeat || flush.elapsed();
     if (due) {
       seal(heartbeat);
     }
     return due;
+  }
+
+  /**
+   * Connect stores offsets late and each on its own, so only the store can say which are needed.
+   */
+  private void deleteOutdatedBaselines() {
+    if (tables.values().stream().noneMatch(table -> table.baselines().hasOutdated())) {
+      return;
+    }
+    Optional<StreamOffset> own =
+        leader.context().offsets().stream()
+            .filter(stored -> stored.run() == leader.output().run().id());
+    for (TableOffset stored : own.map(StreamOffset::tables).orElse(List.of())) {
+      TableLifecycle<S> table = tables.get(stored.id());
+      if (table != null) {
+        table.baselines().deleteBefore(stored.baseline());
+      }
+    }
   }
 
   private boolean isAnySoonReady() {
@@ -124,7 +149,7 @@ public final class SelectedTables<S extends SyncStrategy> {
         .output()
         .seal(
             tables.values().stream()
-                .map(table -> table.offset(table.baselines().nameInOffset()))
+                .map(table -> table.offset(table.baselines().currentId()))
                 .toList(),
             evenIfIdle);
   }

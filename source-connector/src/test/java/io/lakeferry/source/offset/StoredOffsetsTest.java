@@ -134,6 +134,19 @@ class StoredOffsetsTest {
     assertReadsTheSamples();
   }
 
+  @Test
+  void laterBaselinesLeaveTheOneThatAStoredOffsetNames() {
+    for (long later = 0; later < 4; later++) {
+      SourceOffset offset =
+          StoredOffsets.ofBaseline(ORDERS, BASELINE.withId(BASELINE.id() + later));
+      store.put(offset.partition(), offset.value());
+    }
+    assertThat(offsets.baselines(List.of(TABLE))).isEqualTo(Map.of(ORDERS, BASELINE));
+
+    store.remove(StoredOffsets.ofDeletedBaseline(ORDERS, BASELINE.id()).partition());
+    assertThat(offsets.baselines(List.of(TABLE))).isEmpty();
+  }
+
   private void assertReadsTheSamples() {
     assertThat(offsets.stream()).contains(STREAM);
     assertThat(offsets.baselines(List.of(TABLE))).isEqualTo(Map.of(ORDERS, BASELINE));
