@@ -21,7 +21,7 @@ class ShapeBenchmark {
   private final Figures figures = new Figures();
   private Bench bench;
   private Contender<?> previous;
-  private double plainNanos;
+  private final Map<String, Double> nanosPerByte = new LinkedHashMap<>();
 
   @Test
   void loads() throws Exception {
@@ -30,25 +30,30 @@ class ShapeBenchmark {
       bench = opened;
       try {
         BenchTable trips = BenchTable.trips(database, ROWS);
-        measure("plain", trips, Map.of(), Map.of());
         measureSettings(trips);
         measureTables(database);
+        // It comes last, so that it pays for none of the compiling that the others gain from.
+        measure("plain", trips, Map.of(), Map.of());
       } finally {
         if (previous != null) {
           previous.close();
         }
       }
     }
+    nanosPerByte.forEach(
+        (name, nanos) ->
+            figures.add(name + ": times the plain load's CPU", nanos / nanosPerByte.get("plain")));
     Report.write("shapes.md", new Report(figures).markdown());
   }
 
   private void measureSettings(BenchTable trips) throws SQLException {
-    measure("partitioned", trips, Map.of(), Map.of("partition.by", "day(pickup_at)"));
-    measure("clustered", trips, Map.of(), Map.of("cluster.by", "pickup_zone"));
+
     measure(
         "masked", trips, Map.of("mask", "medallion:hash", "mask.key", "k".repeat(32)), Map.of());
     measure("appended", trips, Map.of(), Map.of("incremental.strategy", "append"));
     measure("cursor", trips, Map.of("sync.mode", "cursor", "incremental.key", "id"), Map.of());
+    measure("partitioned", trips, Map.of(), Map.of("partition.by", "day(pickup_at)"));
+    measure("clustered", trips, Map.of(), Map.of("cluster.by", "pickup_zone"));
     measure("Hudi", trips, () -> trips.mirror(bench, folder -> new HudiTrips(folder, "public")));
   }
 
@@ -97,10 +102,9 @@ class ShapeBenchmark {
     load(pipelines.get(), table);
     Contender.Lap lap = load(pipelines.get(), table);
     double nanos = lap.ownCpuSeconds() * 1e9 / table.bytes();
-    plainNanos = plainNanos == 0 ? nanos : plainNanos;
+    nanosPerByte.put(name, nanos);
     figures.add(name + ": s", lap.seconds());
     figures.add(name + ": CPU ns a byte", nanos);
-    figures.add(name + ": times the plain load's CPU", nanos / plainNanos);
   }
 
   private Contender.Lap load(Contender<?> pipeline, BenchTable table) {
