@@ -4,7 +4,6 @@ import io.lakeferry.sink.work.MemoryAllowance;
 import io.lakeferry.sink.work.MemoryBudget;
 import io.lakeferry.sink.work.WorkDir;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -161,11 +160,14 @@ public final class RowSorter implements AutoCloseable {
    * earlier source come first.
    */
   private static final class SortedRunMerger implements Iterator<SortableRow> {
-    private record Head(SortableRow row, int source, Iterator<SortableRow> rest) {}
+    private record Head(SortableRow row, int source, Iterator<SortableRow> rest) {
+      static int compare(Head one, Head other) {
+        int order = SortableRow.compare(one.row, other.row);
+        return order != 0 ? order : Integer.compare(one.source, other.source);
+      }
+    }
 
-    private final PriorityQueue<Head> heads =
-        new PriorityQueue<>(
-            Comparator.comparing(Head::row, SortableRow::compare).thenComparingInt(Head::source));
+    private final PriorityQueue<Head> heads = new PriorityQueue<>(Head::compare);
 
     SortedRunMerger(List<? extends Iterable<SortableRow>> sources) {
       for (int i = 0; i < sources.size(); i++) {

@@ -9,18 +9,34 @@ import java.util.Arrays;
  */
 public final class SortableRow {
   /** Two object headers, the fields and a reference in a list. */
-  private static final int OVERHEAD_BYTES = 64;
+  private static final int OVERHEAD_BYTES = 80;
+
+  private static final int PREFIX_BYTES = 2 * Long.BYTES;
 
   final byte[] bytes;
   final int partitionEnd;
   final int keyEnd;
   private final int tag;
 
+  // The key's first bytes decide most comparisons, and spare those a look at the array.
+  private final long firstWord;
+  private final long secondWord;
+
   SortableRow(byte[] bytes, int partitionEnd, int keyEnd, int tag) {
     this.bytes = bytes;
     this.partitionEnd = partitionEnd;
     this.keyEnd = keyEnd;
     this.tag = tag;
+    this.firstWord = wordAt(0);
+    this.secondWord = wordAt(Long.BYTES);
+  }
+
+  private long wordAt(int start) {
+    long word = 0;
+    for (int at = start; at < start + Long.BYTES; at++) {
+      word = word << Byte.SIZE | (at < keyEnd ? bytes[at] & 0xff : 0);
+    }
+    return word;
   }
 
   public CellReader cells() {
@@ -40,7 +56,15 @@ public final class SortableRow {
   }
 
   static int compare(SortableRow one, SortableRow other) {
-    return Arrays.compareUnsigned(one.bytes, 0, one.keyEnd, other.bytes, 0, other.keyEnd);
+    if (one.firstWord != other.firstWord) {
+      return Long.compareUnsigned(one.firstWord, other.firstWord);
+    }
+    if (one.secondWord != other.secondWord) {
+      return Long.compareUnsigned(one.secondWord, other.secondWord);
+    }
+    return one.keyEnd == other.keyEnd && one.keyEnd <= PREFIX_BYTES
+        ? 0
+        : Arrays.compareUnsigned(one.bytes, 0, one.keyEnd, other.bytes, 0, other.keyEnd);
   }
 
   long heapBytes() {

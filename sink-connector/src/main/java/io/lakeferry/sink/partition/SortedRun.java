@@ -20,7 +20,9 @@ import java.util.NoSuchElementException;
 final class SortedRun implements Iterable<SortableRow> {
   private static final int BLOCK_BYTES = 64 << 10;
   private static final int HEADER_BYTES = 2 * Integer.BYTES;
-  private static final int FAST = 1;
+
+  /** This level leaves out the entropy coding, which would take longer than the sorting. */
+  private static final int FAST = -1;
 
   private final WorkDir workDir;
   private final Path path;
