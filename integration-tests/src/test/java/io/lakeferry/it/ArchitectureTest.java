@@ -36,7 +36,7 @@ class ArchitectureTest {
   /** Each module's floors from the ground up, as docs/architecture.md lists them. */
   @ParameterizedTest
   @CsvSource({
-    "common, model | batch | row | page | staging",
+    "common, model | batch | row | parquet | page | staging",
     "source, settings | database | column | offset | task | load | table | stream pass"
         + " | envelope delivery | jdbc | postgres mysql mongodb",
     "sink,   lake work | index partition naming document | sequence | write | settings | parquet"

@@ -27,6 +27,9 @@ public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable
 
   private static final int MIN_ENTRIES_PER_SEARCH = 250_000;
 
+  /** Many keys mean a backlog, which gains more from a finished index than from a quick search. */
+  private static final int ENTRIES_PER_KEY = 64;
+
   private final KeyIndex index;
   private final Map<Integer, RowSegment> indexed = new HashMap<>();
   private List<? extends StoredColumn> indexedBy = List.of();
@@ -72,14 +75,17 @@ public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable
     if (!unindexed.isEmpty()) {
       long maxEntries =
           Math.max(
-              MIN_ENTRIES_PER_SEARCH,
+              Math.max(MIN_ENTRIES_PER_SEARCH, (long) ENTRIES_PER_KEY * keys.size()),
               all().stream().mapToLong(RowSegment::rowCount).sum() / SEARCHES_TO_INDEX);
       SegmentMatches untilSatisfied =
           (found, segment, position) ->
               !satisfied.contains(found)
                   && (matches.accept(found, segment, position) || !satisfied.add(found));
+      // Ruling a segment out goes through all the keys, which does not pay for the last round's
+      // file.
+      boolean few = unindexed.stream().mapToLong(RowSegment::rowCount).sum() <= keys.size();
       addKeys(
-          mayHold(unindexed, key, keys),
+          few ? unindexed : mayHold(unindexed, key, keys),
           new KeyScan(index, key, keys, maxEntries, untilSatisfied),
           () -> {});
     }

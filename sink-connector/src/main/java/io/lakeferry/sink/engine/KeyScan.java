@@ -98,7 +98,7 @@ final class KeyScan {
       int end = integerKey ? endOfStretch(batch.column(0), row) : batch.size();
       if (integerKey
           && end - row >= MIN_STRETCH_ROWS
-          && index.addStretch(batch.column(0).getLong(row), end - row, number, first + row)) {
+          && index.addStretch(batch.column(0).numbers(), row, end, number, first + row)) {
         row = end;
       }
       for (; row < end; row++) {
@@ -114,8 +114,10 @@ final class KeyScan {
     int end = from + 1;
     while (numbers.hasValue(from)
         && numbers.hasValue(end)
-        && numbers.getLong(end) != Long.MIN_VALUE
-        && numbers.getLong(end) - 1 == numbers.getLong(end - 1)) {
+        && numbers.getLong(end) > numbers.getLong(end - 1)
+        && Long.compareUnsigned(
+                numbers.getLong(end) - numbers.getLong(from), KeyIndex.MAX_STRETCH_SPAN)
+            < 0) {
       end++;
     }
     return end;

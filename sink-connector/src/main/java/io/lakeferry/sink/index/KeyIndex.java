@@ -23,8 +23,9 @@ import java.util.stream.Collectors;
  * After an exception it is only fit to be closed. Not thread-safe.
  */
 public final class KeyIndex implements AutoCloseable {
-  /** The most rows that one call of {@link #addStretch} takes. */
-  public static final int MAX_STRETCH_ROWS = 4096;
+
+  /** The keys of a stretch are less than this far apart. */
+  public static final int MAX_STRETCH_SPAN = 4096;
 
   private static final int MAX_BUFFERED = HashSorter.MAX_HASHES;
 
@@ -77,12 +78,13 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   /**
-   * Adds neighbouring rows whose keys count up by one. That is only for keys of one integer column.
+   * Adds neighbouring rows whose keys ascend within {@link #MAX_STRETCH_SPAN}. That is only for
+   * keys of one integer column.
    *
-   * @return false if the rows have to be added one by one instead
+   * @return false if memory is short, so that the rows have to be added one by one instead
    */
-  public boolean addStretch(long firstKey, int rows, int file, int firstPosition) {
-    return rows <= MAX_STRETCH_ROWS && stretches.add(firstKey, rows, file, firstPosition);
+  public boolean addStretch(long[] keys, int from, int to, int file, int firstPosition) {
+    return stretches.add(keys, from, to, file, firstPosition);
   }
 
   /** Takes over another index's files as they are, with this added to its file numbers. */

@@ -1,37 +1,79 @@
 package io.lakeferry.sink.index;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.common.row.RowKey;
+import io.lakeferry.sink.work.MemoryBudget;
+import io.lakeferry.sink.work.MemoryQuota;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stretch is some neighbouring rows whose integer keys count up by one, as a sequence gives them.
- * It takes one small entry in memory, where its rows would each take one on disk.
+ * A stretch is some neighbouring rows whose integer keys ascend in small steps, as a sequence gives
+ * them. It takes at most a bit of memory for each key that it spans, where its rows would each take
+ * an entry on disk.
  */
 final class KeyStretches {
-  /** This bounds the heap to about 10 MB, and is enough for a billion rows. */
-  private static final int MAX_STRETCHES = 1 << 18;
 
-  private record Stretch(long firstKey, int length, int file, int firstPosition) {}
+  /** An entry's objects, and its place in the lists. */
+  private static final int ENTRY_BYTES = 72;
 
+  /** {@code present} has a bit for each key from the first on, and is empty if none is missing. */
+  @SuppressWarnings("ArrayRecordComponent") // Stretches are never compared.
+  private record Stretch(long firstKey, int length, long[] present, int file, int firstPosition) {
+    long bytes() {
+      return ENTRY_BYTES + (long) Long.BYTES * present.length;
+    }
+
+    boolean hasLiveRow(KeyIndex.Liveness liveness) {
+      return IntStream.range(0, length).anyMatch(row -> liveness.isLive(file, firstPosition + row));
+    }
+
+    /** The position of the row whose key is so far above the first, or -1. */
+    int positionOf(int offset) {
+      if (present.length == 0) {
+        return offset < length ? firstPosition + offset : -1;
+      }
+      int word = offset / Long.SIZE;
+      if (word >= present.length || (present[word] & 1L << offset) == 0) {
+        return -1;
+      }
+      int position = firstPosition + Long.bitCount(present[word] & (1L << offset) - 1);
+      for (int i = 0; i < word; i++) {
+        position += Long.bitCount(present[i]);
+      }
+      return position;
+    }
+  }
+
+  private final MemoryQuota quota = MemoryBudget.worker().keyStretches();
   private final List<Stretch> stretches = new ArrayList<>();
 
   /** The first keys in order, or null while some stretches have yet to be sorted in. */
   private long @Nullable [] firstKeys = {};
 
   /** Returns false if there is no room for it. */
-  boolean add(long firstKey, int length, int file, int firstPosition) {
-    if (stretches.size() >= MAX_STRETCHES) {
+  boolean add(long[] keys, int from, int to, int file, int firstPosition) {
+    int span = (int) (keys[to - 1] - keys[from]) + 1;
+    long[] present = new long[span == to - from ? 0 : (span - 1) / Long.SIZE + 1];
+    for (int i = from; i < to && present.length > 0; i++) {
+      int offset = (int) (keys[i] - keys[from]);
+      present[offset / Long.SIZE] |= 1L << offset;
+    }
+    Stretch stretch = new Stretch(keys[from], to - from, present, file, firstPosition);
+    if (!quota.tryTake(stretch.bytes())) {
       return false;
     }
-    stretches.add(new Stretch(firstKey, length, file, firstPosition));
+    stretches.add(stretch);
     firstKeys = null;
     return true;
   }
@@ -39,10 +81,16 @@ final class KeyStretches {
   void absorb(KeyStretches other, int fileOffset) {
     for (Stretch next : other.stretches) {
       stretches.add(
-          new Stretch(next.firstKey, next.length, next.file + fileOffset, next.firstPosition));
+          new Stretch(
+              next.firstKey,
+              next.length,
+              next.present,
+              next.file + fileOffset,
+              next.firstPosition));
       firstKeys = null;
     }
-    other.clear();
+    other.stretches.clear();
+    other.firstKeys = null;
   }
 
   /** Reports the rows that have these keys, and returns the keys of which more are wanted. */
@@ -52,10 +100,11 @@ final class KeyStretches {
       return new ArrayList<>(keys);
     }
     if (firstKeys == null) {
-      stretches.removeIf(
-          each ->
-              IntStream.range(0, each.length)
-                  .noneMatch(row -> liveness.isLive(each.file, each.firstPosition + row)));
+      Map<Boolean, List<Stretch>> byLiveness =
+          stretches.stream().collect(Collectors.partitioningBy(each -> each.hasLiveRow(liveness)));
+      requireNonNull(byLiveness.get(false)).forEach(dead -> quota.giveBack(dead.bytes()));
+      stretches.clear();
+      stretches.addAll(requireNonNull(byLiveness.get(true)));
       stretches.sort(Comparator.comparingLong(Stretch::firstKey));
       firstKeys = stretches.stream().mapToLong(Stretch::firstKey).toArray();
     }
@@ -82,12 +131,11 @@ final class KeyStretches {
       last++;
     }
     for (int i = last;
-        i >= 0 && Long.compareUnsigned(number - firsts[i], KeyIndex.MAX_STRETCH_ROWS) < 0;
+        i >= 0 && Long.compareUnsigned(number - firsts[i], KeyIndex.MAX_STRETCH_SPAN) < 0;
         i--) {
       Stretch stretch = stretches.get(i);
-      int offset = (int) (number - firsts[i]);
-      int position = stretch.firstPosition + offset;
-      if (offset < stretch.length
+      int position = stretch.positionOf((int) (number - firsts[i]));
+      if (position >= 0
           && liveness.isLive(stretch.file, position)
           && !matches.accept(key, stretch.file, position)) {
         return false;
@@ -97,6 +145,7 @@ final class KeyStretches {
   }
 
   void clear() {
+    stretches.forEach(stretch -> quota.giveBack(stretch.bytes()));
     stretches.clear();
     firstKeys = null;
   }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * and only short values, which is what keys are.
  */
 record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, TableSchema schema) {
-  private static final int BATCH_ROWS = KeyIndex.MAX_STRETCH_ROWS;
+  private static final int BATCH_ROWS = KeyIndex.MAX_STRETCH_SPAN;
   private static final int MAX_MEAN_BYTES = 256;
 
   boolean canScan() {

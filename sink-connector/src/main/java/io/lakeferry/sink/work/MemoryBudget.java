@@ -7,7 +7,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The heap that all the sink tasks of a worker share: 60% of it, which leaves the rest to Connect,
+ * The heap that all the sink tasks of a worker share: 62% of it, which leaves the rest to Connect,
  * the sources and what is known of each table.
  *
  * <p>Most of it goes to jobs. A job is one chunk, commit or compaction, and sizes its buffers by
@@ -36,6 +36,7 @@ public final class MemoryBudget {
   private final long minAllowance;
   private final MemoryQuota spools;
   private final MemoryQuota openFiles;
+  private final MemoryQuota keyStretches;
   private final Semaphore overdraft = new Semaphore(1, true);
   private final Queue<Thread> waiting = new ArrayDeque<>();
   private int running;
@@ -48,6 +49,7 @@ public final class MemoryBudget {
     this.heapBytes = heapBytes;
     this.jobBytes = heapBytes / 100 * 40;
     this.openFiles = new MemoryQuota(heapBytes / 100 * 15);
+    this.keyStretches = new MemoryQuota(heapBytes / 100 * 2);
     this.spools = new MemoryQuota(heapBytes / 100 * 5);
     this.minAllowance = Math.min(MIN_ALLOWANCE, jobBytes / 5);
   }
@@ -64,6 +66,11 @@ public final class MemoryBudget {
   /** For the files that loads keep open from one chunk to the next. */
   public MemoryQuota openFiles() {
     return openFiles;
+  }
+
+  /** For the parts of key indexes that would otherwise take far more room in {@code work.dir}. */
+  public MemoryQuota keyStretches() {
+    return keyStretches;
   }
 
   /** What each of a task's writer threads gets while no other task is busy. */

@@ -30,11 +30,15 @@ final class KeyedRound implements MergeRound {
 
   private Map<RowKey, PendingRow> rows;
 
+  /** Most rounds have no unchanged cell, and need not look through their rows for one. */
+  private boolean anyLeftOut;
+
   /** It starts with the rows that the round before could not resolve. */
   KeyedRound(ChangeCodec codec, PageErrors messages, Map<RowKey, PendingRow> unresolved) {
     this.messages = messages;
     this.codec = codec;
     this.rows = new LinkedHashMap<>(unresolved);
+    this.anyLeftOut = !unresolved.isEmpty();
   }
 
   @Override
@@ -88,6 +92,7 @@ final class KeyedRound implements MergeRound {
   }
 
   private void put(RowKey key, PendingRow row) {
+    anyLeftOut |= Unchanged.isIn(row.cells());
     removals.put(key, EVERY_COPY);
     rows.put(key, row);
   }
@@ -114,7 +119,8 @@ final class KeyedRound implements MergeRound {
 
   @Override
   public boolean standsAlone() {
-    return newKeys.isEmpty() && rows.values().stream().allMatch(row -> row.source() == null);
+    return newKeys.isEmpty()
+        && (!anyLeftOut || rows.values().stream().allMatch(row -> row.source() == null));
   }
 
   @Override
@@ -130,7 +136,7 @@ final class KeyedRound implements MergeRound {
     Map<RowKey, PendingRow> incomplete = new LinkedHashMap<>();
     rows.forEach(
         (key, row) -> {
-          if (!Unchanged.isIn(row.cells())) {
+          if (!anyLeftOut || !Unchanged.isIn(row.cells())) {
             newRow.accept(row.cells());
             return;
           }

@@ -16,8 +16,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -112,7 +115,35 @@ class IndexedRowsTest {
   }
 
   @Test
-  void aStretchEndsAtGapsNullsAndTheLargestKey() {
+  void keysThatMostlyAscendAreFoundWhateverTheirGaps() {
+    Random random = new Random(1);
+    long[] keys = new long[60_000];
+    for (int row = 1; row < keys.length; row++) {
+      keys[row] =
+          keys[row - 1]
+              + (random.nextInt(300) == 0
+                  ? random.nextInt(9000) - 5000
+                  : 1 + random.nextInt(1 + row / 3000));
+    }
+    segments.add(new Segment(keys.length, row -> keys[row]));
+    Set<Long> wanted =
+        random
+            .ints(20_000, 0, keys.length)
+            .mapToObj(row -> keys[row] + random.nextInt(2))
+            .collect(Collectors.toSet());
+
+    assertThat(find(LakeType.LONG, wanted.toArray()).stream().sorted().toList())
+        .isEqualTo(
+            IntStream.range(0, keys.length)
+                .filter(row -> wanted.contains(keys[row]))
+                .mapToObj(row -> keys[row] + " 0 " + row)
+                .sorted()
+                .toList());
+    assertThat(workDir.usedBytes()).isLessThan(keys.length * 4L);
+  }
+
+  @Test
+  void aStretchHasGapsAndEndsAtNullsAndTheLargestKey() {
     segments.add(
         new Segment(
             900, row -> row == 100 ? null : (Object) (Long.MAX_VALUE - 500 + row + row / 300)));
@@ -130,7 +161,7 @@ class IndexedRowsTest {
 
   static Stream<Arguments> scatteredKeys() {
     return Stream.of(
-        Arguments.of(LakeType.LONG, (IntFunction<Object>) row -> row * 31L),
+        Arguments.of(LakeType.LONG, (IntFunction<Object>) row -> row * 3100L),
         Arguments.of(LakeType.STRING, (IntFunction<Object>) row -> "key " + row),
         Arguments.of(
             LakeType.decimal(30, 0),

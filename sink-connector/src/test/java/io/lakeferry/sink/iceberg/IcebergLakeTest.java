@@ -148,13 +148,13 @@ class IcebergLakeTest {
     for (int id = 0; id < 4000; id++) {
       byte[] noise = new byte[1024];
       random.nextBytes(noise);
-      // Keys that count up by one would need no entries.
-      rows.add(cells(2 * id, noise));
+      // Keys that are close together would need no entries.
+      rows.add(cells(1000 * id, noise));
     }
     LakeTable table = lake.table(Map.of("loader.file.size.mb", "1"));
     lake.load(table, schema, rows);
     assertThat(lake.tasks()).hasSize(4).allMatch(task -> task.file().fileSizeInBytes() < 1_300_000);
-    lake.merge(table, new TestChanges(schema).remove(1, 0).remove(1, 99_999));
+    lake.merge(table, new TestChanges(schema).remove(1, 0).remove(1, 99_999_999));
     assertThat(workBytes()).isBetween(900 * 24L, 1300 * 24L);
     table.close();
     assertThat(workBytes()).isLessThan(100);

@@ -141,7 +141,7 @@ final class MessageFilter extends InputStream {
       at += 1 + length;
     }
     if (at > firstEnd) {
-      forwarding = at - start;
+      forwarding = (long) at - start;
       buffer.putInt(start + 1, at - start - 1);
     }
   }
