@@ -26,6 +26,10 @@ public final class ChunkDecoder {
       this.left = bytes;
     }
 
+    public boolean isOverdrawn() {
+      return left < 0;
+    }
+
     void spend(long bytes) {
       left -= bytes;
       if (left < 0) {

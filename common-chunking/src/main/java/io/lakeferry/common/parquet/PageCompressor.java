@@ -23,7 +23,7 @@ public class PageCompressor implements AutoCloseable {
   private static final int MIN_PAGE_BYTES = 4 << 10;
   private static final int MAX_PAGE_BYTES = 1 << 20;
 
-  /** A page's objects and statistics, which outweigh the bytes of a page that is mostly NULL. */
+  /** A page's objects, which outweigh the bytes of a page that is mostly NULL. */
   private static final int PAGE_OVERHEAD = 400;
 
   final EncodingBuffers scratch = new EncodingBuffers();
@@ -34,7 +34,7 @@ public class PageCompressor implements AutoCloseable {
   private byte[] packed = {};
   private int columns;
   private long heldBytes;
-  private long heldPages;
+  private long statisticsBytes;
 
   /** The open pages and dictionaries of all columns take about a third of {@code rowGroupBytes}. */
   public PageCompressor(int level, long rowGroupBytes) {
@@ -74,7 +74,7 @@ public class PageCompressor implements AutoCloseable {
       throw new UncheckedIOException("Cannot compress a page", e);
     }
     heldBytes += pieces.size;
-    heldPages++;
+    statisticsBytes += PAGE_OVERHEAD + statistics.boundBytes();
     return new ParquetPage(content, values, rows, statistics, plainBytes, pieces.all);
   }
 
@@ -107,11 +107,11 @@ public class PageCompressor implements AutoCloseable {
   }
 
   public final long heapBytes() {
-    return heldBytes + heldPages * PAGE_OVERHEAD;
+    return heldBytes + statisticsBytes;
   }
 
   public final void rowGroupEnded() {
-    heldPages = 0;
+    statisticsBytes = 0;
     heldBytes = 0;
   }
 

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 public record PageStatistics(int nulls, int nans, byte @Nullable [] min, byte @Nullable [] max) {
   static final PageStatistics NONE = new PageStatistics(0, 0, null, null);
 
+  /** A value that begins with many of the greatest bytes has no short upper bound. */
+  long boundBytes() {
+    return min == null || max == null ? 0 : (long) min.length + max.length;
+  }
+
   static byte[] bound(long bits) {
     return ByteBuffer.allocate(Long.BYTES).putLong(bits).array();
   }

@@ -12,6 +12,7 @@ import io.lakeferry.common.page.RandomRows;
 import io.lakeferry.common.row.BatchObjects;
 import io.lakeferry.common.row.MalformedDataException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -58,6 +59,23 @@ class ChunkDecoderTest {
                   decoder.read(
                       100, new ColumnVector(LakeType.BINARY), new ChunkDecoder.Budget(50_000)))
           .hasMessageContaining("larger than any page's");
+    }
+  }
+
+  @Test
+  void boundsThatCannotBeShortenedFillARowGroup() {
+    TableSchema schema =
+        new TableSchema(List.of(new Column("image", LakeType.BINARY, false)), List.of());
+    byte[] blank = new byte[1 << 20];
+    Arrays.fill(blank, (byte) 0xff);
+    ColumnBatch batch = new ColumnBatch(schema);
+    batch.column(0).appendBytes(blank);
+    batch.endRow();
+    try (RowGroupEncoder encoder = new RowGroupEncoder(schema, 8 << 20)) {
+      for (int row = 0; row < 20; row++) {
+        encoder.add(batch);
+      }
+      assertThat(encoder.isFull(8 << 20)).isTrue();
     }
   }
 
