@@ -15,6 +15,7 @@ import io.lakeferry.sink.lake.PreparedCommit;
 import io.lakeferry.sink.lake.Progress;
 import io.lakeferry.sink.lake.RecordProgress;
 import io.lakeferry.sink.lake.TableEdit;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -250,8 +251,9 @@ final class DocumentEdit implements TableEdit {
           () -> {
             DocumentSpreader known = spreaderOf(rows.schema());
             catchUp(known);
-            known
-                .spread(rows)
+            // A sink that cannot copy the spread group decodes it, with a cell for every column.
+            long cells = (long) Collections.max(rows.batchRows()) * known.schema().columns().size();
+            (cells <= ColumnBatch.MAX_CELLS ? known.spread(rows) : Optional.<RowGroup>empty())
                 .ifPresentOrElse(target::append, () -> rows.forEachBatch(this::appendDocuments));
           });
     }

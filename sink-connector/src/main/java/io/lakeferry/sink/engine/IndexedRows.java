@@ -139,7 +139,7 @@ public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable
   protected final void forget(RowSegment segment) {
     if (segment.membership != null) {
       indexed.remove(segment.membership.number());
-      index.retire(segment.liveRows());
+      index.retireFile(segment.liveRows());
       segment.membership = null;
     }
   }

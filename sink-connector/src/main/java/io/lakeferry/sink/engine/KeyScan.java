@@ -7,6 +7,7 @@ import io.lakeferry.common.row.BatchCells;
 import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.index.KeyIndex;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -57,6 +58,7 @@ final class KeyScan {
    */
   long run(RowSegment segment, int number, long from, KeyIndex.EntrySink entries, Runnable step) {
     long[] indexed = {from};
+    long[] seen = {from};
     boolean scanned =
         segment.scan(
             key,
@@ -64,9 +66,10 @@ final class KeyScan {
             (batch, first) -> {
               step.run();
               int start = (int) Math.max(0, from - first);
+              seen[0] = Math.max(from, (long) first + batch.size());
               if (entriesLeft > 0) {
                 index(segment, number, batch, start, first, entries);
-                indexed[0] = Math.max(from, (long) first + batch.size());
+                indexed[0] = seen[0];
               } else {
                 compare(segment, batch, start, first);
               }
@@ -74,16 +77,26 @@ final class KeyScan {
     if (scanned) {
       return indexed[0];
     }
-    RoaringBitmap positions = RoaringBitmap.bitmapOfRange(from, segment.rowCount());
+    // The index holds only a segment's first rows, so none can follow one that was compared.
+    boolean indexes = indexed[0] == seen[0];
+    RoaringBitmap positions = RoaringBitmap.bitmapOfRange(seen[0], segment.rowCount());
     positions.andNot(segment.deleted());
     segment.read(
         key,
         positions,
         (position, cell) -> {
           step.run();
-          entries.add(cell, number, position);
+          if (indexes) {
+            entries.add(cell, number, position);
+          } else {
+            report(
+                Arrays.copyOfRange(
+                    cell.buffer(), cell.position(), cell.position() + cell.remaining()),
+                segment,
+                position);
+          }
         });
-    return segment.rowCount();
+    return indexes ? segment.rowCount() : indexed[0];
   }
 
   private void index(
@@ -124,18 +137,24 @@ final class KeyScan {
   }
 
   private void compare(RowSegment segment, ColumnBatch batch, int start, int first) {
-    if (filter == null || wanted == null) {
+    if (filter == null) {
       filter = new KeyFilter(batch.schema().columns(), keys);
-      wanted = keys instanceof Set<RowKey> set ? set : new HashSet<>(keys);
     }
     filter.look(batch);
     for (int row = start; row < batch.size(); row++) {
       if (filter.mayMatch(row)) {
-        RowKey found = new RowKey(cellsOf(batch, row).toByteArray());
-        if (wanted.contains(found) && !segment.deleted().contains(first + row)) {
-          matches.accept(found, segment, first + row);
-        }
+        report(cellsOf(batch, row).toByteArray(), segment, first + row);
       }
+    }
+  }
+
+  private void report(byte[] cellsOfKey, RowSegment segment, int position) {
+    if (wanted == null) {
+      wanted = keys instanceof Set<RowKey> set ? set : new HashSet<>(keys);
+    }
+    RowKey found = new RowKey(cellsOfKey);
+    if (wanted.contains(found) && !segment.deleted().contains(position)) {
+      matches.accept(found, segment, position);
     }
   }
 

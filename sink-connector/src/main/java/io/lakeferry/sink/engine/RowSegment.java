@@ -34,8 +34,8 @@ public abstract class RowSegment {
 
   /**
    * Hands over all rows from a position on, deleted or not, in batches that each come with the
-   * position of their first row. The first batch may begin earlier. Returns false, having read no
-   * row, if the segment can give these columns only through {@link #read}.
+   * position of their first row. The first batch may begin earlier. Returns false if the segment
+   * can give the rest of the rows only through {@link #read}.
    */
   public boolean scan(
       List<? extends StoredColumn> columns, long from, ObjIntConsumer<ColumnBatch> batches) {

@@ -101,6 +101,12 @@ public final class KeyIndex implements AutoCloseable {
     deadEntries += rows;
   }
 
+  /** Notes that a file is gone, with so many rows that were still live. */
+  public void retireFile(long rows) {
+    retire(rows);
+    stretches.pruneSoon();
+  }
+
   public void find(Collection<RowKey> keys, FileMatches matches) {
     List<RowKey> all = stretches.find(keys, liveness, matches);
     for (int from = 0; !runs.isEmpty() && from < all.size(); from += MAX_BUFFERED) {

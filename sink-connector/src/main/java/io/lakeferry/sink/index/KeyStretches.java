@@ -58,7 +58,7 @@ final class KeyStretches {
   private final MemoryQuota quota = MemoryBudget.worker().keyStretches();
   private final List<Stretch> stretches = new ArrayList<>();
 
-  /** The first keys in order, or null while some stretches have yet to be sorted in. */
+  /** The first keys in order, or null while some stretches have yet to be sorted in or dropped. */
   private long @Nullable [] firstKeys = {};
 
   /** Returns false if there is no room for it. */
@@ -76,6 +76,11 @@ final class KeyStretches {
     stretches.add(stretch);
     firstKeys = null;
     return true;
+  }
+
+  /** Has the next search give back the memory of the stretches that have no live row. */
+  void pruneSoon() {
+    firstKeys = null;
   }
 
   void absorb(KeyStretches other, int fileOffset) {

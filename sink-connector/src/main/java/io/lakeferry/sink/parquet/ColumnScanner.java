@@ -5,6 +5,7 @@ import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.parquet.ChunkDecoder;
 import io.lakeferry.common.parquet.ParquetPage;
+import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.index.KeyIndex;
 import io.lakeferry.sink.work.MemoryAllowance;
 import java.io.DataInputStream;
@@ -12,7 +13,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -23,6 +26,7 @@ import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.PrimitiveType;
@@ -37,9 +41,27 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
   private static final int BATCH_ROWS = KeyIndex.MAX_STRETCH_SPAN;
   private static final int MAX_MEAN_BYTES = 256;
 
+  /**
+   * A chunk's size does not show what its dictionary stands for, or how unevenly its values are
+   * sized.
+   */
+  private static final int MAX_BATCH_BYTES = 4 << 20;
+
   boolean canScan() {
-    return IntStream.range(0, stored.size())
-        .allMatch(i -> suits(stored.get(i), schema.columns().get(i).type()));
+    return file.getRowGroups().stream().allMatch(this::fitsAllowance)
+        && IntStream.range(0, stored.size())
+            .allMatch(i -> suits(stored.get(i), schema.columns().get(i).type()));
+  }
+
+  private boolean fitsAllowance(BlockMetaData group) {
+    Set<ColumnPath> paths =
+        stored.stream().map(column -> ColumnPath.get(column.getPath())).collect(Collectors.toSet());
+    long bytes =
+        group.getColumns().stream()
+            .filter(chunk -> paths.contains(chunk.getPath()))
+            .mapToLong(ColumnChunkMetaData::getTotalSize)
+            .sum();
+    return bytes / 2 <= MemoryAllowance.rowGroupBytes(MemoryAllowance.current().bytes());
   }
 
   private boolean suits(ColumnDescriptor column, LakeType type) {
@@ -68,13 +90,14 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
         && !pages.usesV2Pages()
         && pages.getDataEncodings().stream()
             .allMatch(encoding -> encoding == Encoding.PLAIN || encoding.usesDictionary())
-        && chunk.getTotalUncompressedSize() / MAX_MEAN_BYTES <= chunk.getValueCount()
-        && chunk.getTotalSize() / 2
-            <= MemoryAllowance.rowGroupBytes(MemoryAllowance.current().bytes());
+        && chunk.getTotalUncompressedSize() / MAX_MEAN_BYTES <= chunk.getValueCount();
   }
 
-  /** Begins with the row group that has this position. */
-  void scan(long from, ObjIntConsumer<ColumnBatch> batches) throws IOException {
+  /**
+   * Begins with the row group that has this position. Returns false if it had to stop at values
+   * that are too long.
+   */
+  boolean scan(long from, ObjIntConsumer<ColumnBatch> batches) throws IOException {
     ColumnBatch batch = new ColumnBatch(schema);
     long start = 0;
     for (int group = 0; group < file.getRowGroups().size(); group++) {
@@ -90,21 +113,33 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
                               new PlainPages(pages.getPageReader(column))))
                   .toList();
           for (long first = start; first < end; first += BATCH_ROWS) {
-            read(decoders, (int) Math.min(BATCH_ROWS, end - first), batch);
+            if (!read(decoders, (int) Math.min(BATCH_ROWS, end - first), batch)) {
+              return false;
+            }
             batches.accept(batch, (int) first);
           }
         }
       }
       start = end;
     }
+    return true;
   }
 
-  private static void read(List<ChunkDecoder> decoders, int rows, ColumnBatch batch) {
+  private static boolean read(List<ChunkDecoder> decoders, int rows, ColumnBatch batch) {
     batch.clear();
-    for (int i = 0; i < decoders.size(); i++) {
-      decoders.get(i).read(rows, batch.column(i), new ChunkDecoder.Budget(Long.MAX_VALUE));
+    ChunkDecoder.Budget budget = new ChunkDecoder.Budget(MAX_BATCH_BYTES);
+    try {
+      for (int i = 0; i < decoders.size(); i++) {
+        decoders.get(i).read(rows, batch.column(i), budget);
+      }
+    } catch (MalformedDataException e) {
+      if (budget.isOverdrawn()) {
+        return false;
+      }
+      throw e;
     }
     batch.endRows(rows);
+    return true;
   }
 
   /** These are a chunk's pages as Parquet's reader decompresses them, the dictionary first. */

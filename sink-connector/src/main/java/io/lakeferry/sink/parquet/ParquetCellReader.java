@@ -101,8 +101,8 @@ public final class ParquetCellReader implements Closeable {
 
   /**
    * Hands over the rows from about a position on as batches, each with the position of its first
-   * row. Returns false, having read no row, if only {@link #read} knows the columns' types or
-   * encodings.
+   * row. Returns false if the rest of the rows are of types, encodings or sizes that only {@link
+   * #read} takes.
    */
   public boolean scan(long from, ObjIntConsumer<ColumnBatch> batches) throws IOException {
     Map<Object, ColumnDescriptor> byId = storedById();
@@ -117,13 +117,12 @@ public final class ParquetCellReader implements Closeable {
             List.of());
     ColumnScanner scanner =
         new ColumnScanner(file, columns.stream().map(Wanted::id).map(byId::get).toList(), schema);
-    boolean scans = scanner.canScan();
-    if (scans) {
-      try (largeRows) {
-        scanner.scan(from, batches);
-      }
+    if (!scanner.canScan()) {
+      return false;
     }
-    return scans;
+    try (largeRows) {
+      return scanner.scan(from, batches);
+    }
   }
 
   private Map<Object, ColumnDescriptor> storedById() {

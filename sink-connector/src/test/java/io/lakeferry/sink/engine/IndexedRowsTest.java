@@ -7,6 +7,7 @@ import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.row.BatchObjects;
+import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.common.row.ChangeCodec;
 import io.lakeferry.common.row.RowKey;
 import io.lakeferry.sink.work.WorkDir;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
 class IndexedRowsTest {
@@ -49,6 +51,7 @@ class IndexedRowsTest {
     private final int size;
     private final IntFunction<Object> keys;
     private long scanned;
+    private int scannable = Integer.MAX_VALUE;
 
     Segment(int size, IntFunction<Object> keys) {
       this.size = size;
@@ -63,7 +66,12 @@ class IndexedRowsTest {
     @Override
     public void read(
         List<? extends StoredColumn> columns, RoaringBitmap positions, RowConsumer taker) {
-      throw new AssertionError("It is scanned");
+      assertThat(scannable).isLessThan(size);
+      for (int row : positions) {
+        CellWriter cell = new CellWriter();
+        cell.writeCell(columns.get(0).column().type(), keys.apply(row));
+        taker.accept(row, cell.reader());
+      }
     }
 
     @Override
@@ -72,6 +80,9 @@ class IndexedRowsTest {
       ColumnBatch batch =
           new ColumnBatch(new TableSchema(List.of(columns.get(0).column()), List.of()));
       for (int first = (int) from / 10_000 * 10_000; first < size; first += batch.size()) {
+        if (first >= scannable) {
+          return false;
+        }
         batch.clear();
         for (int row = first; row < Math.min(size, first + 3000); row++) {
           BatchObjects.append(batch.column(0), keys.apply(row));
@@ -157,6 +168,17 @@ class IndexedRowsTest {
                 Long.MIN_VALUE))
         .containsExactlyInAnyOrder(
             "null 0 100", Long.MAX_VALUE + " 0 499", Long.MIN_VALUE + " 0 500");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 100_000, 280_000})
+  void aScanThatStopsEarlyStillFindsEachRowOnce(int scannable) {
+    segments.add(new Segment(300_000, row -> row * 3100L));
+    segments.get(0).scannable = scannable;
+    for (int search = 0; search < 3; search++) {
+      assertThat(find(LakeType.LONG, 0L, 260_000 * 3100L, 299_999 * 3100L))
+          .containsExactlyInAnyOrder("0 0 0", "806000000 0 260000", "929996900 0 299999");
+    }
   }
 
   static Stream<Arguments> scatteredKeys() {

@@ -75,7 +75,9 @@ abstract class IcebergContract extends LakeWriterContract<IcebergFixture> {
     TableSchema keyLast = new TableSchema(columns, List.of("id"));
     try (TableEdit edit = table.replace(keyLast)) {
       LakeFixture.append(
-          edit, TestRows.block(keyLast, List.<Object[]>of(new Object[] {1L, 1L, 1L, 1L})));
+          edit,
+          TestRows.block(
+              keyLast, List.of(new Object[] {1L, 1L, 1L, 1L}, new Object[] {2L, 2L, 2L, 0L})));
       edit.merge(new TestChanges(keyLast).remove(1, 2L));
       assertThat(LakeFixture.indexFilesUnder(lake.workFolder())).isEmpty();
       edit.merge(new TestChanges(keyLast).remove(1, 1L));

@@ -160,6 +160,21 @@ class IcebergLakeTest {
     assertThat(workBytes()).isLessThan(100);
   }
 
+  @Test
+  void findsKeysThatAreFarLongerThanTheirFileSuggests() {
+    TableSchema schema = keyed(required("id", LakeType.STRING));
+    List<Object[]> rows = new ArrayList<>();
+    for (int id = 0; id < 40_000; id++) {
+      rows.add(cells(id + "x".repeat(id / 1000 == 9 ? 5000 : 0)));
+    }
+    LakeTable table = lake.table(Map.of());
+    lake.load(table, schema, rows);
+    lake.merge(
+        table,
+        new TestChanges(schema).remove(1, "7").remove(1, rows.get(9500)[0]).remove(1, "39999"));
+    assertThat(lake.rows()).hasSize(39_997);
+  }
+
   private long workBytes() {
     return LakeFixture.filesUnder(lake.workFolder()).stream()
         .mapToLong(f -> f.toFile().length())
