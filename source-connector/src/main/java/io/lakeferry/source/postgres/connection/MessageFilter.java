@@ -132,6 +132,10 @@ final class MessageFilter extends InputStream {
    */
   private void joinRows() {
     int firstEnd = start + (int) forwarding;
+    // The COPY's header, which begins with a P, need not have a row behind it.
+    if (firstEnd >= end || bytes[start + HEADER_BYTES] == 'P') {
+      return;
+    }
     int at = firstEnd;
     while (forwarding < BUFFER_BYTES && at + HEADER_BYTES <= end && bytes[at] == 'd') {
       int length = buffer.getInt(at + 1);

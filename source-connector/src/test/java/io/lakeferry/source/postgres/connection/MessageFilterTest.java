@@ -54,6 +54,18 @@ class MessageFilterTest {
         .isInstanceOf(MessageFilter.OversizedMessageException.class);
   }
 
+  @Test
+  void theRowsOfACopyAreJoinedButNotOntoItsHeader() throws IOException {
+    ByteBuffer sent = ByteBuffer.allocate(21);
+    for (char first : "P\0\0".toCharArray()) {
+      sent.put((byte) 'd').putInt(6).put((byte) first).put((byte) 1);
+    }
+    InputStream filter =
+        new MessageFilter(new ByteArrayInputStream(sent.array()), LIMIT, () -> false);
+
+    assertThat(drain(filter, new Random(1))).isEqualTo(sent.putInt(8, 13).array());
+  }
+
   /** Gives a few bytes or many at a time, and often times out. */
   private static InputStream halting(byte[] bytes, Random random) {
     return new FilterInputStream(new ByteArrayInputStream(bytes)) {
