@@ -84,6 +84,13 @@ public final class SourceLoop implements AutoCloseable {
     }
   }
 
+  /** See {@link SyncLoop#finish}. */
+  public void finish() {
+    if (leading != null) {
+      leading.finish();
+    }
+  }
+
   @Override
   public void close() {
     if (leading != null) {

@@ -44,6 +44,7 @@ final class SourceThreads implements AutoCloseable {
   private final Executor watchedControl;
   private final StallMonitor monitor;
   private volatile boolean stopping;
+  private volatile boolean finishing;
   private volatile @Nullable Throwable failure;
 
   @SuppressWarnings("FutureReturnValueIgnored") // A check reports its own failure.
@@ -121,6 +122,11 @@ final class SourceThreads implements AutoCloseable {
           LockSupport.parkNanos(PAUSE_NANOS);
         }
       }
+      finishing = true;
+      work.finish();
+      finishing = false;
+      // An interrupt that was meant for the finish must not cut the closing short.
+      boolean unused = Thread.interrupted();
     } catch (RuntimeException | Error e) {
       failure = e;
     }
@@ -141,7 +147,10 @@ final class SourceThreads implements AutoCloseable {
     control.shutdownNow();
     readers.shutdownNow();
     driver.shutdown();
-    boolean unused = Threads.awaitEnd(driver, RELEASE_TIMEOUT);
+    if (!Threads.awaitEnd(driver, RELEASE_TIMEOUT) && finishing) {
+      // It waits for the offset store, which has no timeout.
+      driver.shutdownNow();
+    }
     database.close();
     if (!Threads.awaitEnd(driver, STOP_TIMEOUT.minus(RELEASE_TIMEOUT))) {
       driver.shutdownNow();

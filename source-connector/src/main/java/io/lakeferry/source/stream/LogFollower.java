@@ -242,18 +242,23 @@ public final class LogFollower implements SyncLoop {
     closeStream();
   }
 
+  /**
+   * Connect has just stored its last offsets. Without this, the next run would read all that again.
+   */
   @Override
-  public void close() {
-    normalizer.close();
+  public void finish() {
     try {
-      // Connect has just stored its last offsets. Without this, the next run would read all that
-      // again.
       if (stream != null) {
         releaseStored(stream);
       }
     } catch (RuntimeException e) {
       LOG.debug("Cannot release the log before the task stops", e);
     }
+  }
+
+  @Override
+  public void close() {
+    normalizer.close();
     closeStream();
   }
 
