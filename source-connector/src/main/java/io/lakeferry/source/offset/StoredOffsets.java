@@ -133,13 +133,13 @@ public final class StoredOffsets {
 
   public static SourceOffset ofBaseline(TableId table, TableBaseline baseline) {
     return new SourceOffset(
-        partition(table, "baseline", baseline.id()),
+        baselinePartition(table, baseline.id()),
         Map.of("version", VERSION, "baseline", toJson(baseline)));
   }
 
   /** Deletes a baseline that no stored offset names any more. */
   public static SourceOffset ofDeletedBaseline(TableId table, long id) {
-    return new SourceOffset(partition(table, "baseline", id), null);
+    return new SourceOffset(baselinePartition(table, id), null);
   }
 
   /** The baselines that these offsets name, where they are still stored. */
@@ -152,8 +152,8 @@ public final class StoredOffsets {
             found.put(table.id(), baseline);
           }
         };
-    readEach(tables, table -> partition(table.id(), "baseline", table.baseline()), take);
-    // Up to version 2, a table's baselines took turns in two partitions.
+    readEach(tables, table -> baselinePartition(table.id(), table.baseline()), take);
+    // In offsets of an earlier release, the baselines of a table take turns in two partitions.
     readEach(
         tables.stream().filter(table -> !found.containsKey(table.id())).toList(),
         table -> partition(table.id(), "baseline", table.baseline() & 1),
@@ -263,7 +263,16 @@ public final class StoredOffsets {
         });
   }
 
+  /** The id is text, since tools that copy offsets as JSON may round so large a number. */
+  private static Map<String, Object> baselinePartition(TableId table, long id) {
+    return partitionNamed(table, "baseline", Long.toString(id));
+  }
+
   private static Map<String, Object> partition(TableId table, String kind, long index) {
+    return partitionNamed(table, kind, index);
+  }
+
+  private static Map<String, Object> partitionNamed(TableId table, String kind, Object index) {
     // Connect stores a partition under its serialized form, and its offsets API looks one up after
     // reading it into a HashMap. In any other order that API could neither show nor delete it.
     Map<String, Object> partition = new HashMap<>();

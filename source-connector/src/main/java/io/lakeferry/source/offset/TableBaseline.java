@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
  * @param dropped the columns that were dropped since the load, which older rows of the log have
  * @param imprint what the column settings made of the shape, which is the source's own
  * @param unannounced the dropped columns of which the sink has yet to be told
+ * @param earlierIds the baselines that were still stored beside it, which a later run has to delete
  */
 public record TableBaseline(
     long id,
@@ -31,34 +32,38 @@ public record TableBaseline(
     List<String> refreshTokens,
     ColumnRulesFingerprint imprint,
     CatalogEvidence evidence,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> unannounced) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> unannounced,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Long> earlierIds) {
   /** Format 1 has no evidence, so such a baseline adopts that of its first reading. */
   public TableBaseline {
     evidence = Objects.requireNonNullElse(evidence, CatalogEvidence.NONE);
     unannounced = Objects.requireNonNullElse(unannounced, List.of());
+    earlierIds = Objects.requireNonNullElse(earlierIds, List.of());
   }
 
   public TableBaseline with(CatalogEvidence newer) {
     return new TableBaseline(
-        id, shape, logged, dropped, refreshTokens, imprint, newer, unannounced);
+        id, shape, logged, dropped, refreshTokens, imprint, newer, unannounced, earlierIds);
   }
 
   public TableBaseline with(ColumnRulesFingerprint newer) {
     return new TableBaseline(
-        id, shape, logged, dropped, refreshTokens, newer, evidence, unannounced);
+        id, shape, logged, dropped, refreshTokens, newer, evidence, unannounced, earlierIds);
   }
 
-  public TableBaseline withId(long newer) {
+  public TableBaseline withId(long newer, List<Long> earlier) {
     return new TableBaseline(
-        newer, shape, logged, dropped, refreshTokens, imprint, evidence, unannounced);
+        newer, shape, logged, dropped, refreshTokens, imprint, evidence, unannounced, earlier);
   }
 
   public TableBaseline withRefreshTokens(List<String> tokens) {
-    return new TableBaseline(id, shape, logged, dropped, tokens, imprint, evidence, unannounced);
+    return new TableBaseline(
+        id, shape, logged, dropped, tokens, imprint, evidence, unannounced, earlierIds);
   }
 
   public TableBaseline withUnannounced(List<String> columns) {
-    return new TableBaseline(id, shape, logged, dropped, refreshTokens, imprint, evidence, columns);
+    return new TableBaseline(
+        id, shape, logged, dropped, refreshTokens, imprint, evidence, columns, earlierIds);
   }
 
   /** Whether none of these values of full.refresh is a new one. */

@@ -49,8 +49,8 @@ public final class BaselineKeeper {
     this.run = run;
     this.table = table;
     this.current = stored;
-
     if (stored != null) {
+      storedIds.addAll(stored.earlierIds());
       storedIds.add(stored.id());
       stored.shape().columns().stream()
           .filter(column -> column.family().startsWith(SourceColumn.TEXT_FALLBACK))
@@ -85,6 +85,12 @@ public final class BaselineKeeper {
     while (older.size() > 1) {
       context.store(StoredOffsets.ofDeletedBaseline(table, requireNonNull(older.pollFirst())));
     }
+  }
+
+  /** For a table that is retired. It is loaded anew if it comes back. */
+  void deleteAll() {
+    storedIds.forEach(id -> context.store(StoredOffsets.ofDeletedBaseline(table, id)));
+    storedIds.clear();
   }
 
   /** The checks for the log's rows, which from now on are routed to this table. */
@@ -193,7 +199,8 @@ public final class BaselineKeeper {
             context.settings().refreshTokens(table),
             ColumnRulesFingerprint.of(columns(), table, loaded.shape(), List.of()),
             loaded.evidence(),
-            unannounced));
+            unannounced,
+            List.of()));
   }
 
   /** Notes that these drops are on their way, ahead of any offset that names the new baseline. */
@@ -274,7 +281,8 @@ public final class BaselineKeeper {
             old.refreshTokens(),
             ColumnRulesFingerprint.of(columns(), table, evolved, dropped),
             evidence,
-            unannounced));
+            unannounced,
+            List.of()));
   }
 
   /** Until the next load a column is required only if it always was, since old rows may be NULL. */
@@ -291,12 +299,12 @@ public final class BaselineKeeper {
   /** Gives the baseline an id, and stores it beside the earlier ones. */
   private void store(TableBaseline next) {
     long id = run.nextId();
-    storedIds.add(id);
     // An audit may be in the middle of a transaction, and goes on while its evidence does.
     if (current == null || !current.evidence().equals(next.evidence())) {
       audit = null;
     }
-    current = next.withId(id);
+    current = next.withId(id, List.copyOf(storedIds));
+    storedIds.add(id);
     context.store(StoredOffsets.ofBaseline(table, current));
   }
 }

@@ -254,6 +254,7 @@ public final class TableLifecycle<S extends SyncStrategy> {
     LOG.warn("Table {} was dropped or is no longer selected. Its lake table stays as it is.", id);
     leaveState();
     send(new Message.Retired(nextId()));
+    baselines().deleteAll();
   }
 
   private void enter(LifecycleState next) {

@@ -65,6 +65,7 @@ class StoredOffsetsTest {
           List.of("", "monday"),
           new ColumnRulesFingerprint("0f", Map.of("id", List.of("id"))),
           CatalogEvidence.NONE,
+          List.of(),
           List.of());
 
   private final Map<Map<String, Object>, Map<String, Object>> store = new HashMap<>();
@@ -138,13 +139,23 @@ class StoredOffsetsTest {
   void laterBaselinesLeaveTheOneThatAStoredOffsetNames() {
     for (long later = 0; later < 4; later++) {
       SourceOffset offset =
-          StoredOffsets.ofBaseline(ORDERS, BASELINE.withId(BASELINE.id() + later));
+          StoredOffsets.ofBaseline(
+              ORDERS, BASELINE.withId(BASELINE.id() + later, BASELINE.earlierIds()));
       store.put(offset.partition(), offset.value());
     }
     assertThat(offsets.baselines(List.of(TABLE))).isEqualTo(Map.of(ORDERS, BASELINE));
 
     store.remove(StoredOffsets.ofDeletedBaseline(ORDERS, BASELINE.id()).partition());
     assertThat(offsets.baselines(List.of(TABLE))).isEmpty();
+  }
+
+  @Test
+  void aBaselineTellsALaterRunWhichOnesToDelete() {
+    SourceOffset stored = StoredOffsets.ofBaseline(ORDERS, BASELINE.withId(11, List.of(7L, 9L)));
+    store.put(stored.partition(), stored.value());
+
+    assertThat(stored.partition()).containsEntry("baseline", "11");
+    assertThat(offsets.baselines(List.of(TABLE)).get(ORDERS).earlierIds()).containsExactly(7L, 9L);
   }
 
   private void assertReadsTheSamples() {

@@ -79,6 +79,7 @@ class ShapeChangeTest {
         List.of(),
         ColumnRulesFingerprint.NONE,
         CatalogEvidence.NONE,
+        List.of(),
         List.of());
   }
 
