@@ -7,6 +7,7 @@ import java.util.List;
  * the other figures are estimates.
  *
  * @param rowBytes a row's average size in a page, before compression
+ * @param pageRows the most rows that a page is expected to have
  * @param pageMemoryBytes the heap that the table's readers fill with pages
  * @param topicBytes what the load adds to the table's topic
  */

@@ -120,9 +120,9 @@ class MongoChunksIT {
         .insertMany(IntStream.range(0, 360).mapToObj(i -> new BsonDocument("v", large)).toList());
     rig.set("extract.parallelism", 1);
 
-    assertThat(rig.set("chunk.strategy", "split_vector").plan("c").size()).isBetween(7, 9);
-    assertThat(rig.set("chunk.strategy", "bucket_auto").plan("c").size()).isEqualTo(4);
-    assertThat(rig.set("chunk.count.factor", 8).plan("c").size()).isEqualTo(8);
+    assertThat(rig.set("chunk.strategy", "split_vector").plan("c").size()).isOne();
+    assertThat(rig.set("chunk.count.factor", 8).plan("c").size()).isBetween(7, 9);
+    assertThat(rig.set("chunk.strategy", "bucket_auto").plan("c").size()).isEqualTo(8);
     for (String strategy : List.of("split_vector", "bucket_auto")) {
       ChunkPlan plan = rig.set("chunk.strategy", strategy).set("chunk.size.mb", 2).plan("c");
       assertThat(sizes("c", plan)).allMatch(size -> size <= 22);

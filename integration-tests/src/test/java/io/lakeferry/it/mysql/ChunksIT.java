@@ -173,6 +173,7 @@ class ChunksIT {
           "CREATE TABLE t (id int PRIMARY KEY, v mediumtext) STATS_AUTO_RECALC = 0",
           "INSERT INTO t SELECT n, REPEAT('x', 100000) FROM numbers");
       source.set("extract.parallelism", 1);
+      source.set("chunk.count.factor", 8);
       // The stored bytes stay those of the empty table.
       for (long estimate : List.of(0L, (long) ROWS, 50_000_000L)) {
         source.sql.execute(

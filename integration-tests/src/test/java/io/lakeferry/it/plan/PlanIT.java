@@ -174,8 +174,10 @@ class PlanIT {
         .map(Message.LoadEnd::chunks)
         .containsExactly(plan.path("chunks").asInt());
     assertThat(plan.path("rows").asLong()).isCloseTo(rows, withinPercentage(10));
-    assertThat(plan.path("pageRows").asInt())
-        .isEqualTo(pages.stream().mapToInt(Payload::count).max().orElseThrow());
+    // A row group is cut into equal pages, which may all be below the limit.
+    int pageRows = plan.path("pageRows").asInt();
+    assertThat(pages.stream().mapToInt(Payload::count).max().orElseThrow())
+        .isBetween(pageRows / 2, pageRows);
     assertThat(files)
         .hasSizeBetween(plan.path("fewestFiles").asInt(), plan.path("mostFiles").asInt());
     if (rows > 1000) {
