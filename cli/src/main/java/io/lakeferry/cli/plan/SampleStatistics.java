@@ -55,7 +55,6 @@ final class SampleStatistics {
 
   private void count(Payload page) {
     rows += page.count();
-
     pageBytes += page.compressed().length;
   }
 

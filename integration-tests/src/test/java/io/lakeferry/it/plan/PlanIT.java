@@ -8,6 +8,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakeferry.cli.cluster.Archives;
 import io.lakeferry.common.page.Message;
 import io.lakeferry.common.page.Payload;
+import io.lakeferry.common.page.PayloadJoiner;
+import io.lakeferry.common.row.BatchCells;
+import io.lakeferry.common.row.CellWriter;
 import io.lakeferry.it.CommandOutput;
 import io.lakeferry.it.LakeKind;
 import io.lakeferry.it.Pipeline;
@@ -22,7 +25,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -161,7 +166,7 @@ class PlanIT {
     List<Payload> pages =
         topic.messages(Message.ChunkRows.class).stream().map(Message.ChunkRows::payload).toList();
     long rows = pages.stream().mapToLong(Payload::count).sum();
-    long bytes = pages.stream().mapToLong(Payload::size).sum();
+    long bytes = cellBytes(topic);
     long inKafka = topic.records().stream().mapToLong(record -> record.value().length).sum();
     List<File> files;
     try (Stream<Path> all = Files.walk(pipeline.warehouse().resolve("public").resolve(table))) {
@@ -185,6 +190,20 @@ class PlanIT {
       assertThat(plan.path("topicBytes").asLong()).isCloseTo(inKafka, withinPercentage(25));
       assertThat(plan.path("lakeBytes").asLong()).isBetween(inLake / 2, inLake * 2);
     }
+  }
+
+  private static long cellBytes(Topic topic) {
+    Map<Integer, PayloadJoiner> chunks = new HashMap<>();
+    CellWriter cells = new CellWriter();
+    for (Message.ChunkRows page : topic.messages(Message.ChunkRows.class)) {
+      chunks
+          .computeIfAbsent(page.chunk(), chunk -> new PayloadJoiner())
+          .addRows(
+              page.payload(),
+              elements -> {},
+              rows -> BatchCells.writeRows(rows, 0, rows.size(), cells));
+    }
+    return cells.toByteArray().length;
   }
 
   private static JsonNode table(CommandOutput plan, String name) throws IOException {
