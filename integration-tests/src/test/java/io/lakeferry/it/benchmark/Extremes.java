@@ -14,7 +14,6 @@ import java.util.stream.IntStream;
 
 /** PostgreSQL tables of unusual shapes, each measured once. */
 record Extremes(Bench bench, PostgresServer server) {
-  private static final int INDEX_BYTES_A_ROW = 24;
   private static final int SMALL_HEAP_MB = 256;
 
   /** A hundred numbers and short texts, and 16 KB of hexadecimal digits. */
@@ -50,7 +49,7 @@ record Extremes(Bench bench, PostgresServer server) {
   }
 
   /** Updates all over a narrow table make a restarted sink read the keys of every file. */
-  void restartWithALargeIndex() throws SQLException {
+  void restartOnALargeTable() throws SQLException {
     int rows = Options.ROWS * 4;
     try (TripsDatabase database = new PostgresTrips(server);
         Contender<IcebergTrips> ours = bench.ours(database)) {
@@ -67,9 +66,6 @@ record Extremes(Bench bench, PostgresServer server) {
 
       Comparison comparison = Comparison.of(database, ours.lake::digest);
       assertThat(comparison.lake()).isEqualTo(comparison.source());
-      bench.figures.add(
-          "Restart: key index, times the heap",
-          (double) rows * INDEX_BYTES_A_ROW / (SMALL_HEAP_MB << 20));
       bench.figures.add(Target.RESTART.figure, first);
       bench.figures.add("Restart: second commit, s", second);
     }

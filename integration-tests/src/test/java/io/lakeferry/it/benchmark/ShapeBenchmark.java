@@ -47,7 +47,6 @@ class ShapeBenchmark {
   }
 
   private void measureSettings(BenchTable trips) throws SQLException {
-
     measure(
         "masked", trips, Map.of("mask", "medallion:hash", "mask.key", "k".repeat(32)), Map.of());
     measure("appended", trips, Map.of(), Map.of("incremental.strategy", "append"));

@@ -52,7 +52,7 @@ class SpeedBenchmark {
   @Test
   void restart() throws Exception {
     try (Bench bench = benchFor("restart", StockSource.POSTGRES)) {
-      new Extremes(bench, StockSource.startPostgres()).restartWithALargeIndex();
+      new Extremes(bench, StockSource.startPostgres()).restartOnALargeTable();
     }
   }
 
