@@ -42,13 +42,18 @@ public final class Packages {
     if (Programs.find("micromamba").isEmpty()) {
       return Optional.empty();
     }
-    Path prefix =
-        install(
-            "conda-" + name + "-" + version,
-            target -> {
-              System.err.println(
-                  "Fetching " + name + " " + version + " from conda-forge to " + target);
-              Programs.run(
+    return Optional.of(condaEnvironment(name + "-" + version, name + "=" + version).resolve("bin"));
+  }
+
+  /** The root of a cached environment with these packages of conda-forge. It needs micromamba. */
+  public static Path condaEnvironment(String name, String... packages) {
+    return install(
+        "conda-" + name,
+        target -> {
+          System.err.println(
+              "Fetching " + String.join(" ", packages) + " from conda-forge to " + target);
+          Stream<String> create =
+              Stream.of(
                   "micromamba",
                   "create",
                   "--yes",
@@ -56,10 +61,9 @@ public final class Packages {
                   "--root-prefix=" + CacheFolder.folder().resolve("mamba"),
                   "--prefix=" + target,
                   "--override-channels",
-                  "--channel=conda-forge",
-                  name + "=" + version);
-            });
-    return Optional.of(prefix.resolve("bin"));
+                  "--channel=conda-forge");
+          Programs.run(Stream.concat(create, Stream.of(packages)).toArray(String[]::new));
+        });
   }
 
   static boolean haveApt() {

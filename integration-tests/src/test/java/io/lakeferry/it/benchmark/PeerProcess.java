@@ -50,23 +50,13 @@ final class PeerProcess implements AutoCloseable {
   /** A bare copy through ADBC and PyArrow. */
   static PeerProcess arrowCopy(PostgresServer server, String table) throws IOException {
     Path python =
-        Packages.install(
-                "conda-arrow-copy",
-                target ->
-                    Programs.run(
-                        "micromamba",
-                        "create",
-                        "--yes",
-                        "--quiet",
-                        "--root-prefix=" + CacheFolder.folder().resolve("mamba"),
-                        "--prefix=" + target,
-                        "--override-channels",
-                        "--channel=conda-forge",
-                        "python=3.13",
-                        "libadbc-driver-postgresql",
-                        "pyiceberg",
-                        "pyarrow",
-                        "sqlalchemy"))
+        Packages.condaEnvironment(
+                "arrow-copy",
+                "python=3.13",
+                "libadbc-driver-postgresql",
+                "pyiceberg",
+                "pyarrow",
+                "sqlalchemy")
             .resolve("bin/python");
     return new PeerProcess(
         "arrow",
