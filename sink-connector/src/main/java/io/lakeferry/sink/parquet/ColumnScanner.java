@@ -48,14 +48,14 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
   private static final int MAX_BATCH_BYTES = 4 << 20;
 
   boolean canScan() {
-    return file.getRowGroups().stream().allMatch(this::fitsAllowance)
+    Set<ColumnPath> paths =
+        stored.stream().map(column -> ColumnPath.get(column.getPath())).collect(Collectors.toSet());
+    return file.getRowGroups().stream().allMatch(group -> fitsAllowance(group, paths))
         && IntStream.range(0, stored.size())
             .allMatch(i -> suits(stored.get(i), schema.columns().get(i).type()));
   }
 
-  private boolean fitsAllowance(BlockMetaData group) {
-    Set<ColumnPath> paths =
-        stored.stream().map(column -> ColumnPath.get(column.getPath())).collect(Collectors.toSet());
+  private static boolean fitsAllowance(BlockMetaData group, Set<ColumnPath> paths) {
     long bytes =
         group.getColumns().stream()
             .filter(chunk -> paths.contains(chunk.getPath()))

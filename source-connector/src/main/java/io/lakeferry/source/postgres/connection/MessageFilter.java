@@ -137,7 +137,7 @@ final class MessageFilter extends InputStream {
       return;
     }
     int at = firstEnd;
-    while (forwarding < BUFFER_BYTES && at + HEADER_BYTES <= end && bytes[at] == 'd') {
+    while (at + HEADER_BYTES <= end && bytes[at] == 'd') {
       int length = buffer.getInt(at + 1);
       if (length < Integer.BYTES || length > end - at - 1) {
         break;
