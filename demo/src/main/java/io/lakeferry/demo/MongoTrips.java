@@ -1,6 +1,7 @@
 package io.lakeferry.demo;
 
 import com.mongodb.client.ClientSession;
+import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.ChangeStreamPreAndPostImagesOptions;
 import com.mongodb.client.model.CreateCollectionOptions;
@@ -84,6 +85,10 @@ public final class MongoTrips implements TripsDatabase {
 
   public MongoCollection<BsonDocument> collection() {
     return trips;
+  }
+
+  public MongoClient client() {
+    return server.client();
   }
 
   @Override

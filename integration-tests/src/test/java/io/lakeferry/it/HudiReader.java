@@ -67,6 +67,17 @@ public final class HudiReader {
         .sum();
   }
 
+  /** The rows that the commits say they inserted, less those that they say they deleted. */
+  public long liveRows() {
+    return commits
+        .getInstantsAsStream()
+        .map(table::metadata)
+        .filter(commit -> !commit.getCompacted())
+        .flatMap(commit -> commit.getWriteStats().stream())
+        .mapToLong(file -> file.getNumInserts() - file.getNumDeletes())
+        .sum();
+  }
+
   /** The log files that a snapshot query has to merge. */
   public long logFiles() {
     return table.slices(latestInstant()).stream().flatMap(FileSlice::getLogFiles).count();

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -35,10 +36,19 @@ public final class IcebergCatalog implements AutoCloseable {
 
   /** The number of rows in the table's data files, counting those that were deleted later. */
   public long writtenRows(String schema, String table) {
+    return find(schema, table).map(found -> total(found, "total-records")).orElse(0L);
+  }
+
+  /** The number of rows that a reader sees. */
+  public long liveRows(String schema, String table) {
     return find(schema, table)
-        .map(Table::currentSnapshot)
-        .map(snapshot -> Long.parseLong(snapshot.summary().getOrDefault("total-records", "0")))
+        .map(found -> total(found, "total-records") - total(found, "total-position-deletes"))
         .orElse(0L);
+  }
+
+  private static long total(Table table, String name) {
+    Snapshot current = table.currentSnapshot();
+    return current == null ? 0 : Long.parseLong(current.summary().getOrDefault(name, "0"));
   }
 
   @Override

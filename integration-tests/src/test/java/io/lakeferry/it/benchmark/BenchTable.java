@@ -76,13 +76,19 @@ record BenchTable(PostgresTrips database, String name, long rows) {
     }
   }
 
-  /** The size of its rows as PostgreSQL sends them. */
-  long bytes() throws SQLException {
+  /**
+   * The average size of its rows as a binary COPY sends them. A record has a type before each field
+   * too.
+   */
+  double bytesPerRow() throws SQLException {
     try (Connection connection = database.connect()) {
       return Queries.one(
           connection,
-          "SELECT sum(octet_length(record_send(t))) FROM " + name + " t",
-          row -> row.getLong(1));
+          """
+      SELECT avg(octet_length(sent) - 2 - 4 * (get_byte(sent, 2) * 256 + get_byte(sent, 3)))
+      FROM (SELECT record_send(t) AS sent FROM %s t OFFSET 0) records"""
+              .formatted(name),
+          row -> row.getDouble(1));
     }
   }
 

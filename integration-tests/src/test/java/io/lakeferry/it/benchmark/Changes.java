@@ -10,12 +10,10 @@ import io.lakeferry.testkit.PostgresServer;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 
 /** A loaded PostgreSQL table drains a backlog and then follows a steady stream, run after run. */
 final class Changes {
-  private static final int BACKLOG_TRANSACTION = 100;
 
   private final Bench bench;
   private final Figures figures;
@@ -58,7 +56,7 @@ final class Changes {
     commitEvery(StockPipeline.COMMIT_INTERVAL_MS, ours);
     ours.stopConnectors();
     await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(this::forgetConfirmedLog);
-    long end = write(server, churn, Options.CHANGES);
+    long end = churn.writeBacklog(Options.CHANGES);
     lastBacklogsEnd = end;
     double peers = peer == null ? 0 : noted("Backlog, the peer", peer.catchUp());
     double seconds = noted("Backlog, Lakeferry", ours.resume(position, end));
@@ -91,19 +89,5 @@ final class Changes {
   private static void commitEvery(String milliseconds, Contender<?> ours) {
     ours.sink.put("commit.interval.ms", milliseconds);
     ours.configure();
-  }
-
-  /** Returns the position of the last transaction. */
-  static long write(PostgresServer server, Churn churn, long changes) throws SQLException {
-    long position = 0;
-    for (long left = changes; left > 0; left -= BACKLOG_TRANSACTION) {
-      position = churn.commit((int) Math.min(left, BACKLOG_TRANSACTION));
-    }
-    try (Connection connection = server.connect("postgres");
-        Statement statement = connection.createStatement()) {
-      // Or the server would write its pages out while the backlog is timed.
-      statement.execute("CHECKPOINT");
-    }
-    return position;
   }
 }

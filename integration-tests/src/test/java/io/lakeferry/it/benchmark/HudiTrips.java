@@ -28,6 +28,11 @@ final class HudiTrips implements TripsLake {
   }
 
   @Override
+  public long liveRows() {
+    return HudiReader.open(folder).map(HudiReader::liveRows).orElse(0L);
+  }
+
+  @Override
   public RowDigest digest() {
     HudiReader table = HudiReader.open(folder).orElseThrow();
     RowDigest.Sum sum = new RowDigest.Sum();

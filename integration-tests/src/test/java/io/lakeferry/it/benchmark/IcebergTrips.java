@@ -1,13 +1,20 @@
 package io.lakeferry.it.benchmark;
 
+import io.lakeferry.cli.process.Folders;
 import io.lakeferry.demo.TripsDatabase;
 import io.lakeferry.it.IcebergCatalog;
+import io.lakeferry.it.SharedS3;
+import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.lake.Progress;
+import io.lakeferry.sink.lake.ProgressJson;
 import io.lakeferry.testkit.ConnectorSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -27,10 +34,26 @@ final class IcebergTrips implements TripsLake {
   }
 
   public IcebergTrips(Path warehouse, String schema, String table) {
+    this(ConnectorSettings.hadoopCatalog(warehouse), schema, table);
+  }
+
+  private IcebergTrips(Map<String, String> properties, String schema, String table) {
     this.table = table;
-    this.properties = ConnectorSettings.hadoopCatalog(warehouse);
+    this.properties = properties;
     this.catalog = new IcebergCatalog(ConnectorSettings.CATALOG_NAME, properties);
     this.schema = schema;
+  }
+
+  /** The files are in S3, which that catalog cannot do, and the catalog is a file in the folder. */
+  static IcebergTrips inS3(Path folder, String schema) {
+    Map<String, String> properties = new HashMap<>(SharedS3.icebergAddress());
+    properties.putAll(SharedS3.icebergKeys());
+    properties.put("type", "jdbc");
+    properties.put(
+        "uri", "jdbc:sqlite:" + Folders.create(folder).resolve("catalog.db?busy_timeout=60000"));
+    properties.put("warehouse", SharedS3.newFolder("s3"));
+    properties.put("io-impl", "org.apache.iceberg.aws.s3.S3FileIO");
+    return new IcebergTrips(properties, schema, TripsDatabase.TABLE);
   }
 
   public Map<String, String> catalogProperties() {
@@ -45,6 +68,11 @@ final class IcebergTrips implements TripsLake {
   @Override
   public long writtenRows() {
     return catalog.writtenRows(schema, table);
+  }
+
+  @Override
+  public long liveRows() {
+    return catalog.liveRows(schema, table);
   }
 
   @Override
@@ -74,9 +102,34 @@ final class IcebergTrips implements TripsLake {
     return sum.result();
   }
 
+  /** The number of rows, and the sum of their keys. */
+  Churn.Tally tally() throws IOException {
+    long rows = 0;
+    long idSum = 0;
+    try (CloseableIterable<Record> records =
+        IcebergGenerics.read(table()).select("id").reuseContainers().build()) {
+      for (Record record : records) {
+        rows++;
+        idSum += (Long) record.getField("id");
+      }
+    }
+    return new Churn.Tally(rows, idSum);
+  }
+
   /** The table as it is now, which must exist. */
   public Table table() {
     return catalog.find(schema, table).orElseThrow();
+  }
+
+  /** What the table says that it has taken in, once it exists. */
+  Optional<Progress> progress() {
+    return catalog
+        .find(schema, table)
+        .map(
+            found ->
+                ProgressJson.read(
+                    new LakeName(List.of(schema), table),
+                    found.properties().get("lakeferry.progress")));
   }
 
   @Override

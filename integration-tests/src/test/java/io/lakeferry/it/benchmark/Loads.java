@@ -48,26 +48,6 @@ final class Loads {
     }
   }
 
-  /** How the time grows with the table, and what Hudi takes. */
-  void measureVariants() throws SQLException {
-    try (TripsDatabase first = bench.peer.startDatabase();
-        TripsDatabase second = bench.peer.startDatabase()) {
-      Filled large = Filled.with(first, Options.ROWS);
-      Filled small = Filled.with(second, Options.SMALL_ROWS);
-      double iceberg = 0;
-      for (int run = 0; run < Options.RUNS; run++) {
-        double seconds = checked(bench.ours(second), small).seconds();
-        figures.add(Target.SMALL_LOAD.figure, seconds);
-        iceberg = checked(bench.ours(first), large).seconds();
-        figures.add(Target.LOAD_GROWTH.figure, iceberg / seconds);
-      }
-      double hudi =
-          checked(bench.ours(first, folder -> new HudiTrips(folder, first.schema())), large)
-              .seconds();
-      figures.add(title + " load into Hudi: times Iceberg's speed", iceberg / hudi);
-    }
-  }
-
   private double noted(String who, Contender.Lap lap, Filled table) {
     lap.addTo(figures, title + " load, " + who, table.rows());
     return lap.seconds();

@@ -132,7 +132,7 @@ class PeerBenchmark {
       flink.pause();
       for (int run = 0; run < Options.RUNS; run++) {
         ours.stopConnectors();
-        long end = Changes.write(server, churn, Options.CHANGES);
+        long end = churn.writeBacklog(Options.CHANGES);
         double theirs =
             note("Backlog beside Flink CDC, Flink CDC", flink.catchUp("resume"), Options.CHANGES);
         flink.pause();

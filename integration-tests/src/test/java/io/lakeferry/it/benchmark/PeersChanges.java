@@ -10,9 +10,6 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
 
 /** The peer on a table's changes. It keeps its worker from run to run, as Lakeferry does. */
 final class PeersChanges implements AutoCloseable {
@@ -43,21 +40,8 @@ final class PeersChanges implements AutoCloseable {
     Churn.Tally due = churn.tally().since(start);
     Contender.Lap lap = peer.resume(peer.lake::writtenRows, due.changes());
     peer.stopConnectors();
-    assertThat(appended()).isEqualTo(due);
+    assertThat(peer.lake.tally()).isEqualTo(due);
     return lap;
-  }
-
-  private Churn.Tally appended() throws IOException {
-    long rows = 0;
-    long idSum = 0;
-    try (CloseableIterable<Record> records =
-        IcebergGenerics.read(peer.lake.table()).select("id").build()) {
-      for (Record record : records) {
-        rows++;
-        idSum += (Long) record.getField("id");
-      }
-    }
-    return new Churn.Tally(rows, idSum);
   }
 
   private boolean isStreaming() throws SQLException {

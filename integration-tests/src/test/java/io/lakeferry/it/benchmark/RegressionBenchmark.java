@@ -82,7 +82,7 @@ class RegressionBenchmark {
       }
       try (Churn churn = new Churn(server.connect("postgres"), Options.ROWS)) {
         for (int run = 0; run < Options.RUNS; run++) {
-          long end = Changes.write(server, churn, Options.CHANGES);
+          long end = churn.writeBacklog(Options.CHANGES);
           compare("Backlog", Options.CHANGES, run, today -> drain(today ? now : before, end));
         }
       }

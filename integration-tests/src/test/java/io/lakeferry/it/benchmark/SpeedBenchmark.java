@@ -29,13 +29,6 @@ class SpeedBenchmark {
   }
 
   @Test
-  void sizesAndFormats() throws Exception {
-    try (Bench bench = benchFor("sizes", StockSource.POSTGRES)) {
-      new Loads(bench).measureVariants();
-    }
-  }
-
-  @Test
   void changes() throws Exception {
     try (Bench bench = benchFor("changes", StockSource.POSTGRES)) {
       new Changes(bench, StockSource.startPostgres()).measure();

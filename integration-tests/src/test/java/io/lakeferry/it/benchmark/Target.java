@@ -19,8 +19,9 @@ enum Target {
   ICEBERG_UUID_BATCH("Batch, Iceberg, UUID keys: large table's time to small's", false, 2),
   HUDI_INTEGER_BATCH("Batch, Hudi, integer keys: large table's time to small's", false, 2),
   HUDI_UUID_BATCH("Batch, Hudi, UUID keys: large table's time to small's", false, 2),
-  LOAD_GROWTH("PostgreSQL load: large table's time to small's", false, 11),
-  SMALL_LOAD("PostgreSQL small load, Lakeferry: s", false, 60);
+  LOAD_GROWTH("Load: large table's time to small's", false, 11),
+  LOAD_CPU_GROWTH("Load: large table's CPU to small's", false, 11),
+  WORKER_SHARE("Two source workers: the busier one's percent of their CPU", false, 60);
 
   final String figure;
   private final boolean atLeast;

@@ -11,6 +11,9 @@ interface TripsLake extends AutoCloseable {
   /** The rows that commits have written, counting those that were replaced later. */
   long writtenRows();
 
+  /** The rows that a reader sees, by the commits' own counts. */
+  long liveRows();
+
   RowDigest digest();
 
   @Override
