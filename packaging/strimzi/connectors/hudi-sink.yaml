@@ -11,6 +11,7 @@ spec:
     enabled: true
   config:
     topics.regex: shop\.pages\..*
+    value.converter: org.apache.kafka.connect.converters.ByteArrayConverter
     hudi.base.path: s3a://lake/hudi
     hudi.hadoop.fs.s3a.endpoint.region: us-east-1
     hudi.hadoop.fs.s3a.access.key: ${dir:/mnt/secrets:s3-access-key}

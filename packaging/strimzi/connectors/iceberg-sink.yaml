@@ -11,6 +11,7 @@ spec:
     enabled: true
   config:
     topics.regex: shop\.pages\..*
+    value.converter: org.apache.kafka.connect.converters.ByteArrayConverter
     iceberg.catalog.type: rest
     iceberg.catalog.uri: http://catalog:8181
     iceberg.catalog.client.region: us-east-1

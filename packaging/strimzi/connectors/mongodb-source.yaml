@@ -11,6 +11,7 @@ spec:
     enabled: true
   config:
     topic.prefix: shop
+    value.converter: org.apache.kafka.connect.converters.ByteArrayConverter
     mongodb.connection.string: ${dir:/mnt/secrets:mongodb-connection-string}
     mongodb.ssl.truststore: /mnt/secrets/database-trust.p12
     mongodb.ssl.truststore.password: ${dir:/mnt/secrets:database-trust-password}

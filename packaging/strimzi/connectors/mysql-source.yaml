@@ -11,6 +11,7 @@ spec:
     enabled: true
   config:
     topic.prefix: shop
+    value.converter: org.apache.kafka.connect.converters.ByteArrayConverter
     database.hostname: mysql
     database.port: 3306
     database.ssl.truststore: /mnt/secrets/database-trust.p12

@@ -11,6 +11,7 @@ spec:
     enabled: true
   config:
     topic.prefix: shop
+    value.converter: org.apache.kafka.connect.converters.ByteArrayConverter
     database.hostname: postgres
     database.port: 5432
     database.sslrootcert: /mnt/secrets/database-ca.crt

@@ -40,6 +40,7 @@ final class SinkResources {
   private final Lake lake;
   private final Optional<StagingBucket> staging;
   private final ExecutorService threads;
+  private final CompletableFuture<?> connecting;
 
   SinkResources(LakeFormat format, SinkSettings settings) {
     this.settings = settings;
@@ -52,6 +53,8 @@ final class SinkResources {
     this.spool = new Spool(workDir, SPOOL_MEMORY_BYTES, MemoryBudget.worker().spools(), staging);
     this.lake = format.open().apply(settings, workDir);
     this.threads = Threads.pool(connector + "-writer", settings.loadWorkers());
+    // This goes on while the consumer joins its group.
+    this.connecting = CompletableFuture.runAsync(lake::connect, threads);
   }
 
   SinkContext context(TaskConsumer consumer, SinkMetrics metrics, int task) {
@@ -64,18 +67,19 @@ final class SinkResources {
   /** A commit that is under way is never interrupted, so this may finish in the background. */
   void closeAfter(CompletableFuture<?> cleanUps) {
     CompletableFuture<?> unused =
-        cleanUps.whenComplete(
-            (result, failure) -> {
-              try (workDir;
-                  spool) {
-                lake.close();
-              } catch (RuntimeException e) {
-                LOG.warn("Cannot close the lake", e);
-              } finally {
-                threads.shutdown();
-                staging.ifPresent(StagingBucket::close);
-              }
-            });
+        CompletableFuture.allOf(cleanUps, connecting)
+            .whenComplete(
+                (result, failure) -> {
+                  try (workDir;
+                      spool) {
+                    lake.close();
+                  } catch (RuntimeException e) {
+                    LOG.warn("Cannot close the lake", e);
+                  } finally {
+                    threads.shutdown();
+                    staging.ifPresent(StagingBucket::close);
+                  }
+                });
     if (!Threads.awaitEnd(threads, STOP_TIMEOUT)) {
       LOG.info("The task has stopped; its last writes are ending in the background");
     }

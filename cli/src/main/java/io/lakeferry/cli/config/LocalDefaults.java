@@ -1,6 +1,7 @@
 package io.lakeferry.cli.config;
 
 import io.lakeferry.common.config.ChoiceValidator;
+import io.lakeferry.common.page.PageValues;
 import io.lakeferry.sink.hudi.HudiSettings;
 import io.lakeferry.sink.iceberg.IcebergSettings;
 import io.lakeferry.sink.settings.SinkSettings;
@@ -29,6 +30,10 @@ public final class LocalDefaults {
           "1000",
           "consumer.override.partition.assignment.strategy",
           "org.apache.kafka.clients.consumer.CooperativeStickyAssignor");
+
+  /** With this in both connectors, no time or room goes into wrapping the pages. */
+  public static final Map<String, String> PAGES_AS_BYTES =
+      Map.of("value.converter", PageValues.BYTES_CONVERTER);
 
   private static final String CATALOG = IcebergSettings.CATALOG_PREFIX;
 

@@ -41,6 +41,7 @@ final class WorkerConfigs {
     String prefix = config.sourceSettings().topicPrefix();
 
     Map<String, String> ofSource = new HashMap<>(LocalDefaults.SOURCE_ON_ONE_BROKER);
+    ofSource.putAll(LocalDefaults.PAGES_AS_BYTES);
     if (config.source().config().containsKey(LocalDefaults.HISTORY_SERVERS)) {
       brokerClient.forEach(
           (key, value) -> {
@@ -61,6 +62,7 @@ final class WorkerConfigs {
     }
 
     Map<String, String> ofSink = new HashMap<>(LocalDefaults.SINK_ON_ONE_BROKER);
+    ofSink.putAll(LocalDefaults.PAGES_AS_BYTES);
     ofSink.put("topics.regex", LocalDefaults.pageTopics(prefix));
     // A new group need not wait for a killed run's consumer. The progress is in the lake.
     ofSink.put("consumer.override.group.id", prefix + "-" + UUID.randomUUID());

@@ -106,6 +106,14 @@ public final class ColumnBatch {
     }
   }
 
+  /** Copies some rows of a batch with the same types, a column at a time. */
+  public void appendRows(ColumnBatch source, int[] rows, int count) {
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].appendFrom(source.columns[i], rows, count);
+    }
+    size += count;
+  }
+
   /** Returns a copy of the rows from one up to another, or this batch if those are all its rows. */
   public ColumnBatch slice(int from, int to) {
     if (from == 0 && to == size) {

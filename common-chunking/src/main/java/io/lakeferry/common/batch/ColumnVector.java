@@ -7,7 +7,6 @@ import io.lakeferry.common.model.LakeType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -331,7 +330,7 @@ public final class ColumnVector {
   }
 
   public void appendString(String value) {
-    List<byte[]> slices = Utf8Text.encode(value);
+    byte[][] slices = Utf8Text.encode(value);
     int end = reserveBytes(Utf8Text.length(slices));
     for (byte[] slice : slices) {
       System.arraycopy(slice, 0, bytes, end, slice.length);
@@ -383,6 +382,20 @@ public final class ColumnVector {
       appendUnscaled(source.numbers[row]);
     } else {
       appendUnscaled(source.bytes, source.start(row), source.length(row));
+    }
+  }
+
+  /** Does the same for the cells of several rows. */
+  public void appendFrom(ColumnVector source, int[] rows, int count) {
+    reserve(count, 0);
+    boolean plainNumbers = holdsNumbers && source.holdsNumbers && !source.hasUnchanged;
+    for (int i = 0; i < count; i++) {
+      int row = rows[i];
+      if (plainNumbers && row < source.size) {
+        appendNumber(source.states[row], source.numbers[row]);
+      } else {
+        appendFrom(source, row);
+      }
     }
   }
 

@@ -15,9 +15,9 @@ public final class Utf8Text {
   private Utf8Text() {}
 
   /** Returns the bytes in one or more pieces. */
-  public static List<byte[]> encode(String text) {
+  public static byte[][] encode(String text) {
     if (text.length() <= SLICE) {
-      return List.of(text.getBytes(StandardCharsets.UTF_8));
+      return new byte[][] {text.getBytes(StandardCharsets.UTF_8)};
     }
     List<byte[]> slices = new ArrayList<>();
     for (int from = 0; from < text.length(); ) {
@@ -28,14 +28,14 @@ public final class Utf8Text {
       slices.add(text.substring(from, to).getBytes(StandardCharsets.UTF_8));
       from = to;
     }
-    return slices;
+    return slices.toArray(byte[][]::new);
   }
 
   /** The total length of the pieces that {@link #encode} gave. */
-  public static int length(List<byte[]> slices) {
+  public static int length(byte[][] slices) {
     int length = 0;
-    for (int i = 0; i < slices.size(); i++) {
-      length = Math.addExact(length, slices.get(i).length);
+    for (byte[] slice : slices) {
+      length = Math.addExact(length, slice.length);
     }
     return length;
   }

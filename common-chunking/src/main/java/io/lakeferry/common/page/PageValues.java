@@ -1,18 +1,33 @@
 package io.lakeferry.common.page;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakeferry.common.config.Settings;
 import io.lakeferry.common.row.MalformedDataException;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** The Connect values that carry pages and heartbeats through any converter. */
+/**
+ * The Connect values that carry pages and heartbeats: structs for any converter that takes those,
+ * and bare bytes for the converter that passes bytes on, which is cheapest.
+ */
 public final class PageValues {
   public static final String PAGE_FIELD = "lakeferry_page";
+  public static final String BYTES_CONVERTER =
+      "org.apache.kafka.connect.converters.ByteArrayConverter";
+
+  private static final byte[] HEARTBEAT_MAGIC = {'L', 'F', 'H'};
+  private static final int MAX_JSON_HEARTBEAT_BYTES = 512;
   private static final String HEARTBEAT_FIELD = "lakeferry_heartbeat";
 
   private static final Schema PAGE = schema("Page", PAGE_FIELD, Schema.BYTES_SCHEMA);
@@ -32,7 +47,30 @@ public final class PageValues {
     return new Struct(HEARTBEAT).put(HEARTBEAT_FIELD, epochMillis);
   }
 
+  /**
+   * Whether a connector's own {@code value.converter} takes only bytes. Connect has aliases for it.
+   */
+  public static boolean takesBytes(Settings connector) {
+    return connector
+        .raw("value.converter")
+        .map(String::strip)
+        .filter(List.of(BYTES_CONVERTER, "ByteArrayConverter", "ByteArray")::contains)
+        .isPresent();
+  }
+
+  /** A heartbeat for that converter. A page is its own bytes there. */
+  public static byte[] bytesOfHeartbeat(long epochMillis) {
+    return ByteBuffer.allocate(HEARTBEAT_MAGIC.length + Long.BYTES)
+        .put(HEARTBEAT_MAGIC)
+        .putLong(epochMillis)
+        .array();
+  }
+
   public static boolean isHeartbeat(@Nullable Object value) {
+    if (value instanceof byte[] bytes) {
+      return Arrays.mismatch(bytes, HEARTBEAT_MAGIC) == HEARTBEAT_MAGIC.length
+          || (bytes.length <= MAX_JSON_HEARTBEAT_BYTES && fromJson(bytes, HEARTBEAT_FIELD) != null);
+    }
     return field(value, HEARTBEAT_FIELD) != null;
   }
 
@@ -42,7 +80,10 @@ public final class PageValues {
    * @throws MalformedDataException if there is none
    */
   public static byte[] page(@Nullable Object value) {
-    Object page = field(value, PAGE_FIELD);
+    Object page =
+        value instanceof byte[] sent
+            ? Objects.requireNonNullElse(fromJson(sent, PAGE_FIELD), sent)
+            : field(value, PAGE_FIELD);
     if (page instanceof byte[] bytes) {
       return bytes;
     }
@@ -61,10 +102,30 @@ public final class PageValues {
             .formatted(PAGE_FIELD));
   }
 
+  private static @Nullable String fromJson(byte[] value, String name) {
+    return value.length > 0 && value[0] == '{' ? JsonValues.find(value, name) : null;
+  }
+
   private static @Nullable Object field(@Nullable Object value, String name) {
     if (value instanceof Struct struct) {
       return struct.schema().field(name) == null ? null : struct.get(name);
     }
     return value instanceof Map<?, ?> map ? map.get(name) : null;
+  }
+
+  /** A topic still has the values that JsonConverter wrote before its source went over to bytes. */
+  private static final class JsonValues {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** The text of a field, with or without a schema around it. Null for anything else. */
+    static @Nullable String find(byte[] value, String field) {
+
+      try {
+        JsonNode found = JSON.readTree(value).findValue(field);
+        return found == null ? null : found.asText();
+      } catch (IOException notJson) {
+        return null;
+      }
+    }
   }
 }

@@ -14,7 +14,12 @@ final class ColumnDictionary {
   /** Values that crowd one part of the table are better off without a dictionary. */
   private static final int MAX_PROBES = 256;
 
-  private final int limitBytes;
+  /** What Parquet's own writer allows a dictionary. */
+  private static final int MAX_BYTES = 1 << 20;
+
+  private static final int BORROWED_AT_ONCE = 32 << 10;
+
+  private final PageCompressor compressor;
   private final PageBuffer entries = new PageBuffer();
 
   /** An open-addressed table of ids, each plus one so that zero is a free slot. */
@@ -23,11 +28,13 @@ final class ColumnDictionary {
   /** By id: a number itself, or the hash of bytes above where their entry starts. */
   private long[] keys = new long[slots.length / 2];
 
+  private int limitBytes;
   private int size;
   private boolean holdsBytes;
 
-  ColumnDictionary(int limitBytes) {
-    this.limitBytes = limitBytes;
+  ColumnDictionary(PageCompressor compressor) {
+    this.compressor = compressor;
+    this.limitBytes = compressor.pageBytes() / 2;
   }
 
   /** The id of a number of so many bytes, or {@link #FULL}. */
@@ -95,7 +102,7 @@ final class ColumnDictionary {
   }
 
   private int add(int slot, long key) {
-    if (entries.size() > limitBytes) {
+    if (entries.size() > limitBytes && !borrowRoom()) {
       return FULL;
     }
     keys[size] = key;
@@ -104,6 +111,17 @@ final class ColumnDictionary {
       grow();
     }
     return size - 1;
+  }
+
+  /** Only text gains enough from a larger dictionary: an id is a small part of its value. */
+  private boolean borrowRoom() {
+    while (holdsBytes
+        && entries.size() > limitBytes
+        && limitBytes < MAX_BYTES
+        && compressor.tryToLend(BORROWED_AT_ONCE)) {
+      limitBytes += BORROWED_AT_ONCE;
+    }
+    return entries.size() <= limitBytes;
   }
 
   private void grow() {

@@ -8,15 +8,16 @@ final class HybridDecoder {
   private final byte[] bytes;
   private final int end;
   private final int width;
-  private int position;
+
+  /** Where the next run begins. */
+  private long position;
 
   /** What is left of the current run, which is bit-packed unless it has a repeated value. */
   private int left;
 
   private int repeated;
   private boolean packed;
-  private long bits;
-  private int heldBits;
+  private long nextBit;
 
   HybridDecoder(byte[] bytes, int start, int end, int width) {
     if (width < 0 || width > Integer.SIZE) {
@@ -46,15 +47,26 @@ final class HybridDecoder {
   }
 
   private void unpack(int[] target, int from, int to) {
-    long mask = (1L << width) - 1;
-    for (int i = from; i < to; i++) {
-      for (; heldBits < width; heldBits += Byte.SIZE) {
-        bits |= (long) nextByte() << heldBits;
-      }
-      target[i] = (int) (bits & mask);
-      bits >>>= width;
-      heldBits -= width;
+    long bit = nextBit;
+    nextBit += (long) (to - from) * width;
+    if (nextBit > (long) end * Byte.SIZE) {
+      throw endsTooEarly();
     }
+    long mask = (1L << width) - 1;
+    for (int i = from; i < to; i++, bit += width) {
+      int at = (int) (bit >>> 3);
+      long word =
+          at <= bytes.length - Long.BYTES ? (long) PageBuffer.LONG.get(bytes, at) : lastWord(at);
+      target[i] = (int) (word >>> (bit & 7) & mask);
+    }
+  }
+
+  private long lastWord(int at) {
+    long word = 0;
+    for (int i = bytes.length - 1; i >= at; i--) {
+      word = word << Byte.SIZE | (bytes[i] & 0xff);
+    }
+    return word;
   }
 
   private void beginRun() {
@@ -70,12 +82,18 @@ final class HybridDecoder {
     for (int shift = 0; !packed && shift < width; shift += Byte.SIZE) {
       repeated |= nextByte() << shift;
     }
+    nextBit = position * Byte.SIZE;
+    position += packed ? (header >>> 1) * width : 0;
   }
 
   private int nextByte() {
     if (position >= end) {
-      throw new MalformedDataException("a page of a column ends too early");
+      throw endsTooEarly();
     }
-    return bytes[position++] & 0xff;
+    return bytes[(int) position++] & 0xff;
+  }
+
+  private static MalformedDataException endsTooEarly() {
+    return new MalformedDataException("a page of a column ends too early");
   }
 }

@@ -26,6 +26,9 @@ public class PageCompressor implements AutoCloseable {
   /** A page's objects, which outweigh the bytes of a page that is mostly NULL. */
   private static final int PAGE_OVERHEAD = 400;
 
+  /** With its table and the slack of its arrays. */
+  private static final int HEAP_PER_DICTIONARY_BYTE = 3;
+
   final EncodingBuffers scratch = new EncodingBuffers();
   private final int level;
   private final long rowGroupBytes;
@@ -35,6 +38,7 @@ public class PageCompressor implements AutoCloseable {
   private int columns;
   private long heldBytes;
   private long statisticsBytes;
+  private long lentBytes;
 
   /** The open pages and dictionaries of all columns take about a third of {@code rowGroupBytes}. */
   public PageCompressor(int level, long rowGroupBytes) {
@@ -54,6 +58,13 @@ public class PageCompressor implements AutoCloseable {
     return (int)
         Math.max(
             MIN_PAGE_BYTES, Math.min(MAX_PAGE_BYTES, rowGroupBytes / 4 / Math.max(1, columns)));
+  }
+
+  /** Lets a dictionary grow past its column's share, at the cost of ending the row group sooner. */
+  final boolean tryToLend(int bytes) {
+    boolean room = lentBytes + bytes <= rowGroupBytes / 12;
+    lentBytes += room ? bytes : 0;
+    return room;
   }
 
   /** The result shares nothing with the parts, whose buffers can be reused. */
@@ -107,11 +118,12 @@ public class PageCompressor implements AutoCloseable {
   }
 
   public final long heapBytes() {
-    return heldBytes + statisticsBytes;
+    return heldBytes + statisticsBytes + HEAP_PER_DICTIONARY_BYTE * lentBytes;
   }
 
   public final void rowGroupEnded() {
     statisticsBytes = 0;
+    lentBytes = 0;
     heldBytes = 0;
   }
 

@@ -41,7 +41,7 @@ abstract class PageValueEncoder {
           case BINARY -> !storage.repeated();
           case INT32, INT64, FLOAT, DOUBLE -> true;
         };
-    this.dictionary = usesDictionary ? new ColumnDictionary(compressor.pageBytes() / 2) : null;
+    this.dictionary = usesDictionary ? new ColumnDictionary(compressor) : null;
   }
 
   /** The size of the page's values in their plain form. */
@@ -128,7 +128,7 @@ abstract class PageValueEncoder {
     int entryCount = usedEntryCount;
     usedEntries = null;
     usedEntryCount = 0;
-    dictionary = usesDictionary ? new ColumnDictionary(compressor.pageBytes() / 2) : null;
+    dictionary = usesDictionary ? new ColumnDictionary(compressor) : null;
     if (entries == null) {
       return null;
     }

@@ -90,7 +90,7 @@ public final class CellWriter {
   }
 
   public void writeString(String value) {
-    List<byte[]> slices = Utf8Text.encode(value);
+    byte[][] slices = Utf8Text.encode(value);
     int length = Utf8Text.length(slices);
     writeInt(length);
     reserve(length);

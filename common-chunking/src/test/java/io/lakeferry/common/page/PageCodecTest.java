@@ -224,6 +224,31 @@ class PageCodecTest {
   }
 
   @Test
+  void bareBytesHoldAPageOrAHeartbeatOrWhatJsonConverterWroteOfOne() {
+    byte[] page = PageCodec.encode(SamplePages.all().get(0));
+    String payload = "{\"lakeferry_page\":\"" + Base64.getEncoder().encodeToString(page) + "\"}";
+    String schema = "{\"type\":\"struct\",\"fields\":[{\"field\":\"lakeferry_page\"}]}";
+    byte[] wrapped =
+        ("{\"schema\":" + schema + ",\"payload\":" + payload + "}")
+            .getBytes(StandardCharsets.UTF_8);
+
+    for (byte[] value : List.of(page, wrapped, payload.getBytes(StandardCharsets.UTF_8))) {
+      assertThat(PageValues.page(value)).isEqualTo(page);
+      assertThat(PageValues.isHeartbeat(value)).isFalse();
+    }
+    assertThat(PageValues.isHeartbeat(PageValues.bytesOfHeartbeat(1))).isTrue();
+    assertThat(
+            PageValues.isHeartbeat("{\"lakeferry_heartbeat\":1}".getBytes(StandardCharsets.UTF_8)))
+        .isTrue();
+    for (String other : List.of("", "LF", "{", "{\"id\":1}")) {
+      byte[] value = other.getBytes(StandardCharsets.UTF_8);
+      assertThat(PageValues.isHeartbeat(value)).isFalse();
+      assertThatThrownBy(() -> PageCodec.decode(PageValues.page(value)))
+          .hasMessageContaining("does not begin as a page does");
+    }
+  }
+
+  @Test
   void tablesWhoseNamesLookAlikeInATopicGetTopicsOfTheirOwn() {
     TopicNames topics = new TopicNames("shop");
 

@@ -14,11 +14,11 @@ import org.junit.jupiter.api.Test;
 
 /**
  * What other backlogs cost beside one from PostgreSQL into Iceberg. Each pipeline loads its table
- * and drains two backlogs, of which the second counts.
+ * and drains three backlogs, of which the last counts.
  */
 class BacklogBenchmark {
-  private static final int ROWS = Options.ROWS / 5;
-  private static final int CHANGES = ROWS / 4;
+  private static final int ROWS = Options.ROWS / 10;
+  private static final int CHANGES = ROWS / 10 * 3;
   private static final Map<String, String> COMMITS =
       Map.of("commit.interval.ms", StockPipeline.COMMIT_INTERVAL_MS);
 
@@ -108,6 +108,7 @@ class BacklogBenchmark {
     DebeziumTopic topic = new DebeziumTopic(bench, database, costs);
     int changes = CHANGES / 2;
     topic.drain(churn, changes);
+    topic.drain(churn, changes);
     costs.note("debezium", topic.drain(churn, changes), changes, tripBytes);
   }
 
@@ -116,7 +117,7 @@ class BacklogBenchmark {
     long rows = ROWS + Churn.growth(churn.tally().changes());
     costs.next(pipeline).withSink(COMMITS).load(rows);
     Contender.Lap lap = null;
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 3; i++) {
       pipeline.stopConnectors();
       churn.writeBacklog(CHANGES);
       rows +=

@@ -1,6 +1,7 @@
 package io.lakeferry.it.benchmark;
 
 import io.lakeferry.cli.cluster.Archives;
+import io.lakeferry.cli.config.LocalDefaults;
 import io.lakeferry.cli.process.Folders;
 import io.lakeferry.cli.process.TempFolder;
 import io.lakeferry.demo.TripsDatabase;
@@ -33,9 +34,17 @@ final class Bench implements AutoCloseable {
     return ours(database, folder -> new IcebergTrips(folder, database.schema()));
   }
 
-  /** Lakeferry with its default settings, on a worker that flushes offsets once a minute. */
+  /** Lakeferry as the example configs have it, on a worker that flushes offsets once a minute. */
   <L extends TripsLake> Contender<L> ours(TripsDatabase database, Function<Path, L> format) {
-    return lakeferry(database, format, plugins.path());
+    return lakeferry(database, format, plugins.path())
+        .withSource(LocalDefaults.PAGES_AS_BYTES)
+        .withSink(LocalDefaults.PAGES_AS_BYTES);
+  }
+
+  /** The same with the worker's converter, which every build can use. */
+  Contender<IcebergTrips> withJson(TripsDatabase database) {
+    return lakeferry(
+        database, folder -> new IcebergTrips(folder, database.schema()), plugins.path());
   }
 
   /** The same from a folder with the plugins of any build. */

@@ -35,7 +35,7 @@ final class DebeziumTopic {
   DebeziumTopic(Bench bench, PostgresTrips database, UnitCosts costs) {
     this.bench = bench;
     this.database = database;
-    pipeline = costs.next(bench.ours(database));
+    pipeline = costs.next(bench.withJson(database));
     partition = new TopicPartition(pipeline.prefix() + ".public." + TripsDatabase.TABLE, 0);
     pipeline.withSource(
         StockPipeline.source(pipeline.prefix(), StockSource.POSTGRES, database, bench.broker));

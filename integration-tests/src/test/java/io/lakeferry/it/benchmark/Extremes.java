@@ -12,7 +12,7 @@ import java.sql.Statement;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** PostgreSQL tables of unusual shapes, each measured once. */
+/** PostgreSQL tables of unusual shapes. */
 record Extremes(Bench bench, PostgresServer server) {
   private static final int SMALL_HEAP_MB = 256;
 
@@ -49,8 +49,7 @@ record Extremes(Bench bench, PostgresServer server) {
   }
 
   /** Updates all over a narrow table make a restarted sink read the keys of every file. */
-  void restartOnALargeTable() throws SQLException {
-    int rows = Options.ROWS * 4;
+  void restart(String figure, int rows) throws SQLException {
     try (TripsDatabase database = new PostgresTrips(server);
         Contender<IcebergTrips> ours = bench.ours(database)) {
       create(rows, "0 AS n");
@@ -58,16 +57,21 @@ record Extremes(Bench bench, PostgresServer server) {
       ours.sink.put("commit.interval.ms", "1000");
       ours.load(rows);
       LakePosition position = new LakePosition(ours.lake.table());
-      ours.stopConnectors();
-      ours.restartWorker();
-      double first = ours.resume(position, updateSome(rows)).seconds();
-      long next = updateSome(rows);
-      double second = ours.time(() -> {}, position, next).seconds();
-
+      for (int run = 0; run < Options.RUNS; run++) {
+        ours.stopConnectors();
+        ours.restartWorker();
+        double first = ours.resume(position, updateSome(rows)).seconds();
+        long next = updateSome(rows);
+        double second = ours.time(() -> {}, position, next).seconds();
+        ours.stopConnectors();
+        double resumed = ours.resume(position, updateSome(rows)).seconds();
+        bench.figures.add(figure + ": first commit, s", first);
+        bench.figures.add(figure + ": second commit, s", second);
+        bench.figures.add(
+            figure + ": first commit after a restart of the connectors alone, s", resumed);
+      }
       Comparison comparison = Comparison.of(database, ours.lake::digest);
       assertThat(comparison.lake()).isEqualTo(comparison.source());
-      bench.figures.add(Target.RESTART.figure, first);
-      bench.figures.add("Restart: second commit, s", second);
     }
   }
 

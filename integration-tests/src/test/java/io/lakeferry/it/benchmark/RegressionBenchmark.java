@@ -99,7 +99,7 @@ class RegressionBenchmark {
   private static Contender<IcebergTrips> pipeline(
       Bench bench, TripsDatabase database, boolean today) {
     return today
-        ? bench.ours(database)
+        ? bench.withJson(database)
         : bench.lakeferry(
             database, lake -> new IcebergTrips(lake, database.schema()), earlier.path());
   }

@@ -58,9 +58,12 @@ class ScaleBenchmark {
     assumeTrue(Options.wants("workers"));
     try (Bench bench = new Bench(FIGURES, StockSource.POSTGRES);
         PostgresTrips database = new PostgresTrips(StockSource.startPostgres())) {
-      BenchTable trips = BenchTable.trips(database, Options.ROWS / 2);
+      BenchTable trips = BenchTable.trips(database, Options.ROWS);
       try (Contender<IcebergTrips> pipeline =
-              trips.intoIceberg(bench).withSource(Map.of("tasks.max", "2"));
+              trips
+                  .intoIceberg(bench)
+                  .withSource(Map.of("tasks.max", "2", "extract.parallelism", "4"))
+                  .flushingOffsetsEverySecond();
           ConnectWorker second = pipeline.startAnotherWorker()) {
         CpuMeter meter = new CpuMeter(second.pid(), bench.broker.pid());
         LongSupplier progress =

@@ -53,6 +53,7 @@ class ShapeBenchmark {
 
   private void measureSettings(BenchTable trips, double bytes) {
     Supplier<Contender<?>> plain = () -> trips.intoIceberg(bench);
+    measure("converter", bytes, () -> bench.withJson(trips.database()));
     measure("masked", bytes, () -> plain.get().withSource(MASKED));
     measure("appended", bytes, () -> plain.get().withSink(APPENDED));
     measure(

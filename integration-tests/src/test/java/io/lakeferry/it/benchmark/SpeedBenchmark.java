@@ -45,7 +45,10 @@ class SpeedBenchmark {
   @Test
   void restart() throws Exception {
     try (Bench bench = benchFor("restart", StockSource.POSTGRES)) {
-      new Extremes(bench, StockSource.startPostgres()).restartOnALargeTable();
+      new Extremes(bench, StockSource.startPostgres()).restart("Restart", Options.ROWS * 4);
+      // This shows how much of that time a new JVM takes whatever the table.
+      new Extremes(bench, StockSource.startPostgres())
+          .restart("Restart on a thousandth of the rows", Options.ROWS * 4 / 1000);
     }
   }
 

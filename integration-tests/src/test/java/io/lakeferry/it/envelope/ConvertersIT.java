@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakeferry.cli.cluster.Archives;
 import io.lakeferry.cli.process.TempFolder;
 import io.lakeferry.common.model.LakeType;
+import io.lakeferry.common.page.PageValues;
 import io.lakeferry.it.Apicurio;
 import io.lakeferry.it.Cluster;
 import io.lakeferry.it.Pipeline;
@@ -52,6 +53,25 @@ class ConvertersIT {
       assertThat(registry.schemas())
           .anyMatch(schema -> schema.contains("lakeferry_page"))
           .anyMatch(schema -> schema.contains("io.debezium.time.MicroTimestamp"));
+    }
+  }
+
+  @Test
+  void pagesGoOnAsBytesInATopicThatStillHasThemAsJson() {
+    try (Pipeline pages = Pipeline.create()) {
+      pages.execute(PAGED, "INSERT INTO t SELECT n, md5(n::text) FROM generate_series(1, 500) n");
+      pages.startSource().awaitChunk("t");
+      pages
+          .sink("value.converter", PageValues.BYTES_CONVERTER)
+          .startSink()
+          .awaitLakeEqualsSource("t");
+
+      pages.connect().stop(pages.sourceName());
+      pages.source("value.converter", "ByteArrayConverter").startSource();
+      pages.connect().resume(pages.sourceName());
+      pages.execute("UPDATE t SET body = 'é' WHERE id < 9", "DELETE FROM t WHERE id > 490");
+
+      pages.awaitLakeEqualsSource("t");
     }
   }
 

@@ -10,6 +10,7 @@ import io.lakeferry.common.model.FieldKind;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.parquet.ColumnChunk;
 import io.lakeferry.common.parquet.RowGroup;
+import io.lakeferry.common.row.CellReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -184,6 +185,34 @@ final class DocumentSpreader {
       }
     }
     return Optional.of(group.with(schema, chunks));
+  }
+
+  /**
+   * The same for the documents of a change: it says whether every field has a column of its own
+   * kind, and if given an empty row of {@link #schema}, puts the values there.
+   */
+  boolean placeFields(@Nullable Object[] change, @Nullable Object @Nullable [] row) {
+    for (int i = 0; i < documents.length; i++) {
+      PathIndex paths = documents[i];
+      if (paths == null || !(change[i] instanceof byte[] fields)) {
+        continue;
+      }
+      for (CellReader in = new CellReader(fields); in.remaining() > 0; ) {
+        PathIndex.IndexedPath entry = paths.find(fields, in.skip(in.readLength()), in.position());
+        FieldKind kind = in.readFieldKind();
+        if (entry == null
+            || entry.column.kind() != kind
+            || (row != null && row[entry.place] != null)) {
+          return false;
+        }
+        if (row == null) {
+          in.skipValue(kind.lakeType());
+        } else {
+          row[entry.place] = in.readValue(kind.lakeType());
+        }
+      }
+    }
+    return true;
   }
 
   /**

@@ -43,7 +43,7 @@ final class PathIndex {
   }
 
   /** Documents mostly repeat the order of the one before, so it tries what followed last time. */
-  private @Nullable IndexedPath find(byte[] path, int from, int to) {
+  @Nullable IndexedPath find(byte[] path, int from, int to) {
     IndexedPath entry = last == null ? null : last.follower;
     if (entry == null || !entry.hasPath(path, from, to)) {
       entry = buckets[bucket(path, from, to)];

@@ -37,7 +37,13 @@ final class SpreadChanges extends ForwardingChanges {
     this.spreader = spreader;
     this.source = changes.schema().columns();
     this.documents = ColumnBatch.forSingleRows(changes.schema());
-    changes.preview(row -> spreader.learn(documentsOf(row)));
+    spreader.catchUp();
+    changes.preview(
+        row -> {
+          if (!spreader.placeFields(row, null)) {
+            spreader.learn(documentsOf(row));
+          }
+        });
     spreader.catchUp();
   }
 
@@ -79,7 +85,10 @@ final class SpreadChanges extends ForwardingChanges {
   }
 
   private @Nullable Object[] spread(@Nullable Object[] row) {
-    @Nullable Object[] cells = BatchObjects.getRow(spreader.spread(documentsOf(row)), 0);
+    @Nullable Object[] cells = new Object[spreader.schema().columns().size()];
+    if (!spreader.placeFields(row, cells)) {
+      cells = BatchObjects.getRow(spreader.spread(documentsOf(row)), 0);
+    }
     for (int i = 0; i < cells.length; i++) {
       int origin = spreader.origin(i);
       if (row[origin] instanceof Stored stored) {

@@ -34,6 +34,9 @@ final class KeyScan {
   private @Nullable KeyFilter filter;
   private long entriesLeft;
 
+  /** The first row of the segment at hand that was compared and not indexed, or -1. */
+  private long firstCompared;
+
   /** The scan adds about {@code maxEntries} to the index, not counting stretches. */
   KeyScan(
       KeyIndex index,
@@ -57,36 +60,24 @@ final class KeyScan {
    * @param step is called now and then, and may throw to end the work
    */
   long run(RowSegment segment, int number, long from, KeyIndex.EntrySink entries, Runnable step) {
-    long[] indexed = {from};
-    long[] seen = {from};
-    boolean scanned =
-        segment.scan(
-            key,
-            from,
-            (batch, first) -> {
-              step.run();
-              int start = (int) Math.max(0, from - first);
-              seen[0] = Math.max(from, (long) first + batch.size());
-              if (entriesLeft > 0) {
-                index(segment, number, batch, start, first, entries);
-                indexed[0] = seen[0];
-              } else {
-                compare(segment, batch, start, first);
-              }
-            });
-    if (scanned) {
-      return indexed[0];
-    }
-    // The index holds only a segment's first rows, so none can follow one that was compared.
-    boolean indexes = indexed[0] == seen[0];
-    RoaringBitmap positions = RoaringBitmap.bitmapOfRange(seen[0], segment.rowCount());
-    positions.andNot(segment.deleted());
-    segment.read(
+    firstCompared = -1;
+    segment.readFrom(
+        from,
         key,
-        positions,
+        (batch, first) -> {
+          step.run();
+          int start = (int) Math.max(0, from - first);
+          if (entriesLeft > 0) {
+            index(segment, number, batch, start, first, entries);
+          } else if (start < batch.size()) {
+            firstCompared = firstCompared < 0 ? (long) first + start : firstCompared;
+            compare(segment, batch, start, first);
+          }
+        },
         (position, cell) -> {
           step.run();
-          if (indexes) {
+          // The index holds only a segment's first rows, so none can follow one that was compared.
+          if (firstCompared < 0) {
             entries.add(cell, number, position);
           } else {
             report(
@@ -96,7 +87,7 @@ final class KeyScan {
                 position);
           }
         });
-    return indexes ? segment.rowCount() : indexed[0];
+    return firstCompared < 0 ? segment.rowCount() : firstCompared;
   }
 
   private void index(

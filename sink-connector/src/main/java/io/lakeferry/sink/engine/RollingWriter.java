@@ -80,13 +80,20 @@ public final class RollingWriter<D extends DataFileWriter, F> implements AutoClo
 
   private RowBatcher batcher() {
     if (batcher == null) {
-      batcher = new RowBatcher(table.name(), factory.columns(), this::write);
+      batcher = new RowBatcher(table.name(), factory.columns(), this::writeNow);
     }
     return batcher;
   }
 
   /** A file keeps to its limit of rows, but may pass its size by one batch. */
-  void write(ColumnBatch rows) {
+  public void write(ColumnBatch rows) {
+    if (batcher != null) {
+      batcher.flush();
+    }
+    writeNow(rows);
+  }
+
+  private void writeNow(ColumnBatch rows) {
     try {
       for (int from = 0; from < rows.size(); ) {
         D file = fileWithRoom();

@@ -1,7 +1,10 @@
 package io.lakeferry.sink.engine;
 
 import io.lakeferry.common.batch.ColumnBatch;
+import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.row.BatchCells;
 import io.lakeferry.common.row.CellReader;
+import io.lakeferry.common.row.CellWriter;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
@@ -14,6 +17,9 @@ import org.roaringbitmap.RoaringBitmap;
  * wait for the commit in the work folder.
  */
 public abstract class RowSegment {
+  /** A file may pass its size by one batch, so those are short. */
+  private static final int COPIED_ROWS = 256;
+
   private @Nullable RoaringBitmap deleted;
 
   /** Where the segment stands in a key index, or null while none of its rows is in one. */
@@ -75,6 +81,72 @@ public abstract class RowSegment {
 
   /** Does the same, and tells each row's position too. */
   public final void readLive(List<? extends StoredColumn> columns, RowConsumer rows) {
-    read(columns, RoaringBitmap.flip(deleted(), 0L, rowCount()), rows);
+    RoaringBitmap gone = deleted();
+    CellWriter cells = new CellWriter();
+    readFrom(
+        0,
+        columns,
+        (batch, first) -> {
+          for (int row = 0; row < batch.size(); row++) {
+            if (!gone.contains(first + row)) {
+              cells.clear();
+              BatchCells.writeRow(batch, row, cells);
+              rows.accept(first + row, cells.reader());
+            }
+          }
+        },
+        rows);
+  }
+
+  /**
+   * Hands over the live rows in order: in batches as far as {@link #scan} goes, and then as cells.
+   */
+  public final void copyLive(
+      List<? extends StoredColumn> columns,
+      Consumer<ColumnBatch> batches,
+      Consumer<CellReader> rest) {
+    RoaringBitmap gone = deleted();
+    ColumnBatch live =
+        new ColumnBatch(
+            new TableSchema(columns.stream().map(StoredColumn::column).toList(), List.of()));
+    int[] rows = new int[COPIED_ROWS];
+    readFrom(
+        0,
+        columns,
+        (batch, first) -> {
+          for (int row = 0; row < batch.size(); ) {
+            int count = 0;
+            for (; row < batch.size() && count < rows.length; row++) {
+              rows[count] = row;
+              count += gone.contains(first + row) ? 0 : 1;
+            }
+            live.clear();
+            live.appendRows(batch, rows, count);
+            batches.accept(live);
+          }
+        },
+        (position, cells) -> rest.accept(cells));
+  }
+
+  /** Does what {@link #scan} can, and then reads the live rows that are left. */
+  final void readFrom(
+      long from,
+      List<? extends StoredColumn> columns,
+      ObjIntConsumer<ColumnBatch> batches,
+      RowConsumer rest) {
+    long[] seen = {from};
+    boolean scanned =
+        scan(
+            columns,
+            from,
+            (batch, first) -> {
+              seen[0] = Math.max(from, (long) first + batch.size());
+              batches.accept(batch, first);
+            });
+    if (!scanned) {
+      RoaringBitmap positions = RoaringBitmap.bitmapOfRange(seen[0], rowCount());
+      positions.andNot(deleted());
+      read(columns, positions, rest);
+    }
   }
 }

@@ -89,6 +89,11 @@ public final class IcebergLake implements Lake {
   }
 
   @Override
+  public void connect() {
+    catalog.connect();
+  }
+
+  @Override
   public List<ConfigProblem> validate() {
     List<ConfigProblem> problems = new ArrayList<>();
     createProperties.forEach(

@@ -16,6 +16,9 @@ public interface Lake extends AutoCloseable {
   /** A handle on a table that need not exist yet. This contacts nothing. */
   LakeTable table(LakeName name, TableId source);
 
+  /** Connects ahead of need. A failure is left for the first table to meet. */
+  default void connect() {}
+
   /** What stands in the way of writing with these settings. It changes nothing in the lake. */
   List<ConfigProblem> validate();
 

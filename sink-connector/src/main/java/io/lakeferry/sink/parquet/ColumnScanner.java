@@ -4,19 +4,23 @@ import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
 import io.lakeferry.common.parquet.ChunkDecoder;
+import io.lakeferry.common.parquet.ColumnStorage;
 import io.lakeferry.common.parquet.ParquetPage;
 import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.index.KeyIndex;
 import io.lakeferry.sink.work.MemoryAllowance;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -29,17 +33,20 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The column scanner decodes whole columns of a Parquet file into batches, at about ten times the
  * speed of Parquet's own reader. It knows only the encodings that Lakeferry and most engines write,
- * and only short values, which is what keys are.
+ * and neither lists nor huge values.
+ *
+ * @param stored for each column of the schema, the file's, or null if the file lacks it
  */
-record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, TableSchema schema) {
-  private static final int BATCH_ROWS = KeyIndex.MAX_STRETCH_SPAN;
-  private static final int MAX_MEAN_BYTES = 256;
+record ColumnScanner(
+    ParquetFileReader file, List<@Nullable ColumnDescriptor> stored, TableSchema schema) {
+  private static final int MAX_BATCH_ROWS = KeyIndex.MAX_STRETCH_SPAN;
+  private static final int MAX_MEAN_BYTES = 16 << 10;
 
   /**
    * A chunk's size does not show what its dictionary stands for, or how unevenly its values are
@@ -48,40 +55,43 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
   private static final int MAX_BATCH_BYTES = 4 << 20;
 
   boolean canScan() {
+    return IntStream.range(0, stored.size())
+            .allMatch(i -> holds(stored.get(i), schema.columns().get(i).type()))
+        && file.getRowGroups().stream().allMatch(this::suits);
+  }
+
+  private List<ColumnChunkMetaData> chunksOf(BlockMetaData group) {
     Set<ColumnPath> paths =
-        stored.stream().map(column -> ColumnPath.get(column.getPath())).collect(Collectors.toSet());
-    return file.getRowGroups().stream().allMatch(group -> fitsAllowance(group, paths))
-        && IntStream.range(0, stored.size())
-            .allMatch(i -> suits(stored.get(i), schema.columns().get(i).type()));
+        stored.stream()
+            .filter(Objects::nonNull)
+            .map(column -> ColumnPath.get(column.getPath()))
+            .collect(Collectors.toSet());
+    return group.getColumns().stream().filter(chunk -> paths.contains(chunk.getPath())).toList();
   }
 
-  private static boolean fitsAllowance(BlockMetaData group, Set<ColumnPath> paths) {
-    long bytes =
-        group.getColumns().stream()
-            .filter(chunk -> paths.contains(chunk.getPath()))
-            .mapToLong(ColumnChunkMetaData::getTotalSize)
-            .sum();
-    return bytes / 2 <= MemoryAllowance.rowGroupBytes(MemoryAllowance.current().bytes());
+  private boolean suits(BlockMetaData group) {
+    List<ColumnChunkMetaData> chunks = chunksOf(group);
+    long bytes = chunks.stream().mapToLong(ColumnChunkMetaData::getTotalSize).sum();
+    return bytes / 2 <= MemoryAllowance.rowGroupBytes(MemoryAllowance.current().bytes())
+        && chunks.stream().allMatch(ColumnScanner::suits);
   }
 
-  private boolean suits(ColumnDescriptor column, LakeType type) {
-    // A float's bits depend on its width, which may have changed since the file was written.
-    boolean sameCells =
-        switch (type.kind()) {
-          case FLOAT, DOUBLE, LIST, FIELDS -> false;
-          default ->
-              column.getPrimitiveType().getPrimitiveTypeName()
-                      != PrimitiveType.PrimitiveTypeName.INT96
-                  && (type.kind() != LakeType.Kind.DECIMAL
-                      || column.getPrimitiveType().getPrimitiveTypeName()
-                          != PrimitiveType.PrimitiveTypeName.BINARY);
-        };
-    ColumnPath path = ColumnPath.get(column.getPath());
-    return sameCells
-        && file.getRowGroups().stream()
-            .flatMap(group -> group.getColumns().stream())
-            .filter(chunk -> chunk.getPath().equals(path))
-            .allMatch(ColumnScanner::suits);
+  /** A float's bits depend on its width, which may have changed since the file was written. */
+  private static boolean holds(@Nullable ColumnDescriptor column, LakeType type) {
+    if (column == null) {
+      return true;
+    }
+    PrimitiveTypeName primitive = column.getPrimitiveType().getPrimitiveTypeName();
+    boolean integer = primitive == PrimitiveTypeName.INT32 || primitive == PrimitiveTypeName.INT64;
+    return switch (type.kind()) {
+      case BOOLEAN -> primitive == PrimitiveTypeName.BOOLEAN;
+      case INT, LONG, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> integer;
+      case FLOAT -> primitive == PrimitiveTypeName.FLOAT;
+      case DOUBLE -> primitive == PrimitiveTypeName.DOUBLE;
+      case DECIMAL -> integer || primitive == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+      case STRING, BINARY -> primitive == PrimitiveTypeName.BINARY;
+      case LIST, FIELDS -> false;
+    };
   }
 
   private static boolean suits(ColumnChunkMetaData chunk) {
@@ -105,15 +115,10 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
       if (end > from) {
         try (PageReadStore pages = file.readRowGroup(group)) {
           List<ChunkDecoder> decoders =
-              stored.stream()
-                  .map(
-                      column ->
-                          new ChunkDecoder(
-                              FileColumnWriter.storageOf(column),
-                              new PlainPages(pages.getPageReader(column))))
-                  .toList();
-          for (long first = start; first < end; first += BATCH_ROWS) {
-            if (!read(decoders, (int) Math.min(BATCH_ROWS, end - first), batch)) {
+              IntStream.range(0, stored.size()).mapToObj(i -> decoder(i, pages)).toList();
+          int step = batchRows(file.getRowGroups().get(group));
+          for (long first = start; first < end; first += step) {
+            if (!read(decoders, (int) Math.min(step, end - first), batch)) {
               return false;
             }
             batches.accept(batch, (int) first);
@@ -123,6 +128,24 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
       start = end;
     }
     return true;
+  }
+
+  private ChunkDecoder decoder(int place, PageReadStore pages) {
+    ColumnDescriptor column = stored.get(place);
+    return column == null
+        ? new ChunkDecoder(
+            ColumnStorage.of(schema.columns().get(place)), Collections.emptyIterator())
+        : new ChunkDecoder(
+            FileColumnWriter.storageOf(column), new PlainPages(pages.getPageReader(column)));
+  }
+
+  /** So many that rows of several times the mean size still fit a batch. */
+  private int batchRows(BlockMetaData group) {
+    long bytes =
+        chunksOf(group).stream().mapToLong(ColumnChunkMetaData::getTotalUncompressedSize).sum();
+    long meanRowBytes =
+        bytes / Math.max(1, group.getRowCount()) + (long) Long.BYTES * stored.size();
+    return (int) Math.max(1, Math.min(MAX_BATCH_ROWS, MAX_BATCH_BYTES / 4 / meanRowBytes));
   }
 
   private static boolean read(List<ChunkDecoder> decoders, int rows, ColumnBatch batch) {
@@ -140,6 +163,19 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
     }
     batch.endRows(rows);
     return true;
+  }
+
+  /** It makes no copy of bytes that are a whole array. */
+  @SuppressWarnings("ByteBufferBackingArray") // Its length shows that the buffer spans it.
+  static byte[] arrayOf(BytesInput bytes) throws IOException {
+    int size = Math.toIntExact(bytes.size());
+    if (size == 0) {
+      return new byte[0];
+    }
+    ByteBuffer buffer = bytes.toInputStream().slice(size);
+    return buffer.hasArray() && buffer.array().length == size
+        ? buffer.array()
+        : Utils.toArray(buffer);
   }
 
   /** These are a chunk's pages as Parquet's reader decompresses them, the dictionary first. */
@@ -180,9 +216,7 @@ record ColumnScanner(ParquetFileReader file, List<ColumnDescriptor> stored, Tabl
     private static ChunkDecoder.PlainPage plain(
         ParquetPage.Content content, int values, BytesInput bytes) {
       try {
-        byte[] array = new byte[Math.toIntExact(bytes.size())];
-        new DataInputStream(bytes.toInputStream()).readFully(array);
-        return new ChunkDecoder.PlainPage(content, values, array);
+        return new ChunkDecoder.PlainPage(content, values, arrayOf(bytes));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

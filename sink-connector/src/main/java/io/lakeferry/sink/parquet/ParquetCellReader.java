@@ -4,7 +4,9 @@ import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.parquet.Zstandard;
 import io.lakeferry.common.row.CellWriter;
+import io.lakeferry.common.row.MalformedDataException;
 import io.lakeferry.sink.work.MemoryAllowance;
 import java.io.Closeable;
 import java.io.IOException;
@@ -106,7 +108,7 @@ public final class ParquetCellReader implements Closeable {
    */
   public boolean scan(long from, ObjIntConsumer<ColumnBatch> batches) throws IOException {
     Map<Object, ColumnDescriptor> byId = storedById();
-    if (!columns.stream().map(Wanted::id).allMatch(byId::containsKey)) {
+    if (byId.isEmpty()) {
       return false;
     }
     TableSchema schema =
@@ -116,7 +118,12 @@ public final class ParquetCellReader implements Closeable {
                 .toList(),
             List.of());
     ColumnScanner scanner =
-        new ColumnScanner(file, columns.stream().map(Wanted::id).map(byId::get).toList(), schema);
+        new ColumnScanner(
+            file,
+            columns.stream()
+                .<@Nullable ColumnDescriptor>map(wanted -> byId.get(wanted.id()))
+                .toList(),
+            schema);
     if (!scanner.canScan()) {
       return false;
     }
@@ -239,6 +246,8 @@ public final class ParquetCellReader implements Closeable {
    * time.
    */
   private final class AdmittingCodecs implements CompressionCodecFactory {
+    private static final int MAX_ONE_PIECE_BYTES = 4 << 20;
+
     private final CompressionCodecFactory codecs =
         new CodecFactory(ParquetOptions.emptyConfiguration(), 0);
 
@@ -249,26 +258,35 @@ public final class ParquetCellReader implements Closeable {
 
     @Override
     public BytesInputDecompressor getDecompressor(CompressionCodecName codec) {
-      BytesInputDecompressor decompressor = codecs.getDecompressor(codec);
+
       return new BytesInputDecompressor() {
         @Override
         public BytesInput decompress(BytesInput page, int plainBytes) throws IOException {
           largeRows.admit(plainBytes);
-          return decompressor.decompress(page, plainBytes);
+          return codec == CompressionCodecName.ZSTD && plainBytes <= MAX_ONE_PIECE_BYTES
+              ? expand(page, plainBytes)
+              : codecs.getDecompressor(codec).decompress(page, plainBytes);
         }
 
         @Override
         public void decompress(ByteBuffer page, int pageBytes, ByteBuffer plain, int plainBytes)
             throws IOException {
           largeRows.admit(plainBytes);
-          decompressor.decompress(page, pageBytes, plain, plainBytes);
+          codecs.getDecompressor(codec).decompress(page, pageBytes, plain, plainBytes);
         }
 
         @Override
-        public void release() {
-          decompressor.release();
-        }
+        public void release() {}
       };
+    }
+
+    /** Parquet's own way goes through Hadoop's streams, and copies each page twice. */
+    private static BytesInput expand(BytesInput page, int plainBytes) throws IOException {
+      try {
+        return BytesInput.from(Zstandard.expand(ColumnScanner.arrayOf(page), plainBytes));
+      } catch (MalformedDataException e) {
+        throw new IOException("A page is damaged", e);
+      }
     }
 
     @Override

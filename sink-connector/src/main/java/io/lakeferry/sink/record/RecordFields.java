@@ -18,6 +18,14 @@ record RecordFields(@Nullable Object object) {
     return object instanceof Struct || object instanceof Map;
   }
 
+  /**
+   * Whether it is one of the usual values that have no parts. Asking a value for an interface that
+   * it lacks, such as List, takes many times as long, so the callers ask this first.
+   */
+  static boolean isScalar(@Nullable Object value) {
+    return value instanceof Number || value instanceof String || value instanceof Boolean;
+  }
+
   /** Converters do not keep a map's order, so its names are sorted. */
   List<String> names() {
     if (object instanceof Struct struct) {
@@ -33,7 +41,10 @@ record RecordFields(@Nullable Object object) {
   }
 
   boolean has(String name) {
-    return object instanceof Map<?, ?> map ? map.containsKey(name) : schema(name) != null;
+    if (object instanceof Struct) {
+      return schema(name) != null;
+    }
+    return object instanceof Map<?, ?> map && map.containsKey(name);
   }
 
   /** A column's default is its field's, and must not take the place of a NULL. */

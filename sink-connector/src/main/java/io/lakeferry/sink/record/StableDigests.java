@@ -32,6 +32,9 @@ final class StableDigests {
   }
 
   private static int ofValue(@Nullable Object value) {
+    if (value != null && RecordFields.isScalar(value)) {
+      return value.hashCode();
+    }
     int digest = 1;
     if (value instanceof Struct struct) {
       for (Field field : struct.schema().fields()) {

@@ -12,6 +12,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Date;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
 
 /**
  * Maps the temporal types of Connect, and of each of Debezium's {@code time.precision.mode}s, to
@@ -31,6 +32,10 @@ final class TemporalMappings {
 
   /** PostgreSQL's last date. Debezium has later and far earlier ones for the infinities. */
   private static final long LAST_FINITE_DAY = LocalDate.of(5_874_897, 12, 31).toEpochDay();
+
+  /** Debezium's usual form, which takes a fifth of the time when it is read by its places. */
+  private static final Pattern UTC_TIMESTAMP =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\.\\d{6}Z");
 
   private TemporalMappings() {}
 
@@ -118,10 +123,26 @@ final class TemporalMappings {
     if (text.endsWith("infinity")) {
       return text.startsWith("-") ? FIRST : LAST;
     }
+    if (UTC_TIMESTAMP.matcher(text).matches()) {
+      return micros(
+          LocalDateTime.of(
+                  part(text, 0, 4),
+                  part(text, 5, 7),
+                  part(text, 8, 10),
+                  part(text, 11, 13),
+                  part(text, 14, 16),
+                  part(text, 17, 19),
+                  part(text, 20, 26) * 1000)
+              .toInstant(ZoneOffset.UTC));
+    }
     var parsed =
         DateTimeFormatter.ISO_DATE_TIME.parseBest(text, Instant::from, LocalDateTime::from);
     return micros(
         parsed instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : (Instant) parsed);
+  }
+
+  private static int part(String text, int from, int to) {
+    return Integer.parseInt(text, from, to, 10);
   }
 
   /** No database has a finite time that microseconds cannot count. */

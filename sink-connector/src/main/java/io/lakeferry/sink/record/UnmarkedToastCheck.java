@@ -140,6 +140,9 @@ final class UnmarkedToastCheck {
 
   /** At least what PostgreSQL needs for the value, give or take its headers. */
   private static long bytesOf(@Nullable Object value) {
+    if (RecordFields.isScalar(value)) {
+      return value instanceof String text ? text.length() : Long.BYTES;
+    }
     if (value instanceof Struct struct) {
       return struct.schema().fields().stream()
           .mapToLong(field -> bytesOf(struct.getWithoutDefault(field.name())))
@@ -150,9 +153,6 @@ final class UnmarkedToastCheck {
     }
     if (value instanceof byte[] || value instanceof ByteBuffer) {
       return ConnectTypeMapping.bytes(value).length;
-    }
-    if (value instanceof String text) {
-      return text.length();
     }
     return value == null ? 0 : Long.BYTES;
   }

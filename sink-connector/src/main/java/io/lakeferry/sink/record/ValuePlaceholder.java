@@ -47,6 +47,9 @@ final class ValuePlaceholder {
     if (value instanceof String string) {
       return texts.contains(string);
     }
+    if (RecordFields.isScalar(value)) {
+      return false;
+    }
     if (value instanceof byte[] || value instanceof ByteBuffer) {
       return Arrays.equals(bytes, ConnectTypeMapping.bytes(value));
     }

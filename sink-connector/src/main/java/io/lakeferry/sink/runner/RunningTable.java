@@ -19,6 +19,9 @@ final class RunningTable implements TableRunner.RunnerState {
   /** An overdue commit waits this long, so that it holds more than the first poll's records. */
   private static final long MIN_COMMIT_WAIT_MS = 1000;
 
+  /** It need not wait that long once no record has come for this time. */
+  private static final long QUIET_MS = 200;
+
   /** Upkeep waits for longer, so that a task's overdue commits go first. */
   private static final long MIN_UPKEEP_WAIT_MS = 10_000;
 
@@ -31,6 +34,8 @@ final class RunningTable implements TableRunner.RunnerState {
   private final long startedAt;
   private @Nullable Long lastCutAt;
   private long nextUpkeepAt;
+  private boolean hasNewRecords;
+  private long heardAt;
 
   RunningTable(
       SinkContext context,
@@ -50,6 +55,7 @@ final class RunningTable implements TableRunner.RunnerState {
   }
 
   void accept(SinkRecord record) {
+    hasNewRecords = true;
     session.accept(record);
     if (session.batchBytes() >= batchMaxBytes) {
       cutBatch();
@@ -58,6 +64,8 @@ final class RunningTable implements TableRunner.RunnerState {
 
   /** Runs after each poll's records. Returns a failure after which the table is opened again. */
   Optional<Throwable> tick() {
+    heardAt = hasNewRecords ? clock.millis() : heardAt;
+    hasNewRecords = false;
     for (var next = writer.nextFailure(); next.isPresent(); next = writer.nextFailure()) {
       if (!next.get().isRefusal()) {
         return Optional.of(next.get().cause());
@@ -83,7 +91,8 @@ final class RunningTable implements TableRunner.RunnerState {
   private boolean isCommitDue() {
     Long oldestChange = session.waitingSince();
     long since = oldestChange == null ? startedAt : Math.min(oldestChange, startedAt);
-    return clock.millis() >= dueAt(since, commitIntervalMs, MIN_COMMIT_WAIT_MS);
+    long minWaitMs = clock.millis() - heardAt >= QUIET_MS ? 0 : MIN_COMMIT_WAIT_MS;
+    return clock.millis() >= dueAt(since, commitIntervalMs, minWaitMs);
   }
 
   /** The end of an interval from the last commit, or from {@code since} if there has been none. */

@@ -188,7 +188,7 @@ public final class SpooledChanges implements AutoCloseable {
     if (value instanceof Number number && type.equals(LakeType.DOUBLE)) {
       return number.doubleValue();
     }
-    return value instanceof List<?> list
+    return type.kind() == LakeType.Kind.LIST && value instanceof List<?> list
         ? list.stream().map(element -> widen(type.elementType(), element)).toList()
         : value;
   }

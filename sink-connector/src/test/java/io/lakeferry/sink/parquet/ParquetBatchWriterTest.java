@@ -2,9 +2,13 @@ package io.lakeferry.sink.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakeferry.common.batch.ColumnBatch;
 import io.lakeferry.common.model.Column;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.common.model.TableSchema;
+import io.lakeferry.common.parquet.ParquetPage;
+import io.lakeferry.common.parquet.RowGroupEncoder;
+import io.lakeferry.common.row.BatchObjects;
 import io.lakeferry.common.row.CellReader;
 import io.lakeferry.sink.lake.TestRows;
 import io.lakeferry.sink.work.MemoryBudget;
@@ -158,6 +162,74 @@ class ParquetBatchWriterTest {
     assertThat(encodings(n -> row(n % 7))).containsOnly("dictionary");
     assertThat(encodings(ParquetBatchWriterTest::row)).containsOnly("plain");
     assertThat(encodings(turningUnique)).containsOnly("both");
+  }
+
+  @Test
+  void textMayOutgrowItsShareOfTheDictionariesInEveryRowGroup() {
+    List<Column> columns = new ArrayList<>(COLUMNS);
+    IntStream.range(0, 20).forEach(i -> columns.add(new Column("n" + i, LakeType.LONG, true)));
+    TableSchema schema = new TableSchema(columns, List.of());
+    ColumnBatch batch = new ColumnBatch(schema);
+    new Random(1)
+        .ints(40_000, 0, 5000)
+        .forEach(
+            n -> {
+              batch.column(5).appendString("%060d".formatted(n));
+              batch.endRow();
+            });
+
+    try (RowGroupEncoder encoder = new RowGroupEncoder(schema, 16 << 20)) {
+      for (int group = 0; group < 10; group++) {
+        encoder.add(batch);
+        assertThat(encoder.take().columns().get(5).pages())
+            .extracting(ParquetPage::content)
+            .doesNotContain(ParquetPage.Content.PLAIN);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void aScanGivesWhatParquetsReaderDoesAndNullForAMissingColumn(int seed) throws IOException {
+    write(stretches(new Random(seed)), 100_000);
+    List<ParquetCellReader.Wanted> wanted =
+        new ArrayList<>(List.of(new ParquetCellReader.Wanted("missing", LakeType.STRING)));
+    COLUMNS.forEach(
+        column -> wanted.add(new ParquetCellReader.Wanted(column.name(), column.type())));
+    List<List<Object>> found = new ArrayList<>();
+
+    try (ParquetCellReader file =
+        new ParquetCellReader(new LocalInputFile(folder.resolve("t")), wanted, Type::getName)) {
+      boolean whole =
+          file.scan(
+              0,
+              (batch, first) -> {
+                assertThat(first).isEqualTo(found.size());
+                assertThat(batch.column(0).countValues(0, batch.size())).isZero();
+                IntStream.range(0, batch.size())
+                    .forEach(
+                        row ->
+                            found.add(
+                                Arrays.asList(BatchObjects.getRow(batch, row))
+                                    .subList(1, wanted.size())));
+              });
+      assertThat(whole).isTrue();
+    }
+
+    assertThat(found.equals(read())).isTrue();
+  }
+
+  @Test
+  void aFloatColumnThatHasBeenWidenedIsNotScanned() throws IOException {
+    write(List.<Object[]>of(row(1)), 100_000);
+
+    try (ParquetCellReader file =
+        new ParquetCellReader(
+            new LocalInputFile(folder.resolve("t")),
+            List.of(new ParquetCellReader.Wanted("f", LakeType.DOUBLE)),
+            Type::getName)) {
+      assertThat(file.scan(0, (batch, first) -> {})).isFalse();
+    }
   }
 
   /** The longer text does not fit the dictionary. */

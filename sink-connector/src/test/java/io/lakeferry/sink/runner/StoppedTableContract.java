@@ -185,6 +185,24 @@ public abstract class StoppedTableContract {
     assertCommitsDespiteRestarts(1);
   }
 
+  @Test
+  void anOverdueCommitWaitsWhileRecordsKeepComingAndNoLonger() {
+    start(sink);
+    sink.send(LOWER, load(2, 1));
+    runFor(5);
+    sink.letPass(3_600_000);
+    start(sink);
+
+    for (int id = 1; id <= 6; id++) {
+      sink.send(LOWER, List.of(insert(id)));
+      sink.pollAfter(100);
+    }
+    assertThat(fixture.versions()).isOne();
+
+    sink.pollAfter(200);
+    assertThat(fixture.versions()).isEqualTo(2);
+  }
+
   /** The interval is ten minutes, and no task lives for more than four. */
   private void assertCommitsDespiteRestarts(int versions) {
     for (int restart = 0; restart < 3; restart++) {

@@ -13,8 +13,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Sends each page as one record. The sink orders them, so loads and changes flow side by side. */
 public record PageDelivery(TaskContext context) implements RecordDelivery {
@@ -37,14 +40,23 @@ public record PageDelivery(TaskContext context) implements RecordDelivery {
   }
 
   private SourceRecord toRecord(OutgoingRecord record) {
-    byte[] page = record.page();
-    Struct value =
-        page == null ? PageValues.ofHeartbeat(context.clock().millis()) : PageValues.ofPage(page);
+    SchemaAndValue value = valueOf(record.page());
     SourceOffset offset = record.offset();
     SourceRecord sent =
         new SourceRecord(
-            offset.partition(), offset.value(), record.topic(), 0, value.schema(), value);
+            offset.partition(), offset.value(), record.topic(), 0, value.schema(), value.value());
     return context.metrics().sends().watch(sent, record.acknowledged());
+  }
+
+  /** Without a page it is a heartbeat. */
+  private SchemaAndValue valueOf(byte @Nullable [] page) {
+    long now = context.clock().millis();
+    if (PageValues.takesBytes(context.settings().settings())) {
+      return new SchemaAndValue(
+          Schema.BYTES_SCHEMA, page == null ? PageValues.bytesOfHeartbeat(now) : page);
+    }
+    Struct struct = page == null ? PageValues.ofHeartbeat(now) : PageValues.ofPage(page);
+    return new SchemaAndValue(struct.schema(), struct);
   }
 
   /** A dropped page is lost, so it stays unacknowledged. */

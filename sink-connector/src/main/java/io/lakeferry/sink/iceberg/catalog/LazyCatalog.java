@@ -39,6 +39,15 @@ public final class LazyCatalog implements AutoCloseable {
     this.opener = opener;
   }
 
+  /** Connects ahead of need. The next call tries again if this fails, and reports why. */
+  public void connect() {
+    try {
+      catalog();
+    } catch (RuntimeException e) {
+      LOG.debug("Cannot connect to the catalog yet", e);
+    }
+  }
+
   /** The table as it is now, with its metadata read anew. */
   public Optional<TableOperations> load(LakeName name) {
     try {

@@ -1,19 +1,24 @@
 package io.lakeferry.sink.iceberg.format;
 
 import io.lakeferry.common.batch.ColumnBatch;
+import io.lakeferry.common.model.LakeType;
 import io.lakeferry.sink.engine.RowSegment;
 import io.lakeferry.sink.parquet.ParquetCellReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.orc.ORC;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -68,7 +73,7 @@ public final class IcebergFiles {
       RowSegment.RowConsumer rows)
       throws IOException {
     try (ParquetCellReader file = openParquet(input, columns)) {
-      if (file.fields().stream().anyMatch(field -> field.getId() == null)) {
+      if (lacksFieldIds(file)) {
         return false;
       }
       file.read(positions, (position, cells) -> rows.accept(position, cells.reader()));
@@ -88,8 +93,35 @@ public final class IcebergFiles {
       return false;
     }
     try (ParquetCellReader parquet = openParquet(io.newInputFile(file), columns)) {
-      return parquet.scan(from, batches);
+      return !lacksFieldIds(parquet) && parquet.scan(from, batches);
     }
+  }
+
+  /**
+   * Hands over the positions in a delete file that is for one data file, or returns false if only
+   * Iceberg's own reader, which takes far longer, knows its form.
+   */
+  public static boolean scanPositions(FileIO io, DeleteFile file, LongConsumer positions)
+      throws IOException {
+    if (file.format() != FileFormat.PARQUET || !ContentFileUtil.isFileScoped(file)) {
+      return false;
+    }
+    try (ParquetCellReader parquet =
+        openParquet(
+            io.newInputFile(file),
+            List.of(new FileColumn(MetadataColumns.DELETE_FILE_POS, LakeType.LONG)))) {
+      return parquet.scan(
+          0,
+          (batch, first) -> {
+            for (int row = 0; row < batch.size(); row++) {
+              positions.accept(batch.column(0).getLong(row));
+            }
+          });
+    }
+  }
+
+  private static boolean lacksFieldIds(ParquetCellReader file) {
+    return file.fields().stream().anyMatch(field -> field.getId() == null);
   }
 
   private static ParquetCellReader openParquet(InputFile input, List<FileColumn> columns)

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -111,15 +112,24 @@ public final class LiveFile extends RowSegment {
   @Override
   protected RoaringBitmap readDeleted() {
     RoaringBitmap positions = new RoaringBitmap();
-    if (!deleteFiles.isEmpty()) {
-      new BaseDeleteLoader(io::newInputFile)
-          .loadPositionDeletes(deleteFiles, location())
-          .forEach(
-              position -> {
-                if (position < rowCount()) {
-                  positions.add((int) position);
-                }
-              });
+    LongConsumer add =
+        position -> {
+          if (position < rowCount()) {
+            positions.add((int) position);
+          }
+        };
+    List<DeleteFile> others = new ArrayList<>();
+    try {
+      for (DeleteFile file : deleteFiles) {
+        if (!IcebergFiles.scanPositions(io, file, add)) {
+          others.add(file);
+        }
+      }
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+    if (!others.isEmpty()) {
+      new BaseDeleteLoader(io::newInputFile).loadPositionDeletes(others, location()).forEach(add);
     }
     return positions;
   }

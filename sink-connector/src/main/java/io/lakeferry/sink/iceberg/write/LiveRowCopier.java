@@ -41,10 +41,10 @@ public final class LiveRowCopier {
   /**
    * Copies the rows one file after another, and sorts them only if need be.
    *
-   * @param beforeRow is called before each row that is read
+   * @param step is called now and then, and may throw to end the work
    * @param order see {@link RollingWriter#writeAll(Consumer, IntConsumer)}
    */
-  public List<DataFile> copy(List<LiveFile> sources, Runnable beforeRow, IntConsumer order) {
+  public List<DataFile> copy(List<LiveFile> sources, Runnable step, IntConsumer order) {
     List<FileColumn> columns = new ArrayList<>();
     if (hasLineage) {
       columns.add(new FileColumn(MetadataColumns.ROW_ID, LakeType.LONG));
@@ -57,7 +57,7 @@ public final class LiveRowCopier {
             file.readLive(
                 columns,
                 (position, cells) -> {
-                  beforeRow.run();
+                  step.run();
                   taker.accept(hasLineage ? withLineage(file.data(), position, cells) : cells);
                 });
           }
@@ -67,7 +67,22 @@ public final class LiveRowCopier {
         return writer.writeAll(rows, order);
       }
       writer.enterPartition(PartitionValues.valuesOf(sources.get(0).data()));
-      rows.accept(writer::write);
+      if (hasLineage) {
+        rows.accept(writer::write);
+      } else {
+        sources.forEach(
+            file ->
+                file.copyLive(
+                    columns,
+                    batch -> {
+                      step.run();
+                      writer.write(batch);
+                    },
+                    cells -> {
+                      step.run();
+                      writer.write(cells);
+                    }));
+      }
       return writer.finish();
     }
   }
