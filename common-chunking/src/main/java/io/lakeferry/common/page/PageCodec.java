@@ -12,7 +12,7 @@ import java.util.zip.CRC32C;
 public final class PageCodec {
   public static final int VERSION = 2;
 
-  private static final byte[] MAGIC = {'L', 'F', 'P'};
+  static final byte[] MAGIC = {'L', 'F', 'P'};
   private static final int MAX_PAGE_BYTES = 1 << 20;
 
   private PageCodec() {}

@@ -74,6 +74,15 @@ public final class PageValues {
     return field(value, HEARTBEAT_FIELD) != null;
   }
 
+  /** Whether it is meant as a page, be that sound or not. */
+  public static boolean isPage(@Nullable Object value) {
+    if (value instanceof byte[] bytes) {
+      return Arrays.mismatch(bytes, PageCodec.MAGIC) == PageCodec.MAGIC.length
+          || fromJson(bytes, PAGE_FIELD) != null;
+    }
+    return field(value, PAGE_FIELD) != null;
+  }
+
   /**
    * The page in a value as a converter delivered it, with or without its schema.
    *

@@ -13,8 +13,14 @@ import java.nio.file.Path;
 public final class DurableOutputStream extends FailFastOutputStream {
   private static final int BUFFER_BYTES = 64 << 10;
 
+  /**
+   * While a large file is synced all at once, the disk keeps the small files of commits waiting.
+   */
+  private static final long SYNC_BYTES = 8 << 20;
+
   private final Path path;
   private final FileOutputStream file;
+  private long syncedBytes;
 
   /** Creates or overwrites a file in a folder that exists. */
   public DurableOutputStream(Path path) throws IOException {
@@ -25,6 +31,14 @@ public final class DurableOutputStream extends FailFastOutputStream {
     super(new BufferedOutputStream(file, BUFFER_BYTES), path.toString());
     this.path = path;
     this.file = file;
+  }
+
+  @Override
+  protected void beforeWrite(int bytes) throws IOException {
+    if (size() - syncedBytes >= SYNC_BYTES) {
+      file.getFD().sync();
+      syncedBytes = size();
+    }
   }
 
   @Override

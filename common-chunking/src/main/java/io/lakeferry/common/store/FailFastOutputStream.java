@@ -30,7 +30,7 @@ public abstract class FailFastOutputStream extends OutputStream {
   }
 
   /** Called before so many bytes are written. It refuses them by throwing. */
-  protected void beforeWrite(int bytes) {}
+  protected void beforeWrite(int bytes) throws IOException {}
 
   /** Called once, after all bytes were flushed without a failure and before the stream closes. */
   protected void beforeClose() throws IOException {}

@@ -234,6 +234,7 @@ class PageCodecTest {
 
     for (byte[] value : List.of(page, wrapped, payload.getBytes(StandardCharsets.UTF_8))) {
       assertThat(PageValues.page(value)).isEqualTo(page);
+      assertThat(PageValues.isPage(value)).isTrue();
       assertThat(PageValues.isHeartbeat(value)).isFalse();
     }
     assertThat(PageValues.isHeartbeat(PageValues.bytesOfHeartbeat(1))).isTrue();
@@ -243,6 +244,7 @@ class PageCodecTest {
     for (String other : List.of("", "LF", "{", "{\"id\":1}")) {
       byte[] value = other.getBytes(StandardCharsets.UTF_8);
       assertThat(PageValues.isHeartbeat(value)).isFalse();
+      assertThat(PageValues.isPage(value)).isFalse();
       assertThatThrownBy(() -> PageCodec.decode(PageValues.page(value)))
           .hasMessageContaining("does not begin as a page does");
     }

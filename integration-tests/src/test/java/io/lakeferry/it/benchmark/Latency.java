@@ -44,6 +44,9 @@ record Latency(Figures figures, LakePosition lake, Churn churn) {
             });
     figures.add("Commit to visible: changes a second", writer.join());
     assertThat(seconds).hasSize(TRANSACTIONS);
+    List<Double> later = seconds.stream().skip(TRANSACTIONS / 4).sorted().toList();
+    figures.add(
+        "Commit to visible: p99 without the first quarter, s", later.get(later.size() * 99 / 100));
     Collections.sort(seconds);
     figures.add("Commit to visible: median, s", seconds.get(TRANSACTIONS / 2));
     figures.add(Target.LATENCY.figure, seconds.get(TRANSACTIONS * 99 / 100));

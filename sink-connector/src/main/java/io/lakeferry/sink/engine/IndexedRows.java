@@ -20,9 +20,7 @@ import java.util.function.Predicate;
  * is not thread-safe.
  */
 public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable {
-  /**
-   * A search indexes this share of a large table, which takes about as long as comparing the rest.
-   */
+  /** A search adds this share of a large index, which takes about as long as comparing the rest. */
   private static final int SEARCHES_TO_INDEX = 16;
 
   private static final int MIN_ENTRIES_PER_SEARCH = 250_000;
@@ -73,17 +71,19 @@ public abstract class IndexedRows<S extends RowSegment> implements AutoCloseable
         all().stream().filter(segment -> indexedRows(segment) < segment.rowCount()).toList();
     Set<RowKey> satisfied = new HashSet<>();
     if (!unindexed.isEmpty()) {
+      long missing =
+          unindexed.stream().mapToLong(segment -> segment.rowCount() - indexedRows(segment)).sum();
       long maxEntries =
           Math.max(
               Math.max(MIN_ENTRIES_PER_SEARCH, (long) ENTRIES_PER_KEY * keys.size()),
-              all().stream().mapToLong(RowSegment::rowCount).sum() / SEARCHES_TO_INDEX);
+              (index.entries() + missing) / SEARCHES_TO_INDEX);
       SegmentMatches untilSatisfied =
           (found, segment, position) ->
               !satisfied.contains(found)
                   && (matches.accept(found, segment, position) || !satisfied.add(found));
       // Ruling a segment out goes through all the keys, which does not pay for the last round's
       // file.
-      boolean few = unindexed.stream().mapToLong(RowSegment::rowCount).sum() <= keys.size();
+      boolean few = missing <= keys.size();
       addKeys(
           few ? unindexed : mayHold(unindexed, key, keys),
           new KeyScan(index, key, keys, maxEntries, untilSatisfied),

@@ -20,6 +20,8 @@ public abstract class RowSegment {
   /** A file may pass its size by one batch, so those are short. */
   private static final int COPIED_ROWS = 256;
 
+  private static final long COPIED_BYTES = 128 << 10;
+
   private @Nullable RoaringBitmap deleted;
 
   /** Where the segment stands in a key index, or null while none of its rows is in one. */
@@ -114,9 +116,11 @@ public abstract class RowSegment {
         0,
         columns,
         (batch, first) -> {
+          long step =
+              Math.min(COPIED_ROWS, 1 + COPIED_BYTES * batch.size() / (1 + batch.variableBytes()));
           for (int row = 0; row < batch.size(); ) {
             int count = 0;
-            for (; row < batch.size() && count < rows.length; row++) {
+            for (; row < batch.size() && count < step; row++) {
               rows[count] = row;
               count += gone.contains(first + row) ? 0 : 1;
             }

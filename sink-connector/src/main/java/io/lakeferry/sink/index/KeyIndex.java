@@ -96,6 +96,11 @@ public final class KeyIndex implements AutoCloseable {
     other.deadEntries = 0;
   }
 
+  /** The number of entries on disk, which leaves out the rows of stretches. */
+  public long entries() {
+    return runs.stream().mapToLong(IndexRun::entries).sum();
+  }
+
   /** Notes that so many indexed rows are no longer live, so that their space is won back. */
   public void retire(long rows) {
     deadEntries += rows;
@@ -132,7 +137,7 @@ public final class KeyIndex implements AutoCloseable {
 
   /** Merges runs of like size, so that there are few and each entry is rewritten seldom. */
   private void tidy() throws IOException {
-    long entries = runs.stream().mapToLong(IndexRun::entries).sum();
+    long entries = entries();
     if (entries > MAX_BUFFERED && deadEntries > entries / 2) {
       dropDeadEntries();
     }

@@ -106,14 +106,18 @@ record ColumnScanner(
   /**
    * Begins with the row group that has this position. Returns false if it had to stop at values
    * that are too long.
+   *
+   * @param room is given back after each row group
    */
-  boolean scan(long from, ObjIntConsumer<ColumnBatch> batches) throws IOException {
+  boolean scan(long from, MemoryAllowance.LargeRows room, ObjIntConsumer<ColumnBatch> batches)
+      throws IOException {
     ColumnBatch batch = new ColumnBatch(schema);
     long start = 0;
     for (int group = 0; group < file.getRowGroups().size(); group++) {
       long end = start + file.getRowGroups().get(group).getRowCount();
       if (end > from) {
-        try (PageReadStore pages = file.readRowGroup(group)) {
+        try (room;
+            PageReadStore pages = file.readRowGroup(group)) {
           List<ChunkDecoder> decoders =
               IntStream.range(0, stored.size()).mapToObj(i -> decoder(i, pages)).toList();
           int step = batchRows(file.getRowGroups().get(group));
@@ -181,12 +185,19 @@ record ColumnScanner(
   /** These are a chunk's pages as Parquet's reader decompresses them, the dictionary first. */
   private static final class PlainPages implements Iterator<ChunkDecoder.PlainPage> {
     private final PageReader pages;
-    private @Nullable DictionaryPage dictionary;
+    private ChunkDecoder.@Nullable PlainPage dictionary;
     private long valuesLeft;
 
     PlainPages(PageReader pages) {
       this.pages = pages;
-      this.dictionary = pages.readDictionaryPage();
+      // Most codecs give a stream, which must be read before their one decompressor gets another
+      // page.
+      DictionaryPage entries = pages.readDictionaryPage();
+      this.dictionary =
+          entries == null
+              ? null
+              : plain(
+                  ParquetPage.Content.DICTIONARY, entries.getDictionarySize(), entries.getBytes());
       this.valuesLeft = pages.getTotalValueCount();
     }
 
@@ -197,11 +208,10 @@ record ColumnScanner(
 
     @Override
     public ChunkDecoder.PlainPage next() {
-      DictionaryPage entries = dictionary;
+      ChunkDecoder.PlainPage entries = dictionary;
       if (entries != null) {
         dictionary = null;
-        return plain(
-            ParquetPage.Content.DICTIONARY, entries.getDictionarySize(), entries.getBytes());
+        return entries;
       }
       DataPageV1 page = (DataPageV1) pages.readPage();
       valuesLeft -= page.getValueCount();

@@ -124,12 +124,7 @@ public final class ParquetCellReader implements Closeable {
                 .<@Nullable ColumnDescriptor>map(wanted -> byId.get(wanted.id()))
                 .toList(),
             schema);
-    if (!scanner.canScan()) {
-      return false;
-    }
-    try (largeRows) {
-      return scanner.scan(from, batches);
-    }
+    return scanner.canScan() && scanner.scan(from, largeRows, batches);
   }
 
   private Map<Object, ColumnDescriptor> storedById() {

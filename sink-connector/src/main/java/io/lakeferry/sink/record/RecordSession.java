@@ -158,7 +158,7 @@ final class RecordSession implements InputSession, PartitionEventMerger.Output {
     if (stopReason != null) {
       return;
     }
-    if (new RecordFields(record.value()).has(PageValues.PAGE_FIELD)) {
+    if (PageValues.isPage(record.value())) {
       stop(errors.page(record));
       return;
     }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -230,6 +231,40 @@ class ParquetBatchWriterTest {
             Type::getName)) {
       assertThat(file.scan(0, (batch, first) -> {})).isFalse();
     }
+  }
+
+  /** All of a file's columns share one decompressor of that codec. */
+  @Test
+  void theDictionariesOfManyGzippedRowGroupsAreScanned() throws IOException {
+    Random random = new Random(1);
+    TableSchema schema = new TableSchema(COLUMNS, List.of());
+    long rows = 0;
+    try (ParquetBatchWriter file =
+        new ParquetBatchWriter(
+            new LocalOutputFile(folder.resolve("t")).createOrOverwrite(0),
+            SCHEMA,
+            COLUMNS,
+            new ParquetOptions("t", CompressionCodecName.GZIP, 1, 200_000))) {
+      for (int group = 0; group < 200; group++) {
+        List<Object[]> some =
+            random.longs(3500 + group * 3, 0, 250).mapToObj(ParquetBatchWriterTest::row).toList();
+        file.write(0, TestRows.paged(schema, some));
+        rows += some.size();
+      }
+      file.finish(Map.of());
+    }
+    AtomicLong scanned = new AtomicLong();
+
+    try (ParquetCellReader file =
+        new ParquetCellReader(
+            new LocalInputFile(folder.resolve("t")),
+            COLUMNS.stream().map(c -> new ParquetCellReader.Wanted(c.name(), c.type())).toList(),
+            Type::getName)) {
+      file.scan(
+          0, (batch, first) -> scanned.addAndGet(batch.column(5).countValues(0, batch.size())));
+    }
+
+    assertThat(scanned).hasValue(rows);
   }
 
   /** The longer text does not fit the dictionary. */

@@ -1,6 +1,7 @@
 package io.lakeferry.source.validation;
 
 import io.lakeferry.common.config.ConfigProblem;
+import io.lakeferry.common.page.PageValues;
 import io.lakeferry.source.column.ColumnSettings;
 import io.lakeferry.source.settings.EnvelopeSettings;
 import io.lakeferry.source.settings.PassSettings;
@@ -43,6 +44,7 @@ public record RecordFormatRules(EnvelopeSettings format) {
     }
     boolean forPages =
         key.startsWith("staging.")
+            || (key.equals("value.converter") && PageValues.takesBytes(format.settings()))
             || (key.equals(PassSettings.SYNC_MODE) && !value.equals("cdc"))
             || (key.equals(ColumnSettings.NORMALIZE_WORKERS) && !value.equals("1"))
             || (key.endsWith(ColumnSettings.NESTING) && !value.equals("0"));

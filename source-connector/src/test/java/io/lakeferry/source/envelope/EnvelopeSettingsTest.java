@@ -44,6 +44,7 @@ class EnvelopeSettingsTest {
     "debezium, sync.mode, snapshot, only with pages",
     "debezium, staging.bucket, file:///staged, only with pages",
     "debezium, normalize.workers, 2, only with pages",
+    "debezium, value.converter, ByteArrayConverter, only with pages",
     "debezium, tables.public.t.max.table.nesting, 1, only with pages",
     "debezium, errors.tolerance, all, would drop",
     "pages, envelope.tombstones, false, no effect on pages",

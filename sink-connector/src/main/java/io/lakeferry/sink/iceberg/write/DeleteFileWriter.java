@@ -7,12 +7,16 @@ import io.lakeferry.sink.iceberg.format.ParquetDataWriter;
 import io.lakeferry.sink.iceberg.format.WriteOptions;
 import io.lakeferry.sink.lake.LakeErrors;
 import io.lakeferry.sink.lake.LakeName;
+import io.lakeferry.sink.work.SideBySide;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -37,6 +41,9 @@ public record DeleteFileWriter(LakeName name, EditFiles files, WriteOptions opti
           new FileColumn(MetadataColumns.DELETE_FILE_PATH, LakeType.STRING),
           new FileColumn(MetadataColumns.DELETE_FILE_POS, LakeType.LONG));
 
+  /** Fewer positions than this are not worth a second thread. */
+  private static final long MANY_POSITIONS = 100_000;
+
   public List<DeleteFile> write(TableMetadata table, List<LiveFile> dataFiles) {
     try {
       if (table.formatVersion() > 2 && !dataFiles.isEmpty()) {
@@ -48,11 +55,7 @@ public record DeleteFileWriter(LakeName name, EditFiles files, WriteOptions opti
         }
         return vectors;
       }
-      List<DeleteFile> written = new ArrayList<>();
-      for (LiveFile file : dataFiles) {
-        written.add(writePositions(table.spec(file.data().specId()), file));
-      }
-      return written;
+      return writePositions(table, dataFiles);
     } catch (IOException e) {
       throw LakeErrors.writeFailed(name, e);
     }
@@ -73,6 +76,31 @@ public record DeleteFileWriter(LakeName name, EditFiles files, WriteOptions opti
       }
     }
     return writer.result().deleteFiles();
+  }
+
+  /** Every commit waits for this, so two threads share the files when they have many positions. */
+  private List<DeleteFile> writePositions(TableMetadata table, List<LiveFile> dataFiles) {
+    DeleteFile[] written = new DeleteFile[dataFiles.size()];
+    AtomicInteger next = new AtomicInteger();
+    Runnable work =
+        () -> {
+          for (int i = next.getAndIncrement(); i < written.length; i = next.getAndIncrement()) {
+            LiveFile file = dataFiles.get(i);
+            try {
+              written[i] = writePositions(table.spec(file.data().specId()), file);
+            } catch (IOException e) {
+              throw LakeErrors.writeFailed(name, e);
+            }
+          }
+        };
+    Supplier<List<DeleteFile>> own =
+        () -> {
+          work.run();
+          return Arrays.asList(written);
+        };
+    long positions =
+        dataFiles.stream().mapToLong(file -> file.deleted().getLongCardinality()).sum();
+    return positions < MANY_POSITIONS ? own.get() : SideBySide.run(work, own);
   }
 
   private DeleteFile writePositions(PartitionSpec spec, LiveFile file) throws IOException {
