@@ -249,6 +249,16 @@ public final class ColumnVector {
     appendNumber(VALUE, value);
   }
 
+  /**
+   * Appends so many numbers, which the caller puts into {@link #numbers} from the returned row on.
+   */
+  public int appendSlots(int count) {
+    reserve(count, 0);
+    Arrays.fill(states, size, size + count, VALUE);
+    size += count;
+    return size - count;
+  }
+
   /** Every NaN is stored alike, so that equal rows have equal bytes. */
   public void appendFloat(float value) {
     appendNumber(VALUE, Float.floatToIntBits(value));

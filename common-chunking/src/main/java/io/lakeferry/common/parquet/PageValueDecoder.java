@@ -107,13 +107,17 @@ final class PageValueDecoder {
         }
       }
       case INT32, FLOAT -> {
+        int shift = vector.appendSlots(to - from) - from;
+        long[] numbers = vector.numbers();
         for (int i = from; i < to; i++) {
-          vector.appendLong((int) PageBuffer.INT.get(bytes, places[i]));
+          numbers[shift + i] = (int) PageBuffer.INT.get(bytes, places[i]);
         }
       }
       case INT64, DOUBLE -> {
+        int shift = vector.appendSlots(to - from) - from;
+        long[] numbers = vector.numbers();
         for (int i = from; i < to; i++) {
-          vector.appendLong((long) PageBuffer.LONG.get(bytes, places[i]));
+          numbers[shift + i] = (long) PageBuffer.LONG.get(bytes, places[i]);
         }
       }
       case BINARY -> {

@@ -8,6 +8,7 @@ import io.lakeferry.testkit.ConnectWorker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 
@@ -63,8 +64,30 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
     return prefix;
   }
 
+  /** Adds settings to the source, and returns this pipeline. */
+  Contender<L> withSource(Map<String, String> settings) {
+    source.putAll(settings);
+    return this;
+  }
+
+  Contender<L> withSink(Map<String, String> settings) {
+    sink.putAll(settings);
+    return this;
+  }
+
   void heap(String size) {
     blueprint.heap(size);
+  }
+
+  /** Further tasks learn of a load from the stored offsets. */
+  Contender<L> flushingOffsetsEverySecond() {
+    blueprint.property("offset.flush.interval.ms", "1000");
+    return this;
+  }
+
+  /** Starts a further worker of the same cluster, which the caller closes. */
+  ConnectWorker startAnotherWorker() {
+    return blueprint.start(TestFiles.log(prefix + "-other"));
   }
 
   /** Closes another pipeline, and takes its worker with all that its compiler has learnt. */
@@ -78,11 +101,15 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
 
   /** From creating the connectors until the lake has the rows. */
   Lap load(long rows) {
+    return load(lake::writtenRows, rows);
+  }
+
+  Lap load(LongSupplier progress, long goal) {
     if (worker == null) {
       worker = blueprint.start(TestFiles.log(prefix));
     }
-    Lap lap = time(this::configure, lake::writtenRows, rows);
-    assertThat(lake.writtenRows()).isEqualTo(rows);
+    Lap lap = time(this::configure, progress, goal);
+    assertThat(progress.getAsLong()).isEqualTo(goal);
     return lap;
   }
 
@@ -110,11 +137,24 @@ final class Contender<L extends TripsLake> implements AutoCloseable {
     return time(() -> List.of(prefix, sinkName).forEach(worker.client()::resume), progress, goal);
   }
 
+  /** The same for the sink alone, whose source has done its work. */
+  Lap resumeSink(LongSupplier progress, long goal) {
+    return time(() -> worker.client().resume(sinkName), progress, goal);
+  }
+
+  /** Resumes the source alone, and stops it again once the condition holds. */
+  void runSourceUntil(Callable<Boolean> done) {
+    worker.client().resume(prefix);
+    await().atMost(Duration.ofMinutes(10)).pollInterval(Duration.ofSeconds(1)).until(done);
+    worker.client().stop(prefix);
+  }
+
   Lap time(Runnable start, LongSupplier progress, long goal) {
     long bytesBefore = bench.brokerBytes(prefix);
     CpuMeter cpu = new CpuMeter(worker.pid(), bench.broker.pid());
     AtomicInteger looks = new AtomicInteger();
     long began = System.nanoTime();
+
     start.run();
     await()
         .pollInSameThread()

@@ -34,6 +34,12 @@ final class NestedTrips {
         .collection()
         .aggregate(List.of(BsonDocument.parse(SHAPE), Aggregates.out(COLLECTION)))
         .toCollection();
+    database
+        .client()
+        .getDatabase(database.schema())
+        .runCommand(
+            new Document("collMod", COLLECTION)
+                .append("changeStreamPreAndPostImages", new Document("enabled", true)));
     database.client().getDatabase("admin").runCommand(new Document("fsync", 1));
   }
 

@@ -97,11 +97,13 @@ class ShapeBenchmark {
                     "(id * %1$d + pickup_zone) %% 9973 AS n%1$d, left(md5((id %% 5000 + %1$d)::text), 12) AS t%1$d"
                         .formatted(n))
             .collect(Collectors.joining(", "));
+    // Each has about as many bytes as the trips, so that the cost of starting a load weighs the
+    // same.
     Map<String, String> queries = new LinkedHashMap<>();
     queries.put(
         "uuids",
         "SELECT gen_random_uuid() AS id, gen_random_uuid() AS parent, pickup_at,"
-            + " total_amount, medallion FROM trips");
+            + " total_amount, medallion FROM trips, generate_series(1, 2)");
     queries.put(
         "json",
         "SELECT id, to_jsonb(t) AS body, repeat(md5(id::text) || ' ', 30) AS note"

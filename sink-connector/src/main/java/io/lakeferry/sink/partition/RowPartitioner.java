@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,10 @@ public final class RowPartitioner {
   private final LakeType[] types;
   private final int[] partitionCells;
   private final int[] clusterCells;
+
+  /** It ends with the last column that is needed. */
   private final boolean[] needed;
+
   private final @Nullable Object[] cells;
   private final SortKeyEncoder key = new SortKeyEncoder();
 
@@ -41,15 +45,21 @@ public final class RowPartitioner {
         partitionBy.stream().map(PartitionBy::column).mapToInt(names::indexOf).toArray();
     clusterCells = partitioning.clusterBy().stream().mapToInt(names::indexOf).toArray();
     cells = new Object[types.length];
-    needed = new boolean[types.length];
+    needed =
+        new boolean
+            [1
+                + IntStream.concat(IntStream.of(partitionCells), IntStream.of(clusterCells))
+                    .max()
+                    .orElse(-1)];
     for (int[] used : List.of(partitionCells, clusterCells)) {
       Arrays.stream(used).filter(cell -> cell >= 0).forEach(cell -> needed[cell] = true);
     }
   }
 
-  /** Takes the next row from the reader, and copies it. */
+  /** Copies the one row that the reader has left. */
   public SortableRow withSortKey(CellReader in, int tag) {
     int start = in.position();
+    int end = start + in.remaining();
     read(in);
     for (int i = 0; i < partitionCells.length; i++) {
       key.add(partitionValue(i));
@@ -59,11 +69,10 @@ public final class RowPartitioner {
       key.add(cell < 0 ? null : cells[cell]);
     }
     int keyEnd = key.size();
-    return new SortableRow(
-        key.takeWith(in.buffer(), start, in.position()), partitionEnd, keyEnd, tag);
+    return new SortableRow(key.takeWith(in.buffer(), start, end), partitionEnd, keyEnd, tag);
   }
 
-  /** Takes the next row from the reader, and gives a value for each entry of partition.by. */
+  /** Gives the reader's row a value for each entry of partition.by. */
   public List<@Nullable Object> partitionOf(CellReader in) {
     read(in);
 
@@ -80,7 +89,7 @@ public final class RowPartitioner {
   }
 
   private void read(CellReader in) {
-    for (int i = 0; i < types.length; i++) {
+    for (int i = 0; i < needed.length; i++) {
       if (!needed[i]) {
         in.skipCell(types[i]);
         continue;

@@ -6,6 +6,8 @@ import io.lakeferry.sink.work.WorkDir;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -169,27 +171,38 @@ public final class RowSorter implements AutoCloseable {
 
     private final PriorityQueue<Head> heads = new PriorityQueue<>(Head::compare);
 
+    /** The least head stays out of the queue, since its source mostly has the next row too. */
+    private @Nullable Head least;
+
     SortedRunMerger(List<? extends Iterable<SortableRow>> sources) {
       for (int i = 0; i < sources.size(); i++) {
-        advance(i, sources.get(i).iterator());
+        Optional.ofNullable(headOf(i, sources.get(i).iterator())).ifPresent(heads::add);
       }
+      least = heads.poll();
     }
 
-    private void advance(int source, Iterator<SortableRow> rows) {
-      if (rows.hasNext()) {
-        heads.add(new Head(rows.next(), source, rows));
-      }
+    private static @Nullable Head headOf(int source, Iterator<SortableRow> rows) {
+      return rows.hasNext() ? new Head(rows.next(), source, rows) : null;
     }
 
     @Override
     public boolean hasNext() {
-      return !heads.isEmpty();
+      return least != null;
     }
 
     @Override
     public SortableRow next() {
-      Head first = heads.remove();
-      advance(first.source(), first.rest());
+      Head first = least;
+      if (first == null) {
+        throw new NoSuchElementException();
+      }
+      least = headOf(first.source(), first.rest());
+      if (least == null) {
+        least = heads.poll();
+      } else if (!heads.isEmpty() && Head.compare(heads.element(), least) < 0) {
+        heads.add(least);
+        least = heads.remove();
+      }
       return first.row();
     }
   }

@@ -1,6 +1,9 @@
 package io.lakeferry.sink.partition;
 
 import io.lakeferry.common.row.CellReader;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -12,6 +15,9 @@ public final class SortableRow {
   private static final int OVERHEAD_BYTES = 80;
 
   private static final int PREFIX_BYTES = 2 * Long.BYTES;
+
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   final byte[] bytes;
   final int partitionEnd;
@@ -32,11 +38,13 @@ public final class SortableRow {
   }
 
   private long wordAt(int start) {
-    long word = 0;
-    for (int at = start; at < start + Long.BYTES; at++) {
-      word = word << Byte.SIZE | (at < keyEnd ? bytes[at] & 0xff : 0);
+    int inKey = Math.min(Long.BYTES, keyEnd - start);
+    if (inKey <= 0) {
+      return 0;
     }
-    return word;
+    byte[] padded =
+        start + Long.BYTES <= bytes.length ? bytes : Arrays.copyOf(bytes, start + Long.BYTES);
+    return (long) WORD.get(padded, start) & -1L << (Long.BYTES - inKey) * Byte.SIZE;
   }
 
   public CellReader cells() {

@@ -14,7 +14,8 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 
 /**
- * A sorted run is a scratch file of sorted rows, in compressed blocks. It holds no file open
+ * A sorted run is a scratch file of sorted rows, in blocks. Compressing those takes a fifth of a
+ * sort's time, so it is done only once the work folder begins to fill. A run holds no file open
  * between calls.
  */
 final class SortedRun implements Iterable<SortableRow> {
@@ -26,6 +27,7 @@ final class SortedRun implements Iterable<SortableRow> {
 
   private final WorkDir workDir;
   private final Path path;
+  private final boolean compressed;
   private long fileBytes;
   private int maxBlockBytes;
 
@@ -49,6 +51,7 @@ final class SortedRun implements Iterable<SortableRow> {
   private SortedRun(WorkDir workDir) {
     this.workDir = workDir;
     this.path = workDir.newFile("sort");
+    this.compressed = !workDir.hasAmpleRoom();
   }
 
   private void fill(Iterator<SortableRow> sorted) throws IOException {
@@ -69,17 +72,21 @@ final class SortedRun implements Iterable<SortableRow> {
   }
 
   private void writeBlock(CellWriter block, OutputStream out) throws IOException {
-    int room = Math.toIntExact(Zstd.compressBound(block.size()));
-    byte[] packed = new byte[HEADER_BYTES + room];
-    int length =
-        (int)
-            Zstd.compressByteArray(
-                packed, HEADER_BYTES, room, block.buffer(), 0, block.size(), FAST);
-    ByteBuffer.wrap(packed).putInt(length).putInt(block.size());
+    byte[] packed = block.buffer();
+    int length = block.size();
+    if (compressed) {
+      packed = new byte[Math.toIntExact(Zstd.compressBound(length))];
+      length =
+          (int) Zstd.compressByteArray(packed, 0, packed.length, block.buffer(), 0, length, FAST);
+    }
     workDir.reserve((long) HEADER_BYTES + length);
     fileBytes += HEADER_BYTES + length;
     maxBlockBytes = Math.max(maxBlockBytes, block.size());
-    out.write(packed, 0, HEADER_BYTES + length);
+    out.write(ByteBuffer.allocate(HEADER_BYTES).putInt(length).putInt(block.size()).array());
+    for (int done = 0; done < length; done += 2 * BLOCK_BYTES) {
+      // The JDK copies each write into native memory, so a huge row goes in slices.
+      out.write(packed, done, Math.min(2 * BLOCK_BYTES, length - done));
+    }
   }
 
   int maxBlockBytes() {
@@ -130,7 +137,7 @@ final class SortedRun implements Iterable<SortableRow> {
         byte[] packed = new byte[header.getInt()];
         in.readFully(packed);
         position += HEADER_BYTES + packed.length;
-        block = new CellReader(Zstd.decompress(packed, header.getInt()));
+        block = new CellReader(compressed ? Zstd.decompress(packed, header.getInt()) : packed);
       } catch (IOException e) {
         throw workDir.readFailed(e);
       }

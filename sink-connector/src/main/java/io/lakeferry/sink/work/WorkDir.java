@@ -18,6 +18,8 @@ public final class WorkDir implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkDir.class);
   private static final String PREFIX = "lakeferry-work-";
 
+  private static final int AMPLE_ROOM_FACTOR = 16;
+
   private final Path folder;
   private final long maxBytes;
   private final AtomicLong usedBytes = new AtomicLong();
@@ -68,6 +70,14 @@ public final class WorkDir implements AutoCloseable {
               .formatted(folder, maxBytes >> 20),
           null);
     }
+  }
+
+  /**
+   * Whether so little of its limit and its disk is in use that saving room is not worth any time.
+   */
+  public boolean hasAmpleRoom() {
+    return usedBytes.get()
+        < Math.min(maxBytes, folder.toFile().getUsableSpace()) / AMPLE_ROOM_FACTOR;
   }
 
   /** For a library that names and deletes its own files. */

@@ -3,6 +3,9 @@ package io.lakeferry.source.postgres.types;
 import io.lakeferry.common.batch.ColumnVector;
 import io.lakeferry.common.model.LakeType;
 import io.lakeferry.source.database.ValueNotes;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 
 /** These codecs read the types whose lake value is the text of their output function. */
@@ -33,17 +36,21 @@ enum TextCodec implements TypeCodec {
       super.copy(BLANK_UUID, 0, BLANK_UUID.length, out, notes);
       byte[] target = out.bytes();
       int at = out.start(out.size() - 1);
-      for (int i = offset; i < offset + length; i++) {
-        if (target[at] == '-') {
-          at++;
-        }
-        target[at++] = DIGITS[(buffer[i] >> 4) & 0xf];
-        target[at++] = DIGITS[buffer[i] & 0xf];
+      for (int i = 0; i < UUID_PLACES.length; i++) {
+        WORD.set(
+            target,
+            at + UUID_PLACES[i],
+            hexDigits(BigEndian.int16(buffer, offset + i * Short.BYTES)));
       }
     }
   };
 
-  private static final byte[] DIGITS = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
+  /** Where the digits of each two bytes go in a UUID's text. */
+  private static final int[] UUID_PLACES = {0, 4, 9, 14, 19, 24, 28, 32};
+
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
   private static final byte[] BLANK_UUID =
       "00000000-0000-0000-0000-000000000000".getBytes(StandardCharsets.US_ASCII);
 
@@ -60,5 +67,13 @@ enum TextCodec implements TypeCodec {
   @Override
   public Object parse(String text, ValueNotes notes) {
     return text;
+  }
+
+  /** The four digits of two bytes, as the bytes of one number. */
+  private static int hexDigits(short bits) {
+    int digits = (bits & 0xf000) << 12 | (bits & 0xf00) << 8 | (bits & 0xf0) << 4 | (bits & 0xf);
+    // Adding 6 carries out of just those digits that need a letter.
+    int letters = (digits + 0x06060606) >> 4 & 0x01010101;
+    return digits + 0x30303030 + letters * ('a' - '0' - 10);
   }
 }
