@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RowSorterTest {
   private static final TableSchema SCHEMA =
@@ -52,8 +52,8 @@ class RowSorterTest {
 
   /** The least memory takes many passes, and the most never spills. */
   @ParameterizedTest
-  @ValueSource(ints = {2_000, 200_000, 20_000_000})
-  void sortsStablyWhateverTheMemory(int memory) {
+  @CsvSource({"2000, false", "2000, true", "200000, false", "200000, true", "20000000, false"})
+  void sortsStablyWhateverTheMemory(int memory, boolean compressed) {
     Random random = new Random(memory);
     List<Object[]> rows =
         IntStream.range(0, 10_000)
@@ -63,6 +63,8 @@ class RowSorterTest {
     List<SortableRow> firsts = new ArrayList<>();
     try (WorkDir workDir = new WorkDir(folder, Long.MAX_VALUE);
         RowSorter sorter = new RowSorter(workDir, memory)) {
+      workDir.reserve(compressed ? Long.MAX_VALUE / 2 : 0);
+      assertThat(workDir.hasAmpleRoom()).isNotEqualTo(compressed);
       rows.forEach(row -> sorter.add(place(SCHEMA, SHAPE, row)));
       assertThat(runs().isEmpty()).isEqualTo(memory == 20_000_000);
       sorter.drain(firsts::add, row -> sorted.add(row.cells().readRow(SCHEMA)));
