@@ -44,7 +44,7 @@ public final class SortableRow {
     }
     byte[] padded =
         start + Long.BYTES <= bytes.length ? bytes : Arrays.copyOf(bytes, start + Long.BYTES);
-    return (long) WORD.get(padded, start) & -1L << (Long.BYTES - inKey) * Byte.SIZE;
+    return (long) WORD.get(padded, start) & (-1L << ((Long.BYTES - inKey) * Byte.SIZE));
   }
 
   public CellReader cells() {
