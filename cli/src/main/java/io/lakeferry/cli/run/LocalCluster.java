@@ -99,8 +99,6 @@ final class LocalCluster implements AutoCloseable {
     properties.putAll(WorkerSetup.admitting(login, plugins));
     properties.put("offset.storage.topic", OffsetsTopic.NAME);
     properties.put("offset.flush.interval.ms", "1000");
-    // The producer waits this long for each new topic, and Connect sends nothing meanwhile.
-    properties.put("producer.retry.backoff.ms", "5");
     properties.put("config.providers", "file");
     properties.put("config.providers.file.class", FileConfigProvider.class.getName());
     properties.put("config.providers.file.param.allowed.paths", secrets.toString());

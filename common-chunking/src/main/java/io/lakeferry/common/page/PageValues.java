@@ -128,7 +128,6 @@ public final class PageValues {
 
     /** The text of a field, with or without a schema around it. Null for anything else. */
     static @Nullable String find(byte[] value, String field) {
-
       try {
         JsonNode found = JSON.readTree(value).findValue(field);
         return found == null ? null : found.asText();
